@@ -1,0 +1,80 @@
+//! Everything that crosses between the body and its callers: requests, replies, events and error codes.
+//! No I/O, so the window's code can use it too.
+
+mod accounts;
+mod activity;
+mod agents;
+mod calls;
+mod diagnostics;
+mod events;
+mod mail;
+mod operations;
+mod problem;
+mod redirect;
+mod rules;
+mod scopes;
+mod secret;
+mod settings;
+mod sign_in;
+mod text;
+pub mod tools;
+pub mod window;
+mod work;
+mod writes;
+
+pub use accounts::*;
+pub use activity::*;
+pub use agents::*;
+pub use calls::*;
+pub use diagnostics::*;
+pub use events::*;
+pub use jiff::Timestamp;
+pub use mail::*;
+pub use operations::*;
+pub use problem::*;
+pub use redirect::*;
+pub use rules::*;
+pub use scopes::*;
+pub use secret::*;
+pub use settings::*;
+pub use sign_in::*;
+pub use text::*;
+pub use work::*;
+pub use writes::*;
+
+/// Declares a closed set of public names, each spelled once for JSON, `Display` and `FromStr`.
+macro_rules! names {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        $(#[$meta])*
+        pub enum $name {
+            $($(#[$doc])* #[serde(rename = $text)] $variant,)*
+        }
+
+        impl $name {
+            pub const ALL: &'static [Self] = &[$(Self::$variant,)*];
+
+            pub const fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)*
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = String;
+
+            fn from_str(text: &str) -> std::result::Result<Self, String> {
+                let known = Self::ALL.iter().find(|name| name.as_str() == text);
+                known.copied().ok_or_else(|| format!("use one of: {}", [$($text),*].join(", ")))
+            }
+        }
+    };
+}
+pub(crate) use names;

@@ -1,0 +1,186 @@
+//! Connected accounts, as the owner sees them.
+
+use crate::{Entered, Grant, HeldSignIn, Problem, Timestamp, names};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+
+/// Real client files are under 2 KB.
+pub const MAX_CLIENT_FILE_BYTES: usize = 64 * 1024;
+
+names! {
+    Provider {
+        Google = "google",
+        Github = "github",
+        Linear = "linear",
+    }
+}
+
+impl Provider {
+    pub const fn title(self) -> &'static str {
+        match self {
+            Self::Google => "Google",
+            Self::Github => "GitHub",
+            Self::Linear => "Linear",
+        }
+    }
+}
+
+names! {
+    AccountStatus {
+        Connected = "connected",
+        /// Set up, with no account yet.
+        NotConnected = "not_connected",
+        /// Needs a client first.
+        Unconfigured = "unconfigured",
+        Reconnect = "reconnect",
+        /// Reconnecting cannot help until `problem` is put right.
+        Blocked = "blocked",
+    }
+}
+
+names! {
+    /// How an account is signed in.
+    SignInMethod {
+        Oauth = "oauth",
+        ApiKey = "api_key",
+        GhLogin = "gh_login",
+    }
+}
+
+names! {
+    /// Which program hosts a body.
+    Host {
+        Desktop = "desktop",
+        Headless = "headless",
+    }
+}
+
+names! {
+    ClientKind {
+        Desktop = "desktop",
+        Ios = "ios",
+        Web = "web",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BodyInfo {
+    pub host: Host,
+    pub sandbox: bool,
+    pub version: String,
+    pub fingerprint: String,
+    /// The store is sealed by a key file, which is weaker than the keyring.
+    pub key_file: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Accounts {
+    /// A row for each account, and one without `id` for a provider that has none.
+    pub accounts: Vec<Account>,
+    pub google_clients: Vec<GoogleClient>,
+    /// Web-client sign-ins that wait for the owner to confirm the account.
+    pub held: Vec<HeldSignIn>,
+    /// Whether "use my gh login" can be offered.
+    pub gh_offered: bool,
+    pub body: BodyInfo,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Account {
+    pub provider: Provider,
+    pub status: AccountStatus,
+    /// Opaque, and kept across reconnects. Requests take this or `account`.
+    pub id: Option<String>,
+    /// The address, login or workspace.
+    pub account: Option<String>,
+    pub scopes: Vec<String>,
+    /// What the granted scopes allow.
+    pub capabilities: BTreeSet<Grant>,
+    pub since: Option<Timestamp>,
+    pub method: Option<SignInMethod>,
+    /// The OAuth client that issued the grant.
+    pub client: Option<String>,
+    /// When the provider will end this sign-in, as Google does after 7 days in Testing.
+    pub ends: Option<Timestamp>,
+    /// Why the status is not `connected`, or an API that does not work.
+    pub problem: Option<Problem>,
+    pub options: AccountOptions,
+    /// Connected after some agents were added, and the owner has not yet said which may use it.
+    pub ask_agents: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct AccountOptions {
+    /// Add the Gmail signature to drafts.
+    pub signature: bool,
+    /// Quote the original in replies.
+    pub quote: bool,
+    /// Calendars to read beside the primary one.
+    pub calendars: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GoogleClient {
+    pub id: String,
+    pub kind: ClientKind,
+    pub project: Option<String>,
+    /// Where a Web client may redirect.
+    pub redirect_uris: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ImportGoogleClient {
+    pub file: Entered<Vec<u8>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RemoveGoogleClient {
+    pub client: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Disconnect {
+    pub provider: Provider,
+    #[serde(default)]
+    pub account: Option<String>,
+    /// Erase the account even if the provider cannot be reached to revoke it.
+    #[serde(default)]
+    pub forget: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Disconnected {
+    pub revoked: bool,
+    /// Where the owner must finish by hand.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub manage_url: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SetAccountOptions {
+    pub account: String,
+    pub options: AccountOptions,
+}
+
+/// Answers `Account::ask_agents`: these agents may use the account too. Empty means none.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ShareAccount {
+    pub account: String,
+    pub agents: Vec<String>,
+}
+
+/// What disconnecting does beyond this body, to be said before it is done.
+pub const fn disconnect_warning(provider: Provider) -> &'static str {
+    match provider {
+        Provider::Google => {
+            "Google signs this account out on every machine that uses the same Cloud project. \
+             Vestibule then erases the account's requests and activity. Saved drafts stay in Gmail."
+        }
+        Provider::Github => {
+            "If Vestibule holds the app's secret, GitHub signs this account out on every machine that uses the app. \
+             Vestibule then erases the account's requests and activity."
+        }
+        Provider::Linear => "Vestibule ends its access, then erases the workspace's requests and activity.",
+    }
+}

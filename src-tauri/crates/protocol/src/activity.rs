@@ -1,0 +1,48 @@
+//! Who read or wrote what, and when.
+
+use crate::{Status, Timestamp, names};
+use serde::{Deserialize, Serialize};
+
+pub const RETENTION_DAYS: i64 = 90;
+
+names! {
+    ActivityKind {
+        Read = "read",
+        Write = "write",
+        /// A change to accounts, agents or devices.
+        Setup = "setup",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ActivityEntry {
+    pub at: Timestamp,
+    pub kind: ActivityKind,
+    /// An agent, a device, or the command line.
+    pub actor: String,
+    /// The tool's or the request's name.
+    pub action: String,
+    pub account: Option<String>,
+    pub summary: String,
+    pub link: Option<String>,
+    pub operation: Option<String>,
+    pub status: Option<Status>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ListActivity {
+    /// Words that must all occur in an entry.
+    pub query: Option<String>,
+    pub limit: Option<u32>,
+    /// `next` of the page before.
+    pub before: Option<i64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Activity {
+    /// Newest first.
+    pub entries: Vec<ActivityEntry>,
+    pub next: Option<i64>,
+    pub retention_days: i64,
+}

@@ -1,0 +1,162 @@
+//! Agents, devices, and what each may use.
+
+use crate::{Provider, Timestamp, names};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+
+names! {
+    Grant {
+        MailRead = "mail-read",
+        MailDraft = "mail-draft",
+        CalendarRead = "calendar-read",
+        DriveRead = "drive-read",
+        WorkRead = "work-read",
+        WorkWrite = "work-write",
+    }
+}
+
+impl Grant {
+    pub const fn title(self) -> &'static str {
+        match self {
+            Self::MailRead => "Read mail",
+            Self::MailDraft => "Ask to save drafts",
+            Self::CalendarRead => "Read calendar events",
+            Self::DriveRead => "Find Drive files",
+            Self::WorkRead => "Read issues",
+            Self::WorkWrite => "Ask to write issues",
+        }
+    }
+
+    pub const fn applies_to(self, provider: Provider) -> bool {
+        matches!(self, Self::WorkRead | Self::WorkWrite) != matches!(provider, Provider::Google)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Allowance {
+    pub grants: BTreeSet<Grant>,
+    /// Addresses, logins or workspaces; ids work too. Empty when adding an agent means each provider's only account.
+    pub accounts: BTreeSet<String>,
+    /// `github:OWNER/REPO` or `linear:TEAM`. Empty means every project of the accounts.
+    pub projects: BTreeSet<String>,
+}
+
+impl Allowance {
+    /// Whether this allows nothing that `wider` does not.
+    pub fn is_within(&self, wider: &Self) -> bool {
+        self.grants.is_subset(&wider.grants)
+            && self.accounts.is_subset(&wider.accounts)
+            && (wider.projects.is_empty() || (!self.projects.is_empty() && self.projects.is_subset(&wider.projects)))
+    }
+}
+
+/// Names become file names and command arguments, so they are kept plain.
+pub fn check_agent_name(name: &str) -> crate::Result<()> {
+    let plain = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+    if name.len() <= 40 && name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(plain) {
+        return Ok(());
+    }
+    Err(crate::Code::BadRequest.saying("Name the agent with 1 to 40 letters, digits, - or _, such as claude-code."))
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Agent {
+    pub id: String,
+    pub name: String,
+    #[serde(flatten)]
+    pub allowance: Allowance,
+    pub added: Timestamp,
+    pub first_connected: Option<Timestamp>,
+    pub online: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Agents {
+    pub agents: Vec<Agent>,
+}
+
+/// The agent's key is made on its own machine; only the public half comes here.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AddAgent {
+    pub name: String,
+    pub allowance: Allowance,
+    /// Hex.
+    pub public_key: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AgentAdded {
+    pub agent: Agent,
+    /// The body's public key, hex.
+    pub body_key: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct UpdateAgent {
+    pub name: String,
+    pub allowance: Allowance,
+}
+
+/// Like `UpdateAgent`, but refused if it would allow anything new, so it needs no dialog.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct RestrictAgent(pub UpdateAgent);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RemoveAgent {
+    pub name: String,
+}
+
+/// How to tell an MCP client about an agent. Holds no secret.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AgentSetup {
+    pub name: String,
+    pub command: String,
+    pub args: Vec<String>,
+    pub clients: Vec<ClientSetup>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClientSetup {
+    pub client: String,
+    pub instruction: String,
+    pub text: String,
+}
+
+/// Asks for a pairing link: for an agent if one is described, or else for a device that can do all an owner can.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pair {
+    /// Where the other machine reaches this body.
+    pub url: String,
+    #[serde(default)]
+    pub agent: Option<UpdateAgent>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pairing {
+    pub link: String,
+    pub fingerprint: String,
+    pub expires: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Device {
+    pub id: String,
+    pub name: String,
+    /// False for a device with Take Control.
+    pub agent: bool,
+    pub fingerprint: String,
+    pub added: Timestamp,
+    pub online: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Devices {
+    pub devices: Vec<Device>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RevokeDevice {
+    pub id: String,
+}

@@ -1,0 +1,204 @@
+//! Who may make each request, and the words of the dialog that asks the owner about it.
+
+use crate::{Allowance, Grant, Request, SetApps, UpdateAgent, disconnect_warning, reveal_line, shorten};
+use serde::{Deserialize, Serialize};
+
+/// What a request needs when the web view makes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WindowRule {
+    Free,
+    NativeYes,
+    Never,
+}
+
+/// The text of a native dialog. Outside text in it is already made visible.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    /// The agreeing button's label.
+    pub action: String,
+    pub text: String,
+}
+
+impl Request {
+    pub fn agent_may(&self) -> bool {
+        matches!(self, Self::Tool(_))
+    }
+
+    /// No token crosses the envelope, so an API key is entered on the body's own machine.
+    pub fn device_may(&self) -> bool {
+        !matches!(self, Self::Tool(_) | Self::AddLinearKey(_))
+    }
+
+    /// An operator who could answer would answer their own questions.
+    pub fn operator_may(&self) -> bool {
+        !matches!(self, Self::Tool(_) | Self::Answer(_))
+    }
+
+    pub fn window_rule(&self) -> WindowRule {
+        use Request::*;
+        match self {
+            Decide(decide) if decide.approve => WindowRule::Never,
+            // The shell makes an agent's key itself, and only it answers dialogs.
+            Tool(_) | Answer(_) | AddAgent(_) | AddLinearKey(_) => WindowRule::Never,
+            ShareAccount(share) if share.agents.is_empty() => WindowRule::Free,
+            Disconnect(_) | Pair(_) | UpdateAgent(_) | ShareAccount(_) | UseGhLogin(_) => WindowRule::NativeYes,
+            ListAccounts(_)
+            | ImportGoogleClient(_)
+            | RemoveGoogleClient(_)
+            | StartGoogle(_)
+            | CompleteGoogle(_)
+            | StartLinear(_)
+            | CompleteLinear(_)
+            | StartGithub(_)
+            | PollGithub(_)
+            | CheckSignIn(_)
+            | ConfirmSignIn(_)
+            | CancelSignIn(_)
+            | SetAccountOptions(_)
+            | GetApps(_)
+            | SetApps(_)
+            | ListApprovals(_)
+            | Decide(_)
+            | ListOperations(_)
+            | CheckOperation(_)
+            | DismissOperation(_)
+            | ListAgents(_)
+            | RestrictAgent(_)
+            | RemoveAgent(_)
+            | ListDevices(_)
+            | RevokeDevice(_)
+            | ListActivity(_)
+            | ListSecrets(_)
+            | RunChecks(_)
+            | StartLiveCheck(_)
+            | FinishLiveCheck(_) => WindowRule::Free,
+        }
+    }
+
+    /// Names what this request would do.
+    pub fn question(&self) -> Question {
+        use Request::*;
+        let allow = |text: &str| ("Allow", text.to_owned());
+        let (action, text) = match self {
+            ListAccounts(_) => allow("Show the status of your accounts."),
+            ImportGoogleClient(_) => ("Import", "Import a Google OAuth client.".to_owned()),
+            RemoveGoogleClient(it) => ("Remove", format!("Remove the Google client {}.", shown(&it.client))),
+            StartGoogle(it) => {
+                let account = named(&it.account, "a new account");
+                ("Connect", format!("Connect Google ({account}) for: {}.", titles(&it.capabilities)))
+            }
+            StartLinear(it) => ("Connect", format!("Connect Linear ({}).", named(&it.account, "a new workspace"))),
+            StartGithub(it) => ("Connect", format!("Connect GitHub ({}).", named(&it.account, "a new account"))),
+            CompleteGoogle(_) => allow("Finish a Google sign-in."),
+            CompleteLinear(_) => allow("Finish a Linear sign-in."),
+            PollGithub(_) => allow("Finish a GitHub sign-in."),
+            CheckSignIn(_) => allow("Show how a sign-in stands."),
+            ConfirmSignIn(it) => ("Connect", format!("Connect {} as your own account.", shown(&it.account))),
+            CancelSignIn(_) => allow("Cancel a sign-in."),
+            AddLinearKey(_) => ("Connect", "Connect Linear with a personal API key.".to_owned()),
+            UseGhLogin(_) => ("Use gh login", "Let Vestibule work on GitHub issues with your gh login.".to_owned()),
+            Disconnect(it) => {
+                let (provider, account) = (it.provider.title(), named(&it.account, "its only account"));
+                let forget = if it.forget { "\n\nIf access cannot be revoked, forget the account anyway." } else { "" };
+                (
+                    "Disconnect",
+                    format!("Disconnect {provider} ({account}).\n\n{}{forget}", disconnect_warning(it.provider)),
+                )
+            }
+            SetAccountOptions(it) => {
+                let (options, account) = (&it.options, shown(&it.account));
+                let state = |on| if on { "on" } else { "off" };
+                let (signature, quote) = (state(options.signature), state(options.quote));
+                let calendars = listed(&options.calendars, "none");
+                (
+                    "Change",
+                    format!("Set {account}: signature {signature}, quoting {quote}, more calendars: {calendars}."),
+                )
+            }
+            ShareAccount(it) => {
+                allow(&format!("Let these agents use {}: {}.", shown(&it.account), listed(&it.agents, "none")))
+            }
+            GetApps(_) => allow("Show the OAuth app settings."),
+            SetApps(it) => ("Change", format!("Change the OAuth app settings.{}", app_changes(it))),
+            ListApprovals(_) => allow("Show the requests that wait for you, with their text."),
+            Decide(it) if it.approve => allow(&format!("Raise the dialog of request {}.", shown(&it.id))),
+            Decide(it) => allow(&format!("Deny request {}.", shown(&it.id))),
+            ListOperations(_) => allow("Show recent writes and their receipts."),
+            CheckOperation(it) => allow(&format!("Check write {} again.", shown(&it.id))),
+            DismissOperation(it) => allow(&format!("Stop looking into write {}.", shown(&it.id))),
+            ListAgents(_) => allow("Show the agents and what each may use."),
+            AddAgent(it) => {
+                let allowed = allowed(&it.allowance, "the only account of each provider");
+                ("Add agent", format!("Add the agent {}.{allowed}", shown(&it.name)))
+            }
+            UpdateAgent(it) | RestrictAgent(crate::RestrictAgent(it)) => {
+                allow(&format!("Change what the agent {} may use.{}", shown(&it.name), allowed(&it.allowance, "none")))
+            }
+            RemoveAgent(it) => ("Remove", format!("Remove the agent {}.", shown(&it.name))),
+            ListDevices(_) => allow("Show the paired devices and agents."),
+            Pair(it) => ("Pair", pairing(it.agent.as_ref(), &it.url)),
+            RevokeDevice(it) => ("Revoke", format!("Revoke the device {}.", shown(&it.id))),
+            ListActivity(_) => allow("Show the activity log: what agents read and wrote."),
+            ListSecrets(_) => allow("List which secrets Vestibule holds, without their values."),
+            RunChecks(_) => allow("Check that each account's APIs answer."),
+            StartLiveCheck(_) => allow("Ask for a test draft to your own address."),
+            FinishLiveCheck(_) => allow("Report on the test draft."),
+            Answer(_) => allow("Answer a dialog."),
+            Tool(_) => allow("Call an agent's tool."),
+        };
+        Question { action: action.to_owned(), text }
+    }
+}
+
+fn shown(text: &str) -> String {
+    reveal_line(&shorten(text, 160))
+}
+
+fn named(account: &Option<String>, otherwise: &str) -> String {
+    shown(account.as_deref().unwrap_or(otherwise))
+}
+
+fn listed<'a>(items: impl IntoIterator<Item = &'a String>, otherwise: &str) -> String {
+    let items: Vec<_> = items.into_iter().map(|item| shown(item)).collect();
+    if items.is_empty() { otherwise.to_owned() } else { items.join(", ") }
+}
+
+fn titles<'a>(grants: impl IntoIterator<Item = &'a Grant>) -> String {
+    let titles: Vec<_> = grants.into_iter().map(|grant| grant.title().to_owned()).collect();
+    listed(&titles, "nothing new")
+}
+
+fn allowed(allowance: &Allowance, without_accounts: &str) -> String {
+    let Allowance { grants, accounts, projects } = allowance;
+    let mut text = format!("\n\nMay: {}\nAccounts: {}", titles(grants), listed(accounts, without_accounts));
+    if grants.contains(&Grant::WorkRead) || grants.contains(&Grant::WorkWrite) {
+        text += &format!("\nProjects: {}", listed(projects, "all of those accounts"));
+    }
+    text
+}
+
+fn pairing(agent: Option<&UpdateAgent>, url: &str) -> String {
+    match agent {
+        Some(UpdateAgent { name, allowance }) => {
+            let allowed = allowed(allowance, "the only account of each provider");
+            format!("Make a pairing link for the agent {}, at {}.{allowed}", shown(name), shown(url))
+        }
+        None => format!(
+            "Make a pairing link for a device, at {}.\n\nWhoever holds the link can do all that you can, approving writes too.",
+            shown(url)
+        ),
+    }
+}
+
+fn app_changes(apps: &SetApps) -> String {
+    let secret = apps.github_secret.as_ref().map(|_| "(hidden)".to_owned());
+    [
+        ("GitHub client id", &apps.github_client_id),
+        ("GitHub app secret", &secret),
+        ("Linear client id", &apps.linear_client_id),
+        ("Linear redirect", &apps.linear_redirect_uri),
+    ]
+    .into_iter()
+    .filter_map(|(label, value)| Some(format!("\n{label}: {}", shown(value.as_ref()?))))
+    .collect()
+}

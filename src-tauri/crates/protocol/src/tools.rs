@@ -1,0 +1,230 @@
+//! The agents' tools and their arguments. The comments on fields are what a model reads.
+
+use crate::{Code, Grant, Result, WorkStatus, shorten};
+use serde::{Deserialize, Serialize};
+
+/// A tool as an MCP client lists it.
+#[cfg(feature = "schema")]
+pub struct Listing {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub writes: bool,
+    pub schema: schemars::Schema,
+}
+
+macro_rules! tools {
+    ($($name:literal, $grant:expr, $description:literal, $tool:ident { $($(#[$doc:meta])* $field:ident: $type:ty,)* })*) => {
+        $(
+            #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+            #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+            #[serde(deny_unknown_fields)]
+            pub struct $tool { $($(#[$doc])* pub $field: $type,)* }
+        )*
+
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(tag = "tool", content = "arguments")]
+        pub enum Tool { $(#[serde(rename = $name)] $tool($tool),)* }
+
+        impl Tool {
+            pub const fn name(&self) -> &'static str {
+                match self { $(Self::$tool(_) => $name,)* }
+            }
+
+            /// The grant that an agent needs to call it.
+            pub const fn grant(&self) -> Option<Grant> {
+                match self { $(Self::$tool(_) => $grant,)* }
+            }
+
+            /// Reads a model's call, with an error from which it can correct itself.
+            pub fn parse(name: &str, arguments: serde_json::Value) -> Result<Self> {
+                let tool = match name {
+                    $($name => serde_json::from_value(arguments).map(Self::$tool),)*
+                    _ => return Err(Code::BadRequest.saying(format!("There is no such tool. Use one of: {}.", [$($name),*].join(", ")))),
+                };
+                tool.map_err(|error| {
+                    let error = shorten(&error.to_string(), 400);
+                    Code::BadRequest.saying(format!("The arguments do not fit {name}: {error}. Correct them and call again."))
+                })
+            }
+
+            #[cfg(feature = "schema")]
+            pub fn list(generator: &mut schemars::SchemaGenerator) -> Vec<Listing> {
+                vec![$(Listing {
+                    name: $name,
+                    description: $description,
+                    writes: matches!($grant, Some(Grant::MailDraft | Grant::WorkWrite)),
+                    schema: generator.root_schema_for::<$tool>(),
+                },)*]
+            }
+        }
+    };
+}
+
+tools! {
+    "accounts", None::<Grant>,
+    "List the accounts, permissions and projects that this agent may use. Other tools take `account` only when several fit.",
+    Accounts {}
+
+    "mail_search", Some(Grant::MailRead),
+    "Search Gmail, newest first: sender, recipients, subject, date, snippet, unread mark and labels of each message. Covers all accounts unless one is named. Cannot archive, label or delete.",
+    MailSearch {
+        /// Gmail syntax, e.g. `in:inbox is:unread newer_than:1d`
+        query: Option<String>,
+        account: Option<String>,
+        /// Default 20, at most 50
+        limit: Option<u32>,
+        cursor: Option<String>,
+    }
+
+    "mail_read", Some(Grant::MailRead),
+    "Read one message as the text that a person sees. Attachments are listed but cannot be opened. A long text continues with `cursor`.",
+    MailRead {
+        /// From mail_search
+        id: String,
+        account: Option<String>,
+        /// Include quoted history
+        quoted: Option<bool>,
+        cursor: Option<String>,
+    }
+
+    "mail_thread", Some(Grant::MailRead),
+    "Read a conversation in order, with drafts and sent mail marked. A long one gives its newest messages; `cursor` gives earlier ones.",
+    MailThread {
+        /// `thread` from mail_search
+        id: String,
+        account: Option<String>,
+        /// Include quoted history
+        quoted: Option<bool>,
+        /// Most messages
+        limit: Option<u32>,
+        cursor: Option<String>,
+    }
+
+    "mail_draft", Some(Grant::MailDraft),
+    "Ask the owner to approve saving a Gmail draft. Cannot send; no Bcc or attachments. Waits up to 45 s; on `pending`, use operation_status instead of asking again. For a reply give reply_to_message and omit `to` and `subject`.",
+    MailDraft {
+        /// `a@example.com` or `Name <a@example.com>`
+        to: Option<Vec<String>>,
+        /// In a reply, only people on that message
+        cc: Option<Vec<String>>,
+        subject: Option<String>,
+        /// Plain text, not hard-wrapped
+        body: String,
+        /// Id of the message to answer
+        reply_to_message: Option<String>,
+        /// The operation that this one revises
+        replaces: Option<String>,
+        account: Option<String>,
+    }
+
+    "calendar_events", Some(Grant::CalendarRead),
+    "List calendar events in a range, recurring ones expanded. Covers all accounts unless one is named. Cannot create or answer events.",
+    CalendarEvents {
+        /// 2026-03-01, or a time; in the calendar's zone unless it has an offset. Default: today
+        start: Option<String>,
+        /// Last day (included), or a time. Default: the end of start's day
+        end: Option<String>,
+        account: Option<String>,
+        limit: Option<u32>,
+        cursor: Option<String>,
+    }
+
+    "drive_search", Some(Grant::DriveRead),
+    "Find Drive files by name, shared drives included. Metadata only: cannot open or search contents.",
+    DriveSearch {
+        /// Matches the start of words. Omit for recent files
+        name: Option<String>,
+        account: Option<String>,
+        limit: Option<u32>,
+        cursor: Option<String>,
+    }
+
+    "drive_file", Some(Grant::DriveRead),
+    "Get a Drive file's metadata and link. Cannot open its contents.",
+    DriveFile {
+        id: String,
+        account: Option<String>,
+    }
+
+    "work_projects", Some(Grant::WorkRead),
+    "List GitHub repositories and Linear teams, with the exact `project` value for the other work tools, visibility and labels.",
+    WorkProjects {
+        /// Part of the name
+        query: Option<String>,
+        account: Option<String>,
+        limit: Option<u32>,
+        cursor: Option<String>,
+    }
+
+    "work_list", Some(Grant::WorkRead),
+    "List issues, without pull requests. Without `project`: those assigned to the owner. Without `status`: open ones.",
+    WorkList {
+        /// github:OWNER/REPO or linear:TEAM
+        project: Option<String>,
+        status: Option<WorkStatus>,
+        /// A login or name, or `me`
+        assignee: Option<String>,
+        label: Option<String>,
+        /// Text to find
+        query: Option<String>,
+        account: Option<String>,
+        limit: Option<u32>,
+        cursor: Option<String>,
+    }
+
+    "work_show", Some(Grant::WorkRead),
+    "Read an issue with its comments. A long one continues with `cursor`.",
+    WorkShow {
+        /// As work_list gives it
+        id: String,
+        project: Option<String>,
+        account: Option<String>,
+        cursor: Option<String>,
+    }
+
+    "work_create", Some(Grant::WorkWrite),
+    "Ask the owner to approve a new issue. Waits up to 45 s; on `pending`, use operation_status.",
+    WorkCreate {
+        /// From work_projects
+        project: String,
+        title: String,
+        /// Markdown
+        body: Option<String>,
+        status: Option<WorkStatus>,
+        labels: Option<Vec<String>>,
+        assignee: Option<String>,
+        account: Option<String>,
+    }
+
+    "work_update", Some(Grant::WorkWrite),
+    "Ask the owner to approve changing an issue. Omitted fields stay. Cannot delete. Waits like work_create.",
+    WorkUpdate {
+        id: String,
+        project: Option<String>,
+        title: Option<String>,
+        /// Replaces the whole description
+        body: Option<String>,
+        status: Option<WorkStatus>,
+        /// Replaces all labels
+        labels: Option<Vec<String>>,
+        /// A login or name, `me`, or empty for nobody
+        assignee: Option<String>,
+        account: Option<String>,
+    }
+
+    "work_comment", Some(Grant::WorkWrite),
+    "Ask the owner to approve a comment on an issue. Waits like work_create.",
+    WorkComment {
+        id: String,
+        project: Option<String>,
+        /// Markdown
+        body: String,
+        account: Option<String>,
+    }
+
+    "operation_status", None::<Grant>,
+    "See how a requested write stands, waiting up to 45 s while it is pending. Only `confirmed` means done as approved. Never repeat an `unknown` one. Without `operation`: this agent's recent ones.",
+    OperationStatus {
+        operation: Option<String>,
+    }
+}

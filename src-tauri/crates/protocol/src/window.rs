@@ -1,0 +1,188 @@
+//! What the web view and the shell say to each other. The page has one Tauri command, `shell`, whose argument
+//! `command` is a [`Command`] and whose error is a [`Problem`]; it hears one Tauri event, `notice`, a [`Notice`].
+
+use crate::{Allowance, Event, Problem, Provider, Request, StartGoogle};
+use serde::{Deserialize, Serialize};
+
+/// The id of the body inside the app.
+pub const BUILT_IN: &str = "built-in";
+
+/// Each replies with `null` unless it says otherwise. None of them approves a write.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case")]
+pub enum Command {
+    /// Replies with [`ShellState`].
+    State,
+    /// Forwards a request under its `window_rule`, and replies as the body does.
+    Call {
+        body: String,
+        request: Box<Request>,
+    },
+    /// Chooses the body that the window shows, and that a dropped file goes to.
+    SelectBody {
+        body: String,
+    },
+    /// Replies with the imported `GoogleClient`, or `null` if the picker was closed.
+    PickClientFile {
+        body: String,
+    },
+    /// Starts a sign-in in place of any other and opens the browser. Its course shows in [`ShellState::sign_in`].
+    SignIn {
+        body: String,
+        plan: SignInPlan,
+    },
+    /// An error leaves the sign-in usable.
+    PasteRedirect {
+        address: String,
+    },
+    /// The owner agrees that the held account is theirs.
+    ConfirmSignIn,
+    CancelSignIn,
+    /// The page has shown this request whole: raise its dialog again. Replies, once that is answered, with the
+    /// `Operation`, or `null` if the owner chose Review.
+    Decide {
+        body: String,
+        id: String,
+        digest: String,
+    },
+    /// The owner has left the approvals, so dialogs are no longer held back.
+    EndReview,
+    /// Makes a key on this machine, after a native yes. Replies with `AgentSetup`.
+    AddAgent {
+        body: String,
+        name: String,
+        allowance: Allowance,
+    },
+    /// Replies with `AgentSetup`, or `null` if the agent's key is not on this machine.
+    AgentSetup {
+        body: String,
+        name: String,
+    },
+    /// Pairs with a remote body after a native yes, and selects it.
+    PairBody {
+        link: String,
+    },
+    /// After a native yes.
+    ForgetBody {
+        body: String,
+    },
+    /// Opens a provider's page in the browser. Other addresses are refused.
+    Open {
+        url: String,
+    },
+    SetAutostart {
+        on: bool,
+    },
+    /// Where there is no keyring: make the new home with a key file, after a native yes.
+    UseKeyFile,
+    /// Tries to start again after a failure.
+    Restart,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "provider", rename_all = "snake_case")]
+pub enum SignInPlan {
+    /// `redirect_uri` is chosen for the client's kind when left out.
+    Google(StartGoogle),
+    Github {
+        account: Option<String>,
+    },
+    /// `loopback` is "try another way".
+    Linear {
+        account: Option<String>,
+        loopback: bool,
+    },
+}
+
+impl SignInPlan {
+    pub const fn provider(&self) -> Provider {
+        match self {
+            Self::Google(_) => Provider::Google,
+            Self::Github { .. } => Provider::Github,
+            Self::Linear { .. } => Provider::Linear,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ShellState {
+    pub phase: Phase,
+    /// The built-in body first.
+    pub bodies: Vec<BodyState>,
+    pub selected: String,
+    pub sandbox: bool,
+    pub sign_in: Option<SignInState>,
+    /// The request that the owner chose to review. Dialogs are held back while it is set.
+    pub reviewing: Option<Reviewing>,
+    pub autostart: bool,
+    /// Without a tray, closing the window quits.
+    pub tray: bool,
+    pub home: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "phase", rename_all = "snake_case")]
+pub enum Phase {
+    Starting,
+    Ready,
+    /// With `no_keyring`, the page offers [`Command::UseKeyFile`].
+    Failed {
+        problem: Problem,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BodyState {
+    pub id: String,
+    /// "This computer", or the remote body's host.
+    pub name: String,
+    pub url: Option<String>,
+    pub fingerprint: String,
+    pub online: bool,
+    /// Why it is offline.
+    pub problem: Option<Problem>,
+    /// How many requests wait there.
+    pub waiting: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SignInState {
+    pub body: String,
+    pub plan: SignInPlan,
+    /// The page that was opened, to copy.
+    pub url: String,
+    /// GitHub's code.
+    pub user_code: Option<String>,
+    /// The account that a Web client brought, to be confirmed.
+    pub held_account: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reviewing {
+    pub body: String,
+    pub id: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "notice", rename_all = "snake_case")]
+pub enum Notice {
+    State {
+        state: Box<ShellState>,
+    },
+    /// Only `Event::Changed` is passed on.
+    Body {
+        body: String,
+        event: Event,
+    },
+    /// A file is over the window, or has left it.
+    Dragging {
+        over: bool,
+    },
+    /// The end of something that no command waits for: a drop, a deep link, a sign-in, a dialog's answer.
+    Succeeded {
+        message: String,
+    },
+    Failed {
+        problem: Problem,
+    },
+}

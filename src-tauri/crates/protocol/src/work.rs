@@ -1,0 +1,74 @@
+//! Tracker writes, in one shape for GitHub and Linear.
+
+use crate::names;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+names! {
+    #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
+    WorkStatus {
+        Todo = "todo",
+        InProgress = "in_progress",
+        InReview = "in_review",
+        Done = "done",
+        Canceled = "canceled",
+    }
+}
+
+names! {
+    WorkAction {
+        Create = "create",
+        Update = "update",
+        Comment = "comment",
+    }
+}
+
+/// The fields that a write sets. `None` leaves a field alone; an empty assignee or label list clears it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct WorkFields {
+    pub title: Option<String>,
+    /// The description, or the comment.
+    pub body: Option<String>,
+    pub status: Option<WorkStatus>,
+    pub labels: Option<Vec<String>>,
+    pub assignee: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WorkWrite {
+    pub action: WorkAction,
+    /// `github:OWNER/REPO` or `linear:TEAM`.
+    pub project: String,
+    /// Anyone on the internet can read the project.
+    pub public: bool,
+    /// The issue that is updated or commented on.
+    pub item: Option<WorkTarget>,
+    /// For an update, the present value of each field that `after` sets.
+    pub before: WorkFields,
+    pub after: WorkFields,
+    /// The provider's own names for the above, such as a repository's or a state's id.
+    pub resolved: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WorkTarget {
+    pub id: String,
+    pub title: String,
+    pub link: String,
+}
+
+impl WorkFields {
+    /// The short fields that are set, as label and value.
+    pub fn rows(&self) -> Vec<(&'static str, String)> {
+        let or_none = |text: String| if text.is_empty() { "(none)".to_owned() } else { text };
+        [
+            ("Title", self.title.clone()),
+            ("Status", self.status.map(|status| status.to_string())),
+            ("Labels", self.labels.as_ref().map(|labels| labels.join(", "))),
+            ("Assignee", self.assignee.clone()),
+        ]
+        .into_iter()
+        .filter_map(|(label, value)| Some((label, or_none(value?))))
+        .collect()
+    }
+}
