@@ -1,0 +1,5 @@
+// @ts-check
+// A file of its own, because the content security policy allows no inline script.
+import start from "./ui.js";
+
+start();
