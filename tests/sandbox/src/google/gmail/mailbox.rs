@@ -1,0 +1,125 @@
+//! One user's mail.
+
+use std::collections::BTreeMap;
+
+use super::{Decoded, Mail, drafts::Draft, message::Message};
+use crate::wire::now;
+
+/// An address that the user may send from.
+#[derive(Clone, Debug)]
+pub struct Alias {
+    pub email: String,
+    pub display_name: String,
+    /// HTML, or empty.
+    pub signature: String,
+    pub verified: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Delivered {
+    /// Gmail's id of the message.
+    pub id: String,
+    pub thread: String,
+    /// The Message-ID header, with its angle brackets.
+    pub message_id: String,
+    pub(super) references: String,
+}
+
+pub struct Mailbox {
+    /// The account's own address comes first.
+    pub aliases: Vec<Alias>,
+    /// The names of the user's own labels, by id.
+    pub labels: BTreeMap<String, String>,
+    pub(super) address: String,
+    pub(super) messages: BTreeMap<String, Message>,
+    pub(super) drafts: BTreeMap<String, Draft>,
+    pub(super) draft_listings: u64,
+    /// Counts changes. It starts elsewhere in each mailbox, so that ids differ between them.
+    pub(super) history: u64,
+}
+
+impl Mailbox {
+    pub(in crate::google) fn new(number: usize, email: &str, name: &str) -> Self {
+        let own = Alias { email: email.into(), display_name: name.into(), signature: String::new(), verified: true };
+        Self {
+            aliases: vec![own],
+            labels: BTreeMap::new(),
+            address: email.into(),
+            messages: BTreeMap::new(),
+            drafts: BTreeMap::new(),
+            draft_listings: 0,
+            history: (number as u64 + 1) * 10_000_000,
+        }
+    }
+
+    pub fn deliver(&mut self, mail: Mail) -> Delivered {
+        let (thread, labels, date) = (mail.thread.clone(), mail.labels.clone(), mail.date);
+        let labels: Vec<_> = labels.iter().map(String::as_str).collect();
+        self.store(mail.into_raw(&self.address), thread.as_deref(), &labels, date)
+    }
+
+    /// Puts any bytes in the inbox, unread and in a thread of their own.
+    pub fn deliver_raw(&mut self, raw: impl Into<Vec<u8>>) -> Delivered {
+        self.store(raw.into(), None, &["INBOX", "UNREAD"], now())
+    }
+
+    /// Stores any bytes with a chosen thread, label ids and time in seconds since the epoch.
+    pub fn store(&mut self, raw: Vec<u8>, thread: Option<&str>, labels: &[&str], date: i64) -> Delivered {
+        self.history += 1;
+        let id = format!("{:016x}", 0x19b0_0000_0000_0000 + self.history * 7919);
+        let message = Message {
+            id: id.clone(),
+            thread: thread.unwrap_or(&id).into(),
+            labels: labels.iter().map(|label| label.to_string()).collect(),
+            date,
+            history: self.history,
+            ..Message::of(raw)
+        };
+        let delivered = receipt(&message);
+        self.messages.insert(id, message);
+        delivered
+    }
+
+    /// The newest message whose subject contains this. Panics when there is none.
+    pub fn find(&self, subject: &str) -> Delivered {
+        let found = self.messages.values().filter(|message| message.header("Subject").contains(subject));
+        receipt(found.max_by_key(|message| message.date).expect("a message with that subject"))
+    }
+
+    pub fn message(&self, id: &str) -> Option<Decoded> {
+        let message = self.messages.get(id)?;
+        let (id, thread, account) = (message.id.clone(), message.thread.clone(), self.address.clone());
+        Some(Decoded { message: id.clone(), id, thread, account, ..Decoded::of(&message.raw) })
+    }
+
+    /// Replaces a message's label ids. Panics when there is no such message.
+    pub fn set_labels(&mut self, id: &str, labels: &[&str]) {
+        self.history += 1;
+        let message = self.messages.get_mut(id).expect("a message with that id");
+        (message.labels, message.history) = (labels.iter().map(|label| label.to_string()).collect(), self.history);
+    }
+
+    pub fn delete(&mut self, id: &str) {
+        self.messages.remove(id);
+        self.drafts.retain(|_, draft| draft.message != id);
+    }
+
+    /// Removes every message and draft.
+    pub fn clear(&mut self) {
+        self.messages.clear();
+        self.drafts.clear();
+    }
+
+    pub(super) fn in_thread<'a>(&'a self, thread: &'a str) -> impl Iterator<Item = &'a Message> {
+        self.messages.values().filter(move |message| message.thread == thread)
+    }
+}
+
+fn receipt(message: &Message) -> Delivered {
+    Delivered {
+        id: message.id.clone(),
+        thread: message.thread.clone(),
+        message_id: message.header("Message-ID").into(),
+        references: message.header("References").into(),
+    }
+}

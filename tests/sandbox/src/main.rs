@@ -1,0 +1,43 @@
+//! Serves the fake providers until it is killed.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use serde_json::{Map, json};
+use vestibule_sandbox::{Sandbox, google};
+
+/// Fake Google, GitHub and Linear on a loopback port. Prints one JSON line that says how to reach them.
+#[derive(Parser)]
+struct Options {
+    /// The port to listen on; a free one by default.
+    #[arg(long, default_value_t = 0)]
+    port: u16,
+    /// The folder to write Google's client files into.
+    #[arg(long)]
+    dir: Option<PathBuf>,
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let sandbox = Sandbox::start_on(options.port).context("cannot listen on that port; choose another with --port")?;
+    let mut files = Map::new();
+    if let Some(dir) = options.dir {
+        std::fs::create_dir_all(&dir).with_context(|| format!("cannot create {}", dir.display()))?;
+        for (key, name, client) in [
+            ("desktop", "google-desktop-client.json", google::DESKTOP_CLIENT),
+            ("work", "google-work-client.json", google::WORK_CLIENT),
+            ("web", "google-web-client.json", google::WEB_CLIENT),
+            ("ios", "google-ios-client.plist", google::IOS_CLIENT),
+        ] {
+            let path = std::path::absolute(dir.join(name))?;
+            std::fs::write(&path, sandbox.google(|google| google.client(client).file()))
+                .with_context(|| format!("cannot write {}", path.display()))?;
+            files.insert(key.into(), path.to_string_lossy().into());
+        }
+    }
+    println!("{}", json!({"url": sandbox.url(), "files": files}));
+    loop {
+        std::thread::park();
+    }
+}
