@@ -1,6 +1,6 @@
 //! Connected accounts, as the owner sees them.
 
-use crate::{Entered, Grant, HeldSignIn, Problem, Timestamp, names};
+use crate::{Code, Entered, Grant, HeldSignIn, Problem, Result, StartGoogle, Timestamp, names};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -83,6 +83,37 @@ pub struct Accounts {
     /// Whether "use my gh login" can be offered.
     pub gh_offered: bool,
     pub body: BodyInfo,
+}
+
+impl Accounts {
+    /// The client that a sign-in will use: the one named, the one that issued the account's grant, or the only one.
+    pub fn google_client_for(&self, start: &StartGoogle) -> Result<&GoogleClient> {
+        let reconnecting = self
+            .accounts
+            .iter()
+            .filter(|row| row.provider == Provider::Google)
+            .find(|row| start.account.as_deref().is_some_and(|name| row.is_named(name)));
+        let wanted = start.client.as_ref().or(reconnecting.and_then(|row| row.client.as_ref()));
+        let fitting: Vec<_> =
+            self.google_clients.iter().filter(|client| wanted.is_none_or(|id| client.id == *id)).collect();
+        match fitting[..] {
+            [client] => Ok(client),
+            [] if wanted.is_some() => Err(Code::NotFound.saying("No Google client has that id. Import its file first.")),
+            [] => Err(Code::Unconfigured.saying(
+                "No Google client is imported yet. Drop its JSON file on the window, or run `vestibule accounts import FILE`.",
+            )),
+            _ => {
+                let ids: Vec<_> = fitting.iter().map(|client| client.id.as_str()).collect();
+                Err(Code::ClientAmbiguous.saying(format!("{} They are: {}.", Code::ClientAmbiguous.advice(), ids.join(", "))))
+            }
+        }
+    }
+}
+
+impl Account {
+    pub fn is_named(&self, name: &str) -> bool {
+        [&self.id, &self.account].into_iter().flatten().any(|own| own.eq_ignore_ascii_case(name))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

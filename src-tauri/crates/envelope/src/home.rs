@@ -1,0 +1,121 @@
+//! The folder in which a body and its local callers find each other.
+
+use crate::Identity;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use url::Url;
+use vestibule_protocol::{Code, Entered, Problem, Result, check_agent_name};
+use zeroize::Zeroizing;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Home(PathBuf);
+
+/// `body.json`: the operator's way in, new at each start.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct BearerFile {
+    pub url: String,
+    pub bearer: Entered,
+}
+
+/// `envelope.json`: where local agents connect. It holds no secret, so agents need not read `body.json`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct EnvelopeFile {
+    pub url: Url,
+}
+
+impl Home {
+    /// `chosen`, or the platform's data folder.
+    pub fn locate(chosen: Option<PathBuf>) -> Result<Self> {
+        let path = chosen.or_else(|| Some(dirs::data_local_dir()?.join("vestibule")));
+        let path = path.and_then(|path| std::path::absolute(path).ok());
+        path.map(Self).ok_or_else(|| Code::BadRequest.saying("No home folder is known. Pass --home DIR."))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn bearer_file(&self) -> PathBuf {
+        self.0.join("body.json")
+    }
+
+    pub fn envelope_file(&self) -> PathBuf {
+        self.0.join("envelope.json")
+    }
+
+    pub fn agents_folder(&self) -> PathBuf {
+        self.0.join("agents")
+    }
+
+    pub fn agent_file(&self, name: &str) -> Result<PathBuf> {
+        check_agent_name(name)?;
+        Ok(self.agents_folder().join(format!("{name}.json")))
+    }
+
+    pub fn create(&self) -> Result<()> {
+        create_private_folder(&self.0).map_err(|error| storage_failed(&self.0, &error))
+    }
+
+    pub fn read_bearer_file(&self) -> Result<BearerFile> {
+        read_json(&self.bearer_file(), Code::NotRunning)
+    }
+
+    pub fn read_envelope_file(&self) -> Result<EnvelopeFile> {
+        read_json(&self.envelope_file(), Code::NotRunning)
+    }
+
+    pub fn load_agent(&self, name: &str) -> Result<Identity> {
+        read_json(&self.agent_file(name)?, Code::UnknownAgent)
+    }
+
+    pub fn save_agent(&self, name: &str, identity: &Identity) -> Result<()> {
+        let json = Zeroizing::new(serde_json::to_vec_pretty(identity).map_err(|_| Code::Internal)?);
+        write_private(&self.agent_file(name)?, &json)
+    }
+
+    pub fn forget_agent(&self, name: &str) -> Result<()> {
+        let path = self.agent_file(name)?;
+        match std::fs::remove_file(&path) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(storage_failed(&path, &error)),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path, missing: Code) -> Result<T> {
+    let bytes = std::fs::read(path).map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => missing.into(),
+        _ => storage_failed(path, &error),
+    })?;
+    let damaged = |_| missing.saying(format!("{} is damaged. {}", path.display(), missing.advice()));
+    serde_json::from_slice(&Zeroizing::new(bytes)).map_err(damaged)
+}
+
+/// Replaces a file all at once, synced, and readable by this user alone.
+pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let path = std::path::absolute(path)?;
+        let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+        create_private_folder(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(&path)?;
+        #[cfg(unix)]
+        std::fs::File::open(folder)?.sync_all()?;
+        io::Result::Ok(())
+    };
+    write().map_err(|error| storage_failed(path, &error))
+}
+
+fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+fn storage_failed(path: &Path, error: &io::Error) -> Problem {
+    Code::StorageFailed.saying(format!("{}: {}. {}", path.display(), error.kind(), Code::StorageFailed.advice()))
+}
