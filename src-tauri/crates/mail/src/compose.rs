@@ -1,0 +1,133 @@
+//! A draft as MIME.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use mail_builder::MessageBuilder;
+use mail_builder::headers::address::Address;
+use mail_builder::headers::raw::Raw;
+use vestibule_protocol::Mailbox;
+
+use crate::headers::is_message_id;
+use crate::limits::MAX_REFERENCES;
+use crate::plain::{one_line, unix_lines};
+
+pub const MARKER_HEADER: &str = "X-Vestibule-Operation";
+
+/// Message ids come without their angle brackets. One that could not stand in a header is left out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outgoing {
+    pub from: Mailbox,
+    pub to: Vec<Mailbox>,
+    pub cc: Vec<Mailbox>,
+    pub subject: String,
+    pub text: String,
+    pub in_reply_to: Option<String>,
+    pub references: Vec<String>,
+}
+
+impl Outgoing {
+    pub(crate) fn written_in_reply_to(&self) -> Vec<String> {
+        self.in_reply_to.iter().filter(|id| is_message_id(id)).cloned().collect()
+    }
+
+    pub(crate) fn written_references(&self) -> Vec<String> {
+        let mut ids: Vec<_> = self.references.iter().filter(|id| is_message_id(id)).cloned().collect();
+        if ids.len() > MAX_REFERENCES {
+            ids.drain(1..=ids.len() - MAX_REFERENCES);
+        }
+        ids
+    }
+
+    /// The text as HTML. Gmail hard-wraps a draft that has only a plain part.
+    pub(crate) fn html_twin(&self) -> String {
+        let lines: Vec<_> = unix_lines(&self.text).split('\n').map(html_line).collect();
+        format!("<div dir=\"auto\">{}</div>", lines.join("<br>"))
+    }
+}
+
+/// The draft as `multipart/alternative`, with `marker` in [`MARKER_HEADER`] and the Message-ID.
+pub fn compose(draft: &Outgoing, marker: &str) -> Vec<u8> {
+    let marker = marker.replace(|c: char| !c.is_ascii_graphic() || "<>@".contains(c), "");
+    let mut message = MessageBuilder::new()
+        .message_id(format!("{marker}@vestibule.invalid"))
+        .header(MARKER_HEADER, Raw::new(marker))
+        .from(address(&draft.from));
+    for (name, mailboxes) in [("To", &draft.to), ("Cc", &draft.cc)] {
+        if !mailboxes.is_empty() {
+            message = message.header(name, Address::new_list(mailboxes.iter().map(address).collect()));
+        }
+    }
+    let subject = header_text(&draft.subject);
+    message = if subject.contains("=?") {
+        message.header("Subject", Raw::new(encoded_words(&subject)))
+    } else {
+        message.subject(subject)
+    };
+    if let ids @ [_, ..] = &draft.written_in_reply_to()[..] {
+        message = message.in_reply_to(ids.to_vec());
+    }
+    if let ids @ [_, ..] = &draft.written_references()[..] {
+        message = message.references(ids.to_vec());
+    }
+    let mut raw = Vec::new();
+    message.text_body(unix_lines(&draft.text)).html_body(draft.html_twin()).serialize(&mut raw);
+    raw
+}
+
+/// `Re: ` and the subject, unless it already begins so.
+pub fn reply_subject(original: &str) -> String {
+    let subject = header_text(original);
+    if subject.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("re:")) {
+        subject
+    } else {
+        format!("Re: {subject}").trim_end().into()
+    }
+}
+
+/// An attribution line, and the original with `> ` before each line.
+pub fn quote(original_text: &str, from: &Mailbox, date: &str) -> String {
+    let mut quoted = one_line(&format!("On {date}, {from} wrote:"));
+    for line in unix_lines(original_text).trim_end().lines() {
+        quoted.push_str(if line.is_empty() { "\n>" } else { "\n> " });
+        quoted.push_str(line);
+    }
+    quoted
+}
+
+/// `text` with nothing in it that could end a header.
+pub(crate) fn header_text(text: &str) -> String {
+    text.replace(char::is_control, " ").trim().into()
+}
+
+fn address(mailbox: &Mailbox) -> Address<'static> {
+    let name = mailbox.name.as_deref().map(header_text).filter(|name| !name.is_empty());
+    // Readers decode an encoded word even in quotes. A final space makes the builder encode the name instead.
+    let name = name.map(|name| if name.contains("=?") { name + " " } else { name });
+    Address::new_address(name, mailbox.address.replace(|c: char| c.is_control() || "<>".contains(c), ""))
+}
+
+/// The builder leaves ASCII as it is, so text that looks like an encoded word would be decoded by its reader.
+fn encoded_words(text: &str) -> String {
+    let mut words = Vec::new();
+    let mut rest = text;
+    while !rest.is_empty() {
+        let (word, after) = rest.split_at(rest.floor_char_boundary(39));
+        words.push(format!("=?utf-8?B?{}?=", STANDARD.encode(word)));
+        rest = after;
+    }
+    words.join(" ")
+}
+
+fn html_line(line: &str) -> String {
+    let mut html = String::with_capacity(line.len());
+    let mut space_would_collapse = true;
+    for c in html_escape::encode_text(line).chars() {
+        match c {
+            ' ' if space_would_collapse => html.push_str("&nbsp;"),
+            '\t' => html.push_str("<span style=\"white-space:pre\">\t</span>"),
+            _ => html.push(c),
+        }
+        space_would_collapse = c == ' ' && !space_would_collapse;
+    }
+    html
+}

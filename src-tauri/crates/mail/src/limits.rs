@@ -1,0 +1,39 @@
+//! Caps on one message. Past any of them, what could be read is given and a problem says so.
+
+const KIB: usize = 1024;
+const MIB: usize = 1024 * KIB;
+
+/// Bytes of a raw message. Gmail accepts 50 MB.
+pub const MAX_MESSAGE_BYTES: usize = 64 * MIB;
+/// MIME parts, at all levels together.
+pub const MAX_PARTS: usize = 1000;
+/// Levels of multiparts and enclosed messages.
+pub const MAX_PART_DEPTH: usize = 20;
+/// Bytes of one header block, and of all the header fields that are decoded in a message.
+pub const MAX_HEADER_BYTES: usize = 512 * KIB;
+/// Bytes of one header field.
+pub const MAX_FIELD_BYTES: usize = 64 * KIB;
+/// RFC 2047 encoded words in one field.
+pub const MAX_ENCODED_WORDS: usize = 1000;
+/// Parameters and RFC 2231 sections in one field.
+pub const MAX_PARAMETERS: usize = 100;
+/// Bytes of plain text and HTML that are turned into text, for all parts together.
+pub const MAX_TEXT_BYTES: usize = 4 * MIB;
+/// HTML nodes, for all parts together.
+pub const MAX_HTML_NODES: usize = 200_000;
+/// Levels of HTML elements.
+pub const MAX_HTML_DEPTH: usize = 400;
+/// Attributes of one HTML element.
+pub const MAX_ATTRIBUTES: usize = 500;
+/// Levels of quotes and lists that are shown as such. Deeper ones keep their text.
+pub const MAX_INDENT: usize = 12;
+/// Columns that one table cell spans.
+pub const MAX_SPAN: usize = 20;
+/// Bytes of one CSS selector.
+pub const MAX_SELECTOR_BYTES: usize = 512;
+/// Steps spent matching style rules to elements and applying them, for all parts together.
+pub const MAX_STYLE_STEPS: usize = 20_000_000;
+/// Message ids in a draft's References: the first and the newest.
+pub const MAX_REFERENCES: usize = 50;
+/// Characters in a recipient's name.
+pub const MAX_NAME_CHARS: usize = 200;
