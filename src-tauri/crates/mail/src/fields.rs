@@ -34,7 +34,11 @@ impl<'a> Fields<'a> {
             name.iter().all(u8::is_ascii_graphic).then_some((name, between(header.offset_start, header.offset_end)?))
         });
         let fields = Self(fields.collect());
-        let body = if fields.is_empty() { raw } else { raw.get(stream.offset()..).unwrap_or_default() };
+        let body = if fields.is_empty() && !matches!(raw, [b'\r' | b'\n', ..]) {
+            raw
+        } else {
+            raw.get(stream.offset()..).unwrap_or_default()
+        };
         (fields, body)
     }
 
@@ -79,8 +83,12 @@ impl<'a> Fields<'a> {
             let mut names = Vec::new();
             for entry in list.iter() {
                 names.extend(entry.name().map(one_line).filter(|name| !name.is_empty()));
-                if let Some(address) = entry.address() {
-                    mailboxes.push(named(std::mem::take(&mut names), address));
+                for address in entry.address().into_iter().flat_map(unbracketed_words) {
+                    if address.contains('@') || entry.address() == Some(address) {
+                        mailboxes.push(named(std::mem::take(&mut names), address));
+                    } else {
+                        names.push(address.into());
+                    }
                 }
             }
             if !names.is_empty() {
@@ -96,6 +104,14 @@ impl<'a> Fields<'a> {
 
     fn line(&self, name: &str, notes: &mut Notes) -> Vec<u8> {
         bounded_line(self.values(name).next().unwrap_or_default(), notes)
+    }
+}
+
+/// `Name address` and `address address`, without brackets or comma, parse as one address.
+fn unbracketed_words(address: &str) -> Vec<&str> {
+    match address.rsplit_once(' ') {
+        Some((before, last)) if last.contains('@') && !address.contains('"') => vec![before.trim(), last],
+        _ => vec![address],
     }
 }
 

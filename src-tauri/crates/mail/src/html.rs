@@ -1,22 +1,31 @@
-//! HTML to text.
+//! HTML to text: parse it, work out each element's style, keep what shows, and have `html2text` lay that out.
+
+mod boxes;
+mod cascade;
+mod color;
+mod css;
+mod display;
+mod dom;
+mod media;
+mod outline;
+mod style;
+mod table;
+mod value;
+mod walk;
 
 use crate::Visible;
-use crate::notes::{Notes, Problem};
+use crate::notes::Notes;
 use crate::plain::tidy;
 
-/// The text that a person sees of `html`.
+/// The text that a person sees of `html`. Past a limit, a last line in brackets says what could not be read.
 pub fn html_to_text(html: &str) -> Visible {
     let mut notes = Notes::default();
-    let text = to_text(notes.admit(html), &mut notes);
+    let mut text = to_text(notes.admit(html), &mut notes);
+    text.extend(notes.problems.iter().map(|problem| format!("\n[{}]", problem.sentence())));
     Visible { text, hidden_dropped: notes.hidden_dropped }
 }
 
 pub(crate) fn to_text(html: &str, notes: &mut Notes) -> String {
-    notes.report(Problem::StylesNotApplied);
-    let config = html2text::config::plain().use_doc_css().raw_mode(true).allow_width_overflow();
-    let text = config.string_from_read(html.as_bytes(), 1 << 24).ok();
-    if text.is_none() || !notes.html_nodes.spend(1) || !notes.style_steps.spend(1) {
-        notes.report(Problem::HtmlTooComplex);
-    }
-    tidy(&notes.visible(&text.unwrap_or_default()))
+    let document = dom::parse(html, notes);
+    tidy(&walk::outline(&document, notes).render(notes))
 }

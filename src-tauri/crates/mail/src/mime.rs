@@ -153,17 +153,21 @@ fn sections<'a>(body: &'a [u8], boundary: &str, notes: &mut Notes) -> Vec<&'a [u
 }
 
 fn decode<'a>(body: &'a [u8], encoding: &str, notes: &mut Notes) -> Cow<'a, [u8]> {
-    if encoding.eq_ignore_ascii_case("base64") {
+    let is_base64 = encoding.eq_ignore_ascii_case("base64");
+    if !is_base64 && !encoding.eq_ignore_ascii_case("quoted-printable") {
+        body.into()
+    } else if !notes.decoded_bytes.spend(body.len()) {
+        notes.report(Problem::MessageTooLarge);
+        Cow::default()
+    } else if is_base64 {
         base64_decode(body).map(Cow::Owned).unwrap_or_else(|| {
             // RFC 2045 has a reader skip what is not in the alphabet.
             notes.report(Problem::BrokenEncoding);
             let kept = body.iter().copied().filter(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(byte));
             base64_decode(&kept.collect::<Vec<_>>()).unwrap_or_default().into()
         })
-    } else if encoding.eq_ignore_ascii_case("quoted-printable") {
-        MessageStream::new(&escape_stray_equals(body)).decode_quoted_printable_mime(b"").1.into_owned().into()
     } else {
-        body.into()
+        MessageStream::new(&escape_stray_equals(body)).decode_quoted_printable_mime(b"").1.into_owned().into()
     }
 }
 

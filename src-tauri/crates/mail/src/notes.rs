@@ -1,6 +1,6 @@
 //! What reading one message has found so far, and what it may still spend.
 
-use crate::limits::{MAX_HEADER_BYTES, MAX_HTML_NODES, MAX_PARTS, MAX_STYLE_STEPS, MAX_TEXT_BYTES};
+use crate::limits::{MAX_DECODED_BYTES, MAX_HEADER_BYTES, MAX_HTML_NODES, MAX_PARTS, MAX_STYLE_STEPS, MAX_TEXT_BYTES};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Problem {
@@ -59,6 +59,7 @@ pub(crate) struct Notes {
     pub hidden_dropped: bool,
     pub problems: Vec<Problem>,
     pub parts: Budget,
+    pub decoded_bytes: Budget,
     pub header_bytes: Budget,
     pub text_bytes: Budget,
     pub html_nodes: Budget,
@@ -71,6 +72,7 @@ impl Default for Notes {
             hidden_dropped: false,
             problems: Vec::new(),
             parts: Budget(MAX_PARTS),
+            decoded_bytes: Budget(MAX_DECODED_BYTES),
             header_bytes: Budget(MAX_HEADER_BYTES),
             text_bytes: Budget(MAX_TEXT_BYTES),
             html_nodes: Budget(MAX_HTML_NODES),
