@@ -23,6 +23,8 @@ pub const MAX_PARAMETERS: usize = 100;
 pub const MAX_TEXT_BYTES: usize = 4 * MIB;
 /// HTML nodes and end tags, for all parts together.
 pub const MAX_HTML_NODES: usize = 300_000;
+/// Lines of text from HTML, for all parts together. A list item counts twice.
+pub const MAX_HTML_LINES: usize = 50_000;
 /// HTML elements open at once. A formatting element such as `<b>` counts twice.
 pub const MAX_HTML_DEPTH: usize = 512;
 /// Attributes of one HTML element.

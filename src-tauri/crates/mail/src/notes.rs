@@ -1,6 +1,8 @@
 //! What reading one message has found so far, and what it may still spend.
 
-use crate::limits::{MAX_DECODED_BYTES, MAX_HEADER_BYTES, MAX_HTML_NODES, MAX_PARTS, MAX_STYLE_STEPS, MAX_TEXT_BYTES};
+use crate::limits::{
+    MAX_DECODED_BYTES, MAX_HEADER_BYTES, MAX_HTML_LINES, MAX_HTML_NODES, MAX_PARTS, MAX_STYLE_STEPS, MAX_TEXT_BYTES,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Problem {
@@ -39,6 +41,7 @@ impl Problem {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Budget(usize);
 
 impl Budget {
@@ -62,6 +65,7 @@ pub(crate) struct Notes {
     pub decoded_bytes: Budget,
     pub header_bytes: Budget,
     pub text_bytes: Budget,
+    pub html_lines: Budget,
     pub html_nodes: Budget,
     pub style_steps: Budget,
 }
@@ -75,6 +79,7 @@ impl Default for Notes {
             decoded_bytes: Budget(MAX_DECODED_BYTES),
             header_bytes: Budget(MAX_HEADER_BYTES),
             text_bytes: Budget(MAX_TEXT_BYTES),
+            html_lines: Budget(MAX_HTML_LINES),
             html_nodes: Budget(MAX_HTML_NODES),
             style_steps: Budget(MAX_STYLE_STEPS),
         }

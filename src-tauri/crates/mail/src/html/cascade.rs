@@ -40,6 +40,8 @@ impl Reach {
 struct Rule {
     selector: Selector<Simple>,
     bytes: usize,
+    /// What it may look through wherever its element is.
+    least_reach: usize,
     declarations: Rc<[Declaration]>,
 }
 
@@ -68,7 +70,8 @@ impl Cascade {
         for css::Rule { selector: source, declarations } in sources {
             if let Some(selector) = selector(source, notes) {
                 cascade.by_name.entry(required_name(&selector)).or_default().push(cascade.rules.len());
-                cascade.rules.push(Rule { selector, bytes: source.len(), declarations });
+                let least_reach = if counts_by_type(&selector) { document.tree.values().len() } else { 1 };
+                cascade.rules.push(Rule { selector, least_reach, bytes: source.len(), declarations });
             }
         }
         cascade
@@ -106,7 +109,10 @@ impl Cascade {
                 Component::Combinator(_) => reach.ancestors,
                 _ => reach.own,
             });
-            notes.style_steps.spend(looked_at.max().unwrap_or(1).saturating_mul(4 + rule.bytes / 4)).then_some(())?;
+            notes
+                .style_steps
+                .spend(looked_at.fold(rule.least_reach, usize::max).saturating_mul(4 + rule.bytes / 4))
+                .then_some(())?;
             if matches_selector(&rule.selector, 0, None, &element, &mut context) {
                 let cost = rule.declarations.iter().map(|declaration| declaration.bytes).sum();
                 notes.style_steps.spend(cost).then_some(())?;
@@ -153,6 +159,17 @@ fn is_cheap(component: &Component<Simple>) -> bool {
         }
         _ => true,
     }
+}
+
+/// `:nth-of-type` and its kin go through all siblings for each tag name.
+fn counts_by_type(selector: &Selector<Simple>) -> bool {
+    selector.iter_raw_match_order().any(|component| match component {
+        Component::Nth(nth) => nth.ty.is_of_type(),
+        Component::Is(list) | Component::Where(list) | Component::Negation(list) => {
+            list.slice().iter().any(counts_by_type)
+        }
+        _ => false,
+    })
 }
 
 fn required_name(selector: &Selector<Simple>) -> String {

@@ -126,11 +126,10 @@ struct Sheet<'a, 'i> {
 
 impl<'i> Sheet<'_, 'i> {
     fn read(&mut self, input: &mut Parser<'i>) {
-        for error in StyleSheetParser::new(input, self).filter_map(Result::err).map(|error| error.0).collect::<Vec<_>>()
-        {
-            if matches!(error.kind, ParseErrorKind::Basic(BasicParseErrorKind::TooManyNestedBlocks)) {
-                self.notes.report(Problem::StylesNotApplied);
-            }
+        let too_deep = ParseErrorKind::Basic(BasicParseErrorKind::TooManyNestedBlocks);
+        let errors = StyleSheetParser::new(input, self).filter_map(Result::err);
+        if errors.filter(|error| error.0.kind == too_deep).count() > 0 {
+            self.notes.report(Problem::StylesNotApplied);
         }
     }
 

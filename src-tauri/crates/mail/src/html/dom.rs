@@ -22,6 +22,7 @@ pub(super) fn parse(html: &str, notes: &mut Notes) -> Html {
         notes: RefCell::new(notes),
         attribute_bytes_left: Cell::new(4 * html.len() + CHUNK_BYTES),
         words_in_token: Cell::new(0),
+        root_attributes: Cell::new(0),
         stopped: Cell::new(false),
     };
     let tokenizer = Tokenizer::new(guard, Default::default());
@@ -50,6 +51,8 @@ struct Guard<'a> {
     notes: RefCell<&'a mut Notes>,
     attribute_bytes_left: Cell<usize>,
     words_in_token: Cell<usize>,
+    /// Those of every `html` and `body` tag are merged into the first.
+    root_attributes: Cell<usize>,
     stopped: Cell<bool>,
 }
 
@@ -88,7 +91,14 @@ impl TokenSink for Guard<'_> {
     fn process_token(&self, token: Token, line: u64) -> TokenSinkResult<NodeId> {
         match &token {
             Token::ParseError(_) => return TokenSinkResult::Continue,
-            Token::TagToken(tag) => self.stop_unless(tag.attrs.len() <= MAX_ATTRIBUTES),
+            Token::TagToken(tag) => {
+                if matches!(&*tag.name, "html" | "body") {
+                    self.root_attributes.set(self.root_attributes.get() + tag.attrs.len());
+                }
+                self.stop_unless(
+                    tag.attrs.len() <= MAX_ATTRIBUTES && self.root_attributes.get() <= 20 * MAX_ATTRIBUTES,
+                );
+            }
             Token::CommentToken(text) => self.notes.borrow_mut().hidden_dropped |= is_prose(text),
             _ => {}
         }

@@ -2,7 +2,7 @@
 //! style, no table and no deep nesting.
 
 use crate::limits::{MAX_INDENT, MAX_TEXT_BYTES};
-use crate::notes::{Notes, Problem};
+use crate::notes::{Budget, Notes, Problem};
 
 /// A space that layout leaves alone.
 pub(super) const KEPT_SPACE: char = '\u{a0}';
@@ -32,10 +32,24 @@ pub(super) struct Outline {
     line_ends: usize,
     wants_space: bool,
     is_line_filled: bool,
+    lines_left: Budget,
+    is_cut: bool,
 }
 
 impl Outline {
+    /// It holds the message's budget of lines until it is rendered.
+    pub fn new(notes: &mut Notes) -> Self {
+        Self { lines_left: std::mem::take(&mut notes.html_lines), ..Self::default() }
+    }
+
     pub fn word(&mut self, word: &str) {
+        let unwritten = self.containers.iter().filter(|(_, is_written)| !is_written).count();
+        if self.line_ends > 0 && !self.lines_left.spend(1 + unwritten) {
+            self.is_cut = true;
+        }
+        if self.is_cut {
+            return;
+        }
         self.write_containers();
         self.is_line_filled = false;
         let line_ends = std::mem::take(&mut self.line_ends);
@@ -72,6 +86,9 @@ impl Outline {
 
     /// Adds to the last text, ahead of any break or markup that followed it.
     pub fn append(&mut self, suffix: &str) {
+        if self.is_cut {
+            return;
+        }
         let mut texts = self.pieces.iter_mut().rev().filter_map(|piece| match piece {
             Piece::Text(text) => Some(text),
             _ => None,
@@ -117,6 +134,10 @@ impl Outline {
     }
 
     pub fn render(self, notes: &mut Notes) -> String {
+        notes.html_lines = self.lines_left;
+        if self.is_cut {
+            notes.report(Problem::TextTooLarge);
+        }
         let mut html = String::new();
         for piece in &self.pieces {
             match piece {

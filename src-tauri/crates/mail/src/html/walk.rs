@@ -14,8 +14,8 @@ use crate::notes::Notes;
 pub(super) fn outline(document: &Html, notes: &mut Notes) -> Outline {
     let mut walk = Walk {
         cascade: Cascade::of(document, notes),
+        outline: Outline::new(notes),
         notes,
-        outline: Outline::default(),
         open: Vec::new(),
         tables: Vec::new(),
         label: String::new(),

@@ -24,9 +24,13 @@ fn mime_past_a_limit_gives_its_beginning() {
 #[test]
 fn html_past_a_limit_gives_its_beginning() {
     let attributes = |count| (0..count).map(|n| format!(" a{n}")).collect::<String>();
+    let kinds: String = (0..20_000).map(|n| format!("<x{n}></x{n}>")).collect();
     let style_rules = "[a] ~ i{display:none}".repeat(5000);
     for (rest, problem) in [
         ("<div>".repeat(100_000), "too complex"),
+        (format!("<pre>{}", "x\n".repeat(MAX_HTML_LINES)), "text is too long"),
+        (format!("<body{}>", attributes(100)).repeat(100), "too complex"),
+        (format!("<style>:nth-last-of-type(2){{top:0}}</style>{kinds}"), "hidden text may remain"),
         ("<table><td>".repeat(100_000), "too complex"),
         (format!("<p{}>", attributes(2 * MAX_ATTRIBUTES)), "too complex"),
         (format!("<p{}>", " a".repeat(2 * MAX_TAG_WORDS)), "too complex"),
