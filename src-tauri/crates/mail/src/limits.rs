@@ -39,8 +39,8 @@ pub const MAX_SELECTOR_BYTES: usize = 512;
 pub const MAX_STYLE_STEPS: usize = 100_000_000;
 /// Message ids in a draft's References: the first and the newest.
 pub const MAX_REFERENCES: usize = 50;
-/// Characters in a recipient's name.
-pub const MAX_NAME_CHARS: usize = 200;
+/// Bytes in a recipient's name. A hundred of the longest recipients still fit in one field.
+pub const MAX_NAME_BYTES: usize = 200;
 /// Words in one HTML tag or comment.
 pub const MAX_TAG_WORDS: usize = 20_000;
 /// Levels of brackets and at-rules in CSS.

@@ -3,7 +3,7 @@
 use vestibule_protocol::Mailbox;
 
 use crate::invisible::is_invisible;
-use crate::limits::MAX_NAME_CHARS;
+use crate::limits::MAX_NAME_BYTES;
 use crate::plain::one_line;
 use crate::visible;
 
@@ -18,7 +18,7 @@ pub fn parse_recipient(text: &str) -> Option<Mailbox> {
         None => ("", text),
     };
     let name = one_line(&display_name(name.trim())?);
-    (is_address(address) && name.chars().count() <= MAX_NAME_CHARS)
+    (is_address(address) && name.len() <= MAX_NAME_BYTES)
         .then(|| Mailbox { name: Some(name).filter(|name| !name.is_empty()), address: address.into() })
 }
 

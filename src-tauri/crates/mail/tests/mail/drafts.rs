@@ -112,3 +112,11 @@ fn replies_get_one_prefix_and_a_quote() {
     let quoted = quote("a\r\n\r\n> b\r\n", &mailbox("Billing", "billing@example.org"), "3 May 2026");
     assert_eq!(quoted, "On 3 May 2026, Billing <billing@example.org> wrote:\n> a\n>\n> > b");
 }
+
+#[test]
+fn a_hundred_of_the_longest_recipients_are_read_back() {
+    let longest = format!("{} <{}@example.org>", "🙂".repeat(50), "a".repeat(242));
+    let draft = Outgoing { to: vec![parse_recipient(&longest).unwrap(); 100], ..draft() };
+    assert_eq!(differences(&draft, &compose(&draft, "m4rk")), [""; 0]);
+    assert_eq!(parse_recipient(&format!("a{longest}")), None);
+}
