@@ -4,6 +4,7 @@
 mod browser;
 mod chaos;
 mod faults;
+pub mod github;
 pub mod google;
 mod oauth;
 mod page;
@@ -58,6 +59,16 @@ impl Sandbox {
     /// Reads or changes the fake Google. Its requests wait until `act` returns.
     pub fn google<T>(&self, act: impl FnOnce(&mut google::Google) -> T) -> T {
         act(&mut self.world.google.lock())
+    }
+
+    pub fn github<T>(&self, act: impl FnOnce(&mut github::Github) -> T) -> T {
+        act(&mut self.world.github.lock())
+    }
+
+    /// Removes Gmail's quota and concurrency limit and GitHub's rate limits, for benchmarks and soaks.
+    pub fn lift_limits(&self) {
+        self.google(|google| (google.switches.quota, google.switches.concurrency) = (u64::MAX, usize::MAX));
+        self.github(|github| github.limits = github::Limits::none());
     }
 
     /// A stand-in browser with no cookies yet.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Parser;
 use serde_json::{Map, json};
-use vestibule_sandbox::{Sandbox, google};
+use vestibule_sandbox::{Sandbox, github, google};
 
 /// Fake Google, GitHub and Linear on a loopback port. Prints one JSON line that says how to reach them.
 #[derive(Parser)]
@@ -36,7 +36,13 @@ fn main() -> Result<()> {
             files.insert(key.into(), path.to_string_lossy().into());
         }
     }
-    println!("{}", json!({"url": sandbox.url(), "files": files}));
+    let ready = json!({
+        "url": sandbox.url(),
+        "files": files,
+        "github_client_id": github::OAUTH_APP,
+        "github_app_client_id": github::GITHUB_APP,
+    });
+    println!("{ready}");
     loop {
         std::thread::park();
     }

@@ -28,6 +28,12 @@ pub(crate) fn not_served(request: &Request) -> Reply {
     page(404, "Not found", &format!("<p>{}</p>", escape(&request.echo("The sandbox serves nothing at this address."))))
 }
 
+/// A heading, a line of small print and a text, all shown as text.
+pub(crate) fn article(heading: &str, note: &str, text: &str) -> String {
+    let [heading, note, text] = [heading, note, text].map(escape);
+    format!("<article><h2>{heading}</h2><small>{note}</small><pre>{text}</pre></article>")
+}
+
 /// A group of inputs, each a value, its label and whether it is chosen.
 pub(crate) fn choices<'a>(
     legend: &str,

@@ -18,6 +18,7 @@ use tokio::runtime::Runtime;
 use crate::{
     chaos::Chaos,
     faults::{Effect, Faults},
+    github::Github,
     google::Google,
     page,
     secrets::Secrets,
@@ -45,6 +46,7 @@ pub(crate) struct Conditions {
 
 pub(crate) struct World {
     pub google: Mutex<Google>,
+    pub github: Mutex<Github>,
     pub secrets: Secrets,
     pub faults: Faults,
     pub conditions: Mutex<Conditions>,
@@ -57,6 +59,7 @@ impl World {
         let secrets = Secrets::default();
         Self {
             google: Mutex::new(Google::new(secrets.clone())),
+            github: Mutex::new(Github::new(secrets.clone())),
             secrets,
             faults: Faults::default(),
             conditions: Mutex::default(),
@@ -67,6 +70,7 @@ impl World {
 
     fn fake(&self, host: &str) -> Option<&Mutex<dyn Fake>> {
         match host {
+            "github.com" | "api.github.com" => Some(&self.github),
             _ if host.is_empty() || host.ends_with(".google.com") || host.ends_with(".googleapis.com") => {
                 Some(&self.google)
             }

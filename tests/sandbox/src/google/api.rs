@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Api, Google, Grant, Switches, User, fields::Mask, gmail};
+use super::{Api, Google, Grant, Switches, User, calendar, drive, fields::Mask, gmail};
 use crate::{
     page,
     wire::{Outcome, Reply, Request, now, paged, sparse},
@@ -92,6 +92,14 @@ impl Call<'_> {
         error(self.request, status, reason, message)
     }
 
+    /// An error that names the parameter at fault.
+    pub fn error_at(&self, status: u16, reason: &str, message: &str, parameter: &str) -> Reply {
+        let mut body = error_body(self.request, status, reason, message);
+        let detail = &mut body["error"]["errors"][0];
+        (detail["location"], detail["locationType"]) = (parameter.into(), "parameter".into());
+        Reply::json(status, &body)
+    }
+
     pub fn invalid(&self, what: &str) -> Reply {
         self.error(400, "invalidArgument", &format!("Invalid {what}"))
     }
@@ -173,7 +181,8 @@ impl Google {
         let mut call = Call { request, grant, user, switches: &self.switches, sent: &mut self.sent, mask };
         let mut body = match api {
             Api::Gmail => gmail::route(&mut call, path)?,
-            Api::Calendar | Api::Drive => return Err(call.not_found()),
+            Api::Calendar => calendar::route(&call, path)?,
+            Api::Drive => drive::route(&call, path)?,
         };
         let nothing_listed = body["resultSizeEstimate"] == 0 && self.switches.empty_list_204;
         if let Some(mask) = &call.mask {

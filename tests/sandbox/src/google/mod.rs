@@ -2,7 +2,11 @@
 
 mod api;
 mod authorize;
+mod calendar;
 mod clients;
+mod drive;
+mod drive_query;
+mod events;
 mod fields;
 mod gmail;
 mod id_token;
@@ -14,6 +18,8 @@ mod web;
 use std::collections::HashMap;
 
 pub use clients::{BUNDLE_ID, Client, ClientKind, DESKTOP_CLIENT, IOS_CLIENT, WEB_CLIENT, WORK_CLIENT};
+pub use drive::DriveFile;
+pub use events::{Calendar, Event, SHARED_CALENDAR};
 pub use gmail::{Alias, Decoded, Delivered, Mail, Mailbox};
 pub use switches::{Api, IdTokenFault, Switches};
 pub use tokens::Grant;

@@ -1,6 +1,6 @@
 //! Google accounts.
 
-use super::{Google, Mailbox, api::Usage, gmail};
+use super::{Calendar, DriveFile, Google, Mailbox, api::Usage, drive, events, gmail};
 
 /// A personal account with a full mailbox, calendar and Drive.
 pub const OWNER: &str = "owner@example.com";
@@ -23,6 +23,9 @@ pub struct User {
     pub needs_reauth: bool,
     pub has_mailbox: bool,
     pub mailbox: Mailbox,
+    /// The primary calendar comes first.
+    pub calendars: Vec<Calendar>,
+    pub files: Vec<DriveFile>,
     pub usage: Usage,
 }
 
@@ -37,6 +40,8 @@ impl User {
             needs_reauth: false,
             has_mailbox: true,
             mailbox: Mailbox::new(number, email, name),
+            calendars: vec![Calendar::new(email, email, "America/Los_Angeles")],
+            files: Vec::new(),
             usage: Usage::default(),
         }
     }
@@ -53,6 +58,8 @@ impl Google {
 pub(super) fn defaults() -> Vec<User> {
     let mut owner = User::new(0, OWNER, "Account Owner");
     gmail::samples::personal(&mut owner.mailbox);
+    events::samples(&mut owner.calendars);
+    owner.files = drive::samples();
     let mut work = User { hd: Some("example.org".into()), ..User::new(1, WORK, "Account Owner") };
     gmail::samples::work(&mut work.mailbox);
     vec![owner, work]

@@ -2,7 +2,7 @@
 
 use super::Google;
 use crate::{
-    page::{escape, page},
+    page::{article, page},
     wire::{Reply, Request},
 };
 
@@ -12,9 +12,8 @@ impl Google {
         for user in self.users.iter().filter(|user| request.param("authuser").is_none_or(|email| email == user.email)) {
             for draft in user.mailbox.drafts().iter().rev() {
                 let people = ["From", "To", "Cc"].into_iter().filter_map(|name| Some((name, draft.header(name)?)));
-                let people: String = people.map(|(name, value)| format!("{name}: {}<br>", escape(value))).collect();
-                let (subject, text) = (escape(&draft.subject), escape(&draft.text));
-                content += &format!("<article><h2>{subject}</h2><small>{people}</small><pre>{text}</pre></article>");
+                let people: Vec<_> = people.map(|(name, value)| format!("{name}: {value}")).collect();
+                content += &article(&draft.subject, &people.join("\n"), &draft.text);
             }
         }
         if content.is_empty() {
