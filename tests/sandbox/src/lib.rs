@@ -6,6 +6,7 @@ mod chaos;
 mod faults;
 pub mod github;
 pub mod google;
+pub mod linear;
 mod oauth;
 mod page;
 mod secrets;
@@ -63,6 +64,10 @@ impl Sandbox {
 
     pub fn github<T>(&self, act: impl FnOnce(&mut github::Github) -> T) -> T {
         act(&mut self.world.github.lock())
+    }
+
+    pub fn linear<T>(&self, act: impl FnOnce(&mut linear::Linear) -> T) -> T {
+        act(&mut self.world.linear.lock())
     }
 
     /// Removes Gmail's quota and concurrency limit and GitHub's rate limits, for benchmarks and soaks.

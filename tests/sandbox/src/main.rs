@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Parser;
 use serde_json::{Map, json};
-use vestibule_sandbox::{Sandbox, github, google};
+use vestibule_sandbox::{Sandbox, github, google, linear};
 
 /// Fake Google, GitHub and Linear on a loopback port. Prints one JSON line that says how to reach them.
 #[derive(Parser)]
@@ -41,6 +41,7 @@ fn main() -> Result<()> {
         "files": files,
         "github_client_id": github::OAUTH_APP,
         "github_app_client_id": github::GITHUB_APP,
+        "linear_client_id": linear::OWN_APP,
     });
     println!("{ready}");
     loop {

@@ -20,6 +20,7 @@ use crate::{
     faults::{Effect, Faults},
     github::Github,
     google::Google,
+    linear::Linear,
     page,
     secrets::Secrets,
     wire::{Outcome, Reply, Request},
@@ -47,6 +48,7 @@ pub(crate) struct Conditions {
 pub(crate) struct World {
     pub google: Mutex<Google>,
     pub github: Mutex<Github>,
+    pub linear: Mutex<Linear>,
     pub secrets: Secrets,
     pub faults: Faults,
     pub conditions: Mutex<Conditions>,
@@ -60,6 +62,7 @@ impl World {
         Self {
             google: Mutex::new(Google::new(secrets.clone())),
             github: Mutex::new(Github::new(secrets.clone())),
+            linear: Mutex::new(Linear::new(secrets.clone())),
             secrets,
             faults: Faults::default(),
             conditions: Mutex::default(),
@@ -70,6 +73,7 @@ impl World {
 
     fn fake(&self, host: &str) -> Option<&Mutex<dyn Fake>> {
         match host {
+            "linear.app" | "api.linear.app" | "mcp.linear.app" => Some(&self.linear),
             "github.com" | "api.github.com" => Some(&self.github),
             _ if host.is_empty() || host.ends_with(".google.com") || host.ends_with(".googleapis.com") => {
                 Some(&self.google)

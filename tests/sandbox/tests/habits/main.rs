@@ -1,8 +1,12 @@
 //! Pins the awkward habits that the fakes copy from the real services.
 
+mod calendar_and_drive;
 mod faults;
+mod github;
 mod gmail;
 mod google_sign_in;
+mod linear;
+mod program;
 
 use reqwest::{Method, RequestBuilder};
 use serde_json::Value;
