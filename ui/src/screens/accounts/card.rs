@@ -1,0 +1,109 @@
+//! One connected account.
+
+use super::google::{ConnectGoogle, reconnect_plan};
+use super::{options::Options, scopes, share::Share, sign_in};
+use crate::app::*;
+use crate::browser::{day, moment};
+use crate::parts::*;
+use std::rc::Rc;
+use vestibule_protocol::window::SignInPlan;
+use vestibule_protocol::{
+    Account, AccountStatus, Accounts, Code, Disconnect, Disconnected, Grant, Provider, SignInMethod, reveal_line,
+};
+use yew::prelude::*;
+
+#[derive(PartialEq, Properties)]
+pub struct AccountCardProps {
+    pub account: Account,
+    pub accounts: Rc<Accounts>,
+}
+
+#[component]
+pub fn AccountCard(AccountCardProps { account, accounts }: &AccountCardProps) -> Html {
+    let (app, action) = (use_app(), use_action());
+    let (provider, handle) = (account.provider, account_handle(account, accounts));
+    let label = account.account.clone().unwrap_or_default();
+    let (tone, status) = match account.status {
+        AccountStatus::Connected => (Tone::Good, "Connected"),
+        AccountStatus::Reconnect => (Tone::Warn, "Needs reconnecting"),
+        AccountStatus::Blocked => (Tone::Bad, "Blocked"),
+        AccountStatus::NotConnected | AccountStatus::Unconfigured => (Tone::Plain, "Not connected"),
+    };
+    let method = match account.method {
+        Some(SignInMethod::ApiKey) => Some("with a personal API key"),
+        Some(SignInMethod::GhLogin) => Some("through your gh login"),
+        Some(SignInMethod::Oauth) | None => None,
+    };
+    let plan = match provider {
+        Provider::Google => SignInPlan::Google(reconnect_plan(account)),
+        Provider::Github => SignInPlan::Github { account: account.id.clone() },
+        Provider::Linear => SignInPlan::Linear { account: account.id.clone(), loopback: false },
+    };
+    let disconnect = |forget| {
+        let done = callback!([app, label] move |outcome| app.show(farewell(provider, &label, outcome)));
+        action.call(Disconnect { provider, account: Some(handle.clone()), forget }, done)
+    };
+
+    let title = html! { <><h3>{ line(&label) }</h3>{ badge(tone, status) }</> };
+    let since = account.since.map(|since| format!("Since {}", day(since)));
+    let buttons = html! {
+        <>
+            if method.is_none() {
+                <Button label="Reconnect" busy={action.busy()} onpress={sign_in(&app, &action, plan)}
+                    look={if account.status == AccountStatus::Reconnect { Look::Primary } else { Look::Plain }} />
+            }
+            <Button label="Disconnect" look={Look::Danger} busy={action.busy()} onpress={disconnect(false)} />
+        </>
+    };
+    let may = |grant| account.capabilities.contains(&grant);
+    html! {
+        <article class="card" aria-label={reveal_line(&label)}>
+            <div class="stack">
+                { item(tile(Tone::Info, Icon::of(provider)), title, joined(since.as_deref().into_iter().chain(method), ", "), buttons) }
+                <ProblemNote problem={account.problem.clone()} />
+                { action.view() }
+                if action.problem().is_some_and(|problem| problem.error == Code::RevokeFailed) {
+                    <div class="actions"><Button label="Forget anyway" look={Look::Danger} onpress={disconnect(true)} /></div>
+                }
+                <>{ ending(account) }</>
+                if account.ask_agents {
+                    <Share account={handle.clone()} {provider} />
+                }
+            </div>
+            { scopes::granted(account) }
+            if provider == Provider::Google {
+                if may(Grant::MailDraft) || may(Grant::CalendarRead) {
+                    <Fold title="Options"><Options account={account.clone()} /></Fold>
+                }
+                <Fold title="Add jobs or change the client">
+                    <div class="card"><ConnectGoogle {accounts} account={account.clone()} /></div>
+                </Fold>
+            }
+        </article>
+    }
+}
+
+fn ending(account: &Account) -> Option<Html> {
+    let ends = moment(account.ends.filter(|_| account.status == AccountStatus::Connected)?);
+    let content = html! {
+        <>
+            <p><strong>{ format!("{} will end this sign-in on {ends}.", account.provider.title()) }</strong></p>
+            if account.provider == Provider::Google {
+                { paragraph("It does so after 7 days while the Cloud project is in Testing. To stop that, choose *Publish app* in Google's console, then Reconnect here.") }
+                <div class="actions"><Link label="Open Audience" url={super::google::AUDIENCE_PAGE} /></div>
+            }
+        </>
+    };
+    // Other providers' refresh tokens run for months and renew themselves, so only Google's end is alarming.
+    Some(callout(if account.provider == Provider::Google { Tone::Warn } else { Tone::Plain }, content))
+}
+
+fn farewell(provider: Provider, label: &str, Disconnected { revoked, manage_url }: Disconnected) -> Message {
+    let provider = provider.title();
+    let (tone, rest) = match (&manage_url, revoked) {
+        (Some(_), _) => (Tone::Warn, format!(" To finish, revoke its access by hand on {provider}'s page.")),
+        (None, true) => (Tone::Good, format!(" {provider} has revoked its access.")),
+        (None, false) => (Tone::Good, String::new()),
+    };
+    Message { tone, text: format!("Disconnected {label}.{rest}"), link: manage_url }
+}

@@ -1,0 +1,51 @@
+//! Connecting GitHub, which first needs an OAuth app of the owner's own.
+
+use super::{scopes, sign_in};
+use crate::app::*;
+use crate::parts::*;
+use crate::screens::settings::OauthApp;
+use vestibule_protocol::window::SignInPlan;
+use vestibule_protocol::{Provider, UseGhLogin};
+use yew::prelude::*;
+
+#[derive(PartialEq, Properties)]
+pub struct ConnectGithubProps {
+    pub unconfigured: bool,
+    pub gh_offered: bool,
+}
+
+#[component]
+pub fn ConnectGithub(ConnectGithubProps { unconfigured, gh_offered }: &ConnectGithubProps) -> Html {
+    let (app, action) = (use_app(), use_action());
+    let register = html! {
+        <>
+            { paragraph("Give it any name. The homepage and the callback are never used, so `http://localhost` will do for both. Tick *Enable Device Flow*.") }
+            <div class="actions"><Link label="Open GitHub's form" url="https://github.com/settings/applications/new" /></div>
+        </>
+    };
+    html! {
+        <div class="card">
+            if *unconfigured {
+                <ol class="steps">
+                    { step("Register an OAuth app of your own", register) }
+                    { step("Enter its client id", html! { <OauthApp provider={Provider::Github} /> }) }
+                </ol>
+            }
+            <div class="stack">
+                { scopes::asked_of(Provider::Github) }
+                { action.view() }
+                <div class="actions">
+                    <Button label="Connect GitHub" look={Look::Primary} disabled={*unconfigured} busy={action.busy()}
+                        onpress={sign_in(&app, &action, SignInPlan::Github { account: None })} />
+                    if *gh_offered {
+                        <Button label="Use my gh login" busy={action.busy()}
+                            onpress={action.call(UseGhLogin {}, app.say("Vestibule now uses your gh login."))} />
+                    }
+                </div>
+                if *gh_offered {
+                    { hint("Your `gh` login needs no app. Vestibule asks `gh` for its token each time, and never stores or revokes it.") }
+                }
+            </div>
+        </div>
+    }
+}

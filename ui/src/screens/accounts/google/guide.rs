@@ -1,0 +1,70 @@
+//! From no Cloud project to a client file, with a button to each page of Google's console.
+
+use crate::parts::*;
+use std::collections::BTreeSet;
+use vestibule_protocol::{GOOGLE_IOS_BUNDLE_ID, GOOGLE_WEB_REDIRECT, Grant};
+use yew::prelude::*;
+
+const CONSOLE: &str = "https://console.cloud.google.com";
+pub const AUDIENCE_PAGE: &str = "https://console.cloud.google.com/auth/audience";
+
+/// Each API's name, its service, and the job that needs it.
+const APIS: [(&str, &str, Grant); 3] = [
+    ("Gmail API", "gmail.googleapis.com", Grant::MailRead),
+    ("Calendar API", "calendar-json.googleapis.com", Grant::CalendarRead),
+    ("Drive API", "drive.googleapis.com", Grant::DriveRead),
+];
+
+pub fn view(jobs: &BTreeSet<Grant>, project: Option<&str>) -> Html {
+    let query = project.map(|id| format!("?project={}", js_sys::encode_uri_component(id))).unwrap_or_default();
+    let page =
+        |label: &str, path: &str| html! { <Link label={label.to_owned()} url={format!("{CONSOLE}/{path}{query}")} /> };
+    let apis = APIS.iter().filter(|(.., job)| jobs.contains(job));
+    let apis = apis.map(|(name, service, _)| page(name, &format!("apis/library/{service}"))).collect();
+    let task =
+        |title, text: Html, pages: Html| step(title, html! { <>{ text }<div class="actions">{ pages }</div></> });
+
+    let audience = bullets(&[
+        "*Internal* is for a Google Workspace account. It takes only your organisation's accounts, and lets you skip \
+         the next step.",
+        "*External* is for a personal account, or for accounts of several organisations.",
+    ]);
+    let publishing = bullets(&[
+        "A new app is in Testing. Only the addresses under *Test users* can sign in, and Google ends each sign-in \
+         after 7 days.",
+        "*Publish app* ends both limits. Your own use needs no verification, only a click through a warning. If you \
+         connected before publishing, reconnect once.",
+    ]);
+    let client = bullets(&[
+        "Choose the type *Desktop app*.",
+        "Tick the box that says it is for an *AI-powered agent*. That adds no scope, cannot be changed later, and is \
+         needed for Google's own MCP servers.",
+        "Choose *Download JSON* before you close the dialog: Google shows the secret only then. If you missed it, \
+         use *Add secret* on the client's page.",
+    ]);
+    html! {
+        <>
+            { hint("Google lets only a registered app into Gmail, so you register one of your own. It is free, and nobody else has its keys.") }
+            <ol class="steps">
+                { task("Create a project", paragraph("Give it any name. It needs no billing account."), page("New project", "projectcreate")) }
+                { task("Enable the APIs for your jobs", paragraph("Check that your project is selected, then choose *Enable* on each page."), apis) }
+                { task("Name the app and choose its audience", html! { <>{ paragraph("Choose *Get started*, and enter a name and your address.") }{ audience }</> }, page("Google Auth Platform", "auth/overview")) }
+                { task("Publish an External app", publishing, page("Audience", "auth/audience")) }
+                { task("Create the client", client, page("New client", "auth/clients/create")) }
+                { step("Drop the downloaded file on this window", paragraph("Vestibule seals a copy, so you can delete the file afterwards.")) }
+            </ol>
+            { callout(Tone::Plain, paragraph(
+                "*Google's rule for agents.* Google's terms reportedly require agents to use its own MCP servers from \
+                 1 February 2027. Vestibule uses Google's REST APIs. The only enforcement reported so far holds such \
+                 calls to the standard quotas, but Google could also cut off access."
+            )) }
+            <Fold title="Other types of client">
+                { paragraph("*Desktop* is the one to choose: it needs no redirect, and works with a body on a server too.") }
+                { paragraph("*iOS* comes back by deep link and has no secret. Enter this bundle id, and drop the plist that Google gives you.") }
+                <Copyable text={GOOGLE_IOS_BUNDLE_ID} label="Copy bundle id" />
+                { paragraph("*Web* needs an exact redirect URI, and you confirm the account here afterwards. For a body on a server, put its HTTPS address in place of this one's host and port.") }
+                <Copyable text={GOOGLE_WEB_REDIRECT} label="Copy URI" />
+            </Fold>
+        </>
+    }
+}

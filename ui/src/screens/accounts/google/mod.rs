@@ -1,0 +1,107 @@
+//! Connecting Google: the jobs, the client, and what Google will be asked for.
+
+mod clients;
+mod guide;
+
+pub use guide::AUDIENCE_PAGE;
+
+use super::{scopes, sign_in};
+use crate::app::*;
+use crate::parts::*;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use vestibule_protocol::window::SignInPlan;
+use vestibule_protocol::{Account, Accounts, GMAIL_DRAFTS_CREATE, Grant, Scope, StartGoogle};
+use yew::prelude::*;
+
+const JOBS: [(Grant, &str); 4] = [
+    (Grant::MailRead, "Search and read Gmail"),
+    (Grant::MailDraft, "Each needs your yes; never sent"),
+    (Grant::CalendarRead, "See what is on, and when"),
+    (Grant::DriveRead, "Names and dates, not contents"),
+];
+
+fn mail_jobs() -> BTreeSet<Grant> {
+    [Grant::MailRead, Grant::MailDraft].into()
+}
+
+/// Asks again for what the account has. One that was refused everything is asked for mail.
+pub fn reconnect_plan(account: &Account) -> StartGoogle {
+    StartGoogle {
+        capabilities: Some(account.capabilities.clone()).filter(|jobs| !jobs.is_empty()).unwrap_or_else(mail_jobs),
+        account: account.id.clone(),
+        draft_only: account.scopes.iter().any(|scope| scope == GMAIL_DRAFTS_CREATE),
+        ..StartGoogle::default()
+    }
+}
+
+#[derive(PartialEq, Properties)]
+pub struct ConnectGoogleProps {
+    pub accounts: Rc<Accounts>,
+    /// The account to reconnect.
+    #[prop_or_default]
+    pub account: Option<Account>,
+}
+
+/// The parts of a card.
+#[component]
+pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGoogleProps) -> Html {
+    let (app, action) = (use_app(), use_action());
+    let start = account.as_ref().map(reconnect_plan);
+    let ticked = use_state(|| start.as_ref().map_or_else(mail_jobs, |start| start.capabilities.clone()));
+    let draft_only = use_state(|| start.as_ref().is_some_and(|start| start.draft_only));
+    let picked = use_state(|| account.as_ref().and_then(|account| account.client.clone()));
+
+    let drafts = ticked.contains(&Grant::MailDraft);
+    let had = account.iter().flat_map(|account| account.capabilities.iter().copied());
+    let required: BTreeSet<_> = had.chain(drafts.then_some(Grant::MailRead)).collect();
+    let jobs = &*ticked | &required;
+    let clients = &accounts.google_clients;
+    let client = clients.iter().find(|client| Some(&client.id) == picked.as_ref()).or(clients.last());
+    let plan = StartGoogle {
+        capabilities: jobs.clone(),
+        client: client.map(|client| client.id.clone()),
+        draft_only: drafts && *draft_only,
+        ..start.unwrap_or_default()
+    };
+    let lacking = match client {
+        None => Some("Import a client first."),
+        Some(_) => jobs.is_empty().then_some("Choose at least one job."),
+    };
+
+    let job = |(job, about): (Grant, &'static str)| {
+        let hint = if job == Grant::MailRead && drafts { "Drafts need this, to be read back" } else { about };
+        html! {
+            <Choice label={job.title()} {hint} checked={jobs.contains(&job)} disabled={required.contains(&job)}
+                onchange={toggle(&ticked, job)} />
+        }
+    };
+    html! {
+        <>
+            { choices("What is Google for?", JOBS.map(job)) }
+            <div class="stack">
+                <clients::Clients clients={clients.clone()} chosen={plan.client.clone()} onchoose={store(&picked).reform(Some)} />
+                <Fold title={if clients.is_empty() { "No client yet? Make one, step by step" } else { "Google's console, step by step" }}>
+                    { guide::view(&jobs, client.and_then(|client| client.project.as_deref())) }
+                </Fold>
+            </div>
+            <div class="stack">
+                <strong>{ "What Google will be asked for" }</strong>
+                { scopes::list(Scope::for_google(&jobs, *draft_only)) }
+                if drafts {
+                    <Choice label="Use the draft-only scope" checked={*draft_only} onchange={store(&draft_only)}
+                        hint="It cannot send, but it is new. If Google refuses it, connect again without." />
+                }
+            </div>
+            <div class="stack foot">
+                { action.view() }
+                <div class="row">
+                    <Button label={if account.is_some() { "Reconnect with these" } else { "Connect Google" }}
+                        look={Look::Primary} disabled={lacking.is_some()} busy={action.busy()}
+                        onpress={sign_in(&app, &action, SignInPlan::Google(plan))} />
+                    { hint(lacking.unwrap_or("Opens Google's sign-in in your browser.")) }
+                </div>
+            </div>
+        </>
+    }
+}

@@ -1,0 +1,122 @@
+//! The owner's accounts, and the ways to connect more.
+
+mod card;
+mod github;
+mod google;
+mod linear;
+mod options;
+mod scopes;
+mod share;
+mod waiting;
+
+use crate::app::*;
+use crate::parts::*;
+use std::rc::Rc;
+use vestibule_protocol::window::Command;
+use vestibule_protocol::{AccountStatus, Accounts, CancelSignIn, ConfirmSignIn, HeldSignIn, Provider};
+use yew::prelude::*;
+
+#[component]
+pub fn AccountsScreen() -> Html {
+    let overview = use_overview();
+    let provider = |provider: Provider, accounts: &Rc<Accounts>| {
+        let about = match provider {
+            Provider::Google => "Gmail, Calendar and Drive",
+            Provider::Github => "Issues in your repositories",
+            Provider::Linear => "Issues in your workspaces",
+        };
+        section(provider.title(), about, html! { <ProviderAccounts {provider} {accounts} /> })
+    };
+    html! {
+        <Page title="Accounts" about="Vestibule keeps the tokens. Agents only get the tools that you allow.">
+            { overview.accounts.view(|accounts| html! {
+                <>
+                    { accounts.body.key_file.then(key_file_warning) }
+                    { for Provider::ALL.iter().map(|it| provider(*it, accounts)) }
+                </>
+            }) }
+        </Page>
+    }
+}
+
+pub fn key_file_warning() -> Html {
+    let text = "*A key file seals these accounts.* That is weaker than a keyring: any program that can read the file \
+                can open the store.";
+    callout(Tone::Warn, paragraph(text))
+}
+
+#[derive(PartialEq, Properties)]
+pub struct ProviderProps {
+    pub provider: Provider,
+    pub accounts: Rc<Accounts>,
+}
+
+/// One provider's sign-in in progress, its accounts, and the form that connects one.
+#[component]
+pub fn ProviderAccounts(ProviderProps { provider, accounts }: &ProviderProps) -> Html {
+    let app = use_app();
+    let own: Vec<_> = connected(accounts).filter(|account| account.provider == *provider).collect();
+    // The form is open for as long as the number of accounts stays what it was when the owner asked for it.
+    let adding_to = use_state(|| None);
+    let adding = *adding_to == Some(own.len());
+    let sign_in = app.sign_in().filter(|sign_in| sign_in.plan.provider() == *provider);
+    let held = accounts.held.iter().filter(|held| {
+        held.provider == *provider && sign_in.is_none_or(|own| own.held_account.as_ref() != Some(&held.account))
+    });
+    let unconfigured = |row: &vestibule_protocol::Account| row.status == AccountStatus::Unconfigured;
+    let unconfigured = accounts.accounts.iter().any(|row| row.provider == *provider && unconfigured(row));
+    let (connect, another) = match provider {
+        Provider::Google => {
+            (html! { <div class="card"><google::ConnectGoogle {accounts} /></div> }, "Add another Google account")
+        }
+        Provider::Github => (
+            html! { <github::ConnectGithub {unconfigured} gh_offered={accounts.gh_offered} /> },
+            "Add another GitHub account",
+        ),
+        Provider::Linear => (html! { <linear::ConnectLinear /> }, "Add another workspace"),
+    };
+    html! {
+        <>
+            { sign_in.map(|sign_in| html! { <waiting::Waiting sign_in={sign_in.clone()} /> }) }
+            <>{ for held.map(|held| html! { <HeldElsewhere key={held.flow.clone()} held={held.clone()} /> }) }</>
+            <>
+                { for own.iter().map(|account| html! {
+                    <card::AccountCard key={account.id.clone().unwrap_or_default()} account={(*account).clone()} {accounts} />
+                }) }
+            </>
+            // Only hidden during a sign-in, so that the owner's choices are still there after a failure.
+            <div class="stack" hidden={sign_in.is_some()}>
+                if !own.is_empty() {
+                    <div class="actions">
+                        <Button label={if adding { "Cancel adding" } else { another }} look={Look::Quiet}
+                            icon={if adding { Icon::Cross } else { Icon::Plus }}
+                            onpress={set(&adding_to, (!adding).then_some(own.len()))} />
+                    </div>
+                }
+                if own.is_empty() || adding {
+                    { connect }
+                }
+            </div>
+        </>
+    }
+}
+
+#[derive(PartialEq, Properties)]
+struct HeldProps {
+    held: HeldSignIn,
+}
+
+/// A sign-in that the CLI or another device started.
+#[component]
+fn HeldElsewhere(HeldProps { held }: &HeldProps) -> Html {
+    let action = use_action();
+    let HeldSignIn { flow, account, .. } = held.clone();
+    let confirm = action.call(ConfirmSignIn { flow: flow.clone(), account }, Callback::noop());
+    let refuse = action.call(CancelSignIn { flow }, Callback::noop());
+    html! { <div class="card">{ waiting::confirm_held(&held.account, &action, confirm, refuse) }</div> }
+}
+
+/// A callback that starts a sign-in at the shown body.
+fn sign_in(app: &App, action: &Action, plan: vestibule_protocol::window::SignInPlan) -> Callback<()> {
+    action.send(Command::SignIn { body: app.body_id(), plan })
+}

@@ -1,0 +1,36 @@
+//! How a Google account's drafts are written, and which calendars are read.
+
+use crate::app::*;
+use crate::parts::*;
+use vestibule_protocol::{Account, AccountOptions, Grant, SetAccountOptions};
+use yew::prelude::*;
+
+#[derive(PartialEq, Properties)]
+pub struct OptionsProps {
+    pub account: Account,
+}
+
+#[component]
+pub fn Options(OptionsProps { account }: &OptionsProps) -> Html {
+    let (app, action) = (use_app(), use_action());
+    let signature = use_state(|| account.options.signature);
+    let quote = use_state(|| account.options.quote);
+    let calendars = use_state(|| account.options.calendars.join("\n"));
+    let options = AccountOptions { signature: *signature, quote: *quote, calendars: typed_list(&calendars).collect() };
+    let request = SetAccountOptions { account: account.id.clone().unwrap_or_default(), options };
+    let content = html! {
+        <>
+            if account.capabilities.contains(&Grant::MailDraft) {
+                <Choice label="Add my Gmail signature to drafts" checked={*signature} onchange={store(&signature)} />
+                <Choice label="Quote the original in replies" checked={*quote} onchange={store(&quote)} />
+            }
+            if account.capabilities.contains(&Grant::CalendarRead) {
+                <Field label="More calendars" entry={Entry::Lines} value={&calendars}
+                    hint="One calendar id a line, read beside your primary one. Google Calendar shows the id in each calendar's settings, under *Integrate calendar*." />
+            }
+            { action.view() }
+            <div class="actions"><Button label="Save options" busy={action.busy()} /></div>
+        </>
+    };
+    form(action.call(request, app.say("Saved the options.")), content)
+}

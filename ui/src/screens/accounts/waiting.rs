@@ -1,0 +1,116 @@
+//! While the browser is open. Most failures stop on the provider's page, so this says what they mean.
+
+use super::sign_in;
+use crate::app::*;
+use crate::parts::*;
+use vestibule_protocol::Provider;
+use vestibule_protocol::window::{Command, SignInPlan, SignInState};
+use yew::prelude::*;
+
+const GOOGLE_CAUSES: &[&str] = &[
+    "*Google hasn't verified this app.* The app is your own: choose *Continue*, under *Advanced* if need be.",
+    "*Access blocked, or 403* `access_denied`. The project is in Testing and this account is not a test user. Add it \
+     on the Audience page, or publish the app.",
+    "`org_internal`. The client is Internal, and takes only its organisation's accounts.",
+    "`admin_policy_enforced`. Your Workspace administrator must allow the app.",
+    "`redirect_uri_mismatch`. A Web client lacks Vestibule's redirect URI. A Desktop client needs none.",
+    "`invalid_client` or `deleted_client`. Restore the client in Google's console, or import a new one.",
+];
+const GITHUB_CAUSES: &[&str] = &[
+    "*The code is refused.* It lasts 15 minutes. Cancel, and connect again for a new one.",
+    "*The wrong account is signed in.* Switch accounts on GitHub before you enter the code.",
+    "*An organisation is missing.* Choose *Grant* or *Request* beside it before you authorise the app.",
+];
+const LINEAR_CAUSES: &[&str] = &[
+    "*Linear refuses the redirect, or nothing happens after you approve.* Choose *Try another way*.",
+    "*The browser asks whether to open Vestibule.* Allow it: that is how the answer comes back.",
+    "*The wrong workspace is shown.* Switch workspaces on Linear's page before you approve.",
+];
+
+#[derive(PartialEq, Properties)]
+pub struct WaitingProps {
+    pub sign_in: SignInState,
+}
+
+#[component]
+pub fn Waiting(WaitingProps { sign_in: state }: &WaitingProps) -> Html {
+    let (app, action, heading) = (use_app(), use_action(), use_focus(true));
+    let provider = state.plan.provider();
+    let cancel = action.send(Command::CancelSignIn);
+    if let Some(account) = &state.held_account {
+        return html! { <div class="card">{ confirm_held(account, &action, action.send(Command::ConfirmSignIn), cancel) }</div> };
+    }
+    let (detail, causes) = match provider {
+        Provider::Google => ("Choose your account there, and tick each permission.", GOOGLE_CAUSES),
+        Provider::Github => ("Enter this code there, then authorise the app.", GITHUB_CAUSES),
+        Provider::Linear => ("Choose your workspace there, and approve.", LINEAR_CAUSES),
+    };
+    let title =
+        html! { <h3 ref={heading} tabindex="-1">{ format!("Waiting for {} in your browser", provider.title()) }</h3> };
+    let buttons = html! {
+        <>
+            if let SignInPlan::Linear { account, loopback: false } = state.plan.clone() {
+                <Button label="Try another way" busy={action.busy()}
+                    onpress={sign_in(&app, &action, SignInPlan::Linear { account, loopback: true })} />
+            }
+            <Button label="Cancel" busy={action.busy()} onpress={cancel} />
+        </>
+    };
+    html! {
+        <div class="card">
+            <div class="stack">
+                { item(tile(Tone::Info, Icon::Outside), title, detail.into(), buttons) }
+                { action.view() }
+                if let Some(code) = &state.user_code {
+                    <div class="user-code"><Copyable text={code.clone()} label="Copy code" /></div>
+                }
+            </div>
+            <div class="stack">
+                <div class="tight">
+                    { paragraph("*No page opened?* Open this link in any browser.") }
+                    <Copyable text={state.url.clone()} label="Copy link" clipped=true />
+                </div>
+                if state.user_code.is_none() {
+                    <PasteBack />
+                }
+            </div>
+            <Fold title="If the browser shows an error" open=true>
+                { bullets(causes) }
+                if provider == Provider::Google {
+                    <div class="actions"><Link label="Open Audience" url={super::google::AUDIENCE_PAGE} /></div>
+                }
+            </Fold>
+        </div>
+    }
+}
+
+#[component]
+fn PasteBack() -> Html {
+    let action = use_action();
+    let address = use_state(String::new);
+    let content = html! {
+        <>
+            <Field label="Address from the browser" value={&address} required=true
+                hint="If the browser ends on a page that does not load, as it does on another machine, paste that page's whole address.">
+                <Button label="Finish sign-in" busy={action.busy()} />
+            </Field>
+            { action.view() }
+        </>
+    };
+    form(action.send(Command::PasteRedirect { address: (*address).clone() }), content)
+}
+
+/// A Web client's redirect passes the gateway, so the owner checks whose account it brought.
+pub fn confirm_held(account: &str, action: &Action, confirm: Callback<()>, refuse: Callback<()>) -> Html {
+    html! {
+        <div class="stack">
+            <div role="alert"><h3>{ "Is " }{ line(account) }{ " your account?" }</h3></div>
+            { paragraph("It is connected only if you confirm. If you did not just choose it in the browser, refuse it.") }
+            { action.view() }
+            <div class="actions">
+                <Button label="Yes, it is mine" look={Look::Primary} busy={action.busy()} onpress={confirm} />
+                <Button label="Refuse" busy={action.busy()} onpress={refuse} />
+            </div>
+        </div>
+    }
+}

@@ -1,0 +1,82 @@
+//! Who read or wrote what, and when.
+
+use crate::app::*;
+use crate::browser::{day, time_of_day};
+use crate::parts::*;
+use vestibule_protocol::{Activity, ActivityEntry, ActivityKind, ListActivity, RETENTION_DAYS, Topic};
+use yew::prelude::*;
+
+const PAGE_SIZE: u32 = 50;
+
+#[component]
+pub fn ActivityScreen() -> Html {
+    let search = use_state(String::new);
+    let query = Some(search.trim().to_owned()).filter(|query| !query.is_empty());
+    // Where each page so far starts. The trail belongs to one search.
+    let trail = use_state(|| (None, Vec::new()));
+    let starts: Vec<i64> = if trail.0 == query { trail.1.clone() } else { Vec::new() };
+    let request = ListActivity { query: query.clone(), limit: Some(PAGE_SIZE), before: starts.last().copied() };
+    let activity = use_call(request, &[Topic::Activity]);
+    let days = activity.data.as_ref().map_or(RETENTION_DAYS, |activity| activity.retention_days);
+
+    let page = |activity: &Activity| {
+        let newer = starts.split_last().map(|(_, earlier)| set(&trail, (query.clone(), earlier.to_vec())));
+        let older = activity.next.map(|next| set(&trail, (query.clone(), [starts.as_slice(), &[next]].concat())));
+        html! {
+            <>
+                if !activity.entries.is_empty() {
+                    { by_day(&activity.entries) }
+                } else if query.is_some() {
+                    { empty(Icon::Search, "Nothing matches", "An entry must hold every word. Try fewer, or others.") }
+                } else {
+                    { empty(Icon::Clock, "No activity yet", "All that your agents read or write will be listed here.") }
+                }
+                <div class="actions">
+                    { newer.map(|onpress| html! { <Button label="Newer" {onpress} /> }) }
+                    { older.map(|onpress| html! { <Button label="Older" {onpress} /> }) }
+                </div>
+            </>
+        }
+    };
+    html! {
+        // A new page starts at its top.
+        <><Page key={starts.len()} title="Activity"
+            about={format!("Who read or wrote what. Kept sealed for {days} days, or until its account is disconnected.")}>
+            <div role="search">
+                <Field label="Search activity" entry={Entry::Search} value={&search} focus={!trail.1.is_empty() && trail.0 != query}
+                    placeholder="An agent, an address, a subject" />
+            </div>
+            { activity.view(|activity| page(activity)) }
+        </Page></>
+    }
+}
+
+fn by_day(entries: &[ActivityEntry]) -> Html {
+    let dated: Vec<_> = entries.iter().map(|entry| (day(entry.at), entry)).collect();
+    let group = |group: &[(String, &ActivityEntry)]| {
+        html! {
+            <div class="tight">
+                <h2 class="muted small">{ group.first().map(|(day, _)| day.clone()) }</h2>
+                <ul class="card">{ for group.iter().map(|(_, it)| html! { <li class="entry">{ entry(it) }</li> }) }</ul>
+            </div>
+        }
+    };
+    dated.chunk_by(|a, b| a.0 == b.0).map(group).collect()
+}
+
+fn entry(entry: &ActivityEntry) -> Html {
+    let (tone, icon) = match entry.kind {
+        ActivityKind::Read => (Tone::Plain, Icon::Eye),
+        ActivityKind::Write => (Tone::Info, Icon::Pen),
+        ActivityKind::Setup => (Tone::Plain, Icon::Sliders),
+    };
+    let time = time_of_day(entry.at);
+    let detail = joined([&time, &entry.actor, &entry.action].into_iter().chain(&entry.account), " · ");
+    let end = html! {
+        <>
+            { entry.status.map(status_badge) }
+            { entry.link.as_ref().map(|url| html! { <Link label="Open" look={Look::Quiet} url={url.clone()} /> }) }
+        </>
+    };
+    item(tile(tone, icon), line(&entry.summary), detail, end)
+}

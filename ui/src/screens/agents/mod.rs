@@ -1,0 +1,51 @@
+//! The agents, and what each may use.
+
+mod allowance;
+mod card;
+mod new;
+mod setup;
+
+pub use new::NewAgent;
+pub use setup::ClientSetups;
+
+use crate::app::*;
+use crate::parts::*;
+use yew::prelude::*;
+
+#[component]
+pub fn AgentsScreen() -> Html {
+    let overview = use_overview();
+    let adding = use_state(|| false);
+    let just_added = use_state(|| None);
+    let none_yet = overview.agents.data.as_ref().is_some_and(|list| list.agents.is_empty());
+    let action = html! {
+        if overview.agents.data.is_some() && !none_yet && !*adding {
+            <Button label="Add agent" look={Look::Primary} icon={Icon::Plus} onpress={set(&adding, true)} />
+        }
+    };
+    let onclose = callback!([adding, just_added] move |name| {
+        adding.set(false);
+        just_added.set(name);
+    });
+    html! {
+        <Page title="Agents" about="Each has a key of its own, and only what you allow it." {action}>
+            { overview.accounts.view(|accounts| overview.agents.view(|list| html! {
+                <>
+                    if none_yet || *adding {
+                        { section(
+                            if none_yet { "Add your first agent" } else { "New agent" },
+                            "Claude Code, Claude Desktop, Cursor, Codex or any other MCP client.",
+                            html! { <NewAgent {accounts} cancellable={!none_yet} {onclose} /> },
+                        ) }
+                    }
+                    <div class="stack">
+                        { for list.agents.iter().map(|agent| html! {
+                            <card::AgentCard key={agent.id.clone()} agent={agent.clone()} {accounts}
+                                focus={just_added.as_ref() == Some(&agent.name)} />
+                        }) }
+                    </div>
+                </>
+            })) }
+        </Page>
+    }
+}

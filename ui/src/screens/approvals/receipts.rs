@@ -1,0 +1,79 @@
+//! Writes whose fate is unknown, and the receipts of the rest.
+
+use crate::app::*;
+use crate::browser::moment;
+use crate::parts::*;
+use vestibule_protocol::{CheckOperation, DismissOperation, Operation, Provider, Status};
+use yew::prelude::*;
+
+pub fn view(operations: &[Operation]) -> Html {
+    let answered = operations.iter().filter(|operation| operation.status != Status::Pending);
+    let (unknown, ended): (Vec<_>, Vec<_>) = answered.partition(|operation| operation.status == Status::Unknown);
+    let list = |title, about, operations: Vec<&Operation>| {
+        let rows =
+            operations.iter().map(|it| html! { <Receipt key={it.operation.clone()} operation={(*it).clone()} /> });
+        (!operations.is_empty())
+            .then(|| section(title, about, html! { <ul class="card">{ for rows }</ul> }))
+            .unwrap_or_default()
+    };
+    html! { <>{ list("To check", Status::Unknown.meaning(), unknown) }{ list("Receipts", "", ended) }</> }
+}
+
+#[derive(PartialEq, Properties)]
+struct ReceiptProps {
+    operation: Operation,
+}
+
+#[component]
+fn Receipt(ReceiptProps { operation }: &ReceiptProps) -> Html {
+    let (app, action) = (use_app(), use_action());
+    let Operation { operation: id, status, agent, account, provider, differences, candidates, .. } = operation;
+    let report = callback!([app] move |checked: Operation| {
+        app.show(Message::new(Tone::of(checked.status), checked.status.meaning()));
+    });
+    let unknown = *status == Status::Unknown;
+    let open = match provider {
+        Provider::Google if unknown => "Open Drafts",
+        Provider::Google => "Open draft",
+        Provider::Github | Provider::Linear => "Open",
+    };
+    let decided_by = operation.decided_by.as_ref().map(|name| format!("answered by {name}"));
+    let detail = joined([&moment(operation.updated), agent, account].into_iter().chain(&decided_by), " · ");
+    let end = html! {
+        <>
+            { status_badge(*status) }
+            { operation.link.as_ref().map(|url| html! { <Link label={open} url={url.clone()} /> }) }
+        </>
+    };
+    let candidate = |(index, url): (usize, &String)| html! { <Link label={format!("Candidate {}", index + 1)} url={url.clone()} /> };
+    html! {
+        <li class="entry tight">
+            { item(tile(Tone::of(*status), Icon::of(*provider)), line(&operation.summary), detail, end) }
+            if let Some(note) = &operation.note {
+                <p class="small">{ "Your note: " }{ line(note) }</p>
+            }
+            if *status == Status::Differs {
+                <p class="small">{ status.meaning() }{ " What differs: " }{ joined(differences, ", ") }</p>
+            }
+            if let Some(url) = &operation.replaces_link {
+                <div class="actions">
+                    { hint("It replaces a draft for you to delete.") }
+                    <Link label="Open the old draft" look={Look::Quiet} url={url.clone()} />
+                </div>
+            }
+            <ProblemNote problem={action.problem().or(operation.problem.as_ref()).cloned()} />
+            if unknown {
+                if !candidates.is_empty() {
+                    { hint("Something with the same content exists, which does not prove that Vestibule wrote it.") }
+                }
+                <div class="actions">
+                    { for candidates.iter().enumerate().map(candidate) }
+                    <Button label="Check again" busy={action.busy()}
+                        onpress={action.call(CheckOperation { id: id.clone() }, report.clone())} />
+                    <Button label="Dismiss" busy={action.busy()}
+                        onpress={action.call(DismissOperation { id: id.clone() }, report)} />
+                </div>
+            }
+        </li>
+    }
+}
