@@ -1,0 +1,3 @@
+//! One test program, so that it is linked once. Build `vestibule` before running it.
+
+mod journey;
