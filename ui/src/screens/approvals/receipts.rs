@@ -12,9 +12,11 @@ pub fn view(operations: &[Operation]) -> Html {
     let list = |title, about, operations: Vec<&Operation>| {
         let rows =
             operations.iter().map(|it| html! { <Receipt key={it.operation.clone()} operation={(*it).clone()} /> });
-        (!operations.is_empty())
-            .then(|| section(title, about, html! { <ul class="card">{ for rows }</ul> }))
-            .unwrap_or_default()
+        html! {
+            if !operations.is_empty() {
+                { section(title, about, html! { <ul class="card">{ for rows }</ul> }) }
+            }
+        }
     };
     html! { <>{ list("To check", Status::Unknown.meaning(), unknown) }{ list("Receipts", "", ended) }</> }
 }
