@@ -52,7 +52,8 @@ fn localise(at: Timestamp, style: &str) -> String {
     let style: Object = JSON::parse(style).unwrap_or_default().unchecked_into();
     let date = Date::new(&JsValue::from_f64(at.as_millisecond() as f64));
     let text = Intl::DateTimeFormat::new(&Array::new(), &style).format().call1(&JsValue::NULL, &date);
-    text.ok().and_then(|text| text.as_string()).unwrap_or_default()
+    // A date is not broken across lines.
+    text.ok().and_then(|text| text.as_string()).unwrap_or_default().replace(' ', "\u{a0}")
 }
 
 /// Notes a preference of this window. Losing it does no harm.

@@ -12,10 +12,11 @@ mod app;
 mod browser;
 mod frame;
 mod parts;
+mod root;
 mod screens;
 mod shell;
 mod sidebar;
 
 fn main() {
-    yew::Renderer::<frame::Root>::new().render();
+    yew::Renderer::<root::Root>::new().render();
 }

@@ -2,7 +2,6 @@
 
 use crate::app::*;
 use crate::parts::*;
-use crate::screens::Progress;
 use vestibule_protocol::window::BodyState;
 use vestibule_protocol::{AccountStatus, Status, reveal_line};
 use yew::prelude::*;
@@ -19,13 +18,14 @@ pub fn Sidebar() -> Html {
         waiting => (waiting, Tone::Info, " waiting"),
     };
 
+    let current = |screen| (app.state.screen == Some(screen)).then_some("page");
     let place = |screen, icon: Icon, name: &'static str, count: Option<(usize, Tone, &str)>| {
         let count = count.filter(|(count, ..)| *count > 0);
         let count_id = count.map(|_| format!("count-{name}"));
         html! {
             <li>
                 <button type="button" class="place" onclick={app.go(screen)} aria-describedby={count_id.clone()}
-                    aria-current={(app.state.screen == Some(screen)).then_some("page")}>
+                    aria-current={current(screen)}>
                     { icon }{ name }
                 </button>
                 if let Some((count, tone, meaning)) = count {
@@ -49,7 +49,8 @@ pub fn Sidebar() -> Html {
                 </ul>
             </nav>
             if let Some(progress) = Progress::of(&overview).filter(Progress::is_offered) {
-                <button type="button" class="first-run tight" onclick={app.go(Screen::FirstRun)}>
+                <button type="button" class="first-run tight" onclick={app.go(Screen::FirstRun)}
+                    aria-current={current(Screen::FirstRun)}>
                     <strong>{ "Get started" }</strong>
                     { progress.view() }
                 </button>
@@ -82,5 +83,7 @@ fn bodies(app: &App) -> Html {
             </button>
         }
     };
-    html! { <div class="tight" role="group" aria-label="Body to show">{ for app.shell.bodies.iter().map(choice) }</div> }
+    html! {
+        <div class="tight" role="group" aria-label="Body to show">{ for app.shell.bodies.iter().map(choice) }</div>
+    }
 }

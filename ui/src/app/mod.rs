@@ -2,11 +2,13 @@
 
 mod action;
 mod overview;
+mod progress;
 mod query;
 mod state;
 
 pub use action::{Action, use_action};
 pub use overview::{Overview, account_handle, connected, use_overview};
+pub use progress::Progress;
 pub use query::{Query, use_call, use_query};
 pub use state::{Change, Message, Screen, State};
 

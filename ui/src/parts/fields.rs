@@ -58,9 +58,9 @@ pub fn Field(FieldProps { label, value, entry, hint, placeholder, required, focu
             <label for={&id}>{ label }</label>
             <div class="row">
                 <@{if *entry == Entry::Lines { "textarea" } else { "input" }}
-                    ref={node} id={&id} type={(*entry != Entry::Lines).then_some(kind)} value={(**value).clone()} {oninput}
-                    {placeholder} required={*required} aria-describedby={hint_id.clone()} autocomplete="off"
-                    spellcheck="false" />
+                    ref={node} id={&id} type={(*entry != Entry::Lines).then_some(kind)} value={(**value).clone()}
+                    {oninput} {placeholder} required={*required} aria-describedby={hint_id.clone()}
+                    autocomplete="off" spellcheck="false" />
                 { children.clone() }
             </div>
             { hint.map(|hint| html! { <p id={hint_id} class="muted small">{ words(hint) }</p> }) }
@@ -101,7 +101,9 @@ pub fn Choice(ChoiceProps { label, checked, onchange, hint, group, disabled }: &
 
 /// Choices side by side under one question.
 pub fn choices(question: &str, choices: impl IntoIterator<Item = Html>) -> Html {
-    html! { <fieldset><legend>{ question }</legend><div class="columns">{ for choices }</div></fieldset> }
+    html! {
+        <div><fieldset><legend>{ question }</legend><div class="columns">{ for choices }</div></fieldset></div>
+    }
 }
 
 /// A checkbox's callback that puts `item` into the set, or takes it out.

@@ -24,11 +24,17 @@ pub fn use_id() -> AttrValue {
 pub fn use_focus(wanted: bool) -> NodeRef {
     let node = use_node_ref();
     use_effect_with((node.clone(), wanted), |(node, wanted)| {
-        if let Some(element) = node.cast::<HtmlElement>().filter(|_| *wanted) {
-            let _ = element.focus();
+        if *wanted {
+            focus(node);
         }
     });
     node
+}
+
+pub fn focus(node: &NodeRef) {
+    if let Some(element) = node.cast::<HtmlElement>() {
+        let _ = element.focus();
+    }
 }
 
 #[derive(PartialEq, Properties)]

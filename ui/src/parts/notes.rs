@@ -61,7 +61,9 @@ pub fn tile(tone: Tone, icon: Icon) -> Html {
 }
 
 pub fn callout(tone: Tone, content: Html) -> Html {
-    html! { <div class={classes!("callout", tone.class())}>{ tone.icon() }<div class="grow tight">{ content }</div></div> }
+    html! {
+        <div class={classes!("callout", tone.class())}>{ tone.icon() }<div class="grow tight">{ content }</div></div>
+    }
 }
 
 pub fn loading() -> Html {

@@ -18,10 +18,18 @@ pub fn ActivityScreen() -> Html {
     let request = ListActivity { query: query.clone(), limit: Some(PAGE_SIZE), before: starts.last().copied() };
     let activity = use_call(request, &[Topic::Activity]);
     let days = activity.data.as_ref().map_or(RETENTION_DAYS, |activity| activity.retention_days);
+    let about = format!("Who read or wrote what. Kept sealed for {days} days, or until its account is disconnected.");
 
+    let top = use_node_ref();
+    let turn_to = |starts: Vec<i64>| {
+        callback!([trail, query, top] move |()| {
+            trail.set((query.clone(), starts.clone()));
+            focus(&top);
+        })
+    };
     let page = |activity: &Activity| {
-        let newer = starts.split_last().map(|(_, earlier)| set(&trail, (query.clone(), earlier.to_vec())));
-        let older = activity.next.map(|next| set(&trail, (query.clone(), [starts.as_slice(), &[next]].concat())));
+        let newer = starts.split_last().map(|(_, earlier)| turn_to(earlier.to_vec()));
+        let older = activity.next.map(|next| turn_to([starts.as_slice(), &[next]].concat()));
         html! {
             <>
                 if !activity.entries.is_empty() {
@@ -39,15 +47,13 @@ pub fn ActivityScreen() -> Html {
         }
     };
     html! {
-        // A new page starts at its top.
-        <><Page key={starts.len()} title="Activity"
-            about={format!("Who read or wrote what. Kept sealed for {days} days, or until its account is disconnected.")}>
-            <div role="search">
-                <Field label="Search activity" entry={Entry::Search} value={&search} focus={!trail.1.is_empty() && trail.0 != query}
+        <Page title="Activity" {about}>
+            <div role="search" ref={&top} tabindex="-1">
+                <Field label="Search activity" entry={Entry::Search} value={&search}
                     placeholder="An agent, an address, a subject" />
             </div>
             { activity.view(|activity| page(activity)) }
-        </Page></>
+        </Page>
     }
 }
 

@@ -1,72 +1,21 @@
-//! Leads from nothing to a first approved draft. Each step counts as done when the body shows that it is.
+//! Leads from nothing to a first approved draft.
 
 use super::accounts::ProviderAccounts;
 use super::agents::{ClientSetups, NewAgent};
 use crate::app::*;
-use crate::browser;
 use crate::parts::*;
-use vestibule_protocol::{Accounts, Agent, Grant, Provider, Status};
+use std::rc::Rc;
+use vestibule_protocol::{Accounts, Agent, Grant, Provider};
 use yew::prelude::*;
-
-const STEPS: usize = 4;
-
-pub struct Progress {
-    done: [bool; STEPS],
-    /// The flag under which the window remembers that this body needs no more guiding.
-    flag: String,
-}
-
-impl Progress {
-    pub fn of(overview: &Overview) -> Option<Self> {
-        let accounts = overview.accounts.data.as_ref()?;
-        let agents = &overview.agents.data.as_ref()?.agents;
-        let operations = &overview.operations.data.as_ref()?.operations;
-        let done = [
-            connected(accounts).next().is_some(),
-            !agents.is_empty(),
-            agents.iter().any(|agent| agent.first_connected.is_some()),
-            operations.iter().any(|operation| operation.status == Status::Confirmed),
-        ];
-        Some(Self { done, flag: format!("first-run-over:{}", accounts.body.fingerprint) })
-    }
-
-    /// The first step that is not done.
-    fn current(&self) -> Option<usize> {
-        self.done.iter().position(|done| !done)
-    }
-
-    pub fn is_offered(&self) -> bool {
-        self.current().is_some() && !browser::remembers(&self.flag)
-    }
-
-    /// Receipts are not kept for ever, so a finished first run must be remembered here.
-    pub fn remember_if_over(&self) {
-        if self.current().is_none() {
-            browser::remember(&self.flag);
-        }
-    }
-
-    pub fn view(&self) -> Html {
-        let count = self.done.iter().filter(|done| **done).count();
-        html! {
-            <>
-                <span class="progress" aria-hidden="true">
-                    { for (0..STEPS).map(|step| html! { <span class={(step < count).then_some("done")} /> }) }
-                </span>
-                <span class="muted small">{ format!("{count} of {STEPS} steps done") }</span>
-            </>
-        }
-    }
-}
 
 #[component]
 pub fn FirstRun() -> Html {
     let (app, overview) = (use_app(), use_overview());
     let progress = Progress::of(&overview);
-    let hide = progress.as_ref().filter(|progress| progress.is_offered()).map(|Progress { flag, .. }| {
+    let hide = progress.as_ref().filter(|progress| progress.is_offered()).map(|progress| {
         let leave = app.go(Screen::Accounts);
-        let onpress = callback!([flag] move |()| {
-            browser::remember(&flag);
+        let onpress = callback!([progress] move |()| {
+            progress.end();
             leave.emit(());
         });
         html! { <Button label="Skip the guide" look={Look::Quiet} {onpress} /> }
@@ -82,7 +31,7 @@ pub fn FirstRun() -> Html {
     }
 }
 
-fn steps(app: &App, progress: &Progress, accounts: &std::rc::Rc<Accounts>, agents: &[Agent]) -> Html {
+fn steps(app: &App, progress: &Progress, accounts: &Rc<Accounts>, agents: &[Agent]) -> Html {
     let agent = agents.iter().find(|agent| agent.first_connected.is_some()).or(agents.last());
     let labels = joined(connected(accounts).filter_map(|account| account.account.as_ref()), ", ");
     let names = joined(agents.iter().map(|agent| &agent.name), ", ");
@@ -105,7 +54,11 @@ fn steps(app: &App, progress: &Progress, accounts: &std::rc::Rc<Accounts>, agent
         ("Approve a first draft", "Written, and read back as approved.".into(), first_request(app, accounts, agent)),
     ];
     let milestone = |(index, ((title, outcome, content), done)): (usize, ((&'static str, Html, Html), bool))| {
-        html! { <Milestone number={index + 1} {title} {done} current={progress.current() == Some(index)} {outcome}>{ content }</Milestone> }
+        html! {
+            <Milestone number={index + 1} {title} {done} current={progress.current() == Some(index)} {outcome}>
+                { content }
+            </Milestone>
+        }
     };
     html! {
         <>
@@ -113,8 +66,11 @@ fn steps(app: &App, progress: &Progress, accounts: &std::rc::Rc<Accounts>, agent
             if progress.current().is_none() {
                 { callout(Tone::Good, html! {
                     <>
-                        { paragraph("*You are all set.* Each write will ask you in the same way, and leave a receipt.") }
-                        <div class="actions"><Button label="See the receipt" onpress={app.go(Screen::Approvals)} /></div>
+                        { paragraph("*You are all set.* Each write will ask you in the same way, and leave a \
+                            receipt.") }
+                        <div class="actions">
+                            <Button label="See the receipt" onpress={app.go(Screen::Approvals)} />
+                        </div>
                     </>
                 }) }
             }
@@ -174,7 +130,8 @@ fn first_request(app: &App, accounts: &Accounts, agent: Option<&Agent>) -> Html 
             <div class="stack">
                 { paragraph("Give your agent this prompt:") }
                 <Copyable text={prompt} label="Copy prompt" />
-                { hint("A dialog will show you exactly what it wants to write. Only your yes there writes it, and mail is never sent.") }
+                { hint("A dialog will show you exactly what it wants to write. Only your yes there writes it, and \
+                    mail is never sent.") }
                 if app.body().is_some_and(|body| body.waiting > 0) {
                     <div class="actions">
                         <Button label="See the request" look={Look::Primary} onpress={app.go(Screen::Approvals)} />

@@ -8,8 +8,6 @@ mod first_run;
 mod pairing;
 mod settings;
 
-pub use first_run::Progress;
-
 use crate::app::Screen;
 use yew::prelude::*;
 

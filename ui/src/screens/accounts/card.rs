@@ -46,6 +46,7 @@ pub fn AccountCard(AccountCardProps { account, accounts }: &AccountCardProps) ->
 
     let title = html! { <><h3>{ line(&label) }</h3>{ badge(tone, status) }</> };
     let since = account.since.map(|since| format!("Since {}", day(since)));
+    let detail = joined(since.as_deref().into_iter().chain(method), ", ");
     let buttons = html! {
         <>
             if method.is_none() {
@@ -59,11 +60,13 @@ pub fn AccountCard(AccountCardProps { account, accounts }: &AccountCardProps) ->
     html! {
         <article class="card" aria-label={reveal_line(&label)}>
             <div class="stack">
-                { item(tile(Tone::Info, Icon::of(provider)), title, joined(since.as_deref().into_iter().chain(method), ", "), buttons) }
+                { item(tile(Tone::Info, Icon::of(provider)), title, detail, buttons) }
                 <ProblemNote problem={account.problem.clone()} />
                 { action.view() }
                 if action.problem().is_some_and(|problem| problem.error == Code::RevokeFailed) {
-                    <div class="actions"><Button label="Forget anyway" look={Look::Danger} onpress={disconnect(true)} /></div>
+                    <div class="actions">
+                        <Button label="Forget anyway" look={Look::Danger} onpress={disconnect(true)} />
+                    </div>
                 }
                 <>{ ending(account) }</>
                 if account.ask_agents {
@@ -89,7 +92,8 @@ fn ending(account: &Account) -> Option<Html> {
         <>
             <p><strong>{ format!("{} will end this sign-in on {ends}.", account.provider.title()) }</strong></p>
             if account.provider == Provider::Google {
-                { paragraph("It does so after 7 days while the Cloud project is in Testing. To stop that, choose *Publish app* in Google's console, then Reconnect here.") }
+                { paragraph("It does so after 7 days while the Cloud project is in Testing. To stop that, choose \
+                    *Publish app* in Google's console, then Reconnect here.") }
                 <div class="actions"><Link label="Open Audience" url={super::google::AUDIENCE_PAGE} /></div>
             }
         </>

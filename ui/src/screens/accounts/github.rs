@@ -5,27 +5,32 @@ use crate::app::*;
 use crate::parts::*;
 use crate::screens::settings::OauthApp;
 use vestibule_protocol::window::SignInPlan;
-use vestibule_protocol::{Provider, UseGhLogin};
+use vestibule_protocol::{GetApps, Provider, Topic, UseGhLogin};
 use yew::prelude::*;
 
 #[derive(PartialEq, Properties)]
 pub struct ConnectGithubProps {
-    pub unconfigured: bool,
     pub gh_offered: bool,
 }
 
 #[component]
-pub fn ConnectGithub(ConnectGithubProps { unconfigured, gh_offered }: &ConnectGithubProps) -> Html {
+pub fn ConnectGithub(ConnectGithubProps { gh_offered }: &ConnectGithubProps) -> Html {
     let (app, action) = (use_app(), use_action());
+    // Not the provider's status, which says nothing of an app once the gh login is in use.
+    let apps = use_call(GetApps {}, &[Topic::Settings]);
+    let unconfigured = apps.data.is_some_and(|apps| apps.github_client_id.is_none());
     let register = html! {
         <>
-            { paragraph("Give it any name. The homepage and the callback are never used, so `http://localhost` will do for both. Tick *Enable Device Flow*.") }
-            <div class="actions"><Link label="Open GitHub's form" url="https://github.com/settings/applications/new" /></div>
+            { paragraph("Give it any name. The homepage and the callback are never used, so `http://localhost` will \
+                do for both. Tick *Enable Device Flow*.") }
+            <div class="actions">
+                <Link label="Open GitHub's form" url="https://github.com/settings/applications/new" />
+            </div>
         </>
     };
     html! {
         <div class="card">
-            if *unconfigured {
+            if unconfigured {
                 <ol class="steps">
                     { step("Register an OAuth app of your own", register) }
                     { step("Enter its client id", html! { <OauthApp provider={Provider::Github} /> }) }
@@ -35,7 +40,7 @@ pub fn ConnectGithub(ConnectGithubProps { unconfigured, gh_offered }: &ConnectGi
                 { scopes::asked_of(Provider::Github) }
                 { action.view() }
                 <div class="actions">
-                    <Button label="Connect GitHub" look={Look::Primary} disabled={*unconfigured} busy={action.busy()}
+                    <Button label="Connect GitHub" look={Look::Primary} disabled={unconfigured} busy={action.busy()}
                         onpress={sign_in(&app, &action, SignInPlan::Github { account: None })} />
                     if *gh_offered {
                         <Button label="Use my gh login" busy={action.busy()}
@@ -43,7 +48,8 @@ pub fn ConnectGithub(ConnectGithubProps { unconfigured, gh_offered }: &ConnectGi
                     }
                 </div>
                 if *gh_offered {
-                    { hint("Your `gh` login needs no app. Vestibule asks `gh` for its token each time, and never stores or revokes it.") }
+                    { hint("Your `gh` login needs no app. Vestibule asks `gh` for its token each time, and never \
+                        stores or revokes it.") }
                 }
             </div>
         </div>

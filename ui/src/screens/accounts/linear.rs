@@ -33,7 +33,8 @@ pub fn ConnectLinear() -> Html {
                 <OauthApp provider={Provider::Linear} />
             </Fold>
             <Fold title="Use a personal API key">
-                { paragraph("A key never passes through this window. Run this on the machine that keeps your accounts:") }
+                { paragraph("A key never passes through this window. Run this on the machine that keeps your \
+                    accounts:") }
                 <Copyable text="vestibule accounts connect linear --api-key" label="Copy command" />
             </Fold>
         </div>

@@ -12,8 +12,8 @@ mod waiting;
 use crate::app::*;
 use crate::parts::*;
 use std::rc::Rc;
-use vestibule_protocol::window::Command;
-use vestibule_protocol::{AccountStatus, Accounts, CancelSignIn, ConfirmSignIn, HeldSignIn, Provider};
+use vestibule_protocol::window::{Command, SignInPlan};
+use vestibule_protocol::{Accounts, CancelSignIn, ConfirmSignIn, HeldSignIn, Provider};
 use yew::prelude::*;
 
 #[component]
@@ -63,16 +63,13 @@ pub fn ProviderAccounts(ProviderProps { provider, accounts }: &ProviderProps) ->
     let held = accounts.held.iter().filter(|held| {
         held.provider == *provider && sign_in.is_none_or(|own| own.held_account.as_ref() != Some(&held.account))
     });
-    let unconfigured = |row: &vestibule_protocol::Account| row.status == AccountStatus::Unconfigured;
-    let unconfigured = accounts.accounts.iter().any(|row| row.provider == *provider && unconfigured(row));
     let (connect, another) = match provider {
         Provider::Google => {
             (html! { <div class="card"><google::ConnectGoogle {accounts} /></div> }, "Add another Google account")
         }
-        Provider::Github => (
-            html! { <github::ConnectGithub {unconfigured} gh_offered={accounts.gh_offered} /> },
-            "Add another GitHub account",
-        ),
+        Provider::Github => {
+            (html! { <github::ConnectGithub gh_offered={accounts.gh_offered} /> }, "Add another GitHub account")
+        }
         Provider::Linear => (html! { <linear::ConnectLinear /> }, "Add another workspace"),
     };
     html! {
@@ -81,7 +78,8 @@ pub fn ProviderAccounts(ProviderProps { provider, accounts }: &ProviderProps) ->
             <>{ for held.map(|held| html! { <HeldElsewhere key={held.flow.clone()} held={held.clone()} /> }) }</>
             <>
                 { for own.iter().map(|account| html! {
-                    <card::AccountCard key={account.id.clone().unwrap_or_default()} account={(*account).clone()} {accounts} />
+                    <card::AccountCard key={account.id.clone().unwrap_or_default()} account={(*account).clone()}
+                        {accounts} />
                 }) }
             </>
             // Only hidden during a sign-in, so that the owner's choices are still there after a failure.
@@ -113,10 +111,10 @@ fn HeldElsewhere(HeldProps { held }: &HeldProps) -> Html {
     let HeldSignIn { flow, account, .. } = held.clone();
     let confirm = action.call(ConfirmSignIn { flow: flow.clone(), account }, Callback::noop());
     let refuse = action.call(CancelSignIn { flow }, Callback::noop());
-    html! { <div class="card">{ waiting::confirm_held(&held.account, &action, confirm, refuse) }</div> }
+    waiting::confirm_held(&held.account, &action, confirm, refuse)
 }
 
 /// A callback that starts a sign-in at the shown body.
-fn sign_in(app: &App, action: &Action, plan: vestibule_protocol::window::SignInPlan) -> Callback<()> {
+fn sign_in(app: &App, action: &Action, plan: SignInPlan) -> Callback<()> {
     action.send(Command::SignIn { body: app.body_id(), plan })
 }

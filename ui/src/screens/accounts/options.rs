@@ -26,7 +26,8 @@ pub fn Options(OptionsProps { account }: &OptionsProps) -> Html {
             }
             if account.capabilities.contains(&Grant::CalendarRead) {
                 <Field label="More calendars" entry={Entry::Lines} value={&calendars}
-                    hint="One calendar id a line, read beside your primary one. Google Calendar shows the id in each calendar's settings, under *Integrate calendar*." />
+                    hint="One calendar id a line, read beside your primary one. Google Calendar shows the id in each \
+                        calendar's settings, under *Integrate calendar*." />
             }
             { action.view() }
             <div class="actions"><Button label="Save options" busy={action.busy()} /></div>

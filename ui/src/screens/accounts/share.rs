@@ -21,7 +21,10 @@ pub fn Share(ShareProps { account, provider }: &ShareProps) -> Html {
         let fits = allowance.grants.iter().any(|grant| grant.applies_to(*provider));
         let hint =
             (!fits).then(|| format!("It also needs a {} job, which you can allow under Agents.", provider.title()));
-        html! { <Choice label={name.clone()} {hint} checked={chosen.contains(name)} onchange={toggle(&chosen, name.clone())} /> }
+        html! {
+            <Choice label={name.clone()} {hint} checked={chosen.contains(name)}
+                onchange={toggle(&chosen, name.clone())} />
+        }
     };
     let content = html! {
         <>

@@ -38,7 +38,7 @@ pub fn Waiting(WaitingProps { sign_in: state }: &WaitingProps) -> Html {
     let provider = state.plan.provider();
     let cancel = action.send(Command::CancelSignIn);
     if let Some(account) = &state.held_account {
-        return html! { <div class="card">{ confirm_held(account, &action, action.send(Command::ConfirmSignIn), cancel) }</div> };
+        return confirm_held(account, &action, action.send(Command::ConfirmSignIn), cancel);
     }
     let (detail, causes) = match provider {
         Provider::Google => ("Choose your account there, and tick each permission.", GOOGLE_CAUSES),
@@ -91,7 +91,8 @@ fn PasteBack() -> Html {
     let content = html! {
         <>
             <Field label="Address from the browser" value={&address} required=true
-                hint="If the browser ends on a page that does not load, as it does on another machine, paste that page's whole address.">
+                hint="If the browser ends on a page that does not load, as it does on another machine, paste that \
+                    page's whole address.">
                 <Button label="Finish sign-in" busy={action.busy()} />
             </Field>
             { action.view() }
@@ -103,13 +104,16 @@ fn PasteBack() -> Html {
 /// A Web client's redirect passes the gateway, so the owner checks whose account it brought.
 pub fn confirm_held(account: &str, action: &Action, confirm: Callback<()>, refuse: Callback<()>) -> Html {
     html! {
-        <div class="stack">
-            <div role="alert"><h3>{ "Is " }{ line(account) }{ " your account?" }</h3></div>
-            { paragraph("It is connected only if you confirm. If you did not just choose it in the browser, refuse it.") }
-            { action.view() }
-            <div class="actions">
-                <Button label="Yes, it is mine" look={Look::Primary} busy={action.busy()} onpress={confirm} />
-                <Button label="Refuse" busy={action.busy()} onpress={refuse} />
+        <div class="card">
+            <div class="stack">
+                <div role="alert"><h3>{ "Is " }{ line(account) }{ " your account?" }</h3></div>
+                { paragraph("It is connected only if you confirm. If you did not just choose it in the browser, \
+                    refuse it.") }
+                { action.view() }
+                <div class="actions">
+                    <Button label="Yes, it is mine" look={Look::Primary} busy={action.busy()} onpress={confirm} />
+                    <Button label="Refuse" busy={action.busy()} onpress={refuse} />
+                </div>
             </div>
         </div>
     }

@@ -53,12 +53,16 @@ impl AllowanceFields {
 
     pub fn view(&self, all: &Accounts) -> Html {
         let grant = |grant: &Grant| {
-            html! { <Choice label={grant.title()} checked={self.grants.contains(grant)} onchange={toggle(&self.grants, *grant)} /> }
+            html! {
+                <Choice label={grant.title()} checked={self.grants.contains(grant)}
+                    onchange={toggle(&self.grants, *grant)} />
+            }
         };
         let account = |account: &Account| {
             let handle = account_handle(account, all);
             html! {
-                <Choice key={handle.clone()} label={account.account.clone().unwrap_or_default()} hint={account.provider.title()}
+                <Choice key={handle.clone()} label={account.account.clone().unwrap_or_default()}
+                    hint={account.provider.title()}
                     checked={self.accounts.contains(&handle)} onchange={toggle(&self.accounts, handle.clone())} />
             }
         };
@@ -67,13 +71,15 @@ impl AllowanceFields {
             <>
                 { choices("What may it do?", Grant::ALL.iter().map(grant)) }
                 if fitting.is_empty() {
-                    { hint("No connected account fits these jobs. When you connect one, Vestibule asks which agents may use it.") }
+                    { hint("No connected account fits these jobs. When you connect one, Vestibule asks which agents \
+                        may use it.") }
                 } else {
                     { choices("In which accounts?", fitting.into_iter().map(account)) }
                 }
                 if self.covers(Provider::Github) || !self.projects.is_empty() {
                     <Field label="Projects" entry={Entry::Lines} value={&self.projects}
-                        hint="One a line, as `github:OWNER/REPO` or `linear:TEAM`. Leave it empty for every project of those accounts." />
+                        hint="One a line, as `github:OWNER/REPO` or `linear:TEAM`. Leave it empty for every project \
+                            of those accounts." />
                 }
             </>
         }

@@ -91,5 +91,7 @@ fn Edit(AgentProps { agent, accounts, onclose, .. }: &AgentProps) -> Html {
             </div>
         </>
     };
-    html! { <div ref={top} tabindex="-1">{ form(save, content) }</div> }
+    html! {
+        <div ref={top} tabindex="-1" role="group" aria-label="What the agent may use">{ form(save, content) }</div>
+    }
 }

@@ -36,7 +36,8 @@ pub fn NewAgent(NewAgentProps { accounts, cancellable, onclose }: &NewAgentProps
     };
     let incomplete = bad_name.is_some() || lacking.is_some();
     let added = callback!([app, onclose] move |setup: AgentSetup| {
-        app.show(Message::new(Tone::Good, format!("Added {}. Now give its configuration to your MCP client.", setup.name)));
+        let text = format!("Added {}. Now give its configuration to your MCP client.", setup.name);
+        app.show(Message::new(Tone::Good, text));
         onclose.emit(Some(setup.name));
     });
     let add = Command::AddAgent { body: app.body_id(), name: name.clone(), allowance: allowance.clone() };

@@ -3,7 +3,7 @@
 use crate::app::*;
 use crate::parts::*;
 use vestibule_protocol::window::Command;
-use vestibule_protocol::{Agent, AgentSetup, ClientSetup};
+use vestibule_protocol::{Agent, AgentSetup, ClientSetup, Topic};
 use yew::prelude::*;
 
 #[derive(PartialEq, Properties)]
@@ -16,7 +16,7 @@ pub fn ClientSetups(ClientSetupsProps { agent }: &ClientSetupsProps) -> Html {
     let app = use_app();
     let command = Command::AgentSetup { body: app.body_id(), name: agent.name.clone() };
     // The agent can be listed a moment before its key is saved here.
-    let setup = use_query::<Option<AgentSetup>>(command, &[vestibule_protocol::Topic::Agents]);
+    let setup = use_query::<Option<AgentSetup>>(command, &[Topic::Agents]);
     let chosen = use_state(|| 0);
     let tab = |(index, client): (usize, &ClientSetup)| {
         html! {
@@ -28,7 +28,9 @@ pub fn ClientSetups(ClientSetupsProps { agent }: &ClientSetupsProps) -> Html {
     let instructions = |setup: &Option<AgentSetup>| match setup {
         Some(AgentSetup { clients, .. }) => html! {
             <>
-                <div class="segments" role="group" aria-label="MCP client">{ for clients.iter().enumerate().map(tab) }</div>
+                <div class="segments" role="group" aria-label="MCP client">
+                    { for clients.iter().enumerate().map(tab) }
+                </div>
                 if let Some(ClientSetup { instruction, text, .. }) = clients.get(*chosen) {
                     <p>{ line(instruction) }</p>
                     <Copyable text={text.clone()} label="Copy" />
@@ -42,14 +44,18 @@ pub fn ClientSetups(ClientSetupsProps { agent }: &ClientSetupsProps) -> Html {
             </>
         },
     };
+    let tone = if agent.first_connected.is_some() { Tone::Good } else { Tone::Warn };
     html! {
         <>
             { setup.view(|setup| instructions(setup)) }
-            <p role="status" class={classes!("presence", if agent.first_connected.is_some() { "good" } else { "warn" })}>
+            <p role="status" class={classes!("presence", tone.class())}>
                 if agent.first_connected.is_some() {
                     <span>{ line(&agent.name) }{ " has connected." }</span>
                 } else {
-                    <span>{ "Waiting for " }{ line(&agent.name) }{ " to connect. Restart the client once you have added this; it holds no secret." }</span>
+                    <span>
+                        { "Waiting for " }{ line(&agent.name) }{ " to connect. " }
+                        { "Restart the client once you have added this; it holds no secret." }
+                    </span>
                 }
             </p>
         </>

@@ -19,7 +19,9 @@ pub fn ApprovalsScreen() -> Html {
     html! {
         <Page title="Approvals" about="Nothing is written until you say yes in Vestibule's dialog." wide={several}>
             { approvals.view(|list| html! { <Queue {list} /> }) }
-            { overview.operations.view(|list| receipts::view(&list.operations)) }
+            if approvals.data.is_some() {
+                { overview.operations.view(|list| receipts::view(&list.operations)) }
+            }
         </Page>
     }
 }
@@ -61,7 +63,9 @@ fn Queue(QueueProps { list }: &QueueProps) -> Html {
                 <button type="button" aria-current={(approval.id == shown.id).to_string()}
                     onclick={set(&wanted, Some(approval.id.clone()))}>
                     <span class="clipped"><strong>{ line(&title) }</strong></span>
-                    <span class="clipped muted small">{ joined([&approval.agent, approval.write.action()], " · ") }</span>
+                    <span class="clipped muted small">
+                        { joined([&approval.agent, approval.write.action()], " · ") }
+                    </span>
                 </button>
             </li>
         }

@@ -41,16 +41,14 @@ fn Receipt(ReceiptProps { operation }: &ReceiptProps) -> Html {
     };
     let decided_by = operation.decided_by.as_ref().map(|name| format!("answered by {name}"));
     let detail = joined([&moment(operation.updated), agent, account].into_iter().chain(&decided_by), " · ");
-    let end = html! {
-        <>
-            { status_badge(*status) }
-            { operation.link.as_ref().map(|url| html! { <Link label={open} url={url.clone()} /> }) }
-        </>
+    let title = html! { <>{ line(&operation.summary) }{ status_badge(*status) }</> };
+    let end = operation.link.as_ref().map(|url| html! { <Link label={open} look={Look::Quiet} url={url.clone()} /> });
+    let candidate = |(index, url): (usize, &String)| {
+        html! { <Link label={format!("Candidate {}", index + 1)} url={url.clone()} /> }
     };
-    let candidate = |(index, url): (usize, &String)| html! { <Link label={format!("Candidate {}", index + 1)} url={url.clone()} /> };
     html! {
         <li class="entry tight">
-            { item(tile(Tone::of(*status), Icon::of(*provider)), line(&operation.summary), detail, end) }
+            { item(tile(Tone::of(*status), Icon::of(*provider)), title, detail, end.unwrap_or_default()) }
             if let Some(note) = &operation.note {
                 <p class="small">{ "Your note: " }{ line(note) }</p>
             }

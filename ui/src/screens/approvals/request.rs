@@ -57,11 +57,14 @@ pub fn Request(RequestProps { approval, focus }: &RequestProps) -> Html {
             <div class="stack foot">
                 if let Some(url) = &approval.replaces_link {
                     <div class="row">
-                        <p class="grow">{ "This replaces a draft that is already saved. Delete the old one yourself." }</p>
+                        <p class="grow">
+                            { "This replaces a draft that is already saved. Delete the old one yourself." }
+                        </p>
                         <Link label="Open the old draft" url={url.clone()} />
                     </div>
                 }
-                <Field label="Note to the agent, if you deny" value={&note} placeholder="Optional, such as: make it shorter" />
+                <Field label="Note to the agent, if you deny" value={&note}
+                    placeholder="Optional, such as: make it shorter" />
                 { action.view() }
                 <div class="row">
                     <Button label="Decide" look={Look::Primary} busy={action.busy()} onpress={decide} />
@@ -101,7 +104,9 @@ fn source(SourceMessage { from, date, subject, text, link }: &SourceMessage) -> 
                 </div>
                 <Link label="Open in Gmail" look={Look::Quiet} url={link.clone()} />
             </div>
-            <div class="quoted muted" tabindex="0" role="group" aria-label="The message that it answers">{ prose(text) }</div>
+            <div class="quoted muted" tabindex="0" role="group" aria-label="The message that it answers">
+                { prose(text) }
+            </div>
         </div>
     }
 }

@@ -45,7 +45,9 @@ pub fn view(approval: &Approval) -> Html {
 fn mail_head(draft: &DraftWrite, new_recipients: &[String]) -> Html {
     let recipient = |mailbox: &Mailbox| {
         let new = new_recipients.iter().any(|address| mailbox.is(address));
-        html! { <div class="recipient">{ line(&mailbox.to_string()) }{ new.then(|| badge(Tone::Warn, "First time")) }</div> }
+        html! {
+            <div class="recipient">{ line(&mailbox.to_string()) }{ new.then(|| badge(Tone::Warn, "First time")) }</div>
+        }
     };
     let recipients =
         |label, list: &[Mailbox]| (!list.is_empty()).then(|| (label, list.iter().map(recipient).collect()));

@@ -19,20 +19,21 @@ pub fn Bodies() -> Html {
         let state = if body.online { badge(Tone::Good, "Online") } else { badge(Tone::Bad, "Offline") };
         let title = html! { <><h3>{ line(&body.name) }</h3>{ state }</> };
         let detail = joined(body.url.iter().chain([&format!("Fingerprint {}", body.fingerprint)]), " · ");
+        let icon = if built_in { Icon::Computer } else { Icon::Server };
+        let forget = forgetting.ask::<()>(Command::ForgetBody { body: id.clone() }, app.say("Forgot that body."));
         let buttons = html! {
             <>
                 if id != app.shell.selected {
                     <Button label="Show" onpress={callback!([app, id] move |()| app.select(id.clone()))} />
                 }
                 if !built_in {
-                    <Button label="Forget" look={Look::Danger} busy={forgetting.busy()}
-                        onpress={forgetting.ask::<()>(Command::ForgetBody { body: id.clone() }, app.say("Forgot that body."))} />
+                    <Button label="Forget" look={Look::Danger} busy={forgetting.busy()} onpress={forget} />
                 }
             </>
         };
         html! {
             <div key={id} class="stack">
-                { item(tile(Tone::Plain, if built_in { Icon::Computer } else { Icon::Server }), title, detail, buttons) }
+                { item(tile(Tone::Plain, icon), title, detail, buttons) }
                 <ProblemNote problem={body.problem.clone().filter(|_| !body.online)} />
             </div>
         }

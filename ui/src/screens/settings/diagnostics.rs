@@ -56,7 +56,8 @@ pub fn Doctor() -> Html {
             <div class="stack">
                 <div class="row">
                     <p class="grow" role="status">{ summary }</p>
-                    <Button label="Run checks" busy={action.busy()} onpress={action.call(RunChecks {}, store(&report).reform(Some))} />
+                    <Button label="Run checks" busy={action.busy()}
+                        onpress={action.call(RunChecks {}, store(&report).reform(Some))} />
                 </div>
                 { action.view() }
             </div>

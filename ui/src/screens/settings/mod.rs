@@ -13,6 +13,9 @@ use vestibule_protocol::Provider;
 use vestibule_protocol::window::Command;
 use yew::prelude::*;
 
+const BODIES: &str = "A body keeps the tokens and makes every call. One is built in; you can pair others on servers.";
+const HOLDINGS: &str = "What the body holds and what protects it. No value is ever shown.";
+
 #[component]
 pub fn SettingsScreen() -> Html {
     let apps = html! {
@@ -24,10 +27,10 @@ pub fn SettingsScreen() -> Html {
     html! {
         <Page title="Settings" about="How Vestibule runs, where it keeps your accounts, and what it holds.">
             <General />
-            { section("Bodies", "A body keeps the tokens and makes every call. One is built in, and you can pair others on servers.", html! { <bodies::Bodies /> }) }
+            { section("Bodies", BODIES, html! { <bodies::Bodies /> }) }
             { section("Devices", "What holds a key to the body that is shown.", html! { <devices::Devices /> }) }
             { section("OAuth apps", "GitHub needs an app of your own. For Linear it is optional.", apps) }
-            { section("Secrets and files", "What the body holds and what protects it. No value is ever shown.", html! { <diagnostics::Holdings /> }) }
+            { section("Secrets and files", HOLDINGS, html! { <diagnostics::Holdings /> }) }
             { section("Checks", "", html! { <diagnostics::Doctor /> }) }
             <About />
         </Page>

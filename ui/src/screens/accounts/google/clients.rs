@@ -54,6 +54,7 @@ pub fn Clients(ClientsProps { clients, chosen, onchoose }: &ClientsProps) -> Htm
         [] => ("Drop your client file here", "The JSON of a Desktop client, from Google's console"),
         _ => ("Drop another client file here", "For a second project, or a new secret"),
     };
+    let title = html! { <strong>{ invitation }</strong> };
     let web = clients.iter().find(|client| Some(&client.id) == chosen.as_ref() && client.kind == ClientKind::Web);
     html! {
         <>
@@ -62,11 +63,12 @@ pub fn Clients(ClientsProps { clients, chosen, onchoose }: &ClientsProps) -> Htm
                 <>{ for clients.iter().map(row) }</>
             </fieldset>
             <>{ web.and_then(|client| redirect_advice(&app, client)) }</>
-            <div class="drop-zone">{ item(tile(Tone::Info, Icon::Import), html! { <strong>{ invitation }</strong> }, detail.into(), buttons) }</div>
+            <div class="drop-zone">{ item(tile(Tone::Info, Icon::Import), title, detail.into(), buttons) }</div>
             if *pasting {
                 { form(action.call(import, imported.reform(Some)), html! {
                     <>
-                        <Field label="Contents of the client file" entry={Entry::Lines} value={&pasted} required=true focus=true />
+                        <Field label="Contents of the client file" entry={Entry::Lines} value={&pasted} required=true
+                            focus=true />
                         <div class="actions"><Button label="Import" busy={action.busy()} /></div>
                     </>
                 }) }
@@ -90,7 +92,8 @@ fn redirect_advice(app: &App, client: &GoogleClient) -> Option<Html> {
     let uri = web_redirect(app.body()?.url.as_deref());
     let content = html! {
         <>
-            { paragraph("Add this under *Authorised redirect URIs* in Google's console, then download the client's file and import it again. Google can take from 5 minutes to hours to accept it.") }
+            { paragraph("Add this under *Authorised redirect URIs* in Google's console, then download the client's \
+                file and import it again. Google can take from 5 minutes to hours to accept it.") }
             <Copyable text={uri.clone()} label="Copy URI" />
         </>
     };

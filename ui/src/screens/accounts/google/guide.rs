@@ -21,8 +21,6 @@ pub fn view(jobs: &BTreeSet<Grant>, project: Option<&str>) -> Html {
         |label: &str, path: &str| html! { <Link label={label.to_owned()} url={format!("{CONSOLE}/{path}{query}")} /> };
     let apis = APIS.iter().filter(|(.., job)| jobs.contains(job));
     let apis = apis.map(|(name, service, _)| page(name, &format!("apis/library/{service}"))).collect();
-    let task =
-        |title, text: Html, pages: Html| step(title, html! { <>{ text }<div class="actions">{ pages }</div></> });
 
     let audience = bullets(&[
         "*Internal* is for a Google Workspace account. It takes only your organisation's accounts, and lets you skip \
@@ -42,16 +40,23 @@ pub fn view(jobs: &BTreeSet<Grant>, project: Option<&str>) -> Html {
         "Choose *Download JSON* before you close the dialog: Google shows the secret only then. If you missed it, \
          use *Add secret* on the client's page.",
     ]);
+    let project = paragraph("Give it any name. It needs no billing account.");
+    let enabling = paragraph("Check that your project is selected, then choose *Enable* on each page.");
+    let naming = html! { <>{ paragraph("Choose *Get started*, and enter a name and your address.") }{ audience }</> };
+    let dropping = paragraph("Vestibule seals a copy, so you can delete the file afterwards.");
+    let task =
+        |title, text: Html, pages: Html| step(title, html! { <>{ text }<div class="actions">{ pages }</div></> });
     html! {
         <>
-            { hint("Google lets only a registered app into Gmail, so you register one of your own. It is free, and nobody else has its keys.") }
+            { hint("Google lets only a registered app into Gmail, so you register one of your own. It is free, and \
+                nobody else has its keys.") }
             <ol class="steps">
-                { task("Create a project", paragraph("Give it any name. It needs no billing account."), page("New project", "projectcreate")) }
-                { task("Enable the APIs for your jobs", paragraph("Check that your project is selected, then choose *Enable* on each page."), apis) }
-                { task("Name the app and choose its audience", html! { <>{ paragraph("Choose *Get started*, and enter a name and your address.") }{ audience }</> }, page("Google Auth Platform", "auth/overview")) }
+                { task("Create a project", project, page("New project", "projectcreate")) }
+                { task("Enable the APIs for your jobs", enabling, apis) }
+                { task("Name the app and choose its audience", naming, page("Google Auth Platform", "auth/overview")) }
                 { task("Publish an External app", publishing, page("Audience", "auth/audience")) }
                 { task("Create the client", client, page("New client", "auth/clients/create")) }
-                { step("Drop the downloaded file on this window", paragraph("Vestibule seals a copy, so you can delete the file afterwards.")) }
+                { step("Drop the downloaded file on this window", dropping) }
             </ol>
             { callout(Tone::Plain, paragraph(
                 "*Google's rule for agents.* Google's terms reportedly require agents to use its own MCP servers from \
@@ -59,10 +64,13 @@ pub fn view(jobs: &BTreeSet<Grant>, project: Option<&str>) -> Html {
                  calls to the standard quotas, but Google could also cut off access."
             )) }
             <Fold title="Other types of client">
-                { paragraph("*Desktop* is the one to choose: it needs no redirect, and works with a body on a server too.") }
-                { paragraph("*iOS* comes back by deep link and has no secret. Enter this bundle id, and drop the plist that Google gives you.") }
+                { paragraph("*Desktop* is the one to choose: it needs no redirect, and works with a body on a server \
+                    too.") }
+                { paragraph("*iOS* comes back by deep link and has no secret. Enter this bundle id, and drop the \
+                    plist that Google gives you.") }
                 <Copyable text={GOOGLE_IOS_BUNDLE_ID} label="Copy bundle id" />
-                { paragraph("*Web* needs an exact redirect URI, and you confirm the account here afterwards. For a body on a server, put its HTTPS address in place of this one's host and port.") }
+                { paragraph("*Web* needs an exact redirect URI, and you confirm the account here afterwards. For a \
+                    body on a server, put its HTTPS address in place of this one's host and port.") }
                 <Copyable text={GOOGLE_WEB_REDIRECT} label="Copy URI" />
             </Fold>
         </>

@@ -69,6 +69,10 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
         Some(_) => jobs.is_empty().then_some("Choose at least one job."),
     };
 
+    // The guide is open for a newcomer, and folds away when their client arrives. A sandbox brings its own.
+    let guided = clients.is_empty() && app.state.screen == Some(Screen::FirstRun) && !app.shell.sandbox;
+    let guide_title =
+        if clients.is_empty() { "No client yet? Make one, step by step" } else { "Google's console, step by step" };
     let job = |(job, about): (Grant, &'static str)| {
         let hint = if job == Grant::MailRead && drafts { "Drafts need this, to be read back" } else { about };
         html! {
@@ -80,8 +84,9 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
         <>
             { choices("What is Google for?", JOBS.map(job)) }
             <div class="stack">
-                <clients::Clients clients={clients.clone()} chosen={plan.client.clone()} onchoose={store(&picked).reform(Some)} />
-                <Fold title={if clients.is_empty() { "No client yet? Make one, step by step" } else { "Google's console, step by step" }}>
+                <clients::Clients clients={clients.clone()} chosen={plan.client.clone()}
+                    onchoose={store(&picked).reform(Some)} />
+                <Fold key={guided.to_string()} title={guide_title} open={guided}>
                     { guide::view(&jobs, client.and_then(|client| client.project.as_deref())) }
                 </Fold>
             </div>
