@@ -67,6 +67,8 @@ names! {
 pub struct BodyInfo {
     pub host: Host,
     pub sandbox: bool,
+    /// Where a sandbox home sends providers' addresses.
+    pub sandbox_url: Option<String>,
     pub version: String,
     pub fingerprint: String,
     /// The store is sealed by a key file, which is weaker than the keyring.
@@ -120,7 +122,7 @@ impl Account {
 pub struct Account {
     pub provider: Provider,
     pub status: AccountStatus,
-    /// Opaque, and kept across reconnects. Requests take this or `account`.
+    /// `provider:account`, which is unique. Requests take this or `account`.
     pub id: Option<String>,
     /// The address, login or workspace.
     pub account: Option<String>,

@@ -1,0 +1,129 @@
+//! Keeping an access token fresh: one refresh at a time for an account, stored before it is used.
+
+use super::oauth::Refusal;
+use super::{Credential, Token, Tokens, gh_token};
+use crate::accounts::{self, StoredAccount};
+use crate::core::Core;
+use parking_lot::Mutex;
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Instant;
+use tokio::sync::OwnedMutexGuard;
+use vestibule_protocol::{Code, Problem, Result, Timestamp, Topic};
+
+#[derive(Default)]
+pub struct Refreshes(Mutex<HashMap<String, Arc<tokio::sync::Mutex<Slot>>>>);
+
+/// What one refresh leaves for the next.
+#[derive(Default)]
+pub struct Slot {
+    /// Tokens that the disk would not take, and their consent. The old ones may be dead, so these must not be lost.
+    unsaved: Option<(u64, Tokens)>,
+    /// Those who waited behind a failure share it, instead of each failing in turn.
+    failed: Option<(Instant, u64, Problem)>,
+}
+
+impl Refreshes {
+    /// No refresh of this account runs while the guard is held.
+    pub async fn hold(&self, account: &str) -> OwnedMutexGuard<Slot> {
+        let slot = self.0.lock().entry(account.to_owned()).or_default().clone();
+        slot.lock_owned().await
+    }
+
+    pub fn forget(&self, account: &str) {
+        self.0.lock().remove(account);
+    }
+}
+
+/// A token for the account, other than `rejected`.
+pub(super) async fn token(core: &Arc<Core>, key: &str, rejected: Option<Token>) -> Result<Token> {
+    let state = core.store.state();
+    let account = state.account(key)?;
+    if let Credential::GhLogin = account.credential {
+        return if rejected.is_some() { Err(Code::GhUnavailable.into()) } else { gh_token(Some(&account.name)).await };
+    }
+    if let Some(token) = usable(account, rejected.as_ref())? {
+        return Ok(token);
+    }
+    // In a task of its own: a caller that gives up must not drop a rotated token on its way to the disk.
+    let (core, key) = (core.clone(), key.to_owned());
+    tokio::spawn(async move { refresh(&core, &key, rejected).await }).await.map_err(|_| Code::Internal)?
+}
+
+fn usable(account: &StoredAccount, rejected: Option<&Token>) -> Result<Option<Token>> {
+    let token = match (&account.credential, &account.problem) {
+        (_, Some(problem)) if accounts::needs_reconnect(problem) => return Err(problem.clone()),
+        (Credential::ApiKey(key), _) => Some(key),
+        (Credential::Oauth { tokens, .. }, None) if tokens.renew_at.is_none_or(|at| Timestamp::now() < at) => {
+            Some(&tokens.access)
+        }
+        // A blocked account is tried again each time, as the owner may have put it right at the provider.
+        _ => None,
+    };
+    Ok(token.filter(|token| Some(*token) != rejected).cloned())
+}
+
+async fn refresh(core: &Core, key: &str, rejected: Option<Token>) -> Result<Token> {
+    let asked = Instant::now();
+    let mut slot = core.refreshes.hold(key).await;
+    let _unfinished = core.unfinished.read().await;
+    loop {
+        save(core, key, &mut slot)?;
+        let account = core.store.state().account(key)?.clone();
+        if let Some(token) = usable(&account, rejected.as_ref())? {
+            return Ok(token);
+        }
+        if let Some((_, _, problem)) =
+            slot.failed.as_ref().filter(|(at, generation, _)| *at > asked && *generation == account.generation)
+        {
+            return Err(problem.clone());
+        }
+        match renew(core, &account).await {
+            Ok(tokens) => {
+                let access = tokens.access.clone();
+                slot.unsaved = Some((account.generation, tokens));
+                if save(core, key, &mut slot)? {
+                    return Ok(access);
+                }
+            }
+            Err(problem) if core.store.state().account(key)?.generation == account.generation => {
+                accounts::report(core, &account, &problem);
+                slot.failed = Some((Instant::now(), account.generation, problem.clone()));
+                return Err(problem);
+            }
+            // The owner reconnected meanwhile. Neither outcome concerns the new grant, so look again.
+            Err(_) => {}
+        }
+    }
+}
+
+async fn renew(core: &Core, account: &StoredAccount) -> Result<Tokens> {
+    let Credential::Oauth { issuer, tokens: Tokens { refresh: Some(refresh), .. } } = &account.credential else {
+        return Err(Code::Reconnect.into());
+    };
+    if core.stopping.is_cancelled() {
+        return Err(Code::NotRunning.into());
+    }
+    match core.oauth_client(account.provider, issuer).refresh(refresh).await {
+        Ok(issued) => Ok(Tokens { refresh: issued.tokens.refresh.or_else(|| Some(refresh.clone())), ..issued.tokens }),
+        Err(Refusal::Said(error)) => Err(core.services.of(account.provider).refresh_refused(account, &error)),
+        Err(Refusal::Fault(problem)) => Err(problem),
+    }
+}
+
+/// Stores refreshed tokens, unless the consent that they belong to has been replaced. Says whether it did.
+fn save(core: &Core, key: &str, slot: &mut Slot) -> Result<bool> {
+    let Some((generation, fresh)) = slot.unsaved.clone() else { return Ok(false) };
+    let saved = core.store.commit(|state| {
+        let Some(account) = state.consent_mut(key, generation) else { return Ok(None) };
+        if let Credential::Oauth { tokens, .. } = &mut account.credential {
+            *tokens = fresh;
+        }
+        Ok(Some(account.problem.take()))
+    })?;
+    slot.unsaved = None;
+    if let Some(Some(_cleared)) = &saved {
+        core.changed(Topic::Accounts);
+    }
+    Ok(saved.is_some())
+}

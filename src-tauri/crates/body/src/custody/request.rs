@@ -1,0 +1,126 @@
+//! A request as a provider describes it, and the answer as it gets it back.
+
+use super::Token;
+use base64::{Engine, engine::general_purpose::STANDARD};
+use http::{HeaderMap, HeaderName, Method, StatusCode, header};
+use serde::de::DeserializeOwned;
+use url::Url;
+use vestibule_protocol::{Code, Result};
+use zeroize::Zeroizing;
+
+const USUAL_RESPONSE_BYTES: usize = 8 * 1024 * 1024;
+
+#[derive(Clone)]
+pub struct ApiRequest {
+    pub(super) method: Method,
+    pub(super) url: Url,
+    pub(super) headers: Vec<(HeaderName, Zeroizing<String>)>,
+    pub(super) body: Zeroizing<Vec<u8>>,
+    pub(super) response_limit: usize,
+}
+
+/// A value in a request's body, which may be a secret that the caller cannot read.
+#[derive(Clone, Copy)]
+pub enum Field<'a> {
+    Text(&'a str),
+    Secret(&'a Token),
+}
+
+impl<'a> Field<'a> {
+    fn expose(self) -> &'a str {
+        match self {
+            Self::Text(text) => text,
+            Self::Secret(token) => token.expose(),
+        }
+    }
+}
+
+impl ApiRequest {
+    pub fn new(method: Method, url: Url) -> Self {
+        Self { method, url, headers: Vec::new(), body: Zeroizing::default(), response_limit: USUAL_RESPONSE_BYTES }
+    }
+
+    /// `base`, followed by `segments`. Each stays one segment, whatever it holds.
+    pub fn to(method: Method, base: &str, segments: &[&str]) -> Result<Self> {
+        if segments.iter().any(|segment| matches!(*segment, "" | "." | "..")) {
+            return Err(Code::NotFound.into());
+        }
+        let mut url = Url::parse(base).map_err(|_| Code::Internal)?;
+        if !segments.is_empty() {
+            url.path_segments_mut().map_err(|()| Code::Internal)?.pop_if_empty().extend(segments);
+        }
+        Ok(Self::new(method, url))
+    }
+
+    pub fn get(base: &str, segments: &[&str]) -> Result<Self> {
+        Self::to(Method::GET, base, segments)
+    }
+
+    pub fn post(base: &str, segments: &[&str]) -> Result<Self> {
+        Self::to(Method::POST, base, segments)
+    }
+
+    pub fn query(mut self, name: &str, value: impl ToString) -> Self {
+        self.url.query_pairs_mut().append_pair(name, &value.to_string());
+        self
+    }
+
+    pub fn query_if(self, name: &str, value: Option<impl ToString>) -> Self {
+        value.into_iter().fold(self, |request, value| request.query(name, value))
+    }
+
+    pub fn header(mut self, name: HeaderName, value: impl Into<String>) -> Self {
+        self.headers.push((name, Zeroizing::new(value.into())));
+        self
+    }
+
+    pub fn bearer(self, token: &Token) -> Self {
+        self.header(header::AUTHORIZATION, format!("Bearer {}", token.expose()))
+    }
+
+    pub fn basic(self, user: &str, password: &Token) -> Self {
+        let pair = Zeroizing::new(format!("{user}:{}", password.expose()));
+        self.header(header::AUTHORIZATION, format!("Basic {}", STANDARD.encode(&*pair)))
+    }
+
+    pub fn json(self, value: &serde_json::Value) -> Self {
+        self.with_body("application/json", value.to_string())
+    }
+
+    pub fn json_fields(self, fields: &[(&str, Field)]) -> Self {
+        self.json(&fields.iter().map(|(name, field)| (*name, field.expose())).collect())
+    }
+
+    pub fn form(self, fields: &[(&str, Field)]) -> Self {
+        let pairs = fields.iter().map(|(name, field)| (name, field.expose()));
+        let form = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
+        self.with_body("application/x-www-form-urlencoded", form)
+    }
+
+    pub fn allow_response_of(self, bytes: usize) -> Self {
+        Self { response_limit: bytes, ..self }
+    }
+
+    fn with_body(self, media_type: &str, body: String) -> Self {
+        Self { body: Zeroizing::new(body.into_bytes()), ..self }.header(header::CONTENT_TYPE, media_type)
+    }
+}
+
+/// Has no `Debug`: a provider's answer can echo secrets.
+pub struct Response {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
+}
+
+impl Response {
+    /// An empty body reads as an empty object, as some lists answer 204.
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
+        let body = if self.body.is_empty() { b"{}" } else { self.body.as_slice() };
+        serde_json::from_slice(body).map_err(|_| Code::BadProviderReply.into())
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+}

@@ -1,0 +1,59 @@
+//! Sealed values: a version byte, a random nonce, then XChaCha20-Poly1305 over JSON. The label is authenticated, so a
+//! value sealed for one place does not open in another.
+
+use chacha20poly1305::XChaCha20Poly1305;
+use chacha20poly1305::aead::{Aead, KeyInit, Payload};
+use serde::{Serialize, de::DeserializeOwned};
+use vestibule_envelope::{SecretKey, random_bytes};
+use vestibule_protocol::{Code, Result};
+use zeroize::Zeroizing;
+
+const VERSION: u8 = 1;
+const NONCE_BYTES: usize = 24;
+
+pub struct Sealer(XChaCha20Poly1305);
+
+impl Sealer {
+    pub fn new(key: &SecretKey) -> Self {
+        Self(XChaCha20Poly1305::new(key.expose().into()))
+    }
+
+    pub fn seal(&self, label: &str, value: &impl Serialize) -> Result<Vec<u8>> {
+        let plain = Zeroizing::new(serde_json::to_vec(value).map_err(|_| Code::Internal)?);
+        let nonce = random_bytes::<NONCE_BYTES>()?;
+        let sealed = self.0.encrypt(&nonce.into(), Payload { msg: &plain, aad: &context(label) });
+        Ok([&[VERSION][..], &nonce[..], &sealed.map_err(|_| Code::Internal)?].concat())
+    }
+
+    pub fn open<T: DeserializeOwned>(&self, label: &str, sealed: &[u8]) -> Result<T> {
+        let [VERSION, rest @ ..] = sealed else { return Err(Code::StoreDamaged.into()) };
+        let (nonce, msg) = rest.split_first_chunk::<NONCE_BYTES>().ok_or(Code::StoreDamaged)?;
+        let plain = self.0.decrypt(nonce.into(), Payload { msg, aad: &context(label) });
+        let plain = Zeroizing::new(plain.map_err(|_| Code::StoreDamaged)?);
+        serde_json::from_slice(&plain).map_err(|_| Code::StoreDamaged.into())
+    }
+}
+
+fn context(label: &str) -> Vec<u8> {
+    format!("vestibule v{VERSION} {label}").into_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_opens_only_whole_with_its_key_and_label() {
+        let sealer = Sealer::new(&SecretKey::generate().unwrap());
+        let sealed = sealer.seal("state", &"hello").unwrap();
+        assert_eq!(sealer.open::<String>("state", &sealed).unwrap(), "hello");
+        assert!(sealer.open::<String>("activity", &sealed).is_err());
+        assert!(Sealer::new(&SecretKey::generate().unwrap()).open::<String>("state", &sealed).is_err());
+        for at in 0..sealed.len() {
+            let mut altered = sealed.clone();
+            altered[at] ^= 1;
+            assert!(sealer.open::<String>("state", &altered).is_err());
+            assert!(sealer.open::<String>("state", &sealed[..at]).is_err());
+        }
+    }
+}
