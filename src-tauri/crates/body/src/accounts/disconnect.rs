@@ -1,0 +1,44 @@
+//! Revoke first, then erase.
+
+use super::choose;
+use crate::core::Core;
+use crate::custody::Session;
+use crate::{activity, ledger};
+use std::sync::Arc;
+use vestibule_protocol::{Code, Disconnect, Disconnected, Problem, Result, Topic};
+
+pub async fn disconnect(core: &Arc<Core>, request: &Disconnect) -> Result<Disconnected> {
+    let state = core.store.state();
+    let account = choose(state.accounts_of(request.provider), request.account.as_deref())?;
+    let session = Session::new(core, account);
+    let manage_url = session.service().manage_url(account);
+    let revoked = match session.service().revoke(&session).await {
+        Ok(revoked) => revoked,
+        Err(_) if request.forget => false,
+        Err(_) => return Err(Problem { link: manage_url, ..Code::RevokeFailed.into() }),
+    };
+
+    let key = &account.key;
+    core.store.commit_with(
+        |state| {
+            state.consent_mut(key, account.generation).ok_or(Code::Superseded)?;
+            state.accounts.retain(|other| other.key != *key);
+            for allowed in state.peers.iter_mut().filter_map(|peer| peer.allowed.as_mut()) {
+                allowed.accounts.remove(key);
+            }
+            state.generation += 1;
+            core.flows.note_removal(account.provider, &account.subject, state.generation);
+            Ok(())
+        },
+        |database| ledger::erase_account(database, key).and_then(|()| activity::erase_account(database, key)),
+    )?;
+    core.ledger.forget_account(key);
+    core.refreshes.forget(key);
+    session.service().forget(key);
+    [Topic::Accounts, Topic::Approvals, Topic::Agents, Topic::Activity]
+        .into_iter()
+        .for_each(|topic| core.changed(topic));
+    // The account is gone either way, and the next checkpoint finishes this.
+    let _ = core.store.flush_deleted();
+    Ok(Disconnected { revoked, manage_url: manage_url.filter(|_| !revoked) })
+}
