@@ -1,0 +1,137 @@
+//! The sealed log of who read or wrote what. An agent's reads are also its taint: they outlast its process, and each
+//! approval shows them.
+
+use crate::accounts::StoredAccount;
+use crate::clock;
+use crate::core::Core;
+use rusqlite::Connection;
+use std::sync::Arc;
+use std::time::Duration;
+use vestibule_protocol::{
+    Activity, ActivityEntry, ActivityKind, Code, ListActivity, RETENTION_DAYS, Result, Timestamp, Topic, shorten,
+};
+
+const LABEL: &str = "activity";
+const TAINT_SECONDS: i64 = 24 * 3600;
+const READS_SHOWN: u32 = 20;
+const MAX_SUMMARY_CHARS: usize = 300;
+/// A search lets go of the database after this many rows, so that it holds up no tool call.
+const SEARCH_BATCH: u32 = 500;
+const ANNOUNCE_EVERY: Duration = Duration::from_millis(250);
+
+/// Who is tainted by a read.
+pub struct Reader<'a> {
+    pub agent: &'a str,
+    pub read_mail: bool,
+}
+
+pub fn entry(kind: ActivityKind, actor: &str, action: &str, summary: &str) -> ActivityEntry {
+    ActivityEntry {
+        at: clock::now(),
+        kind,
+        actor: actor.to_owned(),
+        action: action.to_owned(),
+        account: None,
+        summary: shorten(summary, MAX_SUMMARY_CHARS),
+        link: None,
+        operation: None,
+        status: None,
+    }
+}
+
+/// An entry about `account` is erased with it.
+pub fn record(
+    core: &Core,
+    mut entry: ActivityEntry,
+    account: Option<&StoredAccount>,
+    reader: Option<Reader>,
+) -> Result<()> {
+    entry.account = account.map(|account| account.name.clone());
+    let sealed = core.store.sealer.seal(LABEL, &entry)?;
+    let key = account.map(|account| &account.key);
+    core.store.with(|database| {
+        if let Some(key) = key {
+            // Nothing of an account may be stored after it was disconnected.
+            core.store.state().account(key)?;
+        }
+        let (agent, mail) = reader.map_or((None, false), |reader| (Some(reader.agent), reader.read_mail));
+        let mut insert = database.prepare_cached("INSERT INTO activity VALUES (NULL, ?1, ?2, ?3, ?4, ?5)")?;
+        Ok(insert.execute((entry.at.as_second(), key, agent, mail, sealed))?)
+    })?;
+    core.activity_added.notify_one();
+    Ok(())
+}
+
+/// Tells devices of new entries, a few times a second at most.
+pub async fn announce(core: Arc<Core>) {
+    loop {
+        core.activity_added.notified().await;
+        core.changed(Topic::Activity);
+        tokio::time::sleep(ANNOUNCE_EVERY).await;
+    }
+}
+
+/// What an agent read in the day before `until`, newest first.
+pub fn reads(core: &Core, agent: &str, until: Timestamp, only_mail: bool) -> Result<Vec<ActivityEntry>> {
+    let sealed: Vec<Vec<u8>> = core.store.with(|database| {
+        let mut select = database.prepare_cached(
+            "SELECT sealed FROM activity WHERE reader = ?1 AND at BETWEEN ?2 - ?3 AND ?2 AND mail >= ?4
+             ORDER BY at DESC, id DESC LIMIT ?5",
+        )?;
+        let rows =
+            select.query_map((agent, until.as_second(), TAINT_SECONDS, only_mail, READS_SHOWN), |row| row.get(0))?;
+        Ok(rows.collect::<rusqlite::Result<_>>()?)
+    })?;
+    sealed.iter().map(|sealed| core.store.sealer.open(LABEL, sealed)).collect()
+}
+
+pub async fn list(core: &Arc<Core>, request: ListActivity) -> Result<Activity> {
+    let core = core.clone();
+    tokio::task::spawn_blocking(move || search(&core, &request)).await.map_err(|_| Code::Internal)?
+}
+
+fn search(core: &Core, request: &ListActivity) -> Result<Activity> {
+    let query = request.query.as_deref().unwrap_or_default().to_lowercase();
+    let words: Vec<_> = query.split_whitespace().take(16).collect();
+    let limit = request.limit.unwrap_or(50).clamp(1, 500) as usize;
+    let mut activity = Activity { entries: Vec::new(), next: None, retention_days: RETENTION_DAYS };
+    let mut before = request.before.unwrap_or(i64::MAX);
+    loop {
+        let batch: Vec<(i64, Vec<u8>)> = core.store.with(|database| {
+            let mut select =
+                database.prepare_cached("SELECT id, sealed FROM activity WHERE id < ?1 ORDER BY id DESC LIMIT ?2")?;
+            let rows = select.query_map((before, SEARCH_BATCH), |row| Ok((row.get(0)?, row.get(1)?)))?;
+            Ok(rows.collect::<rusqlite::Result<_>>()?)
+        })?;
+        if batch.is_empty() {
+            return Ok(activity);
+        }
+        for (id, sealed) in batch {
+            let entry = core.store.sealer.open(LABEL, &sealed)?;
+            if mentions(&entry, &words) {
+                if activity.entries.len() == limit {
+                    return Ok(Activity { next: Some(before), ..activity });
+                }
+                activity.entries.push(entry);
+            }
+            before = id;
+        }
+    }
+}
+
+fn mentions(entry: &ActivityEntry, words: &[&str]) -> bool {
+    let ActivityEntry { actor, action, summary, kind, .. } = entry;
+    let (account, operation) =
+        (entry.account.as_deref().unwrap_or_default(), entry.operation.as_deref().unwrap_or_default());
+    let status = entry.status.map_or("", |status| status.as_str());
+    let text = format!("{actor} {action} {summary} {kind} {account} {operation} {status}").to_lowercase();
+    words.iter().all(|word| text.contains(word))
+}
+
+pub fn erase_account(database: &Connection, key: &str) -> rusqlite::Result<()> {
+    database.execute("DELETE FROM activity WHERE account = ?1", [key]).map(drop)
+}
+
+pub fn erase_before(database: &Connection, time: Timestamp) -> rusqlite::Result<()> {
+    database.execute("DELETE FROM activity WHERE at < ?1", [time.as_second()]).map(drop)
+}

@@ -1,0 +1,109 @@
+//! What waits for the owner, and their answer.
+
+use super::book::{self, Unsaved};
+use super::{Record, execute};
+use crate::activity;
+use crate::core::Core;
+use crate::store::State;
+use std::sync::Arc;
+use std::time::Duration;
+use vestibule_protocol::{Approval, Approvals, Code, Decide, Event, Operation, Result, Status, Warning, Write};
+
+const MAX_NOTE_CHARS: usize = 2000;
+/// Keeps the list within what the envelope carries. The rest follow as these are answered.
+const MAX_LISTED_TEXT_BYTES: usize = 16 * 1024 * 1024;
+const ANSWER_LIMIT: Duration = Duration::from_secs(120);
+
+pub fn list_approvals(core: &Core) -> Result<Approvals> {
+    let state = core.store.state();
+    let waiting = core.ledger.matching(|record| record.is_waiting() && state.account(&record.account).is_ok());
+    let mut listed = 0;
+    let fits = |record: &&Arc<Record>| {
+        let write = &record.proposal.write;
+        listed += [write.text(), write.replaced_text()].iter().flatten().map(|text| text.len()).sum::<usize>();
+        listed <= MAX_LISTED_TEXT_BYTES
+    };
+    Ok(Approvals {
+        approvals: waiting
+            .iter()
+            .take_while(fits)
+            .map(|record| approval(core, &state, record))
+            .collect::<Result<_>>()?,
+    })
+}
+
+fn approval(core: &Core, state: &State, record: &Record) -> Result<Approval> {
+    let (receipt, proposal) = (&record.receipt, record.proposal.clone());
+    let reads = |only_mail| match &record.agent {
+        Some(agent) => activity::reads(core, agent, receipt.created, only_mail),
+        None => Ok(Vec::new()),
+    };
+    let mut warnings = proposal.warnings;
+    if matches!(&proposal.write, Write::Work(work) if work.public) {
+        let severe = !reads(true)?.is_empty();
+        let text = if severe {
+            "This repository is PUBLIC, and the agent has just read your mail. Check that nothing private is in the text."
+        } else {
+            "This repository is public: anyone can read what is written."
+        };
+        warnings.push(Warning { severe, text: text.to_owned() });
+    }
+    warnings.sort_by_key(|warning| !warning.severe);
+    Ok(Approval {
+        id: receipt.operation.clone(),
+        digest: record.digest(state)?,
+        agent: receipt.agent.clone(),
+        provider: receipt.provider,
+        account: state.account(&record.account)?.name.clone(),
+        created: receipt.created,
+        expires: record.expires(),
+        write: proposal.write,
+        warnings,
+        source: proposal.source,
+        new_recipients: proposal.new_recipients,
+        recent_reads: reads(false)?,
+        replaces_link: receipt.replaces_link.clone(),
+    })
+}
+
+/// Records the answer of `decider` and, for a yes, makes the write.
+pub async fn decide(core: &Arc<Core>, decider: &str, answer: Decide) -> Result<Operation> {
+    if answer.note.as_ref().is_some_and(|note| note.chars().count() > MAX_NOTE_CHARS) {
+        return Err(Code::TooLarge.saying(format!("Keep the note to {MAX_NOTE_CHARS} characters.")));
+    }
+    core.ledger.find(&core.store, &answer.id)?;
+    let state = core.store.state();
+    let record = book::change(core, &answer.id, Unsaved::Refuse, |record| {
+        // A no is safe whatever the owner was shown, so it may leave the digest out.
+        let fits = record.digest(&state)? == answer.digest || (!answer.approve && answer.digest.is_empty());
+        if !(fits && record.is_waiting() && record.is_allowed(&state)) {
+            return Err(Code::StaleApproval.into());
+        }
+        record.receipt.decided_by = Some(decider.to_owned());
+        record.receipt.note = answer.note.filter(|note| !answer.approve && !note.trim().is_empty());
+        record.move_to(if answer.approve { Status::Running } else { Status::Denied })
+    })?;
+    if record.status() == Status::Running {
+        // With the account as it was when the digest was checked: the permit is bound to that consent.
+        return execute::run(core, state.account(&record.account)?, &record).await;
+    }
+    Ok(record.receipt.clone())
+}
+
+/// An operator's `approve` on the desktop's body: it raises the write's own dialog, and approves nothing.
+pub async fn await_answer(core: &Core, id: &str) -> Result<Operation> {
+    if !core.ledger.find(&core.store, id)?.is_waiting() {
+        return Err(Code::StaleApproval.into());
+    }
+    let _turn = core.questions.take_turn()?;
+    core.emit(Event::Raise { approval: id.to_owned() });
+    let record = core
+        .ledger
+        .wait(&core.store, id, ANSWER_LIMIT, |status| !matches!(status, Status::Pending | Status::Running))
+        .await?;
+    match record.status() {
+        // Without a yes, the operator learns nothing of the request.
+        Status::Pending | Status::Denied | Status::Expired | Status::Withdrawn => Err(Code::NotConfirmed.into()),
+        _ => Ok(record.receipt.clone()),
+    }
+}

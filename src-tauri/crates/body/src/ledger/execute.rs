@@ -1,0 +1,140 @@
+//! Making an approved write once, and finding out what became of it.
+
+use super::book::{self, Unsaved};
+use super::{Attempt, Finding, Record};
+use crate::accounts::StoredAccount;
+use crate::clock;
+use crate::core::Core;
+use crate::custody::{Session, WriteError};
+use crate::store::State;
+use std::sync::Arc;
+use std::time::Duration;
+use vestibule_envelope::random_bytes;
+use vestibule_protocol::{Code, Operation, Problem, Result, Status};
+
+/// Listings lag behind writes, so an unknown one is looked for again after each of these pauses.
+const LOOK_AGAIN_SECONDS: [u64; 6] = [1, 3, 10, 30, 120, 600];
+const MAX_CANDIDATES: usize = 5;
+
+/// The right to send one write. Only this module makes one, after the attempt is on disk, and sending consumes it.
+pub struct Permit {
+    account: String,
+    generation: u64,
+}
+
+impl Permit {
+    /// The last check before the wire: the consent that the owner approved under is still the account's.
+    pub fn spend(self, state: &State, account: &str) -> Result<()> {
+        match state.account(account) {
+            Ok(now) if (&now.key, now.generation) == (&self.account, self.generation) => Ok(()),
+            _ => Err(Code::Superseded.into()),
+        }
+    }
+}
+
+pub(super) async fn run(core: &Arc<Core>, account: &StoredAccount, record: &Record) -> Result<Operation> {
+    let _unfinished = core.unfinished.read().await;
+    let session = Session::new(core, account);
+    let record = match post(&session, record).await {
+        Ok(record) => read_back(&session, &record).await?,
+        Err(WriteError::Unknown) => read_back(&session, &*core.ledger.find(&core.store, record.id())?).await?,
+        Err(WriteError::NotWritten(problem)) => fail(core, record.id(), problem)?,
+    };
+    if record.status() == Status::Unknown {
+        keep_looking(core, record.id());
+    }
+    Ok(record.receipt.clone())
+}
+
+async fn post(session: &Session, record: &Record) -> Result<Arc<Record>, WriteError> {
+    let (core, service, write) = (&session.core, session.service(), &record.proposal.write);
+    let prepare = async {
+        let ruled_out = service.prepare(session, write).await?;
+        let attempt =
+            Attempt { marker: hex::encode(random_bytes::<16>()?), started: clock::now(), ruled_out, id: None };
+        book::change(core, record.id(), Unsaved::Refuse, |record| {
+            if record.attempt.replace(attempt.clone()).is_some() { Err(Code::Internal.into()) } else { Ok(()) }
+        })?;
+        Ok(attempt)
+    };
+    let attempt = prepare.await.map_err(WriteError::NotWritten)?;
+    let permit = Permit { account: session.account.key.clone(), generation: session.account.generation };
+    let id = service.post(session, permit, write, &attempt).await?;
+    // The proof that it was written, so it is stored before anything else is tried.
+    let stored = book::change(core, record.id(), Unsaved::Keep, |record| {
+        record.receipt.id = Some(id.clone());
+        record.attempt = Some(Attempt { id: Some(id), ..attempt });
+        Ok(())
+    });
+    stored.map_err(|_| WriteError::Unknown)
+}
+
+pub(super) fn fail(core: &Core, id: &str, problem: Problem) -> Result<Arc<Record>> {
+    book::change(core, id, Unsaved::Keep, |record| {
+        record.receipt.problem = Some(problem);
+        record.move_to(Status::Failed)
+    })
+}
+
+async fn read_back(session: &Session, record: &Record) -> Result<Arc<Record>> {
+    let attempt = record.attempt.as_ref().ok_or(Code::Internal)?;
+    let finding = session.service().verify(session, &record.proposal.write, attempt).await;
+    settle(session, record.id(), finding)
+}
+
+pub(super) fn settle(session: &Session, id: &str, finding: Result<Finding>) -> Result<Arc<Record>> {
+    let core = &session.core;
+    let settled = book::change(core, id, Unsaved::Keep, |record| {
+        if record.status() != Status::Unknown {
+            record.receipt.link = session.service().where_to_look(&session.account, &record.proposal.write);
+        }
+        let receipt = &mut record.receipt;
+        receipt.problem = finding.as_ref().err().cloned();
+        match finding {
+            Ok(Finding::Found { id, link, differences }) => {
+                let status = if differences.is_empty() { Status::Confirmed } else { Status::Differs };
+                (receipt.id, receipt.link, receipt.differences, receipt.candidates) =
+                    (Some(id), link, differences, Vec::new());
+                return record.move_to(status);
+            }
+            Ok(Finding::NotFound { candidates, ruled_out }) => {
+                for link in candidates {
+                    if receipt.candidates.len() < MAX_CANDIDATES && !receipt.candidates.contains(&link) {
+                        receipt.candidates.push(link);
+                    }
+                }
+                record.attempt.iter_mut().for_each(|attempt| attempt.ruled_out.extend(ruled_out.iter().cloned()));
+            }
+            Err(_) => {}
+        }
+        if record.status() == Status::Unknown { Ok(()) } else { record.move_to(Status::Unknown) }
+    });
+    // Another look, or the owner, may have settled it meanwhile.
+    settled.or_else(|_| core.ledger.find(&core.store, id))
+}
+
+/// Looks for an unknown write again. It only reads.
+pub async fn check(core: &Arc<Core>, id: &str) -> Result<Arc<Record>> {
+    let record = core.ledger.find(&core.store, id)?;
+    if record.status() != Status::Unknown {
+        return Ok(record);
+    }
+    read_back(&Session::new(core, core.store.state().account(&record.account)?), &record).await
+}
+
+pub(super) fn keep_looking(core: &Arc<Core>, id: &str) {
+    let (looker, id) = (core.clone(), id.to_owned());
+    core.spawn(async move {
+        for seconds in LOOK_AGAIN_SECONDS {
+            tokio::time::sleep(Duration::from_secs(seconds)).await;
+            if !check(&looker, &id).await.is_ok_and(|record| record.status() == Status::Unknown) {
+                return;
+            }
+        }
+    });
+}
+
+pub fn dismiss(core: &Core, id: &str) -> Result<Operation> {
+    core.ledger.find(&core.store, id)?;
+    Ok(book::change(core, id, Unsaved::Refuse, |record| record.move_to(Status::Dismissed))?.receipt.clone())
+}

@@ -1,0 +1,131 @@
+//! One operation as the ledger keeps it.
+
+use crate::clock;
+use crate::store::State;
+use jiff::SignedDuration;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use vestibule_protocol::{Code, Grant, Operation, Result, SourceMessage, Status, Timestamp, Warning, Write};
+
+const PENDING_FOR: SignedDuration = SignedDuration::from_hours(72);
+/// MCP clients retry silently, so for this long an equal request still means the one that ended.
+pub const REPEAT_WINDOW: SignedDuration = SignedDuration::from_mins(10);
+
+/// A write that a provider has resolved, with what helps the owner judge it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Proposal {
+    pub write: Write,
+    /// What it acts on within the account: a message, a set of recipients, an issue or a project.
+    pub target: String,
+    pub warnings: Vec<Warning>,
+    pub source: Option<SourceMessage>,
+    pub new_recipients: Vec<String>,
+}
+
+impl Proposal {
+    pub fn new(write: Write, target: String) -> Self {
+        Self { write, target, warnings: Vec::new(), source: None, new_recipients: Vec::new() }
+    }
+}
+
+/// On disk before the write is sent: all that is needed to find it again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Attempt {
+    /// Unguessable, and written into the item where the provider has a place for it.
+    pub marker: String,
+    pub started: Timestamp,
+    /// Items that are known not to be this write.
+    pub ruled_out: Vec<String>,
+    /// The provider's id, once it is known.
+    pub id: Option<String>,
+}
+
+/// What a read-back showed.
+pub enum Finding {
+    /// It is this write, by its id or its marker. No `differences` earns the receipt.
+    Found { id: String, link: Option<String>, differences: Vec<String> },
+    /// Which proves nothing. `candidates` are links to items with equal content.
+    NotFound { candidates: Vec<String>, ruled_out: Vec<String> },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    pub receipt: Operation,
+    /// The agent's id. `None` for the owner's own test draft.
+    pub agent: Option<String>,
+    /// The account's key.
+    pub account: String,
+    /// A hash of the tool call, to recognise its repetition.
+    pub request: String,
+    pub proposal: Proposal,
+    /// `None` until just before the write is sent, so without one nothing was written.
+    pub attempt: Option<Attempt>,
+}
+
+impl Record {
+    pub fn id(&self) -> &str {
+        &self.receipt.operation
+    }
+
+    pub fn status(&self) -> Status {
+        self.receipt.status
+    }
+
+    pub fn expires(&self) -> Timestamp {
+        clock::plus(self.receipt.created, PENDING_FOR)
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.status() == Status::Pending && Timestamp::now() < self.expires()
+    }
+
+    /// Open, or ended so lately that a retry may still mean it.
+    pub fn is_live(&self) -> bool {
+        self.status().is_open() || Timestamp::now() < clock::plus(self.receipt.updated, REPEAT_WINDOW)
+    }
+
+    /// The only way to another status.
+    pub fn move_to(&mut self, next: Status) -> Result<()> {
+        if !self.status().can_become(next) {
+            return Err(Code::StaleApproval.into());
+        }
+        self.receipt.status = next;
+        self.receipt.updated = clock::now();
+        if !next.is_open() {
+            self.proposal.source = None;
+            self.attempt.iter_mut().for_each(|attempt| attempt.ruled_out.clear());
+        }
+        Ok(())
+    }
+
+    /// Covers the account, its present consent and the resolved write.
+    pub fn digest(&self, state: &State) -> Result<String> {
+        let account = state.account(&self.account)?;
+        hash(&(
+            "vestibule approval v1",
+            self.id(),
+            &account.key,
+            &account.subject,
+            account.generation,
+            &self.proposal.write,
+        ))
+    }
+
+    /// Whether the agent that asked could still ask for this.
+    pub fn is_allowed(&self, state: &State) -> bool {
+        let Some(agent) = &self.agent else { return true };
+        state.agent(agent).is_ok_and(|(_, allowed)| {
+            allowed.accounts.contains(&self.account)
+                && match &self.proposal.write {
+                    Write::Draft(_) => allowed.grants.contains(&Grant::MailDraft),
+                    Write::Work(work) => {
+                        allowed.grants.contains(&Grant::WorkWrite) && allowed.has_project(&work.project)
+                    }
+                }
+        })
+    }
+}
+
+pub fn hash(value: &impl Serialize) -> Result<String> {
+    Ok(hex::encode(Sha256::digest(serde_json::to_vec(value).map_err(|_| Code::Internal)?)))
+}

@@ -1,0 +1,158 @@
+//! Taking a request for a write, or recognising it as one already taken.
+
+use super::book::{self, Unsaved};
+use super::record::hash;
+use super::{Proposal, Record, rows};
+use crate::accounts::StoredAccount;
+use crate::core::Core;
+use crate::{clock, ids};
+use serde::Serialize;
+use std::sync::Arc;
+use vestibule_protocol::{Code, Operation, Result, Status, Warning, WorkAction, Write, shorten};
+
+const MAX_PENDING: usize = 50;
+
+/// Who asks for a write, in which account, with which call.
+pub struct Requested<'a> {
+    agent: Option<&'a str>,
+    name: &'a str,
+    account: &'a StoredAccount,
+    request: String,
+}
+
+impl<'a> Requested<'a> {
+    pub fn new(
+        agent: Option<&'a str>,
+        name: &'a str,
+        account: &'a StoredAccount,
+        call: &impl Serialize,
+    ) -> Result<Self> {
+        Ok(Self { agent, name, account, request: hash(call)? })
+    }
+
+    fn made(&self, record: &Record) -> bool {
+        record.agent.as_deref() == self.agent && record.account == self.account.key
+    }
+
+    /// The operation that an equal request still stands for.
+    fn earlier(&self, live: &[Arc<Record>], is_equal: impl Fn(&Record) -> bool) -> Option<Arc<Record>> {
+        let own = || live.iter().rev().filter(|record| self.made(record));
+        let equal = own().find(|record| is_equal(record))?;
+        let is_latest = own()
+            .find(|record| record.proposal.target == equal.proposal.target)
+            .is_some_and(|latest| latest.id() == equal.id());
+        // Setting a value back is a new wish, but a second copy of something that is still open never is.
+        let adds = !matches!(&equal.proposal.write, Write::Work(work) if work.action == WorkAction::Update);
+        let stands = match equal.status() {
+            Status::Pending => equal.is_waiting() && (is_latest || adds),
+            Status::Running | Status::Unknown => is_latest || adds,
+            Status::Confirmed | Status::Differs | Status::Denied => is_latest && equal.is_live(),
+            Status::Expired | Status::Withdrawn | Status::Failed | Status::Dismissed => false,
+        };
+        stands.then(|| equal.clone())
+    }
+}
+
+/// The operation that this call repeats. Asked before resolving, which a write that was made can make fail.
+pub fn repeated(core: &Core, requested: &Requested) -> Option<Arc<Record>> {
+    requested.earlier(&core.ledger.live.lock(), |record| record.request == requested.request)
+}
+
+pub fn submit(core: &Core, requested: &Requested, proposal: Proposal, replaces: Option<&str>) -> Result<Arc<Record>> {
+    let mut live = core.ledger.live.lock();
+    live.retain(|record| record.is_live());
+    let is_equal = |record: &Record| {
+        record.request == requested.request || (replaces.is_none() && record.proposal.write == proposal.write)
+    };
+    if let Some(earlier) = requested.earlier(&live, is_equal) {
+        return Ok(earlier);
+    }
+
+    let mut record = pending(requested, proposal)?;
+    let withdrawn = replaces.map(|id| replace(core, &live, &mut record, id)).transpose()?.flatten();
+    let waiting = live.iter().filter(|other| other.agent == record.agent && other.is_waiting()).count();
+    if waiting - usize::from(withdrawn.is_some()) >= MAX_PENDING {
+        return Err(Code::TooManyPending.into());
+    }
+    if !record.is_allowed(&core.store.state()) {
+        return Err(Code::NotGranted.into());
+    }
+    let is_unsettled_twin = |other: &&Arc<Record>| {
+        matches!(other.status(), Status::Running | Status::Unknown)
+            && other.account == record.account
+            && (other.proposal.target == record.proposal.target || Some(other.id()) == replaces)
+    };
+    if let Some(twin) = live.iter().find(is_unsettled_twin) {
+        let text = format!(
+            "An earlier request like this may have been written already, so this could make two: {}",
+            twin.receipt.summary
+        );
+        record.proposal.warnings.push(Warning { severe: true, text });
+    }
+
+    let changed: Vec<_> = withdrawn.into_iter().chain([record]).map(Arc::new).collect();
+    rows::save(&core.store, &changed.iter().map(Arc::as_ref).collect::<Vec<_>>())?;
+    for record in &changed {
+        match live.iter_mut().find(|known| known.id() == record.id()) {
+            Some(known) => *known = record.clone(),
+            None => live.push(record.clone()),
+        }
+    }
+    drop(live);
+    changed.iter().for_each(|record| book::announce(core, record, true));
+    changed.last().cloned().ok_or_else(|| Code::Internal.into())
+}
+
+fn pending(requested: &Requested, proposal: Proposal) -> Result<Record> {
+    let now = clock::now();
+    let receipt = Operation {
+        operation: ids::short()?,
+        status: Status::Pending,
+        agent: requested.name.to_owned(),
+        provider: requested.account.provider,
+        account: requested.account.name.clone(),
+        summary: shorten(&proposal.write.summary(), 200),
+        created: now,
+        updated: now,
+        link: None,
+        id: None,
+        note: None,
+        problem: None,
+        differences: Vec::new(),
+        candidates: Vec::new(),
+        replaces_link: None,
+        decided_by: None,
+    };
+    let (agent, account) = (requested.agent.map(str::to_owned), requested.account.key.clone());
+    Ok(Record { receipt, agent, account, request: requested.request.clone(), proposal, attempt: None })
+}
+
+/// Links `new` to what it replaces, and gives the old request, withdrawn, if that was still waiting.
+fn replace(core: &Core, live: &[Arc<Record>], new: &mut Record, id: &str) -> Result<Option<Record>> {
+    let old = match live.iter().find(|record| record.id() == id) {
+        Some(record) => Some(Record::clone(record)),
+        None => rows::find(&core.store, id)?,
+    };
+    let mut old =
+        old.filter(|old| old.agent == new.agent && matches!(old.proposal.write, Write::Draft(_))).ok_or_else(|| {
+            Code::NotFound.saying(
+                "`replaces` must be the `operation` of one of this agent's drafts. See operation_status for them.",
+            )
+        })?;
+    // Through a chain of revisions, the saved draft at its start is still the one to delete.
+    new.receipt.replaces_link = old.receipt.link.clone().or_else(|| old.receipt.replaces_link.clone());
+    if !old.is_waiting() {
+        return Ok(None);
+    }
+    old.move_to(Status::Withdrawn)?;
+    Ok(Some(old))
+}
+
+/// After an agent was removed or narrowed, what it could no longer ask for does not wait for the owner.
+pub fn withdraw_disallowed(core: &Core) {
+    let state = core.store.state();
+    for record in core.ledger.matching(|record| record.status() == Status::Pending && !record.is_allowed(&state)) {
+        // Failing means that it was answered meanwhile.
+        let _ = book::change(core, record.id(), Unsaved::Keep, |record| record.move_to(Status::Withdrawn));
+    }
+}
