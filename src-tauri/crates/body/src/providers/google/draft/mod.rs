@@ -1,0 +1,34 @@
+//! Drafts: working out exactly what an agent asks for, and saving it once.
+
+mod reply;
+mod resolve;
+mod save;
+
+pub use resolve::resolve;
+pub use save::{existing, outgoing, post, verify};
+
+use crate::tools::Context;
+use serde_json::Value;
+use vestibule_protocol::tools::MailDraft;
+use vestibule_protocol::{Code, DraftWrite, Grant, Provider, Result, Write};
+
+pub async fn mail_draft(context: &Context<'_>, request: &MailDraft) -> Result<Value> {
+    let session = context.session(Provider::Google, request.account.as_deref())?;
+    if given(&request.reply_to_message).is_some() {
+        // A reply shows the agent who wrote the message and about what.
+        context.require(Grant::MailRead)?;
+    }
+    context.request_write(&session, given(&request.replaces), resolve(&session, request)).await
+}
+
+/// Models often send an empty text for an argument that they mean to leave out.
+fn given(argument: &Option<String>) -> Option<&str> {
+    argument.as_deref().map(str::trim).filter(|text| !text.is_empty())
+}
+
+pub fn of(write: &Write) -> Result<&DraftWrite> {
+    match write {
+        Write::Draft(draft) => Ok(draft),
+        Write::Work(_) => Err(Code::Internal.into()),
+    }
+}

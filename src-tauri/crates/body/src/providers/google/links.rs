@@ -1,0 +1,40 @@
+//! Google's pages. The API defines no links; these are forms that others have checked.
+
+use crate::accounts::StoredAccount;
+use url::form_urlencoded::byte_serialize;
+
+pub const CONNECTIONS: &str = "https://myaccount.google.com/connections";
+pub const CLIENTS: &str = "https://console.cloud.google.com/auth/clients";
+pub const AUDIENCE: &str = "https://console.cloud.google.com/auth/audience";
+
+/// `/u/0/` would open whichever account signed in first.
+fn mail(account: &StoredAccount, place: &str) -> String {
+    format!("https://mail.google.com/mail/?authuser={}#{place}", encoded(&account.name))
+}
+
+pub fn thread(account: &StoredAccount, thread: &str) -> String {
+    mail(account, &format!("all/{}", encoded(thread)))
+}
+
+/// No link to a single new draft works.
+pub fn drafts(account: &StoredAccount) -> String {
+    mail(account, "drafts")
+}
+
+/// A link that Calendar or Drive gave, made to open in the right account.
+pub fn in_account(account: &StoredAccount, link: &str) -> Option<String> {
+    let mut url = url::Url::parse(link).ok().filter(|url| url.scheme() == "https")?;
+    url.query_pairs_mut().append_pair("authuser", &account.name);
+    Some(url.into())
+}
+
+/// Where an API is switched on. A client id begins with its project's number.
+pub fn enable_api(account: &StoredAccount, service: &str) -> String {
+    let client = account.credential.issuer().map_or("", |issuer| &issuer.client_id);
+    let project: String = client.chars().take_while(char::is_ascii_digit).collect();
+    format!("https://console.developers.google.com/apis/api/{service}/overview?project={project}")
+}
+
+fn encoded(text: &str) -> String {
+    byte_serialize(text.as_bytes()).collect()
+}

@@ -1,0 +1,98 @@
+//! `doctor --live`: one approved draft to the owner's own address, and which of our assumptions about Gmail held.
+
+use super::draft;
+use super::rest::gmail::{self, Format};
+use crate::accounts::choose;
+use crate::core::Core;
+use crate::custody::Session;
+use crate::ledger::{self, Attempt, Requested};
+use crate::tools::WAIT_LIMIT;
+use std::sync::Arc;
+use vestibule_mail::MARKER_HEADER;
+use vestibule_protocol::tools::MailDraft;
+use vestibule_protocol::{
+    Check, Code, DraftWrite, GMAIL_DRAFTS_CREATE, Grant, LiveReport, Operation, Provider, Result, StartLiveCheck,
+    Status,
+};
+
+const BODY: &str = "Vestibule saved this draft to check its assumptions about Gmail. You can delete it. This paragraph is longer \
+    than seventy columns on purpose, and it should come back as one line.\n\nOther scripts should survive too: Grüße, 日本語, עברית, 🙂.";
+
+pub async fn start_live_check(core: &Arc<Core>, request: &StartLiveCheck) -> Result<Operation> {
+    let state = core.store.state();
+    let account = choose(state.accounts_of(Provider::Google), request.account.as_deref())?;
+    if !account.capabilities.contains(&Grant::MailDraft) {
+        return Err(Code::ScopeMissing.into());
+    }
+    let wish = MailDraft {
+        to: Some(vec![account.name.clone()]),
+        subject: Some(format!("Vestibule check – {}", crate::clock::now())),
+        body: BODY.to_owned(),
+        ..MailDraft::default()
+    };
+    let proposal = draft::resolve(&Session::new(core, account), &wish).await?;
+    Ok(ledger::submit(core, &Requested::new(None, "doctor", account, &wish)?, proposal, None)?.receipt.clone())
+}
+
+pub async fn finish_live_check(core: &Arc<Core>, id: &str) -> Result<LiveReport> {
+    if core.ledger.find(&core.store, id)?.agent.is_some() {
+        return Err(Code::NotFound.into());
+    }
+    let record = core
+        .ledger
+        .wait(&core.store, id, WAIT_LIMIT, |status| !matches!(status, Status::Pending | Status::Running))
+        .await?;
+    let checks = match (&record.receipt.id, &record.attempt) {
+        (Some(draft_id), Some(attempt)) => {
+            let session = Session::new(core, core.store.state().account(&record.account)?);
+            assumptions(&session, draft::of(&record.proposal.write)?, attempt, draft_id).await?
+        }
+        _ => Vec::new(),
+    };
+    Ok(LiveReport { operation: record.receipt.clone(), checks })
+}
+
+async fn assumptions(session: &Session, draft: &DraftWrite, attempt: &Attempt, id: &str) -> Result<Vec<Check>> {
+    let (raw, head, listed) = tokio::try_join!(
+        gmail::draft(session, id, Format::Raw),
+        gmail::draft(session, id, Format::Metadata),
+        draft::existing(session)
+    )?;
+    let differences = vestibule_mail::differences(&draft::outgoing(draft), &gmail::decode(&raw.raw)?);
+    let marked = |name| head.payload.header(name).is_some_and(|value| value.contains(&attempt.marker));
+    let history = match gmail::history_id(session).await? {
+        Some(now) => gmail::history(session, now).await.is_ok(),
+        None => false,
+    };
+    let check = |name: &str, ok: bool, otherwise: &str| Check {
+        name: name.to_owned(),
+        ok,
+        detail: if ok { "Held.".to_owned() } else { format!("Did not hold. {otherwise}") },
+        problem: None,
+    };
+    let scope = if session.account.scopes.iter().any(|scope| scope == GMAIL_DRAFTS_CREATE) {
+        "gmail.drafts.create"
+    } else {
+        "gmail.compose"
+    };
+    Ok(vec![
+        check(
+            &format!("A draft can be saved with {scope}"),
+            head.label_ids.iter().any(|label| label == "DRAFT"),
+            "It lacks the DRAFT label.",
+        ),
+        check(
+            "It reads back as approved, in any script and unwrapped",
+            differences.is_empty(),
+            &format!("These differ: {}.", differences.join(", ")),
+        ),
+        check("Gmail keeps our marker header", marked(MARKER_HEADER), "A draft whose reply is lost may stay unknown."),
+        check("Gmail replaces our Message-ID", !marked("Message-ID"), "It was kept, which does no harm."),
+        check(
+            "A new draft is listed at once",
+            listed.iter().any(|listed| listed == id),
+            "A draft whose reply is lost takes longer to confirm.",
+        ),
+        check("Gmail's history can be read", history, "Repeated searches cost more quota."),
+    ])
+}

@@ -1,0 +1,75 @@
+//! `mail_search`: one wave for the hits and the label changes, and one for the rows that are new to us.
+
+use super::mailbox::{Loaded, Mailbox};
+use super::shown;
+use crate::custody::Session;
+use crate::providers::google::rest::gmail::{self, Label, Message};
+use crate::tools::Context;
+use crate::tools::paging::{self, Position, Row, Run};
+use futures::future::join_all;
+use serde_json::{Value, json};
+use vestibule_protocol::tools::MailSearch;
+use vestibule_protocol::{Code, Provider, Result, shorten};
+
+const MAX_QUERY_CHARS: usize = 1500;
+const HITS_PER_PAGE: u32 = 100;
+const PEOPLE_CHARS: usize = 200;
+
+pub async fn mail_search(context: &Context<'_>, request: &MailSearch) -> Result<Value> {
+    let query = request.query.as_deref().map(str::trim).filter(|query| !query.is_empty());
+    if query.is_some_and(|query| query.chars().count() > MAX_QUERY_CHARS) {
+        return Err(Code::TooLarge.saying(format!("Keep `query` to {MAX_QUERY_CHARS} characters.")));
+    }
+    let limit = paging::limit(request.limit, 20, 50)?;
+    let sessions = context.sessions(&[Provider::Google], request.account.as_deref())?;
+    let summary = format!("Searched mail for “{}”", shorten(query.unwrap_or("anything"), 200));
+    let read = |session, start| search(session, query, start, limit);
+    let result =
+        paging::list_accounts(context, "messages", &sessions, request.cursor.as_deref(), limit, &summary, read);
+    Ok(context.untrusted(result.await?))
+}
+
+async fn search(session: &Session, query: Option<&str>, start: Position, limit: usize) -> Result<Run<Row>> {
+    let mailbox = Mailbox::of(session);
+    let hits = paging::gather(
+        start,
+        limit,
+        |hit: &Message| &hit.id,
+        |page| gmail::search(session, query, HITS_PER_PAGE, page),
+    );
+    let (hits, (), names) = tokio::join!(hits, mailbox.sync(), gmail::labels(session));
+    // Without their names, the owner's own labels show as ids.
+    let (hits, names) = (hits?, names.unwrap_or_default());
+
+    let loaded = join_all(hits.items.iter().map(|(_, hit)| mailbox.heading(&hit.id)).collect::<Vec<_>>()).await;
+    if let (Some(Err(problem)), true) = (loaded.first(), loaded.iter().all(Result::is_err))
+        && matches!(problem.error, Code::QuotaSpent | Code::RateLimited | Code::Reconnect)
+    {
+        return Err(problem.clone());
+    }
+    let mut loaded = loaded.into_iter();
+    Ok(hits.map(|hit| match loaded.next()? {
+        Ok(message) => Some(row(session, &message, &names)),
+        Err(problem) if problem.error == Code::NotFound => None,
+        Err(problem) => {
+            let value =
+                json!({"account": session.account.name, "id": hit.id, "thread": hit.thread_id, "unreadable": problem});
+            Some(Row { order: i64::MIN, value })
+        }
+    }))
+}
+
+fn row(session: &Session, message: &Loaded, names: &[Label]) -> Row {
+    let heading = &message.heading;
+    let name =
+        |id: &String| names.iter().find(|label| label.id == *id).map_or_else(|| id.clone(), |label| label.name.clone());
+    let mut value = shown::heading(&session.account, message, PEOPLE_CHARS);
+    value["labels"] = paging::within(message.labels.iter().map(|id| name(id).into()), 400).into();
+    value["snippet"] = shorten(&heading.snippet.text, 200).into();
+    value["hidden_text_dropped"] =
+        (heading.snippet.hidden_dropped || heading.headers.hidden_dropped).then_some(true).into();
+    if heading.headers.cc.is_empty() {
+        value["cc"] = Value::Null;
+    }
+    Row { order: heading.date.map_or(0, |date| -date.as_second()), value }
+}

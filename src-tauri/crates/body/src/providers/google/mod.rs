@@ -1,0 +1,115 @@
+//! Google: Gmail, Calendar and Drive. Every REST call is in `rest`, below mail text, approvals and the ledger.
+
+mod calendar;
+mod clients;
+mod draft;
+mod drive;
+mod identity;
+mod links;
+mod live_check;
+mod mail;
+mod memory;
+mod rest;
+mod sign_in;
+mod time_range;
+
+pub use calendar::calendar_events;
+pub use clients::{StoredClient, import_client, remove_client};
+pub use draft::mail_draft;
+pub use drive::{drive_file, drive_search};
+pub use live_check::{finish_live_check, start_live_check};
+pub use mail::{mail_read, mail_search, mail_thread};
+pub use sign_in::sign_in;
+
+use super::Service;
+use crate::accounts::{Identified, StoredAccount};
+use crate::core::Core;
+use crate::custody::oauth::{self, Issued};
+use crate::custody::{Issuer, Response, Rule, Session, Token, WriteError};
+use crate::ledger::{Attempt, Finding, Permit};
+use crate::store::State;
+use async_trait::async_trait;
+use futures::future::join_all;
+use vestibule_protocol::{Check, Code, Problem, Result, Write};
+
+#[derive(Default)]
+pub struct Google {
+    memories: memory::Memories,
+    keys: identity::SigningKeys,
+}
+
+#[async_trait]
+impl Service for Google {
+    fn rules(&self) -> &'static [Rule] {
+        rest::RULES
+    }
+
+    fn refusal(&self, account: &StoredAccount, response: &Response) -> Problem {
+        rest::refusal(&self.memories.of(&account.key), response)
+    }
+
+    fn is_configured(&self, core: &Core) -> Result<bool> {
+        Ok(!core.store.state().google_clients.is_empty())
+    }
+
+    fn client_secret(&self, state: &State, client_id: &str) -> Option<Token> {
+        state.google_clients.iter().find(|client| client.public.id == client_id)?.secret.clone()
+    }
+
+    async fn identify(&self, core: &Core, issuer: &Issuer, issued: &Issued, nonce: &str) -> Result<Identified> {
+        identity::identify(core, &self.keys, &issuer.client_id, issued, nonce).await
+    }
+
+    fn refresh_refused(&self, account: &StoredAccount, error: &str) -> Problem {
+        match oauth::code_for(error, Code::Reconnect) {
+            Code::Reconnect => sign_in::lapse(account).unwrap_or_else(|| Code::Reconnect.into()),
+            Code::ClientDeleted => Problem::from(Code::ClientDeleted).with_link(links::CLIENTS),
+            code => code.into(),
+        }
+    }
+
+    async fn revoke(&self, session: &Session) -> Result<bool> {
+        sign_in::revoke(session).await.map(|()| true)
+    }
+
+    fn manage_url(&self, _: &StoredAccount) -> Option<String> {
+        Some(links::CONNECTIONS.to_owned())
+    }
+
+    async fn probe(&self, session: &Session) -> Vec<Check> {
+        let check = async |api: rest::Api| {
+            Check::of(format!("{} ({})", api.title(), session.account.name), api.probe(session).await)
+        };
+        join_all(rest::Api::usable_by(&session.account).map(check)).await
+    }
+
+    fn notice(&self, account: &StoredAccount) -> Option<Problem> {
+        sign_in::lapse(account).or_else(|| self.memories.of(&account.key).trouble())
+    }
+
+    fn forget(&self, account_key: &str) {
+        self.memories.forget(account_key);
+    }
+
+    async fn prepare(&self, session: &Session, _: &Write) -> Result<Vec<String>> {
+        draft::existing(session).await
+    }
+
+    async fn post(
+        &self,
+        session: &Session,
+        permit: Permit,
+        write: &Write,
+        attempt: &Attempt,
+    ) -> Result<String, WriteError> {
+        draft::post(session, permit, draft::of(write).map_err(WriteError::NotWritten)?, &attempt.marker).await
+    }
+
+    async fn verify(&self, session: &Session, write: &Write, attempt: &Attempt) -> Result<Finding> {
+        draft::verify(session, draft::of(write)?, attempt).await
+    }
+
+    fn where_to_look(&self, account: &StoredAccount, _: &Write) -> Option<String> {
+        Some(links::drafts(account))
+    }
+}

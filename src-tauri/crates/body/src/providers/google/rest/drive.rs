@@ -1,0 +1,38 @@
+//! Drive's metadata.
+
+use super::{Api, answers};
+use crate::custody::{ApiRequest, Session};
+use vestibule_protocol::Result;
+
+const BASE: &str = "https://www.googleapis.com/drive/v3/files";
+const FIELDS: &str = "id,name,mimeType,size,createdTime,modifiedTime,owners(displayName,emailAddress),webViewLink,driveId,shared,trashed";
+
+answers! {
+    Files { files: Vec<File>, incomplete_search: bool, next_page_token: Option<String> }
+    File {
+        id: String, name: String, mime_type: String, size: Option<String>, created_time: Option<String>, modified_time: Option<String>,
+        owners: Vec<Owner>, web_view_link: String, drive_id: Option<String>, shared: bool, trashed: bool
+    }
+    Owner { display_name: Option<String>, email_address: String }
+}
+
+/// In every drive, newest change first, without the trash.
+pub async fn files(session: &Session, name: Option<&str>, size: u32, page: Option<String>) -> Result<Files> {
+    let named = name.map(|name| format!("name contains '{}' and ", name.replace('\\', "\\\\").replace('\'', "\\'")));
+    let request = ApiRequest::get(BASE, &[])?
+        .query("q", format!("{}trashed = false", named.unwrap_or_default()))
+        .query("corpora", "allDrives")
+        .query("supportsAllDrives", true)
+        .query("includeItemsFromAllDrives", true)
+        .query("orderBy", "modifiedTime desc")
+        .query("fields", format!("nextPageToken,incompleteSearch,files({FIELDS})"))
+        .query("pageSize", size)
+        .query_if("pageToken", page);
+    Api::Drive.get(session, request, 0).await
+}
+
+pub async fn file(session: &Session, id: &str) -> Result<File> {
+    Api::Drive
+        .get(session, ApiRequest::get(BASE, &[id])?.query("supportsAllDrives", true).query("fields", FIELDS), 0)
+        .await
+}

@@ -1,0 +1,190 @@
+//! Google's REST APIs: every request that Vestibule can make, and what the answers mean.
+
+pub mod calendar;
+pub mod drive;
+mod errors;
+pub mod gmail;
+mod pace;
+
+pub use errors::refusal;
+pub use pace::Pace;
+
+use super::links;
+use super::memory::Memory;
+use crate::accounts::StoredAccount;
+use crate::custody::Purpose::{Read, SignIn, Write};
+use crate::custody::{ApiRequest, Rule, Session};
+use serde::de::DeserializeOwned;
+use std::time::Duration;
+use vestibule_protocol::{Code, Grant, Problem, Result, Topic};
+
+pub const RULES: &[Rule] = &[
+    Rule::new(SignIn, "POST", "oauth2.googleapis.com/token"),
+    Rule::new(SignIn, "POST", "oauth2.googleapis.com/tokeninfo"),
+    Rule::new(SignIn, "POST", "oauth2.googleapis.com/revoke"),
+    Rule::new(SignIn, "GET", "www.googleapis.com/oauth2/v3/certs"),
+    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/profile"),
+    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/history"),
+    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/labels"),
+    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/settings/sendAs"),
+    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/messages"),
+    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/messages/*"),
+    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/messages/*/attachments/*"),
+    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/threads/*"),
+    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/drafts"),
+    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/drafts/*"),
+    Rule::new(Read, "GET", "www.googleapis.com/calendar/v3/calendars/*/events"),
+    Rule::new(Read, "GET", "www.googleapis.com/drive/v3/files"),
+    Rule::new(Read, "GET", "www.googleapis.com/drive/v3/files/*"),
+    Rule::new(Write, "POST", "gmail.googleapis.com/gmail/v1/users/me/drafts"),
+];
+
+/// Declares the shapes of answers. Google leaves out whatever is empty, so every field has a default.
+macro_rules! answers {
+    ($($name:ident { $($field:ident: $type:ty),* })*) => {
+        $(
+            #[derive(Clone, Default, serde::Deserialize)]
+            #[serde(default, rename_all = "camelCase")]
+            pub struct $name { $(pub $field: $type),* }
+        )*
+    };
+}
+use answers;
+
+/// The pauses before a read that Google found too crowded is tried again.
+const BACK_OFF_SECONDS: [f64; 3] = [1.0, 2.0, 4.0];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Api {
+    Gmail,
+    Calendar,
+    Drive,
+}
+
+impl Api {
+    pub fn usable_by(account: &StoredAccount) -> impl Iterator<Item = Self> {
+        let has = |grant| account.capabilities.contains(&grant);
+        let reads_gmail = has(Grant::MailRead) || account.scopes.iter().any(|scope| scope.ends_with("gmail.compose"));
+        let apis = [
+            (Self::Gmail, reads_gmail),
+            (Self::Calendar, has(Grant::CalendarRead)),
+            (Self::Drive, has(Grant::DriveRead)),
+        ];
+        apis.into_iter().filter_map(|(api, usable)| usable.then_some(api))
+    }
+
+    pub const fn title(self) -> &'static str {
+        match self {
+            Self::Gmail => "Gmail",
+            Self::Calendar => "Google Calendar",
+            Self::Drive => "Google Drive",
+        }
+    }
+
+    pub async fn probe(self, session: &Session) -> Result<String> {
+        match self {
+            Self::Gmail => gmail::history_id(session).await.map(|_| {
+                format!("Answers. Vestibule used {} quota units in the last minute.", Memory::of(session).pace.spent())
+            }),
+            Self::Calendar => calendar::zone(session, "primary").await.map(|_| "Answers.".to_owned()),
+            Self::Drive => drive::files(session, None, 1, None).await.map(|_| "Answers.".to_owned()),
+        }
+    }
+
+    /// The problem in words that name this API.
+    fn name_in(self, account: &StoredAccount, problem: Problem) -> Problem {
+        if problem.error != Code::ApiDisabled {
+            return problem;
+        }
+        let service = match self {
+            Self::Gmail => "gmail.googleapis.com",
+            Self::Calendar => "calendar-json.googleapis.com",
+            Self::Drive => "drive.googleapis.com",
+        };
+        let message = Code::ApiDisabled.advice().replacen("This", &format!("The {}", self.title()), 1);
+        Code::ApiDisabled.saying(message).with_link(links::enable_api(account, service))
+    }
+
+    /// One read, which costs `units` of Gmail's quota.
+    async fn get<T: DeserializeOwned>(self, session: &Session, request: ApiRequest, units: u32) -> Result<T> {
+        let (memory, request) = (Memory::of(session), request.query("prettyPrint", false));
+        let mut pauses = BACK_OFF_SECONDS.into_iter();
+        let outcome = loop {
+            let turn = memory.pace.turn().await;
+            let response = session.read(&request).await?;
+            if response.status.is_success() {
+                memory.pace.spend(units);
+                break response.json();
+            }
+            let problem = self.name_in(&session.account, session.refusal(&response));
+            let Some(pause) =
+                pauses.next().filter(|_| problem.error == Code::RateLimited && problem.retry_after.is_none())
+            else {
+                break Err(problem);
+            };
+            memory.pace.slow_down(turn);
+            tokio::time::sleep(Duration::from_secs_f64(pause * (0.75 + fastrand::f64() / 2.0))).await;
+        };
+        let trouble = outcome
+            .as_ref()
+            .err()
+            .filter(|problem| matches!(problem.error, Code::ApiDisabled | Code::NoMailbox | Code::AdminBlocked));
+        if (outcome.is_ok() || trouble.is_some()) && memory.set_trouble(self, trouble) {
+            session.core.changed(Topic::Accounts);
+        }
+        outcome
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use http::Method;
+
+    fn allowed(method: Method, address: &str) -> bool {
+        let request = ApiRequest::new(method, address.parse().unwrap());
+        [SignIn, Read, Write].iter().any(|purpose| RULES.iter().any(|rule| rule.allows(*purpose, &request)))
+    }
+
+    #[test]
+    fn the_only_write_is_the_drafts_post() {
+        let me = "https://gmail.googleapis.com/gmail/v1/users/me";
+        assert!(allowed(Method::POST, &format!("{me}/drafts")));
+        for path in [
+            "drafts/send",
+            "messages/send",
+            "drafts/",
+            "drafts/../messages/send",
+            "messages",
+            "messages/1/trash",
+            "drafts%2Fsend",
+        ] {
+            assert!(!allowed(Method::POST, &format!("{me}/{path}")), "{path}");
+        }
+        for method in [Method::PUT, Method::PATCH, Method::DELETE] {
+            assert!(!allowed(method, &format!("{me}/drafts/r1")));
+        }
+        assert!(!allowed(Method::POST, "https://www.googleapis.com/calendar/v3/calendars/primary/events"));
+        assert!(!allowed(Method::POST, "https://www.googleapis.com/drive/v3/files"));
+        assert!(!allowed(Method::GET, "https://www.googleapis.com/drive/v3/files/1/export"));
+    }
+
+    #[test]
+    fn a_read_cannot_be_the_write() {
+        let request = ApiRequest::post("https://gmail.googleapis.com/gmail/v1/users/me/drafts", &[]).unwrap();
+        assert!(!RULES.iter().any(|rule| rule.allows(Read, &request) || rule.allows(SignIn, &request)));
+    }
+
+    #[test]
+    fn other_origins_are_refused() {
+        for origin in [
+            "http://gmail.googleapis.com",
+            "https://gmail.googleapis.com:8443",
+            "https://gmail.googleapis.com.example.com",
+            "https://a@gmail.googleapis.com",
+            "https://example.com",
+        ] {
+            assert!(!allowed(Method::GET, &format!("{origin}/gmail/v1/users/me/profile")), "{origin}");
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Starting and ending a Google grant.
+
+use super::{links, rest};
+use crate::access::Caller;
+use crate::accounts::{self, Intent, StoredAccount};
+use crate::core::Core;
+use crate::custody::{ApiRequest, Credential, Field, Issuer, Session};
+use crate::ids;
+use crate::sign_in::{CodeFlow, Expected};
+use jiff::SignedDuration;
+use url::Url;
+use vestibule_envelope::Catcher;
+use vestibule_protocol::{
+    ClientKind, Code, GMAIL_DRAFTS_CREATE, GOOGLE_IOS_REDIRECT, GOOGLE_WEB_REDIRECT, GoogleClient, Problem, Provider,
+    Result, Scope, StartGoogle, Timestamp,
+};
+
+pub const ISSUER: &str = "https://accounts.google.com";
+const CONSENT_PAGE: &str = "https://accounts.google.com/o/oauth2/v2/auth";
+const TOKEN_URL: &str = "https://oauth2.googleapis.com/token";
+const REVOKE_URL: &str = "https://oauth2.googleapis.com/revoke";
+/// Seven days, with room for the time that the exchange took.
+const TESTING_LIFETIME: SignedDuration = SignedDuration::from_hours(7 * 24 + 1);
+
+pub fn sign_in(core: &Core, caller: &Caller, request: &StartGoogle) -> Result<CodeFlow> {
+    let state = core.store.state();
+    let intent = Intent::new(&state, caller, Provider::Google, request.account.as_deref())?;
+    let known =
+        state.accounts_of(Provider::Google).find(|account| intent.reconnects.as_ref() == Some(&account.subject));
+    let client = accounts::list(core).google_client_for(request)?.clone();
+
+    // Installed apps get no incremental consent, so a reconnect asks again for all that the account had.
+    let jobs =
+        request.capabilities.iter().chain(known.iter().flat_map(|account| &account.capabilities)).copied().collect();
+    if known.is_none() && request.capabilities.is_empty()
+        || !request.capabilities.iter().all(|job| job.applies_to(Provider::Google))
+    {
+        return Err(Code::BadRequest
+            .saying("Choose what Google is for: one or more of mail-read, mail-draft, calendar-read and drive-read."));
+    }
+    // A plain reconnect never swaps the narrow draft scope for the one that could send.
+    let keeps_draft_only = request.capabilities.is_empty()
+        && known.is_some_and(|account| account.scopes.iter().any(|scope| scope == GMAIL_DRAFTS_CREATE));
+    let scopes = Scope::for_google(&jobs, request.draft_only || keeps_draft_only).into_iter().map(|scope| scope.id);
+
+    let nonce = ids::unguessable()?;
+    let mut parameters = vec![
+        ("scope", scopes.chain(["email", "profile"]).collect::<Vec<_>>().join(" ")),
+        ("nonce", nonce.clone()),
+        ("access_type", "offline".to_owned()),
+        ("prompt", if known.is_some() { "consent" } else { "select_account consent" }.to_owned()),
+    ];
+    parameters.extend(known.map(|account| ("login_hint", account.name.clone())));
+    let url = |text| Url::parse(text).map_err(|_| Code::Internal);
+    Ok(CodeFlow {
+        intent,
+        redirect_uri: redirect_uri(&client, request.redirect_uri.as_deref())?,
+        on_own_page: client.kind == ClientKind::Web,
+        issuer: Issuer {
+            client_id: client.id,
+            token_url: url(TOKEN_URL)?,
+            revoke_url: Some(url(REVOKE_URL)?),
+            resource: None,
+        },
+        consent_page: url(CONSENT_PAGE)?,
+        parameters,
+        nonce,
+        iss: Expected { issuer: ISSUER.to_owned(), required: false },
+    })
+}
+
+/// Google shows a wrong redirect on its own page and never calls back, so it is refused here, with advice.
+fn redirect_uri(client: &GoogleClient, asked: Option<&str>) -> Result<String> {
+    let is_loopback = |uri: &&str| Url::parse(uri).is_ok_and(|url| Catcher::socket_of(&url).is_some());
+    let registered = &client.redirect_uris;
+    let (chosen, advice) = match client.kind {
+        ClientKind::Desktop => (
+            asked.filter(is_loopback),
+            "A Desktop client needs a loopback redirect_uri, such as http://127.0.0.1:PORT.".to_owned(),
+        ),
+        ClientKind::Ios => (
+            Some(GOOGLE_IOS_REDIRECT).filter(|own| asked.is_none_or(|asked| asked == *own)),
+            format!("An iOS-type client redirects to {GOOGLE_IOS_REDIRECT}. Leave redirect_uri out."),
+        ),
+        ClientKind::Web => {
+            let wanted =
+                asked.or(registered.iter().any(|uri| uri == GOOGLE_WEB_REDIRECT).then_some(GOOGLE_WEB_REDIRECT));
+            (
+                registered.iter().map(String::as_str).find(|uri| wanted.is_none_or(|wanted| wanted == *uri)),
+                format!(
+                    "A Web client needs a redirect that its file lists. In Google's console register {GOOGLE_WEB_REDIRECT} \
+                     (for a remote body, https://ITS-HOST/oauth/google/callback), then import the file again."
+                ),
+            )
+        }
+    };
+    chosen.map(str::to_owned).ok_or_else(|| Code::RedirectRefused.saying(advice))
+}
+
+/// The problem of a grant that has reached the end that Google gave it. One that dies earlier was revoked.
+pub fn lapse(account: &StoredAccount) -> Option<Problem> {
+    let ends = account.ends.filter(|ends| Timestamp::now() >= *ends)?;
+    Some(match ends.duration_since(account.since) <= TESTING_LIFETIME {
+        true => Problem::from(Code::TestingExpired).with_link(links::AUDIENCE),
+        false => Code::Reconnect.into(),
+    })
+}
+
+pub async fn revoke(session: &Session) -> Result<()> {
+    let Credential::Oauth { tokens, .. } = &session.account.credential else { return Err(Code::Internal.into()) };
+    // A lapsed access token would be called invalid while the grant lived on.
+    let token = tokens.refresh.as_ref().unwrap_or(&tokens.access);
+    let request = ApiRequest::post(REVOKE_URL, &[])?.form(&[("token", Field::Secret(token))]);
+    let response = session.core.transport.sign_in(rest::RULES, request).await?;
+    let already_dead = || {
+        response.status == 400
+            && response.json::<serde_json::Value>().is_ok_and(|body| body["error"] == "invalid_token")
+    };
+    if response.status.is_success() || already_dead() { Ok(()) } else { Err(Code::RevokeFailed.into()) }
+}

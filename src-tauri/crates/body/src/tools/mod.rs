@@ -1,0 +1,62 @@
+//! The agents' tools: which accounts a call may use, and what all reads and all writes have in common.
+
+mod context;
+pub mod paging;
+mod writes;
+
+pub use context::{Context, RESULT_CHARS};
+pub use writes::WAIT_LIMIT;
+
+use crate::access::Caller;
+use crate::core::Core;
+use crate::providers::google;
+use serde_json::{Value, json};
+use std::sync::Arc;
+use vestibule_protocol::tools::Tool;
+use vestibule_protocol::{Code, Grant, Result};
+
+pub async fn call(core: &Arc<Core>, caller: &Caller, tool: Tool) -> Result<Value> {
+    let context = &Context::new(core, caller, &tool)?;
+    match &tool {
+        Tool::Accounts(_) => Ok(accounts(context)),
+        Tool::MailSearch(it) => google::mail_search(context, it).await,
+        Tool::MailRead(it) => google::mail_read(context, it).await,
+        Tool::MailThread(it) => google::mail_thread(context, it).await,
+        Tool::MailDraft(it) => google::mail_draft(context, it).await,
+        Tool::CalendarEvents(it) => google::calendar_events(context, it).await,
+        Tool::DriveSearch(it) => google::drive_search(context, it).await,
+        Tool::DriveFile(it) => google::drive_file(context, it).await,
+        Tool::WorkProjects(_)
+        | Tool::WorkList(_)
+        | Tool::WorkShow(_)
+        | Tool::WorkCreate(_)
+        | Tool::WorkUpdate(_)
+        | Tool::WorkComment(_) => Err(Code::NotConnected.into()),
+        Tool::OperationStatus(it) => writes::status(context, it.operation.as_deref()).await,
+    }
+}
+
+fn accounts(context: &Context) -> Value {
+    let (state, allowed) = (&context.state, &context.allowed);
+    let accounts = state.accounts.iter().filter(|account| allowed.accounts.contains(&account.key)).map(|account| {
+        let view = crate::accounts::view(context.core, account);
+        let may: Vec<&Grant> = allowed.grants.intersection(&account.capabilities).collect();
+        let mut row =
+            json!({"provider": account.provider, "account": state.label(account), "status": view.status, "may": may});
+        if let Some(problem) = view.problem {
+            row["problem"] = json!(problem);
+        }
+        row
+    });
+    let accounts: Vec<_> = accounts.collect();
+    let mut result = json!({"agent": context.name, "grants": allowed.grants, "accounts": accounts});
+    if !allowed.projects.is_empty() {
+        result["projects"] = json!(allowed.projects);
+    }
+    if accounts.is_empty() {
+        result["note"] =
+            "This agent may use no account yet. The owner can connect one and allow it under Agents in Vestibule."
+                .into();
+    }
+    result
+}

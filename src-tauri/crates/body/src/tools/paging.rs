@@ -1,0 +1,235 @@
+//! Lists and long texts within a result's size, over any number of sources that each page in their own way.
+
+use super::{Context, RESULT_CHARS};
+use crate::custody::Session;
+use futures::future::join_all;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::collections::{BTreeMap, VecDeque};
+use vestibule_protocol::{Code, Problem, Result};
+
+/// A page can be empty with more to come, so the search for items has to stop somewhere.
+const MAX_PAGES_PER_CALL: usize = 10;
+
+/// Where a source goes on: at an item of one of the provider's pages.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Position(Option<String>, usize, Option<String>);
+
+/// The cursor of a list: each source that has more, by its key.
+pub type Positions = BTreeMap<String, Position>;
+
+pub struct Page<T> {
+    pub items: Vec<T>,
+    /// The provider's token for the page after.
+    pub next: Option<String>,
+}
+
+/// Consecutive items of one source.
+pub struct Run<T> {
+    pub items: Vec<(Position, T)>,
+    pub rest: Option<Position>,
+}
+
+impl<T> Run<T> {
+    pub fn map<U>(self, mut convert: impl FnMut(T) -> Option<U>) -> Run<U> {
+        let items = self.items.into_iter().filter_map(|(position, item)| Some((position, convert(item)?)));
+        Run { items: items.collect(), rest: self.rest }
+    }
+}
+
+/// An item as the agent gets it. Lower `order` comes first.
+pub struct Row {
+    pub order: i64,
+    pub value: Value,
+}
+
+pub struct Source {
+    /// Names it in the cursor.
+    pub key: String,
+    /// Names it to the agent if it fails, such as `{"account": …}`.
+    pub label: Value,
+    pub run: Result<Run<Row>>,
+}
+
+pub fn limit(asked: Option<u32>, usual: usize, most: usize) -> Result<usize> {
+    match asked {
+        Some(0) => Err(Code::BadRequest.saying(format!("`limit` must be from 1 to {most}."))),
+        asked => Ok(asked.map_or(usual, |asked| most.min(asked as usize))),
+    }
+}
+
+/// Where the source `key` starts in this call, or `None` if an earlier call finished it.
+pub fn start_of(cursor: Option<&Positions>, key: &str) -> Option<Position> {
+    cursor.map_or_else(|| Some(Position::default()), |positions| positions.get(key).cloned())
+}
+
+/// Reads up to `want` items from `start` on. `fetch` must ask for the same page size each time.
+pub async fn gather<T, F: Future<Output = Result<Page<T>>>>(
+    start: Position,
+    want: usize,
+    id: fn(&T) -> &str,
+    fetch: impl Fn(Option<String>) -> F,
+) -> Result<Run<T>> {
+    let mut run = Run { items: Vec::new(), rest: Some(start) };
+    for _ in 0..MAX_PAGES_PER_CALL {
+        let Some(Position(token, index, anchor)) = run.rest.take() else { break };
+        let page = fetch(token.clone()).await?;
+        // Items that arrived since the last call shift the page, so the item is a better mark than its index.
+        let skip = page.items.iter().position(|item| Some(id(item)) == anchor.as_deref()).unwrap_or(index);
+        for (index, item) in page.items.into_iter().enumerate().skip(skip) {
+            let position = Position(token.clone(), index, Some(id(&item).to_owned()));
+            if run.items.len() == want {
+                return Ok(Run { rest: Some(position), ..run });
+            }
+            run.items.push((position, item));
+        }
+        run.rest = page.next.map(|next| Position(Some(next), 0, None));
+        if run.items.len() == want {
+            break;
+        }
+    }
+    Ok(run)
+}
+
+/// [`list`] with one source for each account. Each read is logged as `summary`.
+pub async fn list_accounts<'a, F: Future<Output = Result<Run<Row>>>>(
+    context: &Context<'_>,
+    name: &str,
+    sessions: &'a [Session],
+    cursor: Option<&str>,
+    limit: usize,
+    summary: &str,
+    read: impl Fn(&'a Session, Position) -> F,
+) -> Result<Value> {
+    let cursor: Option<Positions> = context.open_cursor(cursor)?;
+    let mut readings = Vec::new();
+    for session @ Session { account, .. } in sessions {
+        let Some(start) = start_of(cursor.as_ref(), &account.key) else { continue };
+        let reading = read(session, start);
+        readings.push(async move {
+            let note = |run: Run<Row>| {
+                context.note_read(account, &format!("{summary}: {} found", run.items.len()), None).map(|()| run)
+            };
+            Source {
+                key: account.key.clone(),
+                label: json!({"account": account.name}),
+                run: reading.await.and_then(note),
+            }
+        });
+    }
+    list(context, name, join_all(readings).await, limit)
+}
+
+/// Merges the sources into `{name: […], more, cursor, failed}`. It fails only if every source did.
+pub fn list(context: &Context, name: &str, sources: Vec<Source>, limit: usize) -> Result<Value> {
+    let (mut open, mut failed, mut first_problem) = (Vec::new(), Vec::new(), None::<Problem>);
+    for Source { key, mut label, run } in sources {
+        match run {
+            Ok(run) => open.push((key, VecDeque::from(run.items), run.rest)),
+            Err(problem) => {
+                if let (Some(label), Value::Object(fields)) = (label.as_object_mut(), json!(problem)) {
+                    label.extend(fields);
+                }
+                failed.push(label);
+                first_problem.get_or_insert(problem);
+            }
+        }
+    }
+    if let (true, Some(problem)) = (open.is_empty(), first_problem) {
+        return Err(problem);
+    }
+
+    let (mut rows, mut room) = (Vec::new(), RESULT_CHARS);
+    while rows.len() < limit {
+        let next = open.iter_mut().map(|(_, items, _)| items).filter(|items| !items.is_empty());
+        let Some(items) = next.min_by_key(|items| items.front().map(|(_, row)| row.order)) else { break };
+        let Some(value) = items.front().map(|(_, row)| without_nulls(row.value.clone())) else { break };
+        let size = size_of(&value);
+        if size > room && !rows.is_empty() {
+            break;
+        }
+        room = room.saturating_sub(size);
+        items.pop_front();
+        rows.push(value);
+    }
+    let positions = open
+        .into_iter()
+        .filter_map(|(key, mut items, rest)| Some((key, items.pop_front().map(|(at, _)| at).or(rest)?)));
+    let positions: Positions = positions.collect();
+    let cursor = (!positions.is_empty()).then(|| context.seal_cursor(&positions)).transpose()?;
+    Ok(
+        json!({name: rows, "more": cursor.is_some(), "cursor": cursor, "failed": Some(failed).filter(|failed| !failed.is_empty())}),
+    )
+}
+
+pub fn without_nulls(value: Value) -> Value {
+    match value {
+        Value::Object(fields) => fields
+            .into_iter()
+            .filter(|(_, value)| !value.is_null())
+            .map(|(name, value)| (name, without_nulls(value)))
+            .collect(),
+        Value::Array(items) => items.into_iter().map(without_nulls).collect(),
+        other => other,
+    }
+}
+
+/// The first of `values` that fit in `room` characters, and then a count of the rest.
+pub fn within(values: impl ExactSizeIterator<Item = Value>, room: usize) -> Vec<Value> {
+    let (count, mut taken) = (values.len(), 0);
+    let fits = |(place, value): &(usize, Value)| {
+        taken += size_of(value);
+        *place == 0 || taken <= room
+    };
+    let mut kept: Vec<_> = values.enumerate().take_while(fits).map(|(_, value)| value).collect();
+    if kept.len() < count {
+        kept.push(format!("… and {} more", count - kept.len()).into());
+    }
+    kept
+}
+
+/// The characters that a value takes in a result.
+pub fn size_of(value: &Value) -> usize {
+    value.to_string().chars().count() + 1
+}
+
+/// As much of `text`, from the byte `offset`, as takes `room` characters in JSON, and where the rest begins.
+pub fn piece(text: &str, offset: usize, room: usize) -> Result<(&str, Option<usize>)> {
+    let rest = text.get(offset..).ok_or(Code::BadCursor)?;
+    let mut taken = 0;
+    let overflow = rest.char_indices().skip(1).find(|(_, c)| {
+        taken += match c {
+            '"' | '\\' | '\n' | '\t' | '\r' => 2,
+            _ if c.is_control() => 6,
+            _ => 1,
+        };
+        taken >= room
+    });
+    let Some((fits, _)) = overflow.and_then(|(end, _)| rest.split_at_checked(end)) else { return Ok((rest, None)) };
+    // Between words where one is near, so that no link is cut in two.
+    let between_words = fits.split_inclusive(char::is_whitespace).next_back().and_then(|last| fits.strip_suffix(last));
+    let piece = between_words.filter(|piece| piece.len() > fits.len() / 2).unwrap_or(fits);
+    Ok((piece, Some(offset + piece.len())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn pieces_fit_and_add_up_to_the_text(text in "[a-z \"\n日🙂]{0,300}", room in 1..80usize) {
+            let (mut joined, mut next) = (String::new(), Some(0));
+            while let Some(offset) = next {
+                let (part, rest) = piece(&text, offset, room).unwrap();
+                prop_assert!(size_of(&part.into()) <= room + 5);
+                joined += part;
+                next = rest;
+            }
+            prop_assert_eq!(joined, text);
+        }
+    }
+}

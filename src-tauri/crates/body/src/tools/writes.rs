@@ -1,0 +1,71 @@
+//! What every write tool does around its provider's part, and how an agent sees an operation.
+
+use super::Context;
+use crate::custody::Session;
+use crate::ledger::{self, Proposal, Requested};
+use serde_json::{Value, json};
+use std::time::Duration;
+use tokio::time::Instant;
+use vestibule_protocol::{Code, Operation, Result, Status};
+
+/// MCP clients give up on a call after about a minute.
+pub const WAIT_LIMIT: Duration = Duration::from_secs(45);
+
+impl Context<'_> {
+    /// Puts a write before the owner and waits a while for its outcome. `resolve` does not run for a repeated call.
+    pub async fn request_write(
+        &self,
+        session: &Session,
+        replaces: Option<&str>,
+        resolve: impl Future<Output = Result<Proposal>>,
+    ) -> Result<Value> {
+        let deadline = Instant::now() + WAIT_LIMIT;
+        let requested = Requested::new(Some(self.agent), self.name, &session.account, self.tool)?;
+        let record = match ledger::repeated(self.core, &requested) {
+            Some(record) => record,
+            None => ledger::submit(self.core, &requested, resolve.await?, replaces)?,
+        };
+        outcome(self, record.id(), deadline).await
+    }
+}
+
+pub(super) async fn status(context: &Context<'_>, id: Option<&str>) -> Result<Value> {
+    let core = context.core;
+    let Some(id) = id.map(str::trim).filter(|id| !id.is_empty()) else {
+        let operations = core.ledger.latest_of(&core.store, context.agent)?;
+        return Ok(json!({"operations": operations.iter().map(view).collect::<Vec<_>>()}));
+    };
+    // Another agent's operation looks the same as none.
+    let own = core.ledger.find(&core.store, id).ok().filter(|record| record.agent.as_deref() == Some(context.agent));
+    own.ok_or_else(|| {
+        Code::NotFound
+            .saying("This agent has no such operation. Call operation_status without `operation` to list them.")
+    })?;
+    let deadline = Instant::now() + WAIT_LIMIT;
+    // If the provider is slow, the answer is what is known already.
+    let _ = tokio::time::timeout_at(deadline, ledger::check(core, id)).await;
+    outcome(context, id, deadline).await
+}
+
+async fn outcome(context: &Context<'_>, id: &str, deadline: Instant) -> Result<Value> {
+    let (core, limit) = (context.core, deadline.saturating_duration_since(Instant::now()));
+    let record =
+        core.ledger.wait(&core.store, id, limit, |status| !matches!(status, Status::Pending | Status::Running)).await?;
+    Ok(view(&record.receipt))
+}
+
+fn view(operation: &Operation) -> Value {
+    let mut view = json!(operation);
+    if let Some(fields) = view.as_object_mut() {
+        fields.retain(|name, _| !matches!(name.as_str(), "agent" | "decided_by" | "updated"));
+        let next = match operation.status {
+            Status::Pending | Status::Running => " Call operation_status with this operation to keep waiting.",
+            _ if operation.replaces_link.is_some() => {
+                " The draft that it replaces is still saved; only the owner can delete it."
+            }
+            _ => "",
+        };
+        fields.insert("message".into(), format!("{}{next}", operation.status.meaning()).into());
+    }
+    view
+}
