@@ -1,0 +1,93 @@
+//! The parts of a running body, and its life from start to stop.
+
+use crate::access::{Pairings, Presence, Questions};
+use crate::custody::{Refreshes, Transport};
+use crate::ledger::Ledger;
+use crate::providers::Services;
+use crate::server::Lobby;
+use crate::sign_in::Flows;
+use crate::store::Store;
+use crate::{Options, activity, ledger};
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::sync::{Notify, RwLock, broadcast};
+use tokio_util::sync::CancellationToken;
+use vestibule_envelope::PublicKey;
+use vestibule_protocol::{Event, Result, Topic};
+
+const STOP_GRACE: Duration = Duration::from_secs(5);
+const MAX_OPEN_HANDSHAKES: usize = 128;
+
+pub struct Core {
+    pub options: Options,
+    pub host_key: PublicKey,
+    pub store: Store,
+    pub ledger: Ledger,
+    pub transport: Transport,
+    pub refreshes: Refreshes,
+    pub services: Services,
+    pub flows: Flows,
+    pub pairings: Pairings,
+    pub presence: Presence,
+    pub questions: Questions,
+    pub handshakes: Lobby,
+    pub events: broadcast::Sender<Event>,
+    pub activity_added: Notify,
+    pub stopping: CancellationToken,
+    /// Held for reading by work whose result would be lost if the body stopped now.
+    pub unfinished: RwLock<()>,
+}
+
+impl Core {
+    pub fn open(options: Options, host_key: PublicKey) -> Result<Self> {
+        let store = Store::open(&options)?;
+        Ok(Self {
+            ledger: Ledger::load(&store)?,
+            transport: Transport::new(options.sandbox.clone()),
+            options,
+            host_key,
+            store,
+            refreshes: Refreshes::default(),
+            services: Services::default(),
+            flows: Flows::default(),
+            pairings: Pairings::default(),
+            presence: Presence::default(),
+            questions: Questions::default(),
+            handshakes: Lobby::new(MAX_OPEN_HANDSHAKES),
+            events: broadcast::Sender::new(256),
+            activity_added: Notify::new(),
+            stopping: CancellationToken::new(),
+            unfinished: RwLock::new(()),
+        })
+    }
+
+    pub fn emit(&self, event: Event) {
+        // With no device connected there is nobody to tell.
+        let _ = self.events.send(event);
+    }
+
+    pub fn changed(&self, topic: Topic) {
+        self.emit(Event::Changed { topic });
+    }
+
+    /// Runs `work` until it ends or the body stops.
+    pub fn spawn(&self, work: impl Future<Output: Send> + Send + 'static) {
+        tokio::spawn(self.stopping.clone().run_until_cancelled_owned(async {
+            work.await;
+        }));
+    }
+
+    pub fn start_upkeep(self: &Arc<Self>) {
+        ledger::start_upkeep(self);
+        self.spawn(activity::announce(self.clone()));
+    }
+
+    pub async fn stop(&self) {
+        self.stopping.cancel();
+        // A file left behind only names a port that no longer answers.
+        let _ = std::fs::remove_file(self.options.home.bearer_file());
+        let _ = std::fs::remove_file(self.options.home.envelope_file());
+        let _ = tokio::time::timeout(STOP_GRACE, self.unfinished.write()).await;
+        self.store.close();
+    }
+}

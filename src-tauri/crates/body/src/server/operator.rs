@@ -1,0 +1,66 @@
+//! The bearer API, for the CLI and scripts on this machine.
+
+use crate::access::Caller;
+use crate::core::Core;
+use crate::{dispatch, ids};
+use axum::extract::Request as HttpRequest;
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::response::IntoResponse;
+use axum::{Json, Router};
+use serde_json::{Value, json};
+use std::net::SocketAddr;
+use std::sync::Arc;
+use vestibule_envelope::MAX_REQUEST_BYTES;
+use vestibule_protocol::{Code, Entered, ImportGoogleClient, ROUTES, Request, Result};
+
+pub fn router(core: Arc<Core>, address: SocketAddr, bearer: Entered) -> Router {
+    Router::new().fallback(async move |request: HttpRequest| {
+        let answer = async {
+            check_caller(request.headers(), address, &bearer)?;
+            dispatch::handle(core, Caller::Operator, read(request).await?).await
+        };
+        let private = [(header::CACHE_CONTROL, "no-store")];
+        match answer.await {
+            Ok(reply) => (private, Json(reply)).into_response(),
+            Err(problem) => {
+                let status =
+                    StatusCode::from_u16(problem.error.http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+                (status, private, Json(problem)).into_response()
+            }
+        }
+    })
+}
+
+fn check_caller(headers: &HeaderMap, address: SocketAddr, bearer: &Entered) -> Result<()> {
+    let text = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    // A page that rebinds its name to loopback shows in Host, and any other page in Origin.
+    let own_hosts = [address.to_string(), format!("localhost:{}", address.port())];
+    if !own_hosts.iter().any(|host| host == text(header::HOST)) || headers.contains_key(header::ORIGIN) {
+        return Err(Code::Forbidden
+            .saying("This API serves programs on this machine, and no web page. Use the url in body.json."));
+    }
+    match text(header::AUTHORIZATION).split_once(' ') {
+        Some((scheme, given)) if scheme.eq_ignore_ascii_case("bearer") && ids::same_secret(given, bearer.expose()) => {
+            Ok(())
+        }
+        _ => Err(Code::Unauthorized.into()),
+    }
+}
+
+async fn read(request: HttpRequest) -> Result<Request> {
+    let (head, body) = request.into_parts();
+    let route = ROUTES
+        .iter()
+        .find(|route| route.method == head.method && route.path == head.uri.path())
+        .ok_or(Code::UnknownRoute)?;
+    let bytes = axum::body::to_bytes(body, MAX_REQUEST_BYTES).await.map_err(|_| Code::TooLarge)?;
+    if route.call == "ImportGoogleClient" {
+        return Ok(ImportGoogleClient { file: Entered::new(bytes.into()) }.into());
+    }
+    let fields: Value = match bytes.trim_ascii() {
+        [] => json!({}),
+        text => serde_json::from_slice(text)
+            .map_err(|_| Code::BadRequest.saying("The request's body is not JSON. Send a JSON object."))?,
+    };
+    dispatch::parse(json!({"call": route.call, "with": fields}))
+}
