@@ -1,0 +1,171 @@
+//! `vestibule agents`.
+
+use crate::operator::Operator;
+use crate::output::Exit;
+use crate::text::{listed, local_time, paragraphs, table_or};
+use crate::{Context, args};
+use serde_json::{Value, json};
+use vestibule_envelope::{Home, Identity, KeyPair, PublicKey, agent_setup};
+use vestibule_protocol::*;
+
+pub const EXAMPLES: &str = "Examples:
+  vestibule agents add claude --allow mail-read,mail-draft
+  vestibule agents add coder --allow work-read,work-write --project github:example/site
+  vestibule agents edit claude --allow mail-read
+  vestibule agents remove claude";
+
+#[derive(clap::Subcommand)]
+pub enum Action {
+    /// Add an agent on this machine, and print its MCP configuration
+    #[command(mut_arg("allow", |allow| allow.required(true)))]
+    Add {
+        name: String,
+        #[command(flatten)]
+        allowed: Allowed,
+    },
+    /// Show the agents and what each may use (the default)
+    List,
+    /// Replace an agent's grants, accounts or projects; what is not given stays
+    Edit {
+        name: String,
+        #[command(flatten)]
+        allowed: Allowed,
+        /// Lift the limit to certain projects
+        #[arg(long, conflicts_with = "projects")]
+        all_projects: bool,
+    },
+    /// Print the MCP configuration of an agent on this machine again
+    Setup { name: String },
+    /// Revoke an agent, and delete its key here
+    Remove { name: String },
+    /// Delete this machine's key of an agent that is joined to a body elsewhere
+    Forget { name: String },
+}
+
+#[derive(clap::Args)]
+pub struct Allowed {
+    /// What the agent may do
+    #[arg(long, value_name = "GRANT,…", value_delimiter = ',', value_parser = args::grant_among(|_| true))]
+    allow: Vec<Grant>,
+    /// An address, login or workspace that it may use; repeatable. Needed where a provider has several
+    #[arg(long = "account", value_name = "ACCOUNT", value_delimiter = ',')]
+    accounts: Vec<String>,
+    /// Limit it to github:OWNER/REPO or linear:TEAM; repeatable
+    #[arg(long = "project", value_name = "PROJECT", value_delimiter = ',')]
+    projects: Vec<String>,
+}
+
+impl From<Allowed> for Allowance {
+    fn from(Allowed { allow, accounts, projects }: Allowed) -> Self {
+        let (accounts, projects) = (accounts.into_iter().collect(), projects.into_iter().collect());
+        Self { grants: allow.into_iter().collect(), accounts, projects }
+    }
+}
+
+pub async fn run(action: Option<Action>, context: &Context) -> Exit {
+    let Context { home, output } = context;
+    match action.unwrap_or(Action::List) {
+        Action::Add { name, allowed } => {
+            let added = add(home, &name, allowed.into()).await?;
+            let headline = paragraphs([format!("Added {name}."), describe(std::slice::from_ref(&added.agent))]);
+            show_setup(context, &name, json!(added), headline)
+        }
+        Action::List => output.show(&Operator::open(home)?.call(ListAgents {}).await?, |all| describe(&all.agents)),
+        Action::Edit { name, allowed, all_projects } => {
+            let agent = edit(&Operator::open(home)?, name, allowed.into(), all_projects).await?;
+            output.show(&agent, |agent| describe(std::slice::from_ref(agent)))
+        }
+        Action::Setup { name } => {
+            home.load_agent(&name)?;
+            show_setup(context, &name, json!({}), String::new())
+        }
+        Action::Remove { name } => output.show(&remove(home, &name).await?, |_| format!("Removed {name}.")),
+        Action::Forget { name } => {
+            let not_joined = "That agent belongs to this home's own body. Use `vestibule agents remove`.";
+            let url = home.load_agent(&name)?.url.ok_or_else(|| Code::BadRequest.saying(not_joined))?;
+            home.forget_agent(&name)?;
+            output.show(&Done {}, |_| format!("Deleted the key of {name}. Remove the agent at {url} too."))
+        }
+    }
+}
+
+/// The key that this machine holds under `name`, if any.
+pub fn held_key(home: &Home, name: &str) -> Result<Option<Identity>> {
+    match home.load_agent(name) {
+        Err(problem) if problem.error == Code::UnknownAgent => Ok(None),
+        loaded => loaded.map(Some),
+    }
+}
+
+async fn add(home: &Home, name: &str, allowance: Allowance) -> Result<AgentAdded> {
+    if let Some(url) = held_key(home, name)?.and_then(|identity| identity.url) {
+        return Err(Code::NameTaken.saying(format!(
+            "{name} is joined to the body at {url}. Choose another name, or run `vestibule agents forget {name}` first."
+        )));
+    }
+    let keys = KeyPair::generate()?;
+    let request = AddAgent { name: name.to_owned(), allowance, public_key: keys.public.to_hex() };
+    let added = Operator::open(home)?.call(request).await?;
+    let identity = Identity { url: None, body_key: PublicKey::from_hex(&added.body_key)?, keys };
+    home.save_agent(name, &identity).map_err(|problem| {
+        problem.error.saying(format!("{problem} The agent has no key, so run `vestibule agents remove {name}` first."))
+    })?;
+    Ok(added)
+}
+
+async fn edit(operator: &Operator, name: String, mut allowance: Allowance, all_projects: bool) -> Result<Agent> {
+    let keeps_projects = allowance.projects.is_empty() && !all_projects;
+    if allowance.grants.is_empty() || allowance.accounts.is_empty() || keeps_projects {
+        let agents = operator.call(ListAgents {}).await?.agents;
+        let old = agents
+            .into_iter()
+            .find(|agent| agent.name.eq_ignore_ascii_case(&name))
+            .ok_or(Code::UnknownAgent)?
+            .allowance;
+        allowance = Allowance {
+            grants: if allowance.grants.is_empty() { old.grants } else { allowance.grants },
+            accounts: if allowance.accounts.is_empty() { old.accounts } else { allowance.accounts },
+            projects: if keeps_projects { old.projects } else { allowance.projects },
+        };
+    }
+    operator.call(UpdateAgent { name, allowance }).await
+}
+
+async fn remove(home: &Home, name: &str) -> Result<Done> {
+    let joined_to = held_key(home, name)?.and_then(|identity| identity.url);
+    let removed = async { Operator::open(home)?.call(RemoveAgent { name: name.to_owned() }).await }.await;
+    match (removed, joined_to) {
+        (Ok(done), None) => home.forget_agent(name).map(|()| done),
+        (Err(problem), Some(url)) if matches!(problem.error, Code::NotRunning | Code::UnknownAgent) => {
+            Err(problem.error.saying(format!(
+                "{name} is joined to the body at {url}. Remove it there, then run `vestibule agents forget {name}` here."
+            )))
+        }
+        (removed, _) => removed,
+    }
+}
+
+fn describe(agents: &[Agent]) -> String {
+    let rows = agents.iter().map(|Agent { name, allowance, online, first_connected, .. }| {
+        let connected = match first_connected {
+            _ if *online => "now".to_owned(),
+            Some(first) => format!("first on {}", local_time(*first)),
+            None => "not yet".to_owned(),
+        };
+        let Allowance { grants, accounts, projects } = allowance;
+        let tracks = grants.iter().any(|grant| !grant.applies_to(Provider::Google));
+        let projects = listed(projects, if tracks { "all" } else { "-" });
+        [name.clone(), listed(grants, "nothing"), listed(accounts, "none"), projects, connected]
+    });
+    let empty = "No agents yet. Add one with `vestibule agents add NAME --allow GRANT,…`.";
+    table_or(empty, ["AGENT", "MAY", "ACCOUNTS", "PROJECTS", "CONNECTED"], rows)
+}
+
+/// Prints `reply` with what each MCP client needs to start the agent's server.
+pub fn show_setup(Context { home, output }: &Context, name: &str, mut reply: Value, headline: String) -> Exit {
+    let setup = agent_setup(&std::env::current_exe().map_err(|_| Code::Internal)?, home, name);
+    reply["mcpServers"] = json!({"vestibule": {"command": setup.command, "args": setup.args}});
+    reply["setup"] = json!(setup);
+    let clients = setup.clients.iter().map(|it| format!("{}: {}\n{}", it.client, it.instruction, it.text));
+    output.show(&reply, |_| paragraphs(std::iter::once(headline).chain(clients)))
+}

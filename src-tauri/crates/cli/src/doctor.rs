@@ -1,0 +1,112 @@
+//! `vestibule doctor`: what can be checked from here, then the body's own checks.
+
+use crate::operator::Operator;
+use crate::output::{Exit, Spinner, note};
+use crate::text::{paragraphs, table_or};
+use crate::{Context, operations};
+use vestibule_body::Body;
+use vestibule_envelope::Home;
+use vestibule_protocol::*;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Ask for one draft to your own address, and report which assumptions about Gmail held
+    #[arg(long)]
+    live: bool,
+    /// The Google account for --live, when there are several
+    #[arg(long, requires = "live")]
+    account: Option<String>,
+}
+
+pub async fn run(Args { live, account }: Args, Context { home, output }: &Context) -> Exit {
+    if live {
+        let report = live_check(&Operator::open(home)?, account).await?;
+        let held = report.operation.status == Status::Confirmed && report.checks.iter().all(|check| check.ok);
+        return output
+            .show_outcome(held, &report, |it| paragraphs([operations::receipt(&it.operation), describe(&it.checks)]));
+    }
+    let mut checks = vec![Check::of("Home", check_home(home))];
+    match body_checks(home).await {
+        Ok(more) => checks.extend(more),
+        Err(problem) => {
+            checks.extend([Check::of("Body", Err(problem)), Check::of("Keyring", check_keyring(home).await)])
+        }
+    }
+    output.show_outcome(checks.iter().all(|check| check.ok), &Checks { checks }, |it| describe(&it.checks))
+}
+
+fn describe(checks: &[Check]) -> String {
+    let rows =
+        checks.iter().map(|it| [if it.ok { "ok" } else { "FAILED" }.to_owned(), it.name.clone(), it.detail.clone()]);
+    table_or("", ["RESULT", "CHECK", "DETAIL"], rows)
+}
+
+fn check_home(home: &Home) -> Result<String> {
+    let path = home.path().display();
+    let folder = std::fs::metadata(home.path()).ok().filter(|found| found.is_dir());
+    let _folder = folder.ok_or_else(|| {
+        Code::NotFound
+            .saying(format!("There is no folder {path}. Start Vestibule to make it, or choose another --home."))
+    })?;
+    #[cfg(unix)]
+    if std::os::unix::fs::PermissionsExt::mode(&_folder.permissions()) & 0o077 != 0 {
+        return Err(Code::StorageFailed.saying(format!("Other users can look into {path}. Run chmod 700 on it.")));
+    }
+    Ok(path.to_string())
+}
+
+/// Fails only when no body answers.
+async fn body_checks(home: &Home) -> Result<Vec<Check>> {
+    let operator = Operator::open(home)?;
+    let BodyInfo { host, version, fingerprint, .. } = &operator.accounts().await?.body;
+    let mut checks =
+        vec![Check::of("Body", Ok(format!("Running: {host}, version {version}, fingerprint {fingerprint}")))];
+    if *host == Host::Desktop && cfg!(target_os = "linux") {
+        for scheme in ["vestibule", GOOGLE_IOS_BUNDLE_ID] {
+            checks.push(Check::of(format!("Links to {scheme}:"), check_scheme(scheme).await));
+        }
+    }
+    match operator.call(RunChecks {}).await {
+        Ok(reply) => checks.extend(reply.checks),
+        Err(problem) => checks.push(Check::of("Accounts", Err(problem))),
+    }
+    Ok(checks)
+}
+
+async fn check_scheme(scheme: &str) -> Result<String> {
+    let mut query = tokio::process::Command::new("xdg-mime");
+    let reply = query.args(["query", "default", &format!("x-scheme-handler/{scheme}")]).output().await;
+    let reply = reply.map_err(|_| Code::Unconfigured.saying("xdg-mime cannot be run. Install xdg-utils."))?;
+    match String::from_utf8_lossy(&reply.stdout).trim() {
+        handler if handler.to_lowercase().contains("vestibule") => Ok(format!("Opened by {handler}")),
+        _ => Err(Code::Unconfigured.saying("They do not open Vestibule. Restart the app, which registers them.")),
+    }
+}
+
+/// Asks for an entry that does not exist, which needs a keyring that answers and reads no secret.
+async fn check_keyring(home: &Home) -> Result<String> {
+    if Body::default_key_file(home).exists() {
+        return Ok("Not used: this home has a key file, which is weaker".to_owned());
+    }
+    let probe = tokio::task::spawn_blocking(|| keyring::Entry::new("Vestibule", "doctor")?.get_secret());
+    match probe.await.map_err(|_| Code::Internal)? {
+        Ok(_) | Err(keyring::Error::NoEntry) => Ok("It answers".to_owned()),
+        Err(keyring::Error::NoStorageAccess(_)) => Err(Code::KeyringLocked.into()),
+        Err(_) => Err(Code::NoKeyring.into()),
+    }
+}
+
+async fn live_check(operator: &Operator, account: Option<String>) -> Result<LiveReport> {
+    let Operation { operation, account, .. } = operator.call(StartLiveCheck { account }).await?;
+    note(format!("A test draft to {account} waits for your approval."));
+    if !operator.on_desktop().await {
+        note(format!("Answer on a paired device, or run in another terminal: vestibule approvals approve {operation}"));
+    }
+    let _spinner = Spinner::start("Waiting for the draft");
+    loop {
+        let report = operator.call_quietly(FinishLiveCheck { operation: operation.clone() }).await?;
+        if !matches!(report.operation.status, Status::Pending | Status::Running) {
+            return Ok(report);
+        }
+    }
+}

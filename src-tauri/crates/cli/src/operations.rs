@@ -1,0 +1,51 @@
+//! `vestibule operations`.
+
+use crate::Context;
+use crate::operator::Operator;
+use crate::output::Exit;
+use crate::text::{fields, local_time, or_dash, table_or};
+use vestibule_protocol::*;
+
+#[derive(clap::Subcommand)]
+pub enum Action {
+    /// Show those that are running or unknown, and the latest that ended (the default)
+    List,
+    /// Look again for a write whose outcome is unknown. It is never written again
+    Check { id: String },
+    /// Stop looking for it
+    Dismiss { id: String },
+}
+
+pub async fn run(action: Option<Action>, Context { home, output }: &Context) -> Exit {
+    let operator = Operator::open(home)?;
+    match action.unwrap_or(Action::List) {
+        Action::List => output.show(&operator.call(ListOperations {}).await?, describe),
+        Action::Check { id } => output.show(&operator.call(CheckOperation { id }).await?, receipt),
+        Action::Dismiss { id } => output.show(&operator.call(DismissOperation { id }).await?, receipt),
+    }
+}
+
+fn describe(Operations { operations }: &Operations) -> String {
+    let rows = operations.iter().map(|it| {
+        let (id, link) = (it.operation.clone(), or_dash(it.link.as_ref()));
+        [id, local_time(it.updated), it.status.to_string(), it.agent.clone(), shorten(&it.summary, 80), link]
+    });
+    table_or("No writes yet.", ["ID", "WHEN", "STATUS", "AGENT", "WRITE", "LINK"], rows)
+}
+
+pub fn receipt(operation: &Operation) -> String {
+    let mut rows = vec![
+        ("Status", format!("{}. {}", operation.status, operation.status.meaning())),
+        ("Write", operation.summary.clone()),
+        ("Account", operation.account.clone()),
+    ];
+    rows.extend(operation.link.iter().map(|link| ("Link", link.clone())));
+    rows.extend(operation.problem.iter().map(|problem| ("Because", problem.to_string())));
+    rows.extend(operation.differences.iter().map(|field| ("Differs in", field.clone())));
+    rows.extend(operation.candidates.iter().map(|link| ("Might be", link.clone())));
+    rows.extend(operation.replaces_link.iter().map(|link| ("Old draft to delete", link.clone())));
+    if operation.status == Status::Unknown {
+        rows.push(("Next", format!("vestibule operations check {}", operation.operation)));
+    }
+    fields(rows)
+}
