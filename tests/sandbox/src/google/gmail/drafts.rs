@@ -97,7 +97,7 @@ impl Mailbox {
         source.remove("x-");
         source.replace_message_id();
         source.replace_body(text, Some(&format!("<div dir=\"ltr\">{}</div>", html_escape::encode_text(text))));
-        self.messages.remove(&draft.message);
+        self.remove(&draft.message);
         self.save(Some(id), source.into_raw(), Some(&draft.thread));
     }
 
@@ -112,7 +112,7 @@ impl Mailbox {
 
     pub fn delete_draft(&mut self, id: &str) {
         if let Some(draft) = self.drafts.remove(id) {
-            self.messages.remove(&draft.message);
+            self.remove(&draft.message);
         }
     }
 

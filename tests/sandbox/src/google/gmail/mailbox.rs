@@ -2,7 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{Decoded, Mail, drafts::Draft, message::Message};
+use super::{
+    Decoded, Mail,
+    drafts::Draft,
+    history::{Change, Kind},
+    message::Message,
+};
 use crate::wire::now;
 
 /// An address that the user may send from.
@@ -36,11 +41,14 @@ pub struct Mailbox {
     pub(super) draft_listings: u64,
     /// Counts changes. It starts elsewhere in each mailbox, so that ids differ between them.
     pub(super) history: u64,
+    pub(super) oldest_history: u64,
+    pub(super) changes: Vec<Change>,
 }
 
 impl Mailbox {
     pub(in crate::google) fn new(number: usize, email: &str, name: &str) -> Self {
         let own = Alias { email: email.into(), display_name: name.into(), signature: String::new(), verified: true };
+        let history = (number as u64 + 1) * 10_000_000;
         Self {
             aliases: vec![own],
             labels: BTreeMap::new(),
@@ -48,7 +56,9 @@ impl Mailbox {
             messages: BTreeMap::new(),
             drafts: BTreeMap::new(),
             draft_listings: 0,
-            history: (number as u64 + 1) * 10_000_000,
+            history,
+            oldest_history: history,
+            changes: Vec::new(),
         }
     }
 
@@ -65,16 +75,15 @@ impl Mailbox {
 
     /// Stores any bytes with a chosen thread, label ids and time in seconds since the epoch.
     pub fn store(&mut self, raw: Vec<u8>, thread: Option<&str>, labels: &[&str], date: i64) -> Delivered {
-        self.history += 1;
-        let id = format!("{:016x}", 0x19b0_0000_0000_0000 + self.history * 7919);
-        let message = Message {
+        let id = format!("{:016x}", 0x19b0_0000_0000_0000 + (self.history + 1) * 7919);
+        let mut message = Message {
             id: id.clone(),
             thread: thread.unwrap_or(&id).into(),
             labels: labels.iter().map(|label| label.to_string()).collect(),
             date,
-            history: self.history,
             ..Message::of(raw)
         };
+        message.history = self.record(Kind::MessageAdded, &message, Vec::new());
         let delivered = receipt(&message);
         self.messages.insert(id, message);
         delivered
@@ -94,20 +103,35 @@ impl Mailbox {
 
     /// Replaces a message's label ids. Panics when there is no such message.
     pub fn set_labels(&mut self, id: &str, labels: &[&str]) {
-        self.history += 1;
-        let message = self.messages.get_mut(id).expect("a message with that id");
-        (message.labels, message.history) = (labels.iter().map(|label| label.to_string()).collect(), self.history);
+        let mut message = self.messages.remove(id).expect("a message with that id");
+        let after: Vec<_> = labels.iter().map(|label| label.to_string()).collect();
+        let before = std::mem::replace(&mut message.labels, after.clone());
+        for (kind, labels, others) in [(Kind::LabelAdded, &after, &before), (Kind::LabelRemoved, &before, &after)] {
+            let changed: Vec<_> = labels.iter().filter(|label| !others.contains(label)).cloned().collect();
+            if !changed.is_empty() {
+                message.history = self.record(kind, &message, changed);
+            }
+        }
+        self.messages.insert(id.into(), message);
     }
 
     pub fn delete(&mut self, id: &str) {
-        self.messages.remove(id);
+        self.remove(id);
         self.drafts.retain(|_, draft| draft.message != id);
     }
 
     /// Removes every message and draft.
     pub fn clear(&mut self) {
-        self.messages.clear();
+        for message in std::mem::take(&mut self.messages).into_values() {
+            self.record(Kind::MessageDeleted, &message, Vec::new());
+        }
         self.drafts.clear();
+    }
+
+    pub(super) fn remove(&mut self, id: &str) {
+        if let Some(message) = self.messages.remove(id) {
+            self.record(Kind::MessageDeleted, &message, Vec::new());
+        }
     }
 
     pub(super) fn in_thread<'a>(&'a self, thread: &'a str) -> impl Iterator<Item = &'a Message> {

@@ -1,6 +1,7 @@
 //! Gmail's REST methods.
 
 mod drafts;
+mod history;
 mod mail;
 mod mailbox;
 mod message;
@@ -25,7 +26,7 @@ const READ: &str = "gmail.readonly gmail.modify gmail.metadata";
 const READ_DRAFTS: &str = "gmail.readonly gmail.modify gmail.compose";
 const FIELDS: &str = "id threadId labelIds snippet historyId internalDate payload sizeEstimate raw \
     classificationLabelValues message messages drafts nextPageToken resultSizeEstimate attachmentId data size \
-    emailAddress messagesTotal threadsTotal labels sendAs";
+    emailAddress messagesTotal threadsTotal labels sendAs history";
 const SYSTEM_LABELS: &str = "INBOX SENT DRAFT SPAM TRASH UNREAD STARRED IMPORTANT CHAT CATEGORY_PERSONAL \
     CATEGORY_SOCIAL CATEGORY_PROMOTIONS CATEGORY_UPDATES CATEGORY_FORUMS";
 const UPLOAD_LIMIT: usize = 36_700_160;
@@ -40,6 +41,7 @@ pub(super) fn route(call: &mut Call, path: &[&str]) -> Outcome<Value> {
     call.has_fields(FIELDS)?;
     match (&*call.request.method, path) {
         ("GET", ["profile"]) => profile(call),
+        ("GET", ["history"]) => history::list(call),
         ("GET", ["labels"]) => labels(call),
         ("GET", ["settings", "sendAs"]) => aliases(call),
         ("GET", ["messages"]) => list_messages(call),
