@@ -82,7 +82,20 @@ pub fn reads(core: &Core, agent: &str, until: Timestamp, only_mail: bool) -> Res
             select.query_map((agent, until.as_second(), TAINT_SECONDS, only_mail, READS_SHOWN), |row| row.get(0))?;
         Ok(rows.collect::<rusqlite::Result<_>>()?)
     })?;
-    sealed.iter().map(|sealed| core.store.sealer.open(LABEL, sealed)).collect()
+    Ok(sealed.iter().map(|sealed| open(core, until.as_second(), sealed)).collect())
+}
+
+/// A damaged entry shows as such, so that it neither hides the others nor passes unnoticed.
+fn open(core: &Core, at: i64, sealed: &[u8]) -> ActivityEntry {
+    core.store.sealer.open(LABEL, sealed).unwrap_or_else(|_| ActivityEntry {
+        at: Timestamp::from_second(at).unwrap_or_default(),
+        ..entry(
+            ActivityKind::Setup,
+            "unknown",
+            "unknown",
+            "This entry is damaged and cannot be read. A backup may have it.",
+        )
+    })
 }
 
 pub async fn list(core: &Arc<Core>, request: ListActivity) -> Result<Activity> {
@@ -97,17 +110,17 @@ fn search(core: &Core, request: &ListActivity) -> Result<Activity> {
     let mut activity = Activity { entries: Vec::new(), next: None, retention_days: RETENTION_DAYS };
     let mut before = request.before.unwrap_or(i64::MAX);
     loop {
-        let batch: Vec<(i64, Vec<u8>)> = core.store.with(|database| {
-            let mut select =
-                database.prepare_cached("SELECT id, sealed FROM activity WHERE id < ?1 ORDER BY id DESC LIMIT ?2")?;
-            let rows = select.query_map((before, SEARCH_BATCH), |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let batch: Vec<(i64, i64, Vec<u8>)> = core.store.with(|database| {
+            let mut select = database
+                .prepare_cached("SELECT id, at, sealed FROM activity WHERE id < ?1 ORDER BY id DESC LIMIT ?2")?;
+            let rows = select.query_map((before, SEARCH_BATCH), |row| row.try_into())?;
             Ok(rows.collect::<rusqlite::Result<_>>()?)
         })?;
         if batch.is_empty() {
             return Ok(activity);
         }
-        for (id, sealed) in batch {
-            let entry = core.store.sealer.open(LABEL, &sealed)?;
+        for (id, at, sealed) in batch {
+            let entry = open(core, at, &sealed);
             if mentions(&entry, &words) {
                 if activity.entries.len() == limit {
                     return Ok(Activity { next: Some(before), ..activity });

@@ -88,6 +88,7 @@ impl Core {
         let _ = std::fs::remove_file(self.options.home.bearer_file());
         let _ = std::fs::remove_file(self.options.home.envelope_file());
         let _ = tokio::time::timeout(STOP_GRACE, self.unfinished.write()).await;
+        self.refreshes.save_all(self);
         self.store.close();
     }
 }

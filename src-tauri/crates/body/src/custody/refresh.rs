@@ -30,6 +30,13 @@ impl Refreshes {
         slot.lock_owned().await
     }
 
+    /// The last chance for tokens that the disk would not take before.
+    pub fn save_all(&self, core: &Core) {
+        for (key, slot) in self.0.lock().iter() {
+            let _ = slot.try_lock().map(|mut slot| save(core, key, &mut slot));
+        }
+    }
+
     pub fn forget(&self, account: &str) {
         self.0.lock().remove(account);
     }
