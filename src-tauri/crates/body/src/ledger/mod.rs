@@ -16,3 +16,6 @@ pub use record::{Attempt, Finding, Proposal, Record};
 pub use rows::erase_account;
 pub use submit::{Requested, repeated, submit, withdraw_disallowed};
 pub use upkeep::start_upkeep;
+
+#[cfg(test)]
+mod tests;
