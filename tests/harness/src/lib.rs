@@ -12,6 +12,7 @@ mod operator;
 mod process;
 mod recorder;
 mod sign_in;
+pub mod soak;
 mod transcript;
 mod wait;
 mod world;

@@ -98,7 +98,9 @@ impl World {
     /// Gives the error with which `vestibule serve` refused to start.
     pub async fn try_restart(&self) -> Result<()> {
         self.kill().await;
-        let mut command = self.prepare(command_that_dies_with_us(program("vestibule")));
+        let mut command = self.prepare(command_that_dies_with_us("/usr/bin/env"));
+        // So that a write past `set_disk_full` fails, instead of ending the program.
+        command.args(cfg!(target_os = "linux").then_some("--ignore-signal=XFSZ")).arg(program("vestibule"));
         command.args(["serve", "--json", "--sandbox", self.sandbox.url(), "--key-file"]).arg(self.key_file());
         command.args(self.listen.map(|address| format!("--listen={address}"))).envs(self.server_env.lock().clone());
         let server = Process::spawn("the body", &mut command, &self.transcript);
@@ -127,6 +129,18 @@ impl World {
 
     pub fn body_pid(&self) -> u32 {
         self.server.lock().as_ref().expect("a running body").id()
+    }
+
+    /// Makes every write of the running body to a file fail, or work again. Linux only.
+    pub fn set_disk_full(&self, full: bool) {
+        self.limit(if full { "--fsize=0:" } else { "--fsize=unlimited:" });
+    }
+
+    /// Applies one of `prlimit`'s options to the running body. Linux only.
+    pub fn limit(&self, option: &str) {
+        let limited =
+            std::process::Command::new("prlimit").args(["--pid", &self.body_pid().to_string(), option]).status();
+        assert!(limited.expect("prlimit").success());
     }
 
     /// A second machine, whose programs write to the same transcript.

@@ -1,0 +1,64 @@
+//! The writes of a soak. Each has a tag of its own, by which its copies are counted at the fakes.
+
+use crate::{World, draft};
+use serde_json::{Value, json};
+use vestibule_sandbox::github::PRIVATE_REPO;
+use vestibule_sandbox::linear::STUDIO;
+
+const TEAM: &str = "ENG";
+pub const TAG: &str = "Soak job";
+
+#[derive(Clone)]
+pub struct Job {
+    pub tag: String,
+    pub tool: &'static str,
+    pub arguments: Value,
+    pub approved: bool,
+}
+
+impl Job {
+    /// About one in ten is denied, on top of the approved ones.
+    pub fn plan(world: &World, dice: &mut fastrand::Rng, approved: usize) -> Vec<Self> {
+        let (mut jobs, mut left) = (Vec::new(), approved);
+        while left > 0 {
+            let job = Self::new(world, dice, format!("{TAG} {:05}", jobs.len()));
+            left -= usize::from(job.approved);
+            jobs.push(job);
+        }
+        jobs
+    }
+
+    fn new(world: &World, dice: &mut fastrand::Rng, tag: String) -> Self {
+        let (provider, action, approved) = (dice.u8(..3), dice.u8(..3), dice.u8(..10) > 0);
+        let project = if provider == 1 { format!("github:{PRIVATE_REPO}") } else { format!("linear:{TEAM}") };
+        let issue = || match provider {
+            1 => world.sandbox.github(|github| github.repo(PRIVATE_REPO).add_issue("Waiting").number.to_string()),
+            _ => world.sandbox.linear(|linear| linear.workspace(STUDIO).add_issue(TEAM, "Waiting").id.clone()),
+        };
+        let (tool, arguments) = match (provider, action) {
+            (0, _) => ("mail_draft", draft(&tag)),
+            (_, 0) => ("work_create", json!({"project": project, "title": tag, "body": "Made in a soak."})),
+            (_, 1) => ("work_comment", json!({"project": project, "id": issue(), "body": tag})),
+            _ => ("work_update", json!({"project": project, "id": issue(), "title": tag})),
+        };
+        Self { tag, tool, arguments, approved }
+    }
+}
+
+/// The tag of everything that a soak has written at the fakes.
+pub fn written(world: &World) -> Vec<String> {
+    let mut texts: Vec<String> =
+        world.sandbox.google(|google| google.drafts().into_iter().map(|draft| draft.subject).collect());
+    world.sandbox.github(|github| {
+        for issue in &github.repo(PRIVATE_REPO).issues {
+            texts.extend(issue.comments.iter().map(|comment| &comment.body).chain([&issue.title]).cloned());
+        }
+    });
+    world.sandbox.linear(|linear| {
+        for issue in &linear.workspace(STUDIO).issues {
+            texts.extend(issue.comments.iter().map(|comment| &comment.body).chain([&issue.title]).cloned());
+        }
+    });
+    texts.retain(|text| text.starts_with(TAG));
+    texts
+}
