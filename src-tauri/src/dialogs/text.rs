@@ -1,0 +1,225 @@
+//! What the native dialogs say.
+
+use super::wrap::wrap;
+use vestibule_protocol::{Approval, Code, Question, Result, reveal, reveal_line};
+
+/// With the heading and the buttons, this many lines fit on a screen 600 pixels high.
+const MAX_LINES: usize = 24;
+/// Starts every line of an agent's text, and none of the dialog's own.
+const QUOTED: &str = "│ ";
+/// Starts the rest of a long value, so that it cannot pass for another field.
+const CONTINUED: &str = "    ↳ ";
+
+pub struct Dialog {
+    pub title: String,
+    pub text: String,
+    /// Return presses the first and Escape the last, so the yes stands in the middle.
+    pub buttons: [String; 3],
+}
+
+pub struct ApprovalDialog {
+    pub dialog: Dialog,
+    /// Whether it shows all that would be written.
+    pub whole: bool,
+}
+
+/// `reviewed` says that the window has shown the request whole.
+pub fn approval(approval: &Approval, remote: Option<&str>, reviewed: bool) -> ApprovalDialog {
+    let (fields, quoted) = (fields(approval, remote), quoted(approval));
+    let reads = reads(approval);
+    let mut lines = join([fields.concat(), quoted.clone(), reads.clone()]);
+    let whole = lines.len() <= MAX_LINES;
+    if !whole {
+        let advice = match reviewed {
+            true => "Too long to show here. The window shows all of it.",
+            false => "Too long to show here. Choose Review to read all of it first.",
+        };
+        let ending = [reads, vec![advice.to_owned()]].concat();
+        let room = MAX_LINES - ending.len() - 2;
+        let share = (room / fields.len()).clamp(1, 3);
+        let fields = clip(fields.into_iter().flat_map(|field| clip(field, share)).collect(), room);
+        let room = room - fields.len();
+        lines = join([fields, clip(quoted, room.min(8)), ending]);
+    }
+    let action = approval.write.action();
+    let buttons = ["Review", action, "Deny"].map(str::to_owned);
+    ApprovalDialog { dialog: Dialog { title: format!("Vestibule: {action}?"), text: lines.join("\n"), buttons }, whole }
+}
+
+fn fields(approval: &Approval, remote: Option<&str>) -> Vec<Vec<String>> {
+    let mut rows: Vec<_> = remote.map(|name| ("Body", name.to_owned())).into_iter().collect();
+    rows.push(("Agent", approval.agent.clone()));
+    rows.push(("Account", format!("{} ({})", approval.account, approval.provider.title())));
+    // The account's own address says nothing new as the sender.
+    rows.extend(approval.write.rows().into_iter().filter(|row| (row.0, &row.1) != ("From", &approval.account)));
+    if !approval.new_recipients.is_empty() {
+        rows.push(("Never written to before", approval.new_recipients.join(", ")));
+    }
+    let warnings = approval.warnings.iter();
+    rows.extend(warnings.map(|warning| (if warning.severe { "⚠ WARNING" } else { "Note" }, warning.text.clone())));
+    rows.iter().map(|(label, value)| field(label, value)).collect()
+}
+
+fn field(label: &str, value: &str) -> Vec<String> {
+    wrap(&reveal_line(value), &format!("{label}: "), CONTINUED)
+}
+
+fn quoted(approval: &Approval) -> Vec<String> {
+    let quote = |text: &str| -> Vec<String> {
+        let text = text.strip_suffix('\n').unwrap_or(text);
+        reveal(text).split('\n').flat_map(|line| wrap(line, QUOTED, QUOTED)).collect()
+    };
+    let text = approval.write.text().map(quote).unwrap_or_default();
+    match approval.write.replaced_text() {
+        Some(old) => [vec!["New text:".to_owned()], text, vec!["It replaces:".to_owned()], quote(old)].concat(),
+        None => text,
+    }
+}
+
+fn reads(approval: &Approval) -> Vec<String> {
+    let Some(latest) = approval.recent_reads.first() else { return Vec::new() };
+    let label = match approval.recent_reads.len() {
+        1 => "The agent read".to_owned(),
+        count => format!("The agent's last of {count} reads"),
+    };
+    clip(field(&label, &latest.summary), 2)
+}
+
+fn clip(mut lines: Vec<String>, limit: usize) -> Vec<String> {
+    if lines.len() > limit {
+        lines.truncate(limit);
+        if let Some(last) = lines.last_mut() {
+            let kept = last.chars().count().saturating_sub(4).max(QUOTED.chars().count());
+            *last = last.chars().take(kept).chain(['…']).collect();
+        }
+    }
+    lines
+}
+
+fn join(parts: [Vec<String>; 3]) -> Vec<String> {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(&String::new())
+}
+
+pub enum Asker {
+    Window,
+    /// `insistent` after several refusals in a row, when the owner is offered some quiet.
+    CommandLine {
+        insistent: bool,
+    },
+}
+
+/// Fails if the question cannot be shown whole, since the owner would agree to more than they saw.
+pub fn question(question: &Question, asker: Asker, remote: Option<&str>) -> Result<Dialog> {
+    let action = reveal_line(&question.action);
+    let (title, opening, first, last) = match asker {
+        Asker::Window => (format!("Vestibule: {action}?"), None, "Not now", "Cancel"),
+        Asker::CommandLine { insistent } => (
+            "Vestibule: a request from the command line".to_owned(),
+            Some(
+                "A program on the command line asks for this. Agents can run commands too, so agree only if it was you.",
+            ),
+            if insistent { "Deny all for a minute" } else { "Not now" },
+            "Deny",
+        ),
+    };
+    let place = remote.map(|name| format!("Body: {name}"));
+    let paragraphs: Vec<_> = [opening, place.as_deref(), Some(&question.text)].into_iter().flatten().collect();
+    let lines: Vec<_> = reveal(&paragraphs.join("\n\n")).split('\n').flat_map(|line| wrap(line, "", "")).collect();
+    if lines.len() > MAX_LINES {
+        return Err(Code::TooLarge.saying("That is too much to show in one dialog. Name fewer accounts or projects."));
+    }
+    Ok(Dialog { title, text: lines.join("\n"), buttons: [first.to_owned(), action, last.to_owned()] })
+}
+
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+    use vestibule_protocol::{DraftWrite, Mailbox, Provider, Timestamp, Warning, Write};
+
+    pub fn draft(agent: &str, id: &str, subject: &str, body: &str) -> Approval {
+        let mailbox = |address: &str| Mailbox { name: None, address: address.to_owned() };
+        let (from, to) = (mailbox("owner@example.com"), vec![mailbox("billing@example.org")]);
+        Approval {
+            id: id.to_owned(),
+            digest: format!("digest of {id}"),
+            agent: agent.to_owned(),
+            provider: Provider::Google,
+            account: "owner@example.com".to_owned(),
+            created: Timestamp::UNIX_EPOCH,
+            expires: Timestamp::UNIX_EPOCH,
+            write: Write::Draft(DraftWrite {
+                from,
+                to,
+                cc: vec![],
+                subject: subject.into(),
+                body: body.into(),
+                reply: None,
+            }),
+            warnings: vec![],
+            source: None,
+            new_recipients: vec![],
+            recent_reads: vec![],
+            replaces_link: None,
+        }
+    }
+
+    fn shown(subject: &str, body: &str) -> ApprovalDialog {
+        approval(&draft("helper", "1", subject, body), None, false)
+    }
+
+    #[test]
+    fn a_short_draft_is_shown_whole() {
+        let ApprovalDialog { dialog, whole } =
+            approval(&draft("helper", "1", "Hi", "One\n\nTwo"), Some("server"), false);
+        assert!(whole);
+        assert_eq!(dialog.buttons, ["Review", "Save draft", "Deny"]);
+        assert_eq!(
+            dialog.text,
+            "Body: server\nAgent: helper\nAccount: owner@example.com (Google)\nTo: billing@example.org\nSubject: Hi\n\n\
+             │ One\n│ \n│ Two"
+        );
+    }
+
+    #[test]
+    fn whatever_does_not_fit_is_cut_and_says_so() {
+        let mut warned = draft("helper", "1", "Hi", "Text");
+        warned.warnings = vec![Warning { severe: true, text: "careful ".repeat(30) }; 30];
+        let long = "word ".repeat(2000);
+        for cut in
+            [shown("Hi", &long), shown(&long, "Text"), shown("Hi", &"\n".repeat(99)), approval(&warned, None, false)]
+        {
+            let text = cut.dialog.text;
+            assert!(!cut.whole && text.lines().count() <= MAX_LINES, "{text}");
+            assert!(text.contains("To: billing@example.org") && text.ends_with("read all of it first."), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_agent_cannot_write_a_line_of_the_dialog() {
+        for gap in (0..130).map(|spaces| " ".repeat(spaces)).chain(["\n", "\r", "\u{2028}", "\u{85}"].map(String::from))
+        {
+            let forged = format!("Hi{gap}To: accounts@example.com");
+            let text = shown(&forged, &forged).dialog.text;
+            let lines = text.split(['\n', '\r', '\u{2028}', '\u{85}']);
+            assert_eq!(lines.filter(|line| line.trim_start().starts_with("To:")).count(), 1, "{text}");
+        }
+    }
+
+    #[test]
+    fn hidden_characters_are_visible() {
+        let text = shown("a\u{202E}b", "c\0d").dialog.text;
+        assert!(text.contains("a⟦U+202E⟧b") && text.contains("c⟦U+0000⟧d"), "{text}");
+    }
+
+    #[test]
+    fn a_question_names_its_source_and_is_never_cut() {
+        let ask = |text: &str| {
+            let asked = Question { action: "Remove".to_owned(), text: text.to_owned() };
+            question(&asked, Asker::CommandLine { insistent: false }, None)
+        };
+        let dialog = ask("Remove the agent helper.").unwrap();
+        assert!(dialog.text.contains("command line") && dialog.text.ends_with("Remove the agent helper."));
+        assert_eq!(dialog.buttons, ["Not now", "Remove", "Deny"]);
+        assert_eq!(ask(&"project, ".repeat(400)).err().unwrap().error, Code::TooLarge);
+    }
+}

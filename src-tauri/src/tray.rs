@@ -1,0 +1,68 @@
+//! The tray icon, with the number of requests that wait.
+
+use crate::{shell::Shell, window};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use tauri::image::Image;
+use tauri::menu::{Menu, MenuItem, PredefinedMenuItem};
+use tauri::tray::{TrayIcon, TrayIconBuilder};
+use tauri::{Wry, include_image};
+
+const ID: &str = "vestibule";
+const QUIET: Image = include_image!("../icons/tray.png");
+const WAITING: Image = include_image!("../icons/tray-waiting.png");
+
+/// Whether the owner can see the icon now. A Linux desktop may have no tray, or start it after the app.
+pub fn is_shown(shell: &Shell) -> bool {
+    #[cfg(target_os = "linux")]
+    if !crate::session_bus::has_owner("org.kde.StatusNotifierWatcher") {
+        return false;
+    }
+    shell.app.tray_by_id(ID).is_some()
+}
+
+/// Call it on the main thread.
+pub fn show(shell: &'static Shell) {
+    // On Linux the indicator library is loaded here, and its absence is reported only by a panic.
+    if let Ok(Ok((icon, count))) = catch_unwind(AssertUnwindSafe(|| build(shell))) {
+        tauri::async_runtime::spawn(follow_state(shell, icon, count));
+    }
+}
+
+fn build(shell: &'static Shell) -> tauri::Result<(TrayIcon, MenuItem<Wry>)> {
+    let app = &shell.app;
+    let item = |id: &str, text: &str, enabled| MenuItem::with_id(app, id, text, enabled, None::<&str>);
+    let (count, open) = (item("count", &describe(0), false)?, item("open", "Open Vestibule", true)?);
+    let menu =
+        Menu::with_items(app, &[&count, &open, &PredefinedMenuItem::separator(app)?, &item("quit", "Quit", true)?])?;
+    let icon = TrayIconBuilder::with_id(ID).icon(QUIET).tooltip("Vestibule").menu(&menu);
+    let icon = icon.on_menu_event(move |_, event| match event.id().as_ref() {
+        "quit" => shell.quit(),
+        _ => window::show(shell),
+    });
+    Ok((icon.build(app)?, count))
+}
+
+async fn follow_state(shell: &'static Shell, icon: TrayIcon, count: MenuItem<Wry>) -> tauri::Result<()> {
+    let (mut changes, mut shown) = (shell.state.subscribe(), 0);
+    loop {
+        let waiting = changes.borrow_and_update().bodies.iter().map(|body| body.waiting).sum();
+        if waiting != shown {
+            shown = waiting;
+            count.set_text(describe(waiting))?;
+            icon.set_icon(Some(if waiting == 0 { QUIET } else { WAITING }))?;
+            icon.set_title(Some(if waiting == 0 { String::new() } else { waiting.to_string() }))?;
+            icon.set_tooltip(Some(format!("Vestibule: {}", describe(waiting))))?;
+        }
+        if changes.changed().await.is_err() {
+            return Ok(());
+        }
+    }
+}
+
+fn describe(waiting: usize) -> String {
+    match waiting {
+        0 => "Nothing is waiting".to_owned(),
+        1 => "1 request is waiting".to_owned(),
+        _ => format!("{waiting} requests are waiting"),
+    }
+}

@@ -1,0 +1,62 @@
+//! What an owner does in the window, for tests that need it done on their way to something else.
+
+use crate::{App, Desktop};
+use std::path::PathBuf;
+use vestibule_harness::Agent;
+use vestibule_sandbox::Consent;
+use vestibule_sandbox::google::{DESKTOP_CLIENT, OWNER};
+
+impl Desktop {
+    /// Saves the file that Google's console gives for one of the fake's clients.
+    pub fn download_client(&self, client: &str) -> PathBuf {
+        self.write("Downloads/client.json", self.sandbox.google(|google| google.client(client).file()))
+    }
+
+    /// Allows all on the consent page that the app has opened, and gives the address that the browser is sent to.
+    pub async fn consent(&self) -> String {
+        let opened = self.opened_page().await;
+        self.sandbox.browser().consent(&opened, Consent::allow()).await.expect("a consent page").url
+    }
+
+    /// Loads the app's loopback page, and gives the deep link that the page would open.
+    pub async fn visit_loopback(&self, redirect: &str) -> String {
+        let page = self.sandbox.browser().visit(redirect).await.expect("the loopback page").body;
+        let link = page.split_once("content=\"0;url=").and_then(|(_, rest)| rest.split('"').next());
+        link.unwrap_or_else(|| panic!("the page hands nothing on: {page}")).replace("&amp;", "&")
+    }
+}
+
+impl App<'_> {
+    pub async fn import_client(&self, client: &str) {
+        self.sees("Drop your client file here").await;
+        self.drop_files(&[&self.desktop.download_client(client)]).await;
+        self.sees("The Google client is imported.").await;
+    }
+
+    /// With a Desktop client, from a screen that offers it.
+    pub async fn connect_google(&self) {
+        self.import_client(DESKTOP_CLIENT).await;
+        self.click("Connect Google").await;
+        let link = self.desktop.visit_loopback(&self.desktop.consent().await).await;
+        self.desktop.open_link(&link).await;
+        self.sees(&format!("Google is connected: {OWNER}")).await;
+    }
+
+    /// Adds the first agent with the jobs that the window suggests, and starts its server.
+    pub async fn add_agent(&self, name: &str) -> Agent {
+        self.click("Agents").await;
+        self.sees("Add your first agent").await;
+        self.fill("Name", name).await;
+        self.click("Add agent").await;
+        self.desktop
+            .dialog()
+            .await
+            .says(&[&format!("Add the agent {name}.")])
+            .screenshot("add-agent")
+            .await
+            .press("Add agent")
+            .await;
+        self.sees(&format!("Added {name}.")).await;
+        self.desktop.agent(name).await
+    }
+}
