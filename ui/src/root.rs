@@ -14,14 +14,15 @@ pub fn Root() -> Html {
     let state = use_reducer(State::default);
     let heard = state.dispatcher();
     use_effect_with((), move |()| {
-        let hear = move |notice| heard.dispatch(Change::Heard(notice));
+        let hear = callback!([heard] move |notice| heard.dispatch(Change::Heard(notice)));
         spawn_local(async move {
             // Listening comes first, so that no change falls between the two.
             let first = async {
-                shell::hear(hear.clone()).await?;
+                shell::hear(move |notice| hear.emit(notice)).await?;
                 shell::send::<Box<ShellState>>(&Command::State).await
             };
-            hear(first.await.map_or_else(|problem| Notice::Failed { problem }, |state| Notice::State { state }));
+            let failed = |problem| Change::Heard(Notice::Failed { problem });
+            heard.dispatch(first.await.map_or_else(failed, Change::Asked));
         });
     });
 

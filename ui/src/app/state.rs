@@ -49,6 +49,8 @@ pub struct State {
 
 pub enum Change {
     Heard(Notice),
+    /// The reply to the first question. It travels apart from notices, so a newer one may have overtaken it.
+    Asked(Box<ShellState>),
     Go(Screen),
     Show(Option<Message>),
     /// The owner changed something, so all that is shown may be out of date.
@@ -99,6 +101,8 @@ impl Reducible for State {
         let mut state = Rc::unwrap_or_clone(self);
         match change {
             Change::Heard(notice) => state.hear(notice),
+            Change::Asked(shell) if state.shell.is_none() => state.hear(Notice::State { state: shell }),
+            Change::Asked(_) => {}
             Change::Go(screen) => {
                 if state.screen.replace(screen).is_some() {
                     state.message = None;
