@@ -1,1 +1,83 @@
-fn main() {}
+//! The commands for working on Vestibule. Each first installs what it lacks, saying so.
+
+mod cargo;
+mod demo;
+mod package;
+mod prerequisites;
+mod scripted_agent;
+
+use anyhow::{Context, Result, ensure};
+use cargo::Cargo;
+use clap::Parser;
+use prerequisites::Purpose;
+use std::ffi::OsString;
+use std::process::Command;
+
+const PROGRAMS: [&str; 2] = ["vestibule-desktop", "vestibule"];
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Build the app and start it
+    Run {
+        /// Use fake providers, a throw-away home and a scripted agent, so that no account is needed
+        #[arg(long, conflicts_with = "arguments")]
+        demo: bool,
+        /// For vestibule-desktop, after `--`
+        #[arg(last = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Build the programs and run every test
+    Test {
+        /// For `cargo test`, such as part of a test's name
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Build a Debian package with both programs
+    Package {
+        /// Package the debug build, which is quicker to make
+        #[arg(long)]
+        debug: bool,
+    },
+    /// Only install what building and testing need
+    Prepare,
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Run { demo: true, .. } => demo::run(&prerequisites::install(Purpose::Build)?),
+        Task::Run { arguments, .. } => {
+            let programs = prerequisites::install(Purpose::Build)?.build(&PROGRAMS, false)?;
+            run(Command::new(programs.join("vestibule-desktop")).args(arguments))
+        }
+        Task::Test { arguments } => test(&prerequisites::install(Purpose::Test)?, &arguments),
+        Task::Package { debug } => package::build(&prerequisites::install(Purpose::Build)?, !debug),
+        Task::Prepare => prerequisites::install(Purpose::Test).map(drop),
+    }
+}
+
+fn test(cargo: &Cargo, arguments: &[OsString]) -> Result<()> {
+    let mut packages = vec!["--workspace", "--locked"];
+    if !cfg!(target_os = "linux") {
+        eprintln!("The tests of the window need Linux, so they are left out.");
+        packages.extend(["--exclude", "vestibule-desktop-tests"]);
+    }
+    // With the tests among the targets, both commands choose the same features, and nothing is compiled twice.
+    run(cargo.command("build").args(&packages).args(["--bins", "--tests"]))?;
+    run(cargo.command("test").args(&packages).arg("--no-fail-fast").args(arguments))
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    let program = command.get_program().display().to_string();
+    let status = command.status().with_context(|| format!("{program} did not start"))?;
+    ensure!(status.success(), "{program} failed ({status})");
+    Ok(())
+}
+
+/// What a command that must succeed prints.
+fn output(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command.output().with_context(|| format!("{program} did not start"))?;
+    ensure!(output.status.success(), "{program} failed: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8(output.stdout)?.trim().to_owned())
+}
