@@ -91,7 +91,7 @@ async fn serve(core: &Arc<Core>, caller: &Caller, request: Request) -> Result<Va
         RestrictAgent(it) => access::update_agent(core, &it.0, false)?,
         RemoveAgent(it) => access::remove_agent(core, &it.name).map(done)?,
         ListDevices(_) => access::list_devices(core),
-        Pair(it) => access::pair(core, &it)?,
+        Pair(it) => access::pair(core, caller, &it)?,
         RevokeDevice(it) => access::revoke(core, &it.id).map(done)?,
         ListActivity(it) => activity::list(core, it).await?,
         ListSecrets(_) => inventory::list(core),

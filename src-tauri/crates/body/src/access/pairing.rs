@@ -19,9 +19,17 @@ struct Offer {
     psk: SecretKey,
     agent: Option<(String, Allowed)>,
     deadline: Deadline,
+    maker: Caller,
 }
 
-pub fn pair(core: &Core, request: &Pair) -> Result<Pairing> {
+impl Offer {
+    /// A revoked device must not come back by a link that it made beforehand.
+    fn stands(&self, core: &Core) -> bool {
+        !self.deadline.passed() && !self.maker.is_revoked(core)
+    }
+}
+
+pub fn pair(core: &Core, caller: &Caller, request: &Pair) -> Result<Pairing> {
     let url = PairingLink::address(&request.url)?;
     let state = core.store.state();
     let agent = request.agent.as_ref().map(|agent| {
@@ -31,15 +39,19 @@ pub fn pair(core: &Core, request: &Pair) -> Result<Pairing> {
         }
         Result::<_>::Ok((agent.name.clone(), Allowed::resolve_new(&state, &agent.allowance)?))
     });
-    let offer =
-        Offer { psk: SecretKey::generate()?, agent: agent.transpose()?, deadline: Deadline::after(LINK_SECONDS) };
+    let offer = Offer {
+        psk: SecretKey::generate()?,
+        agent: agent.transpose()?,
+        deadline: Deadline::after(LINK_SECONDS),
+        maker: caller.clone(),
+    };
     let link =
         PairingLink { url, body_key: state.keys.public, psk: offer.psk.clone(), for_agent: offer.agent.is_some() };
     let pairing =
         Pairing { link: link.expose(), fingerprint: state.keys.public.fingerprint(), expires: offer.deadline.wall };
 
     let mut offers = core.pairings.0.lock();
-    offers.retain(|_, offer| !offer.deadline.passed());
+    offers.retain(|_, offer| offer.stands(core));
     if offers.len() >= MAX_OPEN_LINKS {
         return Err(Code::Busy.into());
     }
@@ -50,13 +62,9 @@ pub fn pair(core: &Core, request: &Pair) -> Result<Pairing> {
 /// Whether to answer a handshake at all, and with which PSK. It changes nothing.
 pub fn expects(core: &Core, claim: Claim) -> Result<Option<SecretKey>, Broken> {
     match claim.link {
-        Some(link) => core
-            .pairings
-            .0
-            .lock()
-            .get(&link)
-            .filter(|offer| !offer.deadline.passed())
-            .map(|offer| Some(offer.psk.clone())),
+        Some(link) => {
+            core.pairings.0.lock().get(&link).filter(|offer| offer.stands(core)).map(|offer| Some(offer.psk.clone()))
+        }
         None => (claim.key == core.host_key || core.store.state().peers.iter().any(|peer| peer.key == claim.key))
             .then_some(None),
     }
@@ -66,8 +74,7 @@ pub fn expects(core: &Core, claim: Claim) -> Result<Option<SecretKey>, Broken> {
 /// Who has proved `claim`. A pairing link is spent here, and only here.
 pub fn welcome(core: &Core, claim: Claim, hello: &Hello) -> Result<Caller> {
     if let Some(link) = claim.link {
-        let offer =
-            core.pairings.0.lock().remove(&link).filter(|offer| !offer.deadline.passed()).ok_or(Code::Refused)?;
+        let offer = core.pairings.0.lock().remove(&link).filter(|offer| offer.stands(core)).ok_or(Code::Refused)?;
         let (name, allowed) = match offer.agent {
             Some((name, allowed)) => (name, Some(allowed)),
             None if hello.name.trim().is_empty() => ("Unnamed device".to_owned(), None),
