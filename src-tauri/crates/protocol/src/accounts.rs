@@ -84,6 +84,8 @@ pub struct Accounts {
     pub held: Vec<HeldSignIn>,
     /// Whether "use my gh login" can be offered.
     pub gh_offered: bool,
+    /// Where Linear must redirect, if the owner's settings fix that.
+    pub linear_redirect_uri: Option<String>,
     pub body: BodyInfo,
 }
 

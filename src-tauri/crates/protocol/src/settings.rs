@@ -13,6 +13,14 @@ pub struct Apps {
     pub overridden_by: Vec<String>,
 }
 
+impl Apps {
+    /// The redirect that the owner has registered at Linear, if any.
+    pub fn fixed_linear_redirect(&self) -> Option<String> {
+        let of_own_app = self.linear_client_id.as_ref().map(|_| crate::LINEAR_APP_REDIRECT.to_owned());
+        self.linear_redirect_uri.clone().or(of_own_app)
+    }
+}
+
 /// `None` leaves a value alone, and an empty text removes it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -52,6 +52,7 @@ pub fn list(core: &Core) -> Accounts {
         google_clients: state.google_clients.iter().map(|client| client.public.clone()).collect(),
         held: core.flows.held(),
         gh_offered: gh_offered(core),
+        linear_redirect_uri: crate::settings::apps(core).ok().and_then(|apps| apps.fixed_linear_redirect()),
         body: BodyInfo {
             host: core.options.host,
             sandbox: core.options.sandbox.is_some(),

@@ -113,10 +113,7 @@ async fn google(mut start: StartGoogle, operator: &Operator, browser: &Browser) 
 }
 
 async fn linear(mut start: StartLinear, operator: &Operator, browser: &Browser) -> Result<Account> {
-    if start.redirect_uri.is_none() {
-        let apps = operator.call(GetApps {}).await?;
-        start.redirect_uri = apps.linear_redirect_uri.or(apps.linear_client_id.map(|_| LINEAR_APP_REDIRECT.to_owned()));
-    }
+    start.redirect_uri = start.redirect_uri.or(operator.accounts().await?.linear_redirect_uri.clone());
     let catcher = listen(&mut start.redirect_uri, LINEAR_LOOPBACK_PATH).await?;
     disclose(SCOPES.iter().filter(|scope| scope.provider == Provider::Linear));
     let started = operator.call(start).await?;
