@@ -1,3 +1,10 @@
 //! One test program, so that it is linked once. Build `vestibule` before running it.
 
+mod access;
+mod backup;
+mod cli;
+mod envelope;
+mod gateway;
 mod journey;
+mod leaks;
+mod mcp;

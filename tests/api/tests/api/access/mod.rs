@@ -1,0 +1,7 @@
+//! Who may do what.
+
+mod agents;
+mod desktop;
+mod devices;
+mod http;
+mod routes;
