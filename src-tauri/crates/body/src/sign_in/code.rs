@@ -56,9 +56,10 @@ pub async fn begin(core: &Arc<Core>, flow: CodeFlow) -> Result<Started> {
     Ok(Started { flow: core.flows.add(intent, stage, FLOW_SECONDS as u32)?, authorize_url })
 }
 
-/// A redirect that an owner caught or pasted.
+/// A redirect that an owner caught or pasted. Never a Web client's: a gateway knows that `state`, and could send a
+/// deep link with the code of an account of its own, past the cookie and the owner's confirmation.
 pub async fn complete(core: &Arc<Core>, provider: Provider, redirect: &Redirect) -> Result<Account> {
-    let (flow, consent) = redeem(core, provider, redirect, |_| true).await?;
+    let (flow, consent) = redeem(core, provider, redirect, |waiting| waiting.web.is_none()).await?;
     core.flows.finish(core, &flow, consent).await
 }
 
