@@ -166,7 +166,9 @@ fn standardised(response: &Response) -> Result<Value> {
         Some("internal_failure" | "server_error" | "temporarily_unavailable") => {
             return Err(Code::ProviderUnavailable.into());
         }
-        None if !response.status.is_success() => return Err(Code::BadProviderReply.into()),
+        None if !response.status.is_success() || answer.get("access_token").is_some_and(|token| token == "") => {
+            return Err(Code::BadProviderReply.into());
+        }
         _ => {}
     }
     if let Some(Value::Array(scopes)) = answer.get("scope") {
@@ -182,7 +184,7 @@ fn issued(answer: Answer) -> Issued {
     Issued {
         tokens: Tokens {
             access: Token::new(answer.access_token().secret()),
-            refresh: answer.refresh_token().map(|token| Token::new(token.secret())),
+            refresh: answer.refresh_token().map(RefreshToken::secret).filter(|it| !it.is_empty()).map(Token::new),
             renew_at: lifetime.map(|seconds| clock::from_now(seconds - RENEW_EARLY_SECONDS.min(seconds / 2))),
         },
         scopes: scopes.filter(|scope| !scope.is_empty()).map(str::to_owned).collect(),

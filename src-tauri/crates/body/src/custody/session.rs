@@ -107,7 +107,8 @@ impl Session {
 }
 
 fn is_refusal(response: &Response) -> bool {
+    // A timeout, and the "cancelled" of Google's APIs, can each follow the act.
     response.status.is_client_error()
-        && response.status != StatusCode::REQUEST_TIMEOUT
+        && !matches!(response.status.as_u16(), 408 | 499)
         && serde_json::from_slice::<serde_json::Map<_, _>>(&response.body).is_ok()
 }
