@@ -22,6 +22,12 @@ pub struct StoredClient {
 pub fn import_client(core: &Core, file: &[u8]) -> Result<GoogleClient> {
     let mut client = read(file)?;
     let imported = core.store.commit(|state| {
+        for account in &mut state.accounts {
+            // The next refresh judges the new secret.
+            if account.credential.issuer().is_some_and(|issuer| issuer.client_id == client.public.id) {
+                account.problem.take_if(|problem| problem.error == Code::ClientRejected);
+            }
+        }
         if let Some(known) = state.google_clients.iter_mut().find(|known| known.public.id == client.public.id) {
             if known.public.kind != client.public.kind {
                 return Err(Code::BadClientFile.saying(format!(

@@ -16,7 +16,6 @@ use vestibule_protocol::{Code, GOOGLE_SCOPE_PREFIX, Provider, Result, Scope};
 
 const KEYS_URL: &str = "https://www.googleapis.com/oauth2/v3/certs";
 const TOKEN_INFO_URL: &str = "https://oauth2.googleapis.com/tokeninfo";
-const CLOCK_SKEW_SECONDS: u64 = 300;
 const KEYS_KEPT_SECONDS: u32 = 3600;
 
 #[derive(Default)]
@@ -88,7 +87,7 @@ fn normalised<'a>(scopes: impl Iterator<Item = &'a str>) -> BTreeSet<String> {
 async fn verify(core: &Core, keys: &SigningKeys, id_token: &str, client_id: &str) -> Result<Claims> {
     let key_id = jsonwebtoken::decode_header(id_token).ok().and_then(|header| header.kid).ok_or(Code::NotVerified)?;
     let mut validation = Validation::new(Algorithm::RS256);
-    validation.leeway = CLOCK_SKEW_SECONDS;
+    validation.leeway = super::CLOCK_SKEW_SECONDS.into();
     validation.set_audience(&[client_id]);
     validation.set_issuer(&[ISSUER, "accounts.google.com"]);
     validation.set_required_spec_claims(&["exp", "aud", "iss", "sub"]);

@@ -23,6 +23,7 @@ pub use sign_in::sign_in;
 
 use super::Service;
 use crate::accounts::{Identified, StoredAccount};
+use crate::clock;
 use crate::core::Core;
 use crate::custody::oauth::{self, Issued};
 use crate::custody::{Issuer, Response, Rule, Session, Token, WriteError};
@@ -31,6 +32,9 @@ use crate::store::State;
 use async_trait::async_trait;
 use futures::future::join_all;
 use vestibule_protocol::{Check, Code, Problem, Result, Write};
+
+/// How far this machine's clock may be from Google's.
+const CLOCK_SKEW_SECONDS: u32 = 300;
 
 #[derive(Default)]
 pub struct Google {
@@ -62,8 +66,10 @@ impl Service for Google {
 
     fn refresh_refused(&self, account: &StoredAccount, error: &str) -> Problem {
         match oauth::code_for(error, Code::Reconnect) {
-            Code::Reconnect => sign_in::lapse(account).unwrap_or_else(|| Code::Reconnect.into()),
+            Code::Reconnect => sign_in::lapse(account, clock::from_now(CLOCK_SKEW_SECONDS.into()))
+                .unwrap_or_else(|| Code::Reconnect.into()),
             Code::ClientDeleted => Problem::from(Code::ClientDeleted).with_link(links::CLIENTS),
+            Code::SignInFailed if error == "invalid_request" => Code::ClientRejected.into(),
             code => code.into(),
         }
     }
@@ -84,7 +90,7 @@ impl Service for Google {
     }
 
     fn notice(&self, account: &StoredAccount) -> Option<Problem> {
-        sign_in::lapse(account).or_else(|| self.memories.of(&account.key).trouble())
+        sign_in::lapse(account, clock::now()).or_else(|| self.memories.of(&account.key).trouble())
     }
 
     fn forget(&self, account_key: &str) {

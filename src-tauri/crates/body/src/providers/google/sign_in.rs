@@ -11,8 +11,8 @@ use jiff::SignedDuration;
 use url::Url;
 use vestibule_envelope::Catcher;
 use vestibule_protocol::{
-    ClientKind, Code, GMAIL_DRAFTS_CREATE, GOOGLE_IOS_REDIRECT, GOOGLE_WEB_REDIRECT, GoogleClient, Problem, Provider,
-    Result, Scope, StartGoogle, Timestamp,
+    ClientKind, Code, GMAIL_DRAFTS_CREATE, GOOGLE_IOS_REDIRECT, GOOGLE_WEB_REDIRECT, GoogleClient, Grant, Problem,
+    Provider, Result, Scope, StartGoogle, Timestamp,
 };
 
 pub const ISSUER: &str = "https://accounts.google.com";
@@ -38,8 +38,8 @@ pub fn sign_in(core: &Core, caller: &Caller, request: &StartGoogle) -> Result<Co
         return Err(Code::BadRequest
             .saying("Choose what Google is for: one or more of mail-read, mail-draft, calendar-read and drive-read."));
     }
-    // A plain reconnect never swaps the narrow draft scope for the one that could send.
-    let keeps_draft_only = request.capabilities.is_empty()
+    // The narrow draft scope is swapped for the one that could send only when the owner asks for drafts anew.
+    let keeps_draft_only = !request.capabilities.contains(&Grant::MailDraft)
         && known.is_some_and(|account| account.scopes.iter().any(|scope| scope == GMAIL_DRAFTS_CREATE));
     let scopes = Scope::for_google(&jobs, request.draft_only || keeps_draft_only).into_iter().map(|scope| scope.id);
 
@@ -97,9 +97,9 @@ fn redirect_uri(client: &GoogleClient, asked: Option<&str>) -> Result<String> {
     chosen.map(str::to_owned).ok_or_else(|| Code::RedirectRefused.saying(advice))
 }
 
-/// The problem of a grant that has reached the end that Google gave it. One that dies earlier was revoked.
-pub fn lapse(account: &StoredAccount) -> Option<Problem> {
-    let ends = account.ends.filter(|ends| Timestamp::now() >= *ends)?;
+/// The problem of a grant that has reached, by `time`, the end that Google gave it. One that dies earlier was revoked.
+pub fn lapse(account: &StoredAccount, time: Timestamp) -> Option<Problem> {
+    let ends = account.ends.filter(|ends| time >= *ends)?;
     Some(match ends.duration_since(account.since) <= TESTING_LIFETIME {
         true => Problem::from(Code::TestingExpired).with_link(links::AUDIENCE),
         false => Code::Reconnect.into(),

@@ -94,6 +94,8 @@ enum Verdict {
     /// Equal content without the marker, with a link to it.
     Alike(String),
     Other,
+    /// Listed, but not to be read: deleted since, or not there yet.
+    Missing,
 }
 
 async fn look_for(session: &Session, draft: &DraftWrite, attempt: &Attempt) -> Result<Finding> {
@@ -114,6 +116,7 @@ async fn look_for(session: &Session, draft: &DraftWrite, attempt: &Attempt) -> R
                 ruled_out.push(id);
             }
             Verdict::Other => ruled_out.push(id),
+            Verdict::Missing => {}
         }
     }
     match marked.as_slice() {
@@ -143,8 +146,9 @@ async fn judge(session: &Session, draft: &DraftWrite, marker: &str, id: &str) ->
         })
     };
     match judging.await {
-        // Deleted since it was listed, or far larger than anything that we write.
-        Err(problem) if matches!(problem.error, Code::NotFound | Code::TooLarge) => Ok(Verdict::Other),
+        Err(problem) if problem.error == Code::NotFound => Ok(Verdict::Missing),
+        // Far larger than anything that we write.
+        Err(problem) if problem.error == Code::TooLarge => Ok(Verdict::Other),
         verdict => verdict,
     }
 }
