@@ -1,7 +1,7 @@
 //! What waits for the owner, and their answer.
 
 use super::book::{self, Unsaved};
-use super::{Record, execute};
+use super::{Record, execute, upkeep};
 use crate::activity;
 use crate::core::Core;
 use crate::store::State;
@@ -15,6 +15,7 @@ const MAX_LISTED_TEXT_BYTES: usize = 16 * 1024 * 1024;
 const ANSWER_LIMIT: Duration = Duration::from_secs(120);
 
 pub fn list_approvals(core: &Core) -> Result<Approvals> {
+    upkeep::expire(core);
     let state = core.store.state();
     let waiting = core.ledger.matching(|record| record.is_waiting() && state.account(&record.account).is_ok());
     let mut listed = 0;
@@ -71,6 +72,7 @@ pub async fn decide(core: &Arc<Core>, decider: &str, answer: Decide) -> Result<O
     if answer.note.as_ref().is_some_and(|note| note.chars().count() > MAX_NOTE_CHARS) {
         return Err(Code::TooLarge.saying(format!("Keep the note to {MAX_NOTE_CHARS} characters.")));
     }
+    upkeep::expire(core);
     core.ledger.find(&core.store, &answer.id)?;
     let state = core.store.state();
     let record = book::change(core, &answer.id, Unsaved::Refuse, |record| {

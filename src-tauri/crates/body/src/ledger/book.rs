@@ -58,12 +58,16 @@ impl Ledger {
     ) -> Result<Arc<Record>> {
         let mut changes = self.changes.subscribe();
         let deadline = tokio::time::Instant::now() + limit;
-        loop {
-            let record = self.find(store, id)?;
-            if done(record.status()) || tokio::time::timeout_at(deadline, changes.changed()).await.is_err() {
-                return Ok(record);
-            }
+        let mut record = self.find(store, id)?;
+        while !done(record.status()) && tokio::time::timeout_at(deadline, changes.changed()).await.is_ok() {
+            record = self.find(store, id).map_err(|problem| match problem.error {
+                Code::NotFound => Code::NotConnected.saying(
+                    "The owner disconnected the account, which erased this request. Ask them before trying again.",
+                ),
+                _ => problem,
+            })?;
         }
+        Ok(record)
     }
 
     pub fn list(&self, store: &Store) -> Result<Operations> {

@@ -1,7 +1,7 @@
 //! Making an approved write once, and finding out what became of it.
 
 use super::book::{self, Unsaved};
-use super::{Attempt, Finding, Record};
+use super::{Attempt, Finding, Record, upkeep};
 use crate::accounts::StoredAccount;
 use crate::clock;
 use crate::core::Core;
@@ -115,6 +115,7 @@ pub(super) fn settle(session: &Session, id: &str, finding: Result<Finding>) -> R
 
 /// Looks for an unknown write again. It only reads.
 pub async fn check(core: &Arc<Core>, id: &str) -> Result<Arc<Record>> {
+    upkeep::expire(core);
     let record = core.ledger.find(&core.store, id)?;
     if record.status() != Status::Unknown {
         return Ok(record);

@@ -2,7 +2,7 @@
 
 use super::book::{self, Unsaved};
 use super::record::hash;
-use super::{Proposal, Record, rows};
+use super::{Proposal, Record, rows, upkeep};
 use crate::accounts::StoredAccount;
 use crate::core::Core;
 use crate::{clock, ids};
@@ -59,6 +59,7 @@ pub fn repeated(core: &Core, requested: &Requested) -> Option<Arc<Record>> {
 }
 
 pub fn submit(core: &Core, requested: &Requested, proposal: Proposal, replaces: Option<&str>) -> Result<Arc<Record>> {
+    upkeep::expire(core);
     let mut live = core.ledger.live.lock();
     live.retain(|record| record.is_live());
     let is_equal = |record: &Record| {
@@ -141,6 +142,11 @@ fn replace(core: &Core, live: &[Arc<Record>], new: &mut Record, id: &str) -> Res
         })?;
     // Through a chain of revisions, the saved draft at its start is still the one to delete.
     new.receipt.replaces_link = old.receipt.link.clone().or_else(|| old.receipt.replaces_link.clone());
+    if old.status() == Status::Running {
+        // It has no link yet.
+        let (state, service) = (core.store.state(), core.services.of(old.receipt.provider));
+        new.receipt.replaces_link = service.where_to_look(state.account(&old.account)?, &old.proposal.write);
+    }
     if !old.is_waiting() {
         return Ok(None);
     }

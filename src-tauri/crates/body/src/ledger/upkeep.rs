@@ -41,7 +41,8 @@ fn recover(core: &Arc<Core>, record: &Record) -> Result<Arc<Record>> {
     execute::settle(&session, record.id(), Ok(Finding::NotFound { candidates: Vec::new(), ruled_out: Vec::new() }))
 }
 
-fn expire(core: &Core) {
+/// Also done before each look at what waits, so that what once seemed expired stays so if the clock goes back.
+pub(super) fn expire(core: &Core) {
     for record in core.ledger.matching(|record| record.status() == Status::Pending && !record.is_waiting()) {
         // Failing means that it was withdrawn meanwhile.
         let _ = book::change(core, record.id(), Unsaved::Keep, |record| record.move_to(Status::Expired));
