@@ -4,6 +4,7 @@
 
 mod agent;
 mod approvals;
+mod clock;
 mod device;
 mod gateway;
 mod leaks;

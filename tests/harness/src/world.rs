@@ -108,6 +108,7 @@ impl World {
             server.finish().await.failure();
             return Err(problem);
         }
+        crate::clock::remove_shared_memory(server.id());
         *self.server.lock() = Some(server);
         Ok(())
     }

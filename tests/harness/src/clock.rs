@@ -1,0 +1,41 @@
+//! A wall clock for the body that a test can set, through libfaketime. Steady clocks are left alone, as in sleep.
+
+use crate::World;
+use std::path::PathBuf;
+
+const OFFSET_FILE: &str = "clock-offset";
+
+impl World {
+    /// Like [`World::start`], with a body that obeys [`World::shift_clock`].
+    pub async fn with_clock() -> Self {
+        let world = Self::setup().stopped().await;
+        world.shift_clock(0);
+        world.set_env("LD_PRELOAD", library());
+        world.set_env("FAKETIME_TIMESTAMP_FILE", world.folder().join(OFFSET_FILE));
+        for switch in ["FAKETIME_NO_CACHE", "FAKETIME_DONT_FAKE_MONOTONIC", "NO_FAKE_STAT"] {
+            world.set_env(switch, "1");
+        }
+        world.restart().await;
+        world
+    }
+
+    /// From now on the body's clock is this far from the real one, which the fakes keep.
+    pub fn shift_clock(&self, seconds: i64) {
+        // Moved into place, because the body reads it at any moment.
+        let written = self.write("clock-offset.new", format!("{seconds:+}\n"));
+        std::fs::rename(written, self.folder().join(OFFSET_FILE)).expect("a writable folder");
+    }
+}
+
+fn library() -> PathBuf {
+    let folders = [format!("/usr/lib/{}-linux-gnu", std::env::consts::ARCH), "/usr/lib64".into(), "/usr/lib".into()];
+    let mut paths = folders.iter().map(|folder| PathBuf::from(folder).join("faketime/libfaketimeMT.so.1"));
+    paths.find(|path| path.is_file()).expect("libfaketime to be installed")
+}
+
+/// libfaketime keeps these for child processes, and a killed program would leave them behind.
+pub(crate) fn remove_shared_memory(pid: u32) {
+    for name in ["sem.faketime_sem", "faketime_shm"] {
+        let _ = std::fs::remove_file(format!("/dev/shm/{name}_{pid}"));
+    }
+}
