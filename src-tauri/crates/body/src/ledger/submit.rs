@@ -62,36 +62,22 @@ pub fn submit(core: &Core, requested: &Requested, proposal: Proposal, replaces: 
     upkeep::expire(core);
     let mut live = core.ledger.live.lock();
     live.retain(|record| record.is_live());
-    let is_equal = |record: &Record| {
-        record.request == requested.request || (replaces.is_none() && record.proposal.write == proposal.write)
-    };
-    if let Some(earlier) = requested.earlier(&live, is_equal) {
-        return Ok(earlier);
-    }
-
+    let earlier = requested
+        .earlier(&live, |record| record.request == requested.request || record.proposal.write == proposal.write);
     let mut record = pending(requested, proposal)?;
-    let withdrawn = replaces.map(|id| replace(core, &live, &mut record, id)).transpose()?.flatten();
-    let waiting = live.iter().filter(|other| other.agent == record.agent && other.is_waiting()).count();
-    if waiting - usize::from(withdrawn.is_some()) >= MAX_PENDING {
-        return Err(Code::TooManyPending.into());
-    }
-    if !record.is_allowed(&core.store.state()) {
-        return Err(Code::NotGranted.into());
-    }
-    let is_unsettled_twin = |other: &&Arc<Record>| {
-        matches!(other.status(), Status::Running | Status::Unknown)
-            && other.account == record.account
-            && (other.proposal.target == record.proposal.target || Some(other.id()) == replaces)
+    let replaces = replaces.filter(|id| earlier.as_ref().is_none_or(|earlier| earlier.id() != *id));
+    let mut changed =
+        Vec::from_iter(replaces.map(|id| replace(core, &live, &mut record, id)).transpose()?.flatten().map(Arc::new));
+    let record = match earlier {
+        Some(earlier) => earlier,
+        None => {
+            admit(core, &live, &mut record, replaces)?;
+            let record = Arc::new(record);
+            changed.push(record.clone());
+            record
+        }
     };
-    if let Some(twin) = live.iter().find(is_unsettled_twin) {
-        let text = format!(
-            "An earlier request like this may have been written already, so this could make two: {}",
-            twin.receipt.summary
-        );
-        record.proposal.warnings.push(Warning { severe: true, text });
-    }
 
-    let changed: Vec<_> = withdrawn.into_iter().chain([record]).map(Arc::new).collect();
     rows::save(&core.store, &changed.iter().map(Arc::as_ref).collect::<Vec<_>>())?;
     for record in &changed {
         match live.iter_mut().find(|known| known.id() == record.id()) {
@@ -101,7 +87,31 @@ pub fn submit(core: &Core, requested: &Requested, proposal: Proposal, replaces: 
     }
     drop(live);
     changed.iter().for_each(|record| book::announce(core, record, true));
-    changed.last().cloned().ok_or_else(|| Code::Internal.into())
+    Ok(record)
+}
+
+/// Checks that a new request may wait, and warns if one like it may have been written.
+fn admit(core: &Core, live: &[Arc<Record>], new: &mut Record, replaces: Option<&str>) -> Result<()> {
+    let is_replaced = |other: &Record| Some(other.id()) == replaces;
+    if live.iter().filter(|other| other.agent == new.agent && other.is_waiting() && !is_replaced(other)).count()
+        >= MAX_PENDING
+    {
+        return Err(Code::TooManyPending.into());
+    }
+    if !new.is_allowed(&core.store.state()) {
+        return Err(Code::NotGranted.into());
+    }
+    let mut unsettled = live
+        .iter()
+        .filter(|other| matches!(other.status(), Status::Running | Status::Unknown) && other.account == new.account);
+    if let Some(twin) = unsettled.find(|other| other.proposal.target == new.proposal.target || is_replaced(other)) {
+        let text = format!(
+            "An earlier request like this may have been written already, so this could make two: {}",
+            twin.receipt.summary
+        );
+        new.proposal.warnings.push(Warning { severe: true, text });
+    }
+    Ok(())
 }
 
 fn pending(requested: &Requested, proposal: Proposal) -> Result<Record> {

@@ -97,10 +97,10 @@ proptest! {
                     let replaces = replaces.filter(|_| !ids.is_empty()).map(|which| which.get(&ids).clone());
                     let requested = Requested::new(None, "doctor", &account, &(text, &replaces)).unwrap();
                     let id = submit(&core, &requested, proposal(text), replaces.as_deref()).unwrap().id().to_owned();
+                    if let Some((_, status @ Status::Pending)) = replaces.filter(|old| *old != id).and_then(|old| model.get_mut(&old)) {
+                        *status = Status::Withdrawn;
+                    }
                     if !model.contains_key(&id) {
-                        if let Some((_, status @ Status::Pending)) = replaces.and_then(|old| model.get_mut(&old)) {
-                            *status = Status::Withdrawn;
-                        }
                         prop_assert!(!model.values().any(|(other, status)| *other == text && status.is_open()), "doubled");
                         model.insert(id.clone(), (text, Status::Pending));
                         ids.push(id);
