@@ -2,11 +2,11 @@
 
 use crate::access::{self, Caller};
 use crate::core::Core;
-use crate::providers::google;
+use crate::providers::{github, google, linear};
 use crate::{accounts, activity, doctor, inventory, ledger, settings, sign_in, tools};
 use serde_json::Value;
 use std::sync::Arc;
-use vestibule_protocol::{self as protocol, Account, ActivityKind, Call, Code, Done, Provider, Request, Result};
+use vestibule_protocol::{self as protocol, ActivityKind, Call, Code, Done, Provider, Request, Result};
 
 /// Reads a request without echoing it: its text may hold a secret.
 pub fn parse(request: Value) -> Result<Request> {
@@ -66,12 +66,12 @@ async fn serve(core: &Arc<Core>, caller: &Caller, request: Request) -> Result<Va
         RemoveGoogleClient(it) => google::remove_client(core, &it.client).map(done)?,
         StartGoogle(it) => sign_in::begin(core, google::sign_in(core, caller, &it)?).await?,
         CompleteGoogle(it) => sign_in::complete(core, Provider::Google, &it.0).await?,
-        StartLinear(_) => Err(Code::Unconfigured)?,
+        StartLinear(it) => sign_in::begin(core, linear::sign_in(core, caller, &it).await?).await?,
         CompleteLinear(it) => sign_in::complete(core, Provider::Linear, &it.0).await?,
-        AddLinearKey(_) => Err::<Account, _>(Code::Unconfigured)?,
-        StartGithub(_) => Err(Code::Unconfigured)?,
-        PollGithub(_) => Err(Code::Unconfigured)?,
-        UseGhLogin(_) => Err(Code::Unconfigured)?,
+        AddLinearKey(it) => linear::add_key(core, caller, &it).await?,
+        StartGithub(it) => sign_in::begin_device(core, github::sign_in(core, caller, &it)?).await?,
+        PollGithub(it) => sign_in::poll(core, &it.flow).await?,
+        UseGhLogin(_) => github::use_gh_login(core, caller).await?,
         CheckSignIn(it) => sign_in::check(core, &it.flow)?,
         ConfirmSignIn(it) => sign_in::confirm(core, &it).await?,
         CancelSignIn(it) => sign_in::cancel(core, &it.flow),

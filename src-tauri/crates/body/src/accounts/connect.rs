@@ -98,6 +98,11 @@ fn store(state: &mut State, intent: &Intent, Consent { identified, credential }:
     if known.as_ref().is_some_and(|known| known.generation > intent.generation) {
         return Err(Code::Superseded.into());
     }
+    if matches!(credential, Credential::GhLogin) && known.as_ref().is_some_and(|it| it.credential.issuer().is_some()) {
+        return Err(Code::BadRequest.saying(
+            "That login is connected already, and a connection takes precedence. Disconnect it first to use gh.",
+        ));
+    }
     if state.accounts.len() >= MAX_ACCOUNTS {
         return Err(
             Code::TooLarge.saying(format!("A home holds at most {MAX_ACCOUNTS} accounts. Disconnect one first."))

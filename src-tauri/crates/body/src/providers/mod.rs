@@ -1,6 +1,8 @@
 //! What is particular to each provider. Sign-in state, refresh, disconnect, approvals and the ledger call this trait.
 
+pub mod github;
 pub mod google;
+pub mod linear;
 
 use crate::accounts::{Identified, StoredAccount};
 use crate::core::Core;
@@ -8,7 +10,9 @@ use crate::custody::oauth::{self, Issued};
 use crate::custody::{Issuer, Response, Rule, Session, Token, WriteError};
 use crate::ledger::{Attempt, Finding, Permit};
 use crate::store::State;
+use crate::tools::work::Tracker;
 use async_trait::async_trait;
+use std::sync::Arc;
 use vestibule_protocol::{Check, Code, Problem, Provider, Result, Write};
 
 #[async_trait]
@@ -28,7 +32,7 @@ pub trait Service: Send + Sync {
     }
 
     /// Finds out whose tokens these are, and what they allow. `nonce` is the one that the sign-in sent.
-    async fn identify(&self, core: &Core, issuer: &Issuer, issued: &Issued, nonce: &str) -> Result<Identified>;
+    async fn identify(&self, core: &Arc<Core>, issuer: &Issuer, issued: &Issued, nonce: &str) -> Result<Identified>;
 
     /// What the token endpoint's `error` means for a refresh.
     fn refresh_refused(&self, _account: &StoredAccount, error: &str) -> Problem {
@@ -50,6 +54,11 @@ pub trait Service: Send + Sync {
 
     /// Drops what is held in memory for an account that was disconnected or consented anew.
     fn forget(&self, _account_key: &str) {}
+
+    /// For a provider that has issues.
+    fn tracker(&self) -> Option<&dyn Tracker> {
+        None
+    }
 
     /// Runs between the approval and the write. Refuses if the target has changed, and gives the ids of existing
     /// items that must not be taken for the new one.
@@ -74,12 +83,16 @@ pub trait Service: Send + Sync {
 #[derive(Default)]
 pub struct Services {
     pub google: google::Google,
+    github: github::Github,
+    linear: linear::Linear,
 }
 
 impl Services {
     pub fn of(&self, provider: Provider) -> &dyn Service {
         match provider {
-            Provider::Google | Provider::Github | Provider::Linear => &self.google,
+            Provider::Google => &self.google,
+            Provider::Github => &self.github,
+            Provider::Linear => &self.linear,
         }
     }
 }

@@ -65,7 +65,7 @@ pub async fn complete(core: &Arc<Core>, provider: Provider, redirect: &Redirect)
 
 /// Spends the redirect's `state`, and gives its flow's id with what came of the code. An error spends nothing.
 pub(super) async fn redeem(
-    core: &Core,
+    core: &Arc<Core>,
     provider: Provider,
     redirect: &Redirect,
     admits: impl FnOnce(&Waiting) -> bool,
@@ -100,7 +100,7 @@ impl Waiting {
         Ok(())
     }
 
-    async fn exchange(self, core: &Core, intent: &Intent, redirect: &Redirect) -> Result<Consent> {
+    async fn exchange(self, core: &Arc<Core>, intent: &Intent, redirect: &Redirect) -> Result<Consent> {
         let refused = |error: &str| match error {
             "invalid_scope" => Code::SignInFailed
                 .saying("The provider refused a scope. If you chose the draft-only scope, connect again without it."),

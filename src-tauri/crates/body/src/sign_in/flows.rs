@@ -2,6 +2,7 @@
 
 use super::WebPorts;
 use super::code::Waiting;
+use super::device::Polling;
 use crate::accounts::{self, Consent, Intent};
 use crate::clock::Deadline;
 use crate::core::Core;
@@ -31,6 +32,7 @@ pub struct Flow {
 
 pub enum Stage {
     Redirect(Box<Waiting>),
+    Device(Box<Polling>),
     /// The provider is being asked, and the flow cannot be entered again.
     Exchanging,
     Held(Box<Consent>),

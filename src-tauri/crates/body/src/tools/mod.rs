@@ -2,6 +2,7 @@
 
 mod context;
 pub mod paging;
+pub mod work;
 mod writes;
 
 pub use context::{Context, RESULT_CHARS};
@@ -13,7 +14,7 @@ use crate::providers::google;
 use serde_json::{Value, json};
 use std::sync::Arc;
 use vestibule_protocol::tools::Tool;
-use vestibule_protocol::{Code, Grant, Result};
+use vestibule_protocol::{Grant, Result};
 
 pub async fn call(core: &Arc<Core>, caller: &Caller, tool: Tool) -> Result<Value> {
     let context = &Context::new(core, caller, &tool)?;
@@ -26,14 +27,19 @@ pub async fn call(core: &Arc<Core>, caller: &Caller, tool: Tool) -> Result<Value
         Tool::CalendarEvents(it) => google::calendar_events(context, it).await,
         Tool::DriveSearch(it) => google::drive_search(context, it).await,
         Tool::DriveFile(it) => google::drive_file(context, it).await,
-        Tool::WorkProjects(_)
-        | Tool::WorkList(_)
-        | Tool::WorkShow(_)
-        | Tool::WorkCreate(_)
-        | Tool::WorkUpdate(_)
-        | Tool::WorkComment(_) => Err(Code::NotConnected.into()),
+        Tool::WorkProjects(it) => work::work_projects(context, it).await,
+        Tool::WorkList(it) => work::work_list(context, it).await,
+        Tool::WorkShow(it) => work::work_show(context, it).await,
+        Tool::WorkCreate(it) => work::work_create(context, it).await,
+        Tool::WorkUpdate(it) => work::work_update(context, it).await,
+        Tool::WorkComment(it) => work::work_comment(context, it).await,
         Tool::OperationStatus(it) => writes::status(context, it.operation.as_deref()).await,
     }
+}
+
+/// Models often send an empty text for an argument that they mean to leave out.
+pub fn given(argument: &Option<String>) -> Option<&str> {
+    argument.as_deref().map(str::trim).filter(|text| !text.is_empty())
 }
 
 fn accounts(context: &Context) -> Value {

@@ -31,6 +31,7 @@ use crate::ledger::{Attempt, Finding, Permit};
 use crate::store::State;
 use async_trait::async_trait;
 use futures::future::join_all;
+use std::sync::Arc;
 use vestibule_protocol::{Check, Code, Problem, Result, Write};
 
 /// How far this machine's clock may be from Google's.
@@ -60,7 +61,7 @@ impl Service for Google {
         state.google_clients.iter().find(|client| client.public.id == client_id)?.secret.clone()
     }
 
-    async fn identify(&self, core: &Core, issuer: &Issuer, issued: &Issued, nonce: &str) -> Result<Identified> {
+    async fn identify(&self, core: &Arc<Core>, issuer: &Issuer, issued: &Issued, nonce: &str) -> Result<Identified> {
         identity::identify(core, &self.keys, &issuer.client_id, issued, nonce).await
     }
 

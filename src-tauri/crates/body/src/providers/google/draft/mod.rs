@@ -7,7 +7,7 @@ mod save;
 pub use resolve::resolve;
 pub use save::{existing, outgoing, post, verify};
 
-use crate::tools::Context;
+use crate::tools::{Context, given};
 use serde_json::Value;
 use vestibule_protocol::tools::MailDraft;
 use vestibule_protocol::{Code, DraftWrite, Grant, Provider, Result, Write};
@@ -19,11 +19,6 @@ pub async fn mail_draft(context: &Context<'_>, request: &MailDraft) -> Result<Va
         context.require(Grant::MailRead)?;
     }
     context.request_write(&session, given(&request.replaces), resolve(&session, request)).await
-}
-
-/// Models often send an empty text for an argument that they mean to leave out.
-fn given(argument: &Option<String>) -> Option<&str> {
-    argument.as_deref().map(str::trim).filter(|text| !text.is_empty())
 }
 
 pub fn of(write: &Write) -> Result<&DraftWrite> {

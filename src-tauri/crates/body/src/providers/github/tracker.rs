@@ -1,0 +1,176 @@
+//! GitHub's issues as a [`Tracker`].
+
+use super::rest::{self, API, in_repository};
+use super::shapes::{self, Found, Issue, Label, Repository, User};
+use super::{Github, status};
+use crate::custody::{ApiRequest, Response, Session, WriteError};
+use crate::ledger::Permit;
+use crate::tools::paging::{Page, without_nulls};
+use crate::tools::work::{Comment, Filter, Item, Listed, Person, Project, Tracker, same_name};
+use async_trait::async_trait;
+use http::Method;
+use serde_json::{Value, json};
+use vestibule_protocol::{Code, Result, WorkAction, WorkWrite};
+
+const SSO_LEFT_OUT: &str = "GitHub left out organisations that want the owner's single sign-on.";
+const SEARCH_CUT_SHORT: &str = "GitHub's search ran out of time, so issues may be missing.";
+
+#[async_trait]
+impl Tracker for Github {
+    async fn projects(&self, session: &Session, _: &str, page: Option<String>) -> Result<Listed<Project>> {
+        let first = ApiRequest::get(API, &["user", "repos"])?.query("sort", "pushed");
+        let response = rest::read_page(session, first, page).await?;
+        Ok(listed(&response, response.json::<Vec<Repository>>()?.into_iter().map(Project::from)))
+    }
+
+    async fn project(&self, session: &Session, name: &str) -> Result<Project> {
+        let repository = find(session, name, &[]).await?.ok_or(Code::UnknownProject)?;
+        Ok(repository.json::<Repository>()?.into())
+    }
+
+    async fn labels(&self, session: &Session, project: &Project, page: Option<String>) -> Result<Page<String>> {
+        let first = in_repository(Method::GET, &project.names.usual, &["labels"])?;
+        Ok(rest::page(session, first, page).await?.map(|label: Label| label.name))
+    }
+
+    async fn person(&self, session: &Session, name: &str) -> Result<Option<Person>> {
+        if same_name(name, "me") {
+            return Ok(Some(shapes::person(&rest::me(session).await?.login)));
+        }
+        Ok(Some(name.trim_start_matches('@')).filter(|login| rest::is_name(login)).map(shapes::person))
+    }
+
+    async fn can_be_assigned(&self, session: &Session, project: &Project, person: &Person) -> Result<bool> {
+        Ok(find(session, &project.names.usual, &["assignees", &person.name]).await?.is_some())
+    }
+
+    async fn people(&self, session: &Session, project: &Project) -> Result<Vec<String>> {
+        let first = in_repository(Method::GET, &project.names.usual, &["assignees"])?;
+        Ok(rest::page(session, first, None).await?.map(|user: User| user.login).items)
+    }
+
+    async fn items(&self, session: &Session, filter: &Filter<'_>, page: Option<String>) -> Result<Listed<Item>> {
+        let first = filter.text.map_or_else(|| listing(filter), |text| search(filter, text))?.query("sort", "updated");
+        let response = rest::read_page(session, first, page).await?;
+        let Found { items, incomplete_results } = match filter.text {
+            Some(_) => response.json()?,
+            None => Found { items: response.json()?, incomplete_results: false },
+        };
+        let listed = listed(&response, items.into_iter().filter_map(Issue::into_item));
+        Ok(Listed { incomplete: listed.incomplete.or(incomplete_results.then_some(SEARCH_CUT_SHORT)), ..listed })
+    }
+
+    async fn item(&self, session: &Session, id: &str) -> Result<(Project, Item)> {
+        let (repository, number) = split(id)?;
+        let issue: Issue = find(session, repository, &["issues", number]).await?.ok_or(Code::NotFound)?.json()?;
+        let item = issue.into_item().ok_or_else(|| {
+            Code::NotFound
+                .saying("That is a pull request, and Vestibule works only on issues. Take an id from work_list.")
+        })?;
+        Ok((self.project(session, &item.project.usual).await?, item))
+    }
+
+    fn item_id(&self, project: &Project, number: u64) -> String {
+        format!("{}#{number}", project.names.usual)
+    }
+
+    async fn comments(&self, session: &Session, item: &Item, page: Option<String>) -> Result<Page<Comment>> {
+        let (repository, number) = split(&item.id)?;
+        let first = in_repository(Method::GET, repository, &["issues", number, "comments"])?;
+        Ok(rest::page(session, first, page).await?.map(|comment: shapes::Comment| comment.on(item)))
+    }
+
+    async fn comment(&self, session: &Session, item: &Item, id: &str) -> Result<Option<Comment>> {
+        let found = find(session, &item.project.usual, &["issues", "comments", id]).await?;
+        found.map(|response| Ok(response.json::<shapes::Comment>()?.on(item))).transpose()
+    }
+
+    async fn resolve(&self, _: &Session, item: Option<&Item>, labels: &[String], write: &mut WorkWrite) -> Result<()> {
+        status::mark(item, labels, &mut write.after)
+    }
+}
+
+async fn find(session: &Session, repository: &str, path: &[&str]) -> Result<Option<Response>> {
+    let Ok(request) = in_repository(Method::GET, repository, path) else { return Ok(None) };
+    match rest::read(session, request).await {
+        Err(problem) if problem.error == Code::NotFound => Ok(None),
+        answer => answer.map(Some),
+    }
+}
+
+fn split(id: &str) -> Result<(&str, &str)> {
+    id.split_once('#').filter(|(_, number)| number.parse::<u64>().is_ok()).ok_or_else(|| Code::NotFound.into())
+}
+
+fn listed<T>(response: &Response, items: impl Iterator<Item = T>) -> Listed<T> {
+    let partial = response.header("x-github-sso").is_some_and(|header| header.starts_with("partial-results"));
+    let page = Page { items: items.collect(), next: rest::next_page(response) };
+    Listed { page, incomplete: partial.then_some(SSO_LEFT_OUT) }
+}
+
+/// `None` for both.
+fn state(filter: &Filter) -> Option<&'static str> {
+    let mut states = filter.statuses.iter().map(|status| status::state(*status).0);
+    states.next().filter(|first| states.all(|state| state == *first))
+}
+
+/// A label that GitHub's syntax cannot hold is left to the tool's own filter.
+fn plain_label<'a>(filter: &Filter<'a>) -> Option<&'a str> {
+    filter.label.filter(|label| !label.contains([',', '"', '\\']))
+}
+
+fn listing(filter: &Filter) -> Result<ApiRequest> {
+    let request = match filter.project {
+        Some(project) => in_repository(Method::GET, &project.names.usual, &["issues"])?,
+        None => ApiRequest::get(API, &["issues"])?.query("filter", "assigned"),
+    };
+    Ok(request
+        .query("state", state(filter).unwrap_or("all"))
+        .query_if("labels", plain_label(filter))
+        .query_if("assignee", filter.assignee.map(|person| &person.name)))
+}
+
+/// Each word is quoted, so that none can be a qualifier or an operator.
+fn search(filter: &Filter, text: &str) -> Result<ApiRequest> {
+    let mut terms = vec!["is:issue".to_owned()];
+    terms.push(filter.project.map_or("assignee:@me".to_owned(), |project| format!("repo:{}", project.names.usual)));
+    terms.extend(state(filter).map(|state| format!("state:{state}")));
+    terms.extend(plain_label(filter).map(|label| format!("label:\"{label}\"")));
+    terms.extend(filter.assignee.map(|person| format!("assignee:{}", person.name)));
+    terms.extend(text.replace(['"', '\\', '“', '”'], " ").split_whitespace().map(|word| format!("\"{word}\"")));
+    Ok(ApiRequest::get(API, &["search", "issues"])?.query("q", terms.join(" ")))
+}
+
+pub fn repository_of(write: &WorkWrite) -> &str {
+    write.project.trim_start_matches("github:")
+}
+
+pub async fn post(session: &Session, permit: Permit, write: &WorkWrite) -> Result<String, WriteError> {
+    let request = request_for(write).map_err(WriteError::NotWritten)?;
+    let answer: Value = session.write(permit, request).await?.json().map_err(|_| WriteError::Unknown)?;
+    let id = match write.action {
+        WorkAction::Comment => answer["id"].as_u64().map(|id| id.to_string()),
+        _ => answer["number"].as_u64().map(|number| format!("{}#{number}", repository_of(write))),
+    };
+    id.ok_or(WriteError::Unknown)
+}
+
+fn request_for(write: &WorkWrite) -> Result<ApiRequest> {
+    let (after, repository) = (&write.after, repository_of(write));
+    let number = write.item.as_ref().map(|item| split(&item.id)).transpose()?.unwrap_or_default().1;
+    let request = match write.action {
+        WorkAction::Create => in_repository(Method::POST, repository, &["issues"]),
+        WorkAction::Update => in_repository(Method::PATCH, repository, &["issues", number]),
+        WorkAction::Comment => in_repository(Method::POST, repository, &["issues", number, "comments"]),
+    };
+    let (state, reason) = after.status.filter(|_| write.action == WorkAction::Update).map(status::state).unzip();
+    let assignees = after.assignee.as_ref().map(|login| Vec::from_iter(Some(login).filter(|login| !login.is_empty())));
+    Ok(rest::versioned(request?).json(&without_nulls(json!({
+        "title": after.title,
+        "body": after.body,
+        "labels": after.labels,
+        "assignees": assignees,
+        "state": state,
+        "state_reason": reason.flatten(),
+    }))))
+}

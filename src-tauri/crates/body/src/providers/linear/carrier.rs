@@ -1,0 +1,161 @@
+//! The HTTP client under `rmcp`, which is custody. Each message gets one whole answer, so `rmcp` has no stream to
+//! resume and no session to recover, and never sends anything twice.
+
+use super::MCP_URL;
+use super::rules::RULES;
+use crate::core::Core;
+use crate::custody::{ApiRequest, Response, Session, Token, WriteError};
+use crate::ledger::Permit;
+use futures::stream::{self, BoxStream, StreamExt};
+use http::{HeaderName, HeaderValue, StatusCode, header};
+use parking_lot::Mutex;
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, ErrorData, RequestId, ServerJsonRpcMessage};
+use rmcp::transport::streamable_http_client::{
+    SseError, StreamableHttpClient, StreamableHttpError, StreamableHttpPostResponse as Posted,
+};
+use serde_json::{Value, json};
+use sse_stream::{Sse, SseStream};
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::sync::{Arc, Weak};
+use vestibule_protocol::{Code, Problem, Result};
+
+const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
+
+pub type Failure = StreamableHttpError<Problem>;
+type Headers = HashMap<HeaderName, HeaderValue>;
+
+#[derive(Clone)]
+pub struct Carrier {
+    /// Weak, because the core keeps the connections.
+    core: Weak<Core>,
+    access: Access,
+}
+
+#[derive(Clone)]
+pub enum Access {
+    /// With a token that is not stored yet.
+    SignIn(Token),
+    /// As the account with this key.
+    Read(String),
+    /// Likewise, but the connection's one tool call is the write.
+    Write(String, Arc<Mutex<Progress>>),
+}
+
+pub enum Progress {
+    Unsent(Permit),
+    Sent,
+    Refused(Problem),
+}
+
+impl Carrier {
+    pub fn new(core: &Arc<Core>, access: Access) -> Self {
+        Self { core: Arc::downgrade(core), access }
+    }
+
+    async fn send(&self, request: ApiRequest, is_call: bool) -> Result<Response> {
+        let core = self.core.upgrade().ok_or(Code::NotRunning)?;
+        let session = |key| core.store.state().account(key).map(|account| Session::new(&core, account));
+        match &self.access {
+            Access::SignIn(token) => core.transport.sign_in(RULES, request.bearer(token)).await,
+            Access::Write(key, progress) if is_call => {
+                let session = session(key)?;
+                let Progress::Unsent(permit) = std::mem::replace(&mut *progress.lock(), Progress::Sent) else {
+                    return Err(Code::CustodyRefused.into());
+                };
+                session.write(permit, request).await.map_err(|error| {
+                    if let WriteError::NotWritten(problem) = error {
+                        *progress.lock() = Progress::Refused(problem);
+                    }
+                    Code::ProviderUnavailable.into()
+                })
+            }
+            Access::Read(key) | Access::Write(key, _) => session(key)?.read(&request).await,
+        }
+    }
+
+    async fn post(&self, message: ClientJsonRpcMessage, session: Option<Arc<str>>, headers: Headers) -> Result<Posted> {
+        let mut request = ApiRequest::post(MCP_URL, &[])?
+            .header(header::ACCEPT, "application/json, text/event-stream")
+            .json(&json!(message));
+        for (name, value) in headers {
+            request = request.header(name, value.to_str().map_err(|_| Code::Internal)?);
+        }
+        if let Some(session) = session {
+            request = request.header(SESSION_ID, &*session);
+        }
+        let ClientJsonRpcMessage::Request(asked) = message else {
+            let response = self.send(request, false).await?;
+            return if response.status.is_success() { Ok(Posted::Accepted) } else { Err(refusal(&response)) };
+        };
+        let response = self.send(request, matches!(asked.request, ClientRequest::CallToolRequest(_))).await?;
+        let answer = match response.status.as_u16() {
+            200..=299 => answer_in(&response, &asked.id).await.ok_or(Code::BadProviderReply)?,
+            // How a server from before `server/discover` refuses it. `rmcp` then begins with `initialize`.
+            400 | 404 | 405 if matches!(asked.request, ClientRequest::DiscoverRequest(_)) => {
+                ServerJsonRpcMessage::error(ErrorData::invalid_request("", None), Some(asked.id))
+            }
+            _ => return Err(refusal(&response)),
+        };
+        Ok(Posted::Json(answer, response.header(SESSION_ID.as_str()).map(str::to_owned)))
+    }
+}
+
+/// The answer to the request `id`, from JSON or from among a stream's events.
+async fn answer_in(response: &Response, id: &RequestId) -> Option<ServerJsonRpcMessage> {
+    let messages: Vec<Value> = match response.header("content-type") {
+        Some(kind) if kind.starts_with(mime::TEXT_EVENT_STREAM.as_ref()) => {
+            let bytes = stream::iter([Ok::<_, Infallible>(bytes::Bytes::copy_from_slice(&response.body))]);
+            let events = SseStream::from_bytes_stream(bytes).take_while(|event| std::future::ready(event.is_ok()));
+            let events: Vec<_> = events.collect().await;
+            events.into_iter().filter_map(|event| serde_json::from_str(&event.ok()?.data?).ok()).collect()
+        }
+        _ => vec![response.json().ok()?],
+    };
+    let answer = messages.into_iter().find(|message| message["id"] == json!(id) && message["method"].is_null())?;
+    serde_json::from_value(answer).ok()
+}
+
+pub fn refusal(response: &Response) -> Problem {
+    match response.status {
+        StatusCode::TOO_MANY_REQUESTS => {
+            let seconds = response.header("retry-after").and_then(|seconds| seconds.parse().ok());
+            Problem::from(Code::RateLimited).with_retry_after(seconds.unwrap_or(60))
+        }
+        StatusCode::UNAUTHORIZED => Code::SignInFailed.into(),
+        StatusCode::FORBIDDEN => Code::ProviderRefused.into(),
+        // The session has ended, or the server has moved to another revision of MCP.
+        StatusCode::BAD_REQUEST | StatusCode::NOT_FOUND => Code::BadProviderReply.into(),
+        _ => Code::ProviderUnavailable.into(),
+    }
+}
+
+impl StreamableHttpClient for Carrier {
+    type Error = Problem;
+
+    async fn post_message(
+        &self,
+        _: Arc<str>,
+        message: ClientJsonRpcMessage,
+        session: Option<Arc<str>>,
+        _: Option<String>,
+        headers: Headers,
+    ) -> Result<Posted, Failure> {
+        self.post(message, session, headers).await.map_err(Failure::Client)
+    }
+
+    async fn delete_session(&self, _: Arc<str>, _: Arc<str>, _: Option<String>, _: Headers) -> Result<(), Failure> {
+        Err(Failure::ServerDoesNotSupportDeleteSession)
+    }
+
+    async fn get_stream(
+        &self,
+        _: Arc<str>,
+        _: Option<Arc<str>>,
+        _: Option<String>,
+        _: Option<String>,
+        _: Headers,
+    ) -> Result<BoxStream<'static, Result<Sse, SseError>>, Failure> {
+        Err(Failure::ServerDoesNotSupportSse)
+    }
+}

@@ -1,0 +1,81 @@
+//! Finding a team by its key or its name. Linear's list of teams lacks their keys, which only issue ids show.
+
+use super::Linear;
+use super::shapes::{Issue, List, State, Team};
+use crate::custody::Session;
+use crate::tools::paging::{Page, without_nulls};
+use crate::tools::work::{Project, all_pages};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use vestibule_protocol::{Code, Result};
+
+const PAGE_SIZE: usize = 100;
+/// Each costs a call.
+const MAX_TEAMS_TRIED: usize = 30;
+
+impl Linear {
+    /// `None` if what the arguments name does not exist.
+    pub(super) async fn find<T: DeserializeOwned>(
+        &self,
+        session: &Session,
+        tool: &'static str,
+        arguments: Value,
+    ) -> Result<Option<T>> {
+        match self.connections.read(session, tool, arguments).await {
+            Err(problem) if problem.error == Code::NotFound => Ok(None),
+            answer => answer.map(Some),
+        }
+    }
+
+    pub(super) async fn page<T: DeserializeOwned>(
+        &self,
+        session: &Session,
+        tool: &'static str,
+        mut arguments: Value,
+        cursor: Option<String>,
+    ) -> Result<Page<T>> {
+        (arguments["limit"], arguments["cursor"]) = (PAGE_SIZE.into(), cursor.into());
+        Ok(self.connections.read::<List<T>>(session, tool, without_nulls(arguments)).await?.into())
+    }
+
+    pub(super) async fn teams(&self, session: &Session, cursor: Option<String>) -> Result<Page<Project>> {
+        Ok(self.page::<Team>(session, "list_teams", json!({}), cursor).await?.map(Project::from))
+    }
+
+    pub(super) async fn states(&self, session: &Session, team: &str) -> Result<Vec<State>> {
+        Ok(self.find(session, "list_issue_statuses", json!({"team": team})).await?.unwrap_or_default())
+    }
+
+    /// The team with its key, if it has an issue. Linear may take `team` loosely, so the answer must bear it out.
+    pub(super) async fn team_by_issue(&self, session: &Session, team: &str) -> Result<Option<Project>> {
+        let found: Option<List<Issue>> = self.find(session, "list_issues", json!({"team": team, "limit": 1})).await?;
+        let found = found.and_then(|list| Page::from(list).items.first().map(Issue::team));
+        Ok(found.filter(|found| found.id == team || found.names.include(team)))
+    }
+
+    pub(super) async fn team(&self, session: &Session, name: &str) -> Result<Project> {
+        if let Some(team) = self.team_by_issue(session, name).await? {
+            return Ok(team);
+        }
+        let teams = all_pages(|cursor| self.teams(session, cursor)).await?.0;
+        if let Some(team) = teams.iter().find(|team| team.names.include(name)) {
+            return Ok(team.clone());
+        }
+        // The key of a team with no issue, whose states show which team it is; or a key that Linear did not take.
+        let state = self.states(session, name).await?.pop();
+        for team in teams.into_iter().take(MAX_TEAMS_TRIED) {
+            let found = match (self.team_by_issue(session, &team.id).await?, &state) {
+                (None, Some(state)) if self.states(session, &team.id).await?.iter().any(|own| own.id == state.id) => {
+                    let mut team = team;
+                    team.names.other = Some(std::mem::replace(&mut team.names.usual, name.to_uppercase()));
+                    Some(team)
+                }
+                (keyed, _) => keyed.filter(|team| team.names.include(name)),
+            };
+            if let Some(team) = found {
+                return Ok(team);
+            }
+        }
+        Err(Code::UnknownProject.into())
+    }
+}

@@ -1,0 +1,167 @@
+//! From what an agent calls a project or an issue to the thing itself. The agent's list of projects is checked against
+//! where the provider says that it is now.
+
+use super::text::{MAX_NAME_CHARS, argument, choices, one_line};
+use super::{Item, Names, Person, Project, Tracker};
+use crate::accounts::choose;
+use crate::custody::{Credential, Session};
+use crate::tools::{Context, given};
+use futures::future::join_all;
+use vestibule_protocol::{Code, Problem, Provider, Result, SignInMethod};
+
+pub const TRACKERS: &[Provider] = &[Provider::Github, Provider::Linear];
+
+/// An account at a tracker, as one agent may use it.
+pub struct Desk<'a> {
+    pub context: &'a Context<'a>,
+    pub session: &'a Session,
+    pub tracker: &'a dyn Tracker,
+}
+
+pub struct ProjectName<'a> {
+    pub provider: Provider,
+    pub name: &'a str,
+}
+
+pub enum ItemName<'a> {
+    Whole(Provider, String),
+    Number(ProjectName<'a>, u64),
+}
+
+impl<'a> ProjectName<'a> {
+    pub fn parse(text: &'a str) -> Result<Self> {
+        let (prefix, name) = one_line("project", text.trim(), MAX_NAME_CHARS)?.split_once(':').unwrap_or_default();
+        match prefix.to_ascii_lowercase().parse() {
+            Ok(provider) if TRACKERS.contains(&provider) && !name.trim().is_empty() => {
+                Ok(Self { provider, name: name.trim() })
+            }
+            _ => Err(Code::UnknownProject
+                .saying("Give `project` as github:OWNER/REPO or linear:TEAM. work_projects lists the exact values.")),
+        }
+    }
+}
+
+impl<'a> ItemName<'a> {
+    pub fn parse(id: &str, project: &'a Option<String>) -> Result<Self> {
+        let id = one_line("id", id.trim(), MAX_NAME_CHARS)?;
+        let id = id.strip_prefix("github:").or(id.strip_prefix("linear:")).unwrap_or(id);
+        let project = argument("project", project)?.map(ProjectName::parse).transpose()?;
+        let is_linears = id.contains('-') && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+        match (id.trim_start_matches('#').parse(), project) {
+            (Ok(number), Some(project)) => Ok(Self::Number(project, number)),
+            _ if id.contains('/') && id.contains('#') => Ok(Self::Whole(Provider::Github, id.to_owned())),
+            _ if is_linears => Ok(Self::Whole(Provider::Linear, id.to_owned())),
+            _ => Err(Code::BadRequest
+                .saying("Give `id` as work_list does (OWNER/REPO#12 or ENG-12), or as a number with `project`.")),
+        }
+    }
+
+    pub fn provider(&self) -> Provider {
+        match self {
+            Self::Whole(provider, _) | Self::Number(ProjectName { provider, .. }, _) => *provider,
+        }
+    }
+
+    fn project(&self) -> Option<&str> {
+        match self {
+            Self::Whole(Provider::Github, id) => id.split('#').next(),
+            Self::Whole(_, id) => id.split('-').next(),
+            Self::Number(project, _) => Some(project.name),
+        }
+    }
+}
+
+/// The accounts that a call may use. A connection to GitHub takes precedence over the gh login.
+pub fn sessions(context: &Context, providers: &[Provider], account: &Option<String>) -> Result<Vec<Session>> {
+    let mut sessions = context.sessions(providers, given(account))?;
+    let accounts = || sessions.iter().map(|session| &session.account);
+    if accounts().any(|it| it.provider == Provider::Github && it.credential.method() == SignInMethod::Oauth) {
+        sessions.retain(|session| !matches!(session.account.credential, Credential::GhLogin));
+    }
+    Ok(sessions)
+}
+
+/// The one account in which `look` finds something, and what it found.
+pub async fn find_in<'a, T, F: Future<Output = Result<T>>>(
+    context: &'a Context<'a>,
+    sessions: &'a [Session],
+    look: impl Fn(Desk<'a>) -> F,
+) -> Result<(Desk<'a>, T)> {
+    let looks = sessions.iter().map(|session| Ok(look(Desk::new(context, session)?)));
+    let (mut found, mut problems) = (Vec::new(), Vec::new());
+    for (session, outcome) in sessions.iter().zip(join_all(looks.collect::<Result<Vec<_>>>()?).await) {
+        match outcome {
+            Ok(value) => found.push((session, value)),
+            Err(problem) => problems.push(problem),
+        }
+    }
+    // An account that could not be asked says more than one that lacks it.
+    if let (true, Some(problem)) = (found.is_empty(), problems.into_iter().min_by_key(is_absence)) {
+        return Err(problem);
+    }
+    choose(found.iter().map(|(session, _)| &session.account), None)?;
+    let (session, value) = found.pop().ok_or(Code::Internal)?;
+    Ok((Desk::new(context, session)?, value))
+}
+
+pub fn is_absence(problem: &Problem) -> bool {
+    matches!(problem.error, Code::NotFound | Code::UnknownProject | Code::NotGranted)
+}
+
+impl<'a> Desk<'a> {
+    pub fn new(context: &'a Context<'a>, session: &'a Session) -> Result<Self> {
+        Ok(Self { context, session, tracker: session.service().tracker().ok_or(Code::Internal)? })
+    }
+
+    /// The project's `project` value, if the agent may use it.
+    pub fn admit(&self, project: &Names) -> Result<String> {
+        project.all().find_map(|name| self.allowed(name)).ok_or_else(|| self.not_allowed())
+    }
+
+    pub async fn project(&self, name: &str) -> Result<Project> {
+        let project = self.tracker.project(self.session, name).await.map_err(|it| self.discreet(Some(name), it))?;
+        self.admit(&project.names).map(|_| project)
+    }
+
+    pub async fn item(&self, name: &ItemName<'_>) -> Result<(Project, Item)> {
+        let id = match name {
+            ItemName::Whole(_, id) => id.clone(),
+            ItemName::Number(project, number) => self.tracker.item_id(&self.project(project.name).await?, *number),
+        };
+        let found = self.tracker.item(self.session, &id).await.map_err(|it| self.discreet(name.project(), it))?;
+        self.admit(&found.0.names).map(|_| found)
+    }
+
+    pub async fn unknown_person(&self, project: &Project) -> Problem {
+        let known = self.tracker.people(self.session, project).await.unwrap_or_default();
+        let advice = if known.is_empty() { String::new() } else { format!(" or one of: {}", choices(&known)) };
+        Code::BadRequest.saying(format!("That `assignee` is nobody who can be assigned here. Use `me`{advice}."))
+    }
+
+    pub async fn person(&self, project: &Project, name: &str) -> Result<Person> {
+        match self.tracker.person(self.session, name).await? {
+            Some(person) => Ok(person),
+            None => Err(self.unknown_person(project).await),
+        }
+    }
+
+    fn allowed(&self, name: &str) -> Option<String> {
+        Some(format!("{}:{name}", self.session.account.provider)).filter(|it| self.context.allowed.has_project(it))
+    }
+
+    /// Of a project outside its list, an agent does not learn even whether it exists.
+    fn discreet(&self, asked: Option<&str>, problem: Problem) -> Problem {
+        let tells = is_absence(&problem)
+            || matches!(problem.error, Code::IssuesDisabled | Code::SsoRequired | Code::AdminBlocked);
+        if tells && self.allowed(asked.unwrap_or_default()).is_none() { self.not_allowed() } else { problem }
+    }
+
+    fn not_allowed(&self) -> Problem {
+        let own: Vec<_> = self.context.allowed.projects.iter().cloned().collect();
+        Code::NotGranted.saying(format!(
+            "That is not in a project that this agent may use, or it has moved out of one. Use one of {}, or ask the \
+             owner to allow more under Agents in Vestibule.",
+            choices(&own)
+        ))
+    }
+}

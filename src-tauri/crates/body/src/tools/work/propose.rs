@@ -1,0 +1,152 @@
+//! `work_create`, `work_update` and `work_comment`: working out exactly what the owner is asked.
+
+use super::locate::{self, Desk, ItemName, ProjectName, find_in};
+use super::receipt::present_values;
+use super::text::{MAX_NAME_CHARS, choices, line, one_line};
+use super::{ASSIGNEE_ID, Item, PROJECT_ID, Project, all_pages, same_name};
+use crate::ledger::Proposal;
+use crate::tools::{Context, given};
+use serde_json::Value;
+use vestibule_protocol::tools::{WorkComment, WorkCreate, WorkUpdate};
+use vestibule_protocol::{Code, Grant, Result, WorkAction, WorkFields, WorkTarget, WorkWrite, Write};
+
+/// The lower of the two services' own limits.
+const MAX_TITLE_CHARS: usize = 255;
+const MAX_BODY_CHARS: usize = 65_536;
+const MAX_LABELS: usize = 100;
+
+enum Target<'a> {
+    Project(ProjectName<'a>),
+    Item(ItemName<'a>),
+}
+
+pub async fn work_create(context: &Context<'_>, request: &WorkCreate) -> Result<Value> {
+    let fields = WorkFields {
+        title: Some(request.title.clone()),
+        body: request.body.clone().filter(|body| !body.trim().is_empty()),
+        status: request.status,
+        labels: request.labels.clone().filter(|labels| !labels.is_empty()),
+        assignee: given(&request.assignee).map(str::to_owned),
+    };
+    let target = Target::Project(ProjectName::parse(&request.project)?);
+    ask(context, WorkAction::Create, &target, fields, &request.account).await
+}
+
+pub async fn work_update(context: &Context<'_>, request: &WorkUpdate) -> Result<Value> {
+    let WorkUpdate { body, status, labels, assignee, .. } = request.clone();
+    let fields = WorkFields { title: given(&request.title).map(str::to_owned), body, status, labels, assignee };
+    if fields == WorkFields::default() {
+        return Err(Code::BadRequest.saying("Give at least one of `title`, `body`, `status`, `labels` and `assignee`."));
+    }
+    let target = Target::Item(ItemName::parse(&request.id, &request.project)?);
+    ask(context, WorkAction::Update, &target, fields, &request.account).await
+}
+
+pub async fn work_comment(context: &Context<'_>, request: &WorkComment) -> Result<Value> {
+    if request.body.trim().is_empty() {
+        return Err(Code::BadRequest.saying("The comment is empty. Put its text in `body`."));
+    }
+    let fields = WorkFields { body: Some(request.body.clone()), ..WorkFields::default() };
+    let target = Target::Item(ItemName::parse(&request.id, &request.project)?);
+    ask(context, WorkAction::Comment, &target, fields, &request.account).await
+}
+
+async fn ask(
+    context: &Context<'_>,
+    action: WorkAction,
+    target: &Target<'_>,
+    fields: WorkFields,
+    account: &Option<String>,
+) -> Result<Value> {
+    let fields = bounded(fields)?;
+    let provider = match target {
+        Target::Project(name) => name.provider,
+        // The receipt shows the agent the issue's title.
+        Target::Item(name) => context.require(Grant::WorkRead).map(|()| name.provider())?,
+    };
+    let sessions = locate::sessions(context, &[provider], account)?;
+    let desk = match sessions.as_slice() {
+        // A repeated call is then recognised without asking the provider.
+        [only] => Desk::new(context, only)?,
+        several => find_in(context, several, |desk| async move { target.find(&desk).await }).await?.0,
+    };
+    context.request_write(desk.session, None, resolve(&desk, action, target, fields)).await
+}
+
+impl Target<'_> {
+    async fn find(&self, desk: &Desk<'_>) -> Result<(Project, Option<Item>)> {
+        match self {
+            Self::Project(name) => Ok((desk.project(name.name).await?, None)),
+            Self::Item(name) => desk.item(name).await.map(|(project, item)| (project, Some(item))),
+        }
+    }
+}
+
+fn bounded(fields: WorkFields) -> Result<WorkFields> {
+    let tidy = |name, text: &str, most| one_line(name, text.trim(), most).map(str::to_owned);
+    let title = fields.title.map(|title| tidy("title", &title, MAX_TITLE_CHARS)).transpose()?;
+    if title.as_deref() == Some("") {
+        return Err(Code::BadRequest.saying("An issue needs a `title`. Give one."));
+    }
+    let body = fields.body.map(|body| body.replace("\r\n", "\n").trim_end().to_owned());
+    if body.as_ref().is_some_and(|body| body.chars().nth(MAX_BODY_CHARS).is_some()) {
+        return Err(Code::TooLarge.saying(format!("Keep `body` to {MAX_BODY_CHARS} characters.")));
+    }
+    if fields.labels.as_ref().is_some_and(|labels| labels.len() > MAX_LABELS) {
+        return Err(Code::TooLarge.saying(format!("Give at most {MAX_LABELS} labels.")));
+    }
+    let labels = fields.labels.map(|labels| labels.iter().map(|label| tidy("labels", label, MAX_NAME_CHARS)).collect());
+    let assignee = fields.assignee.map(|name| tidy("assignee", &name, MAX_NAME_CHARS)).transpose()?;
+    Ok(WorkFields { title, body, status: fields.status, labels: labels.transpose()?, assignee })
+}
+
+async fn resolve(desk: &Desk<'_>, action: WorkAction, target: &Target<'_>, after: WorkFields) -> Result<Proposal> {
+    let (Desk { session, tracker, .. }, (project, item)) = (desk, target.find(desk).await?);
+    project.unreadable.clone().or(project.unwritable.clone()).map_or(Ok(()), Err)?;
+    let mut write = WorkWrite {
+        action,
+        project: desk.admit(&project.names)?,
+        public: project.public,
+        item: item.as_ref().map(|it| WorkTarget { id: it.id.clone(), title: line(&it.title), link: it.link.clone() }),
+        before: WorkFields::default(),
+        after,
+        resolved: [(PROJECT_ID.to_owned(), project.id.clone())].into(),
+    };
+
+    let mut known = Vec::new();
+    if write.after.labels.is_some() || write.after.status.is_some() {
+        known = all_pages(|page| tracker.labels(session, &project, page)).await?.0;
+        known.extend(
+            item.iter().flat_map(|item| &item.labels).filter(|own| !known.contains(own)).cloned().collect::<Vec<_>>(),
+        );
+    }
+    write.after.labels = write.after.labels.map(|labels| spelled(&labels, &known)).transpose()?;
+    if let Some(name) = write.after.assignee.as_mut().filter(|name| !name.is_empty()) {
+        let person = desk.person(&project, name).await?;
+        if !tracker.can_be_assigned(session, &project, &person).await? {
+            return Err(desk.unknown_person(&project).await);
+        }
+        *name = person.name;
+        write.resolved.insert(ASSIGNEE_ID.to_owned(), person.id);
+    }
+    tracker.resolve(session, item.as_ref(), &known, &mut write).await?;
+    if let (WorkAction::Update, Some(item)) = (action, &item) {
+        write.before = present_values(item, &write.after);
+    }
+    Ok(Proposal::new(Write::Work(write), item.map_or(project.id, |item| item.id)))
+}
+
+/// The labels as the project spells them. GitHub would create an unknown one, typing error and all.
+fn spelled(wanted: &[String], known: &[String]) -> Result<Vec<String>> {
+    let mut labels = Vec::new();
+    for name in wanted {
+        let label = known.iter().find(|label| same_name(label, name) || line(label) == *name).ok_or_else(|| {
+            let (name, choices) = (line(name), choices(known));
+            Code::BadRequest.saying(format!("The project has no label “{name}”. Use some of: {choices}."))
+        })?;
+        if !labels.contains(label) {
+            labels.push(label.clone());
+        }
+    }
+    Ok(labels)
+}

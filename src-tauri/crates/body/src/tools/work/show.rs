@@ -1,0 +1,83 @@
+//! `work_show`: an issue and its comments, oldest first, in as many calls as they need.
+
+use super::list::shown;
+use super::locate::{self, ItemName, find_in};
+use super::text::{HIDDEN_DROPPED, line, markdown};
+use super::{Comment, all_pages};
+use crate::tools::paging::{piece, size_of};
+use crate::tools::{Context, RESULT_CHARS};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use vestibule_protocol::tools::WorkShow;
+use vestibule_protocol::{Code, Result};
+
+/// A comment does not begin in less room than this.
+const LEAST_ROOM: usize = 1000;
+
+/// Where the next call goes on: in a comment or else in the description.
+#[derive(Default, Serialize, Deserialize)]
+struct Place {
+    comment: Option<String>,
+    offset: usize,
+}
+
+pub async fn work_show(context: &Context<'_>, request: &WorkShow) -> Result<Value> {
+    let name = &ItemName::parse(&request.id, &request.project)?;
+    let place: Place = context.open_cursor(request.cursor.as_deref())?.unwrap_or_default();
+    let sessions = locate::sessions(context, &[name.provider()], &request.account)?;
+    let (desk, (project, item)) = find_in(context, &sessions, |desk| async move { desk.item(name).await }).await?;
+    let (mut comments, whole) = all_pages(|page| desk.tracker.comments(desk.session, &item, page)).await?;
+    comments.sort_by_key(|comment| comment.created);
+
+    let mut result = shown(&desk, &item)?;
+    result["visibility"] = if project.public { "public" } else { "private" }.into();
+    result["author"] = item.author.as_deref().map(line).into();
+    result["created"] = json!(item.created);
+    result["comment_count"] = comments.len().into();
+    let next = fill(&mut result, &item.body, &comments, place)?;
+    result["incomplete"] =
+        (!whole).then_some("The issue has more comments than Vestibule reads. Open its link.").into();
+    result["more"] = next.is_some().into();
+    result["cursor"] = next.map(|place| context.seal_cursor(&place)).transpose()?.into();
+    context.note_read(&desk.session.account, &format!("Issue {}: {}", item.id, line(&item.title)), Some(&item.link))?;
+    Ok(context.untrusted(result))
+}
+
+/// Adds as much from `place` on as fits, and says where the rest begins.
+fn fill(result: &mut Value, body: &str, comments: &[Comment], place: Place) -> Result<Option<Place>> {
+    let (mut offset, mut next, mut hidden) = (place.offset, None, false);
+    let first = match &place.comment {
+        Some(id) => comments.iter().position(|comment| comment.id == *id).ok_or(Code::BadCursor)?,
+        None => {
+            let seen = markdown(body);
+            let (text, rest) = piece(&seen.text, offset, RESULT_CHARS.saturating_sub(size_of(result)))?;
+            result["body"] = text.into();
+            (offset, next, hidden) = (0, rest.map(|offset| Place { comment: None, offset }), seen.hidden_dropped);
+            0
+        }
+    };
+    let (mut rows, mut room) = (Vec::new(), RESULT_CHARS.saturating_sub(size_of(result)));
+    for comment in comments.iter().skip(first) {
+        let at = |offset| Place { comment: Some(comment.id.clone()), offset };
+        if next.is_some() || room < LEAST_ROOM {
+            next.get_or_insert(at(offset));
+            break;
+        }
+        let seen = markdown(&comment.body);
+        let mut row = json!({
+            "author": comment.author.as_deref().map(line),
+            "created": comment.created,
+            "continued": (offset > 0).then_some(true),
+        });
+        let (text, rest) = piece(&seen.text, offset, room.saturating_sub(size_of(&row)))?;
+        row["body"] = text.into();
+        room = room.saturating_sub(size_of(&row));
+        rows.push(row);
+        (offset, next, hidden) = (0, rest.map(at), hidden || seen.hidden_dropped);
+    }
+    result["comments"] = rows.into();
+    if hidden {
+        result["hidden_text_dropped"] = HIDDEN_DROPPED.into();
+    }
+    Ok(next)
+}

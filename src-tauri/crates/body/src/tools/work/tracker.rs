@@ -1,0 +1,165 @@
+//! What a provider must offer for the work tools, in one shape.
+
+use crate::custody::Session;
+use crate::tools::paging::Page;
+use async_trait::async_trait;
+use vestibule_protocol::{Problem, Result, Timestamp, WorkStatus, WorkWrite};
+
+/// Keys of `WorkWrite::resolved`, for the provider's ids.
+pub const PROJECT_ID: &str = "project";
+pub const ASSIGNEE_ID: &str = "assignee";
+
+const MAX_PAGES: usize = 10;
+
+#[derive(Clone, Default)]
+pub struct Project {
+    /// The provider's lasting id.
+    pub id: String,
+    pub names: Names,
+    pub public: bool,
+    /// Why its issues cannot be read.
+    pub unreadable: Option<Problem>,
+    /// Why they cannot be written.
+    pub unwritable: Option<Problem>,
+}
+
+/// What a project is called now, without the provider's prefix.
+#[derive(Clone, Default)]
+pub struct Names {
+    pub usual: String,
+    /// A Linear team goes by its key and by its name.
+    pub other: Option<String>,
+}
+
+impl Names {
+    pub fn all(&self) -> impl Iterator<Item = &String> {
+        [&self.usual].into_iter().chain(&self.other)
+    }
+
+    pub fn include(&self, name: &str) -> bool {
+        self.all().any(|own| same_name(own, name))
+    }
+}
+
+pub struct Item {
+    /// `OWNER/REPO#12` or `ENG-12`.
+    pub id: String,
+    pub project: Names,
+    pub title: String,
+    /// In a list it may be cut short.
+    pub body: String,
+    pub status: WorkStatus,
+    /// The project's own name for the status.
+    pub state: Option<String>,
+    pub labels: Vec<String>,
+    pub assignees: Vec<Person>,
+    pub author: Option<String>,
+    pub created: Option<Timestamp>,
+    pub updated: Option<Timestamp>,
+    pub link: String,
+}
+
+impl Item {
+    pub fn assignee(&self) -> String {
+        self.assignees.iter().map(|person| person.name.as_str()).collect::<Vec<_>>().join(", ")
+    }
+}
+
+#[derive(Clone)]
+pub struct Person {
+    pub id: String,
+    pub name: String,
+}
+
+pub struct Comment {
+    pub id: String,
+    pub author: Option<String>,
+    pub body: String,
+    pub created: Option<Timestamp>,
+    pub link: String,
+}
+
+/// Lets a provider send less. It may send more: the tool filters again by status, assignee and label.
+#[derive(Default)]
+pub struct Filter<'a> {
+    /// Without one, the issues assigned to the account's owner.
+    pub project: Option<&'a Project>,
+    pub statuses: &'a [WorkStatus],
+    pub assignee: Option<&'a Person>,
+    pub label: Option<&'a str>,
+    pub text: Option<&'a str>,
+}
+
+pub struct Listed<T> {
+    pub page: Page<T>,
+    /// Why the provider may have left some out.
+    pub incomplete: Option<&'static str>,
+}
+
+#[async_trait]
+pub trait Tracker: Send + Sync {
+    /// The tool picks those whose names contain `query`, so a name that fits must be among them.
+    async fn projects(&self, session: &Session, query: &str, page: Option<String>) -> Result<Listed<Project>>;
+
+    /// Adds to a listed project what the list left out.
+    async fn complete(&self, _session: &Session, project: Project) -> Result<Project> {
+        Ok(project)
+    }
+
+    /// The project that goes, or went, by this name.
+    async fn project(&self, session: &Session, name: &str) -> Result<Project>;
+
+    async fn labels(&self, session: &Session, project: &Project, page: Option<String>) -> Result<Page<String>>;
+
+    /// Whom `name` means. `me` is the account's owner.
+    async fn person(&self, session: &Session, name: &str) -> Result<Option<Person>>;
+
+    async fn can_be_assigned(&self, _session: &Session, _project: &Project, _person: &Person) -> Result<bool> {
+        Ok(true)
+    }
+
+    /// Some of those who can be assigned.
+    async fn people(&self, session: &Session, project: &Project) -> Result<Vec<String>>;
+
+    /// The latest changed first.
+    async fn items(&self, session: &Session, filter: &Filter<'_>, page: Option<String>) -> Result<Listed<Item>>;
+
+    /// The issue that has or had this id, and the project that it is in now.
+    async fn item(&self, session: &Session, id: &str) -> Result<(Project, Item)>;
+
+    fn item_id(&self, project: &Project, number: u64) -> String;
+
+    async fn comments(&self, session: &Session, item: &Item, page: Option<String>) -> Result<Page<Comment>>;
+
+    async fn comment(&self, session: &Session, item: &Item, id: &str) -> Result<Option<Comment>>;
+
+    /// Puts a write's status in the provider's terms, or refuses what one request cannot do. `labels` are the
+    /// project's, and are given when the write sets labels or a status.
+    async fn resolve(
+        &self,
+        session: &Session,
+        item: Option<&Item>,
+        labels: &[String],
+        write: &mut WorkWrite,
+    ) -> Result<()>;
+}
+
+/// The items of a list's first pages, and whether those are all.
+pub async fn all_pages<T, F: Future<Output = Result<Page<T>>>>(
+    fetch: impl Fn(Option<String>) -> F,
+) -> Result<(Vec<T>, bool)> {
+    let (mut items, mut next) = (Vec::new(), None);
+    for _ in 0..MAX_PAGES {
+        let page = fetch(next).await?;
+        items.extend(page.items);
+        next = page.next;
+        if next.is_none() {
+            break;
+        }
+    }
+    Ok((items, next.is_none()))
+}
+
+pub fn same_name(a: &str, b: &str) -> bool {
+    a.to_lowercase() == b.to_lowercase()
+}
