@@ -19,6 +19,7 @@ pub enum Action {
     /// Add an agent on this machine, and print its MCP configuration
     #[command(mut_arg("allow", |allow| allow.required(true)))]
     Add {
+        /// Letters, digits, - or _. Approvals show it
         name: String,
         #[command(flatten)]
         allowed: Allowed,

@@ -13,7 +13,7 @@ const EXAMPLES: &str = "Examples:
   vestibule agents add claude --allow mail-read,mail-draft
   vestibule approvals                               Read what waits for you
 
-While the desktop app hosts the body, every command but `accounts` needs a yes in its dialog.";
+While the desktop app hosts the body, anything but showing the accounts needs a yes in its dialog.";
 
 /// Lets AI agents use your Google, GitHub and Linear accounts without holding a token
 #[derive(Parser)]

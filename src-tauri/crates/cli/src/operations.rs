@@ -3,14 +3,14 @@
 use crate::Context;
 use crate::operator::Operator;
 use crate::output::Exit;
-use crate::text::{fields, local_time, or_dash, table_or};
+use crate::text::{fields, lines, local_time, paragraphs, table_or};
 use vestibule_protocol::*;
 
 #[derive(clap::Subcommand)]
 pub enum Action {
     /// Show those that are running or unknown, and the latest that ended (the default)
     List,
-    /// Look again for a write whose outcome is unknown. It is never written again
+    /// Show a write's receipt, after looking for it again if its outcome is unknown
     Check { id: String },
     /// Stop looking for it
     Dismiss { id: String },
@@ -27,10 +27,17 @@ pub async fn run(action: Option<Action>, Context { home, output }: &Context) -> 
 
 fn describe(Operations { operations }: &Operations) -> String {
     let rows = operations.iter().map(|it| {
-        let (id, link) = (it.operation.clone(), or_dash(it.link.as_ref()));
-        [id, local_time(it.updated), it.status.to_string(), it.agent.clone(), shorten(&it.summary, 80), link]
+        [
+            it.operation.clone(),
+            local_time(it.updated),
+            it.status.to_string(),
+            it.agent.clone(),
+            shorten(&it.summary, 80),
+        ]
     });
-    table_or("No writes yet.", ["ID", "WHEN", "STATUS", "AGENT", "WRITE", "LINK"], rows)
+    // A table would wrap a link.
+    let hint = operations.first().map(|_| "For a receipt with its link: vestibule operations check ID".to_owned());
+    paragraphs([table_or("No writes yet.", ["ID", "WHEN", "STATUS", "AGENT", "WRITE"], rows), lines(hint)])
 }
 
 pub fn receipt(operation: &Operation) -> String {

@@ -53,6 +53,11 @@ async fn the_whole_journey_works_from_a_terminal() {
     assert_eq!(answer["status"], "confirmed");
     assert!(receipt.success().contains(answer["link"].as_str().unwrap()));
 
+    assert_eq!(
+        world.cli(&["operations", "check", answer["operation"].as_str().unwrap()]).await.success(),
+        receipt.stdout
+    );
+
     let [saved] = &drafts()[..] else { panic!("exactly one draft") };
     assert_eq!((&saved.to[..], &*saved.subject), (&["billing@example.org".to_owned()][..], "Paid"));
     assert_eq!(world.sandbox.requests_to("POST", "/drafts").len(), 1);

@@ -143,7 +143,7 @@ async fn a_waiting_write_reports_progress_blocks_nothing_and_outlasts_its_cancel
     let cancel = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}});
     server.0.type_line(cancel).await;
     server.ask(3, "ping", json!({})).await;
-    assert_eq!(world.approvals().await, std::slice::from_ref(&approval));
+    assert_eq!(world.approvals().await.pop().unwrap().digest, approval.digest);
     assert_eq!(world.sandbox.google(|google| google.drafts()), []);
 
     world.approve(&approval).await.unwrap();

@@ -139,6 +139,18 @@ async fn a_flood_of_operator_requests_is_turned_away() {
     hosted.world.call(ListAccounts {}).await.unwrap();
 }
 
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn doctor_checks_that_links_open_the_app() {
+    let hosted = Hosted::start().await;
+    for (handler, registered) in [("", false), ("other.desktop", false), ("vestibule-desktop.desktop", true)] {
+        hosted.world.install("xdg-mime", &format!("echo {handler}"));
+        let (run, questions) = hosted.answering(true, hosted.world.cli(&["doctor"])).await;
+        assert_eq!((run.status.success(), questions.len()), (registered, 1), "{run:?}");
+        assert_eq!(run.stdout.contains("do not open Vestibule"), !registered);
+    }
+}
+
 #[tokio::test]
 async fn neither_host_opens_the_others_home() {
     let Hosted { world, body, window } = Hosted::start().await;

@@ -29,6 +29,17 @@ async fn a_link_names_its_body_lasts_five_minutes_and_works_once() {
 }
 
 #[tokio::test]
+async fn an_expired_link_gets_the_same_refusal() {
+    let world = vestibule_harness::World::with_clock().await;
+    let url = world.envelope_url();
+    let (early, late) = (world.pairing_link(&url, None).await, world.pairing_link(&url, None).await);
+    world.shift_clock(200);
+    Identity::pair(&early, "laptop").await.unwrap();
+    world.shift_clock(301);
+    assert_eq!(refusal(&late).await, Code::Refused.into());
+}
+
+#[tokio::test]
 async fn wrong_keys_get_one_refusal_and_spend_no_link() {
     let world = listening_world().await;
     let (link, stranger) = (world.pairing_link(&world.envelope_url(), None).await, KeyPair::generate().unwrap());
