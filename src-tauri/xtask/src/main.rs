@@ -33,6 +33,12 @@ enum Task {
         #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
         arguments: Vec<OsString>,
     },
+    /// Measure the release programs against the fakes (Linux)
+    Bench {
+        /// Parts to run (startup, calls, search, scale, desktop, soak), --seed N, --writes N
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        arguments: Vec<OsString>,
+    },
     /// Build a Debian package with both programs
     Package {
         /// Package the debug build, which is quicker to make
@@ -51,6 +57,7 @@ fn main() -> Result<()> {
             run(Command::new(programs.join("vestibule-desktop")).args(arguments))
         }
         Task::Test { arguments } => test(&prerequisites::install(Purpose::Test)?, &arguments),
+        Task::Bench { arguments } => bench(&prerequisites::install(Purpose::Test)?, &arguments),
         Task::Package { debug } => package::build(&prerequisites::install(Purpose::Build)?, !debug),
         Task::Prepare => prerequisites::install(Purpose::Test).map(drop),
     }
@@ -60,11 +67,20 @@ fn test(cargo: &Cargo, arguments: &[OsString]) -> Result<()> {
     let mut packages = vec!["--workspace", "--locked"];
     if !cfg!(target_os = "linux") {
         eprintln!("The tests of the window need Linux, so they are left out.");
-        packages.extend(["--exclude", "vestibule-desktop-tests"]);
+        packages.extend(["--exclude", "vestibule-desktop-tests", "--exclude", "vestibule-bench"]);
     }
     // With the tests among the targets, both commands choose the same features, and nothing is compiled twice.
     run(cargo.command("build").args(&packages).args(["--bins", "--tests"]))?;
     run(cargo.command("test").args(&packages).arg("--no-fail-fast").args(arguments))
+}
+
+fn bench(cargo: &Cargo, arguments: &[OsString]) -> Result<()> {
+    let programs =
+        cargo.build(&[&PROGRAMS[..], &["vestibule-bench", "vestibule-desktop-tests", "empty-app"]].concat(), true)?;
+    run(Command::new(programs.join("vestibule-bench"))
+        .arg("--json")
+        .arg(cargo.target.join("bench.json"))
+        .args(arguments))
 }
 
 fn run(command: &mut Command) -> Result<()> {

@@ -1,0 +1,62 @@
+//! Measures the programs beside this one. The table goes to stdout, and the same figures to a JSON file.
+
+mod calls;
+mod desktop;
+mod figures;
+mod memory;
+mod scale;
+mod screen;
+mod search;
+mod soak;
+mod startup;
+
+use clap::{Parser, ValueEnum};
+use figures::Figure;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(Parser)]
+#[command(name = "cargo xtask bench")]
+struct Args {
+    /// All of them by default.
+    parts: Vec<Part>,
+    /// Where to write the figures.
+    #[arg(long)]
+    json: PathBuf,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Approved writes in the soak.
+    #[arg(long, default_value_t = 1000)]
+    writes: usize,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    Startup,
+    Calls,
+    Search,
+    Scale,
+    Desktop,
+    Soak,
+}
+
+#[tokio::main]
+async fn main() -> std::io::Result<ExitCode> {
+    let args = Args::parse();
+    let mut figures: Vec<Figure> = Vec::new();
+    for part in if args.parts.is_empty() { Part::value_variants() } else { &args.parts } {
+        let measured = match part {
+            Part::Startup => startup::measure().await,
+            Part::Calls => calls::measure().await,
+            Part::Search => search::measure().await,
+            Part::Scale => scale::measure().await,
+            Part::Desktop => desktop::measure().await,
+            Part::Soak => soak::measure(args.seed, args.writes).await,
+        };
+        measured.iter().for_each(|figure| println!("{figure}"));
+        figures.extend(measured);
+    }
+    std::fs::write(&args.json, serde_json::to_vec_pretty(&figures)?)?;
+    println!("\nThe same figures are in {}.", args.json.display());
+    Ok(if figures.iter().any(Figure::misses) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}

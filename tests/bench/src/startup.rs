@@ -1,0 +1,62 @@
+//! `vestibule mcp` from spawn to its tool list, and what it and an idle body hold in memory.
+
+use crate::figures::{Figure, median, milliseconds_since};
+use crate::memory::resident;
+use serde_json::json;
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+use std::time::Instant;
+use vestibule_harness::{World, draft};
+use vestibule_protocol::Grant;
+use vestibule_sandbox::{github, google, linear};
+
+const RUNS: usize = 31;
+
+pub async fn measure() -> Vec<Figure> {
+    let world = World::start().await;
+    world.connect_google(google::OWNER, &[Grant::MailDraft]).await;
+    world.connect_github(github::OWNER).await;
+    world.connect_linear(linear::STUDIO).await;
+    let agent = world.add_agent("bench", Grant::ALL).await;
+    let runs: Vec<_> = (0..RUNS).map(|_| list_tools(&world)).collect();
+
+    world.restart().await;
+    let after_start = resident(world.body_pid());
+    let found = agent.call("mail_search", json!({})).await.unwrap();
+    for row in found["messages"].as_array().unwrap() {
+        agent.call("mail_read", json!({"id": row["id"]})).await.unwrap();
+    }
+    agent.call("work_list", json!({})).await.unwrap();
+    world.approved(&agent, "mail_draft", draft("Paid")).await;
+
+    vec![
+        Figure::new("mcp: spawn to tools/list", median(runs.iter().map(|run| run.0).collect()), "ms"),
+        Figure::new("mcp: the whole tool list", runs[0].1 as f64 / 1000.0, "KB").at_most(12.0),
+        Figure::new("mcp: resident after listing", median(runs.iter().map(|run| run.2).collect()), "MiB").at_most(12.0),
+        Figure::new("mcp: resident after 23 calls", resident(agent.pid()), "MiB").at_most(12.0),
+        Figure::new("idle body with three accounts: resident after start", after_start, "MiB").at_most(25.0),
+        Figure::new("idle body with three accounts: resident after those calls", resident(world.body_pid()), "MiB")
+            .at_most(25.0),
+    ]
+}
+
+/// Milliseconds, the list's bytes, and MiB. By hand and blocking, so that no client library is in the time.
+fn list_tools(world: &World) -> (f64, usize, f64) {
+    let mut command = world.command(&["mcp", "--agent", "bench"]).into_std();
+    let hello =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}});
+    let start = Instant::now();
+    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut input, mut lines) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
+    let mut send = |message: serde_json::Value| input.write_all(format!("{message}\n").as_bytes()).unwrap();
+    send(json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}));
+    lines.next().unwrap().unwrap();
+    send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+    send(json!({"jsonrpc": "2.0", "id": 2, "method": "tools/list"}));
+    let list = lines.next().unwrap().unwrap();
+    let measured = (milliseconds_since(start), list.len(), resident(server.id()));
+    assert!(list.contains("mail_draft"));
+    drop(input);
+    server.wait().unwrap();
+    measured
+}
