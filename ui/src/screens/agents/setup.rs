@@ -54,7 +54,7 @@ pub fn ClientSetups(ClientSetupsProps { agent }: &ClientSetupsProps) -> Html {
                 } else {
                     <span>
                         { "Waiting for " }{ line(&agent.name) }{ " to connect. " }
-                        { "Restart the client once you have added this; it holds no secret." }
+                        { "Restart the client, then ask it which accounts Vestibule offers." }
                     </span>
                 }
             </p>

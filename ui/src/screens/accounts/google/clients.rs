@@ -58,10 +58,14 @@ pub fn Clients(ClientsProps { clients, chosen, onchoose }: &ClientsProps) -> Htm
     let web = clients.iter().find(|client| Some(&client.id) == chosen.as_ref() && client.kind == ClientKind::Web);
     html! {
         <>
-            <fieldset class="tight">
-                <legend>{ "Your OAuth client" }</legend>
-                <>{ for clients.iter().map(row) }</>
-            </fieldset>
+            if clients.is_empty() {
+                <strong>{ "Your OAuth client" }</strong>
+            } else {
+                <fieldset class="tight">
+                    <legend>{ "Your OAuth client" }</legend>
+                    <>{ for clients.iter().map(row) }</>
+                </fieldset>
+            }
             <>{ web.and_then(|client| redirect_advice(&app, client)) }</>
             <div class="drop-zone">{ item(tile(Tone::Info, Icon::Import), title, detail.into(), buttons) }</div>
             if *pasting {
