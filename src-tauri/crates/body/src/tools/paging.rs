@@ -6,6 +6,7 @@ use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, VecDeque};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use vestibule_protocol::{Code, Problem, Result};
 
 /// A page can be empty with more to come, so the search for items has to stop somewhere.
@@ -13,10 +14,17 @@ const MAX_PAGES_PER_CALL: usize = 10;
 
 /// Where a source goes on: at an item of one of the provider's pages.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Position(Option<String>, usize, Option<String>);
+pub struct Position(Option<String>, usize, Option<Mark>);
 
 /// The cursor of a list: each source that has more, by its key.
-pub type Positions = BTreeMap<String, Position>;
+pub type Positions = BTreeMap<Mark, Position>;
+
+/// Stands for an id of any length, because a model has to copy the cursor.
+type Mark = u64;
+
+fn mark(id: &str) -> Mark {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(id)
+}
 
 pub struct Page<T> {
     pub items: Vec<T>,
@@ -66,7 +74,7 @@ pub fn limit(asked: Option<u32>, usual: usize, most: usize) -> Result<usize> {
 
 /// Where the source `key` starts in this call, or `None` if an earlier call finished it.
 pub fn start_of(cursor: Option<&Positions>, key: &str) -> Option<Position> {
-    cursor.map_or_else(|| Some(Position::default()), |positions| positions.get(key).cloned())
+    cursor.map_or_else(|| Some(Position::default()), |positions| positions.get(&mark(key)).cloned())
 }
 
 /// Reads up to `want` items from `start` on. `fetch` must ask for the same page size each time.
@@ -81,9 +89,9 @@ pub async fn gather<T, F: Future<Output = Result<Page<T>>>>(
         let Some(Position(token, index, anchor)) = run.rest.take() else { break };
         let page = fetch(token.clone()).await?;
         // Items that arrived since the last call shift the page, so the item is a better mark than its index.
-        let skip = page.items.iter().position(|item| Some(id(item)) == anchor.as_deref()).unwrap_or(index);
+        let skip = page.items.iter().position(|item| Some(mark(id(item))) == anchor).unwrap_or(index);
         for (index, item) in page.items.into_iter().enumerate().skip(skip) {
-            let position = Position(token.clone(), index, Some(id(&item).to_owned()));
+            let position = Position(token.clone(), index, Some(mark(id(&item))));
             if run.items.len() == want {
                 return Ok(Run { rest: Some(position), ..run });
             }
@@ -97,7 +105,7 @@ pub async fn gather<T, F: Future<Output = Result<Page<T>>>>(
     Ok(run)
 }
 
-/// [`list`] with one source for each account. Each read is logged as `summary`.
+/// [`merge`] with one source for each account. Each read is logged as `summary`.
 pub async fn list_accounts<'a, F: Future<Output = Result<Run<Row>>>>(
     context: &Context<'_>,
     name: &str,
@@ -123,29 +131,36 @@ pub async fn list_accounts<'a, F: Future<Output = Result<Run<Row>>>>(
             }
         });
     }
-    list(context, name, join_all(readings).await, limit)
+    merge(context, name, join_all(readings).await, cursor.as_ref(), limit)
 }
 
 /// Merges the sources into `{name: […], more, cursor, failed}`. It fails only if every source did.
-pub fn list(context: &Context, name: &str, sources: Vec<Source>, limit: usize) -> Result<Value> {
-    let (mut open, mut failed, mut first_problem) = (Vec::new(), Vec::new(), None::<Problem>);
-    for Source { key, mut label, run } in sources {
+pub fn merge(
+    context: &Context,
+    name: &str,
+    sources: Vec<Source>,
+    cursor: Option<&Positions>,
+    limit: usize,
+) -> Result<Value> {
+    if sources.is_empty() && cursor.is_some() {
+        return Err(Code::BadCursor.into());
+    }
+    let (mut open, mut failures, mut room) = (Vec::new(), Vec::new(), RESULT_CHARS);
+    for Source { key, label, run } in sources {
+        // Each source takes room for its name and, sealed and encoded, for its place in the cursor.
+        let last = run.as_ref().ok().and_then(|run| run.rest.as_ref().or(run.items.last().map(|(at, _)| at)));
+        let problem = run.as_ref().err();
+        room = room.saturating_sub(size_of(&json!([label, problem])) + 2 * size_of(&json!([mark(&key), last])));
         match run {
             Ok(run) => open.push((key, VecDeque::from(run.items), run.rest)),
-            Err(problem) => {
-                if let (Some(label), Value::Object(fields)) = (label.as_object_mut(), json!(problem)) {
-                    label.extend(fields);
-                }
-                failed.push(label);
-                first_problem.get_or_insert(problem);
-            }
+            Err(problem) => failures.push(Failure { key, label, problem }),
         }
     }
-    if let (true, Some(problem)) = (open.is_empty(), first_problem) {
+    if let (true, Some(problem)) = (open.is_empty(), one_problem(&failures)) {
         return Err(problem);
     }
 
-    let (mut rows, mut room) = (Vec::new(), RESULT_CHARS);
+    let mut rows = Vec::new();
     while rows.len() < limit {
         let next = open.iter_mut().map(|(_, items, _)| items).filter(|items| !items.is_empty());
         let Some(items) = next.min_by_key(|items| items.front().map(|(_, row)| row.order)) else { break };
@@ -160,12 +175,37 @@ pub fn list(context: &Context, name: &str, sources: Vec<Source>, limit: usize) -
     }
     let positions = open
         .into_iter()
-        .filter_map(|(key, mut items, rest)| Some((key, items.pop_front().map(|(at, _)| at).or(rest)?)));
-    let positions: Positions = positions.collect();
+        .filter_map(|(key, mut items, rest)| Some((mark(&key), items.pop_front().map(|(at, _)| at).or(rest)?)));
+    let mut positions: Positions = positions.collect();
+    if !positions.is_empty() {
+        // A source that failed is tried again with the next page, so that a passing fault leaves no gap.
+        positions.extend(failures.iter().filter_map(|it| Some((mark(&it.key), start_of(cursor, &it.key)?))));
+    }
     let cursor = (!positions.is_empty()).then(|| context.seal_cursor(&positions)).transpose()?;
-    Ok(
-        json!({name: rows, "more": cursor.is_some(), "cursor": cursor, "failed": Some(failed).filter(|failed| !failed.is_empty())}),
-    )
+    let failed = Some(failures).filter(|failures| !failures.is_empty());
+    Ok(json!({name: rows, "more": cursor.is_some(), "cursor": cursor, "failed": failed}))
+}
+
+#[derive(Serialize)]
+struct Failure {
+    #[serde(skip)]
+    key: String,
+    #[serde(flatten)]
+    label: Value,
+    #[serde(flatten)]
+    problem: Problem,
+}
+
+/// The first problem. Where they differ, its message gives each with its account.
+fn one_problem(failures: &[Failure]) -> Option<Problem> {
+    let first = failures.first()?.problem.clone();
+    if failures.iter().all(|failure| failure.problem == first) {
+        return Some(first);
+    }
+    let named = |it: &Failure| format!("{}: {}", it.label["account"].as_str().unwrap_or_default(), it.problem.message);
+    let mut messages: Vec<_> = failures.iter().map(named).collect();
+    messages.dedup();
+    Some(Problem { message: messages.join(" "), ..first })
 }
 
 pub fn without_nulls(value: Value) -> Value {

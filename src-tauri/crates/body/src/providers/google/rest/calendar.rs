@@ -10,7 +10,7 @@ use vestibule_protocol::{Code, Result};
 const BASE: &str = "https://www.googleapis.com/calendar/v3/calendars";
 
 answers! {
-    Events { items: Vec<Event>, time_zone: String, next_page_token: Option<String> }
+    Events { items: Vec<Event>, summary: String, time_zone: String, next_page_token: Option<String> }
     Event {
         id: String, status: String, summary: String, description: String, location: String, html_link: String, event_type: String,
         start: Moment, end: Moment, organizer: Person, attendees: Vec<Person>, recurring_event_id: Option<String>,
@@ -32,11 +32,12 @@ pub struct Person {
     pub is_this_calendar: bool,
 }
 
-/// Only a list of events tells a calendar's zone under this scope.
-pub async fn zone(session: &Session, calendar: &str) -> Result<TimeZone> {
-    let request = ApiRequest::get(BASE, &[calendar, "events"])?.query("maxResults", 1).query("fields", "timeZone");
+/// Only a list of events tells a calendar's name and zone under this scope.
+pub async fn describe(session: &Session, calendar: &str) -> Result<(String, TimeZone)> {
+    let request =
+        ApiRequest::get(BASE, &[calendar, "events"])?.query("maxResults", 1).query("fields", "summary,timeZone");
     let events: Events = Api::Calendar.get(session, request, 0).await?;
-    TimeZone::get(&events.time_zone).map_err(|_| Code::BadProviderReply.into())
+    Ok((events.summary, TimeZone::get(&events.time_zone).map_err(|_| Code::BadProviderReply)?))
 }
 
 pub async fn events(

@@ -86,7 +86,7 @@ impl Api {
             Self::Gmail => gmail::history_id(session).await.map(|_| {
                 format!("Answers. Vestibule used {} quota units in the last minute.", Memory::of(session).pace.spent())
             }),
-            Self::Calendar => calendar::zone(session, "primary").await.map(|_| "Answers.".to_owned()),
+            Self::Calendar => calendar::describe(session, "primary").await.map(|_| "Answers.".to_owned()),
             Self::Drive => drive::files(session, None, 1, None).await.map(|_| "Answers.".to_owned()),
         }
     }
