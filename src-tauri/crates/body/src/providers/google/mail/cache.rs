@@ -43,6 +43,10 @@ impl Cache {
         self.messages.get(id).cloned()
     }
 
+    pub fn has_content(&self, id: &str) -> bool {
+        self.messages.peek(id).is_some_and(|entry| entry.content.is_some())
+    }
+
     /// Whether the content of any of the thread's messages is here.
     pub fn has_read(&self, thread: &str) -> bool {
         self.messages.iter().any(|(_, entry)| entry.content.is_some() && entry.heading.thread == thread)
@@ -55,7 +59,9 @@ impl Cache {
         if history.is_none() || history != self.history {
             entry.labels = known.as_ref().and_then(|known| known.labels.clone());
         }
-        entry.content = entry.content.or(known.and_then(|known| known.content));
+        if let Some(known) = known.filter(|known| known.content.is_some() && entry.content.is_none()) {
+            (entry.heading, entry.content) = (known.heading, known.content);
+        }
         self.bytes += entry.bytes();
         self.messages.put(entry.heading.id.clone(), entry);
         while self.bytes > MAX_BYTES

@@ -1,15 +1,16 @@
 //! From Gmail's view of a message to the text that a person sees.
 
 use crate::custody::Session;
-use crate::providers::google::rest::gmail::{self, Message};
+use crate::providers::google::rest::gmail::{self, Format, Message};
 use jiff::Timestamp;
 use std::collections::HashMap;
 use tokio::sync::Semaphore;
-use vestibule_mail::limits::{MAX_PART_DEPTH, MAX_TEXT_BYTES};
+use vestibule_mail::limits::MAX_PART_DEPTH;
 use vestibule_mail::{Headers, Part, Readable, Visible};
-use vestibule_protocol::{Code, Result};
+use vestibule_protocol::{Code, Result, shorten};
 
 const MAX_FETCHED_PARTS: usize = 4;
+const SNIPPET_CHARS: usize = 200;
 /// A pathological message takes seconds and hundreds of megabytes, so only a few are converted at once.
 static CONVERSIONS: Semaphore = Semaphore::const_new(4);
 
@@ -32,13 +33,21 @@ impl Heading {
     pub fn of(message: &Message) -> Self {
         let headers = headers_of(&message.payload);
         let received = message.internal_date.parse::<i64>().ok().map(|milliseconds| milliseconds / 1000);
+        let snippet = vestibule_mail::visible(&html_escape::decode_html_entities(&message.snippet));
         Self {
             id: message.id.clone(),
             thread: message.thread_id.clone(),
             date: received.or(headers.date).and_then(|seconds| Timestamp::from_second(seconds).ok()),
-            snippet: vestibule_mail::visible(&html_escape::decode_html_entities(&message.snippet)),
+            snippet: Visible { text: opening(&snippet.text), ..snippet },
             headers,
         }
+    }
+
+    /// Gmail's snippet can hold text that the message hides, so ours replaces it once the message has been read.
+    pub fn with(self, Content { readable, .. }: &Content) -> Self {
+        let text = opening(readable.folded.as_ref().unwrap_or(&readable.text));
+        let snippet = Visible { text, hidden_dropped: readable.hidden_dropped };
+        Self { snippet, headers: readable.headers.clone(), ..self }
     }
 
     pub fn bytes(&self) -> usize {
@@ -56,27 +65,31 @@ impl Content {
     pub async fn of(session: &Session, message: Message) -> Result<Self> {
         let mut apart = Vec::new();
         find_text_kept_apart(&message.payload, &mut apart);
-        let mut fetched = HashMap::new();
-        for (id, part) in apart.into_iter().take(MAX_FETCHED_PARTS) {
-            match gmail::part_data(session, &message.id, id).await {
-                Ok(bytes) => drop(fetched.insert(id.to_owned(), decode_as_labelled(part, &bytes))),
-                // The text then says that a part could not be read.
-                Err(problem) if matches!(problem.error, Code::TooLarge | Code::BadProviderReply | Code::BadRequest) => {
-                }
-                Err(problem) => return Err(problem),
-            }
+        // Google does not say whether a part that is fetched apart is in UTF-8 or as labelled. Raw mail leaves no doubt.
+        let (plain, doubtful): (Vec<_>, Vec<_>) = apart.into_iter().partition(|(_, part)| is_labelled_utf8(part));
+        let mut raw = None;
+        if !doubtful.is_empty() {
+            raw = unless_unreadable(gmail::message(session, &message.id, Format::Raw).await)?;
         }
-        let _turn = CONVERSIONS.acquire().await;
-        let converting = tokio::task::spawn_blocking(move || {
-            let payload = &message.payload;
-            let delivered_to = payload.headers.iter().filter(|header| header.name.eq_ignore_ascii_case("Delivered-To"));
-            let readable = vestibule_mail::read_parts(headers_of(payload), &tree(payload, &mut fetched, 0));
-            Self {
-                readable,
-                delivered_to: delivered_to.take(10).map(|header| header.value.trim().to_owned()).collect(),
-            }
+        let mut fetched = HashMap::new();
+        for (id, _) in plain.into_iter().take(MAX_FETCHED_PARTS).filter(|_| raw.is_none()) {
+            let bytes = unless_unreadable(gmail::part_data(session, &message.id, id).await)?;
+            fetched.extend(bytes.map(|bytes| (id.to_owned(), String::from_utf8_lossy(&bytes).into_owned())));
+        }
+        let payload = message.payload;
+        let delivered_to = payload.headers.iter().filter(|header| header.name.eq_ignore_ascii_case("Delivered-To"));
+        let delivered_to = delivered_to.take(10).map(|header| header.value.trim().to_owned()).collect();
+        let readable = convert(move || match raw.and_then(|message| gmail::decode(&message.raw).ok()) {
+            Some(raw) => vestibule_mail::read(&raw),
+            None => vestibule_mail::read_parts(headers_of(&payload), &tree(&payload, &mut fetched, 0)),
         });
-        converting.await.map_err(|_| Code::BadProviderReply.into())
+        Ok(Self { readable: readable.await?, delivered_to })
+    }
+
+    /// Of a message in the `raw` format.
+    pub async fn of_raw(message: Message) -> Result<Self> {
+        let raw = gmail::decode(&message.raw)?;
+        Ok(Self { readable: convert(move || vestibule_mail::read(&raw)).await?, delivered_to: Vec::new() })
     }
 
     /// For a message of which only the heading could be read.
@@ -101,6 +114,25 @@ impl Content {
     }
 }
 
+async fn convert(work: impl FnOnce() -> Readable + Send + 'static) -> Result<Readable> {
+    let turn = CONVERSIONS.acquire().await;
+    // The turn goes with the work, which runs on when its caller has gone.
+    let converted = tokio::task::spawn_blocking(move || (work(), turn)).await;
+    converted.map(|(readable, _)| readable).map_err(|_| Code::BadProviderReply.into())
+}
+
+/// `None` where another try would end the same way. The text then says that a part could not be read.
+fn unless_unreadable<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(problem) if matches!(problem.error, Code::TooLarge | Code::BadProviderReply | Code::BadRequest) => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+fn opening(text: &str) -> String {
+    shorten(&text.split_whitespace().take(SNIPPET_CHARS).collect::<Vec<_>>().join(" "), SNIPPET_CHARS)
+}
+
 fn headers_of(part: &gmail::Part) -> Headers {
     Headers::from_pairs(part.headers.iter().map(|header| (header.name.as_str(), header.value.as_str())))
 }
@@ -110,22 +142,25 @@ fn is_attachment(part: &gmail::Part) -> bool {
         .is_some_and(|disposition| disposition.trim_start().to_ascii_lowercase().starts_with("attachment"))
 }
 
+/// The part of a bounce or a read receipt that says what happened.
+fn is_report(part: &gmail::Part) -> bool {
+    let media_type = part.mime_type.to_ascii_lowercase();
+    media_type.strip_prefix("message/").is_some_and(|subtype| !matches!(subtype, "rfc822" | "global"))
+}
+
 /// Gmail keeps a large body apart, as it does attachments. Those stay unread.
 fn find_text_kept_apart<'a>(part: &'a gmail::Part, found: &mut Vec<(&'a str, &'a gmail::Part)>) {
-    let is_body =
-        part.mime_type.to_ascii_lowercase().starts_with("text/") && part.filename.is_empty() && !is_attachment(part);
-    if let (true, Some(id)) = (is_body && part.body.size <= 4 * MAX_TEXT_BYTES as u64, &part.body.attachment_id) {
+    let is_text = part.mime_type.to_ascii_lowercase().starts_with("text/") || is_report(part);
+    let is_body = is_text && part.filename.is_empty() && !is_attachment(part);
+    if let (true, Some(id)) = (is_body, &part.body.attachment_id) {
         found.push((id, part));
     }
     part.parts.iter().rev().for_each(|child| find_text_kept_apart(child, found));
 }
 
-/// Unlike the text that comes with a message, a part that is fetched apart is still in its own character set.
-fn decode_as_labelled(part: &gmail::Part, bytes: &[u8]) -> String {
-    let media_type = part.header("Content-Type").and_then(|value| value.parse::<mime::Mime>().ok());
-    let label = media_type.as_ref().and_then(|media_type| media_type.get_param(mime::CHARSET));
-    let encoding = label.and_then(|label| encoding_rs::Encoding::for_label(label.as_str().as_bytes()));
-    encoding.unwrap_or(encoding_rs::UTF_8).decode(bytes).0.into_owned()
+fn is_labelled_utf8(part: &gmail::Part) -> bool {
+    let media_type = part.header("Content-Type").unwrap_or("text/plain").parse::<mime::Mime>();
+    media_type.is_ok_and(|it| it.get_param(mime::CHARSET).is_none_or(|label| label == "utf-8" || label == "us-ascii"))
 }
 
 fn tree(part: &gmail::Part, fetched: &mut HashMap<String, String>, depth: usize) -> Part {
@@ -143,8 +178,10 @@ fn tree(part: &gmail::Part, fetched: &mut HashMap<String, String>, depth: usize)
         .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     let parameters =
         part.header("Content-Type").and_then(|value| value.split_once(';')).map_or("", |(_, parameters)| parameters);
+    // A report that Gmail has split into parts has its text in those.
+    let media_type = if is_report(part) && !children.is_empty() { "multipart/mixed" } else { &part.mime_type };
     Part {
-        media_type: format!("{};{parameters}", part.mime_type),
+        media_type: format!("{media_type};{parameters}"),
         filename: Some(part.filename.clone()).filter(|name| !name.is_empty()),
         is_attachment: is_attachment(part),
         size: part.body.size,

@@ -6,11 +6,14 @@ use crate::custody::Session;
 use crate::providers::google::memory::Memory;
 use crate::providers::google::rest::gmail::{self, Format, Message};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use vestibule_protocol::{Code, Problem, Result};
 
 pub struct Mailbox<'a> {
     pub session: &'a Session,
     memory: Arc<Memory>,
+    /// Whether the cached labels were brought up to date in this call.
+    synced: AtomicBool,
 }
 
 /// A message with its labels as they are now.
@@ -27,17 +30,23 @@ impl Loaded {
 
 impl<'a> Mailbox<'a> {
     pub fn of(session: &'a Session) -> Self {
-        Self { session, memory: Memory::of(session) }
+        Self { session, memory: Memory::of(session), synced: AtomicBool::new(false) }
     }
 
-    /// Brings the cached labels up to date or, failing that, drops them.
+    /// Brings the cached labels up to date. Failing that, this call does without them.
     pub async fn sync(&self) {
         let since = self.memory.mail.lock().history();
         if let Some(since) = since {
-            let changes =
-                gmail::history(self.session, since).await.ok().filter(|changes| changes.next_page_token.is_none());
+            let changes = match gmail::history(self.session, since).await {
+                // A later call can still catch up from the same point.
+                Err(problem) if is_passing(&problem) => return,
+                changes => changes.ok().filter(|changes| changes.next_page_token.is_none()),
+            };
             match changes.and_then(|changes| Some((changes.history_id.parse().ok()?, changes))) {
-                Some((until, changes)) => return self.memory.mail.lock().apply(changes, until),
+                Some((until, changes)) => {
+                    self.memory.mail.lock().apply(changes, until);
+                    return self.synced.store(true, Ordering::Relaxed);
+                }
                 None => self.memory.mail.lock().restart(None),
             }
         }
@@ -52,7 +61,9 @@ impl<'a> Mailbox<'a> {
     pub async fn heading(&self, id: &str) -> Result<Loaded> {
         let (known, history) = self.cached(id);
         let (heading, labels) = match known {
-            Some(Entry { heading, labels: Some(labels), .. }) => return Ok(Loaded { heading, labels }),
+            Some(Entry { heading, labels: Some(labels), .. }) if self.synced.load(Ordering::Relaxed) => {
+                return Ok(Loaded { heading, labels });
+            }
             Some(Entry { heading, .. }) => (heading, self.fetch(id, Format::Minimal).await?.label_ids),
             None => {
                 let message = self.fetch(id, Format::Metadata).await?;
@@ -81,15 +92,22 @@ impl<'a> Mailbox<'a> {
     pub async fn thread(&self, id: &str) -> Result<Vec<Message>> {
         let gone = |problem| name_wrong_id(problem, "thread", "`thread`");
         check_id(id).map_err(gone)?;
-        // One full thread costs as much as two messages, so it is the better way until some are cached.
-        if !self.memory.mail.lock().has_read(id) {
+        let list = async || gmail::thread(self.session, id, Format::Minimal).await.map_err(gone);
+        let has_read = self.memory.mail.lock().has_read(id);
+        let listed = if has_read { Some(list().await?) } else { None };
+        // One full thread costs as much as two messages.
+        let is_new = |member: &&Message| !self.memory.mail.lock().has_content(&member.id);
+        if listed.as_ref().is_none_or(|members| members.iter().filter(is_new).count() > 2) {
             match gmail::thread(self.session, id, Format::Full).await {
                 Ok(messages) => return Ok(self.keep_all(messages).await),
-                Err(problem) if !is_too_much(&problem) => return Err(gone(problem)),
-                Err(_) => {}
+                Err(problem) if is_too_much(&problem) || problem.error == Code::ProviderUnavailable => {}
+                Err(problem) => return Err(gone(problem)),
             }
         }
-        gmail::thread(self.session, id, Format::Minimal).await.map_err(gone)
+        match listed {
+            Some(members) => Ok(members),
+            None => list().await,
+        }
     }
 
     pub async fn member(&self, member: &Message) -> Result<(Loaded, Arc<Content>)> {
@@ -109,15 +127,24 @@ impl<'a> Mailbox<'a> {
                 label_ids: message.label_ids.clone(),
                 ..Message::default()
             });
-            // One that fails here is fetched by itself when it is needed.
-            let _ = self.keep(message, None).await;
+            if !self.memory.mail.lock().has_content(&message.id) {
+                // One that fails here is fetched by itself when it is needed.
+                let _ = self.keep(message, None).await;
+            }
         }
         members
     }
 
     async fn download(&self, id: &str) -> Result<(Loaded, Arc<Content>)> {
         let history = self.cached(id).1;
-        let whole = async { self.keep(self.fetch(id, Format::Full).await?, history).await };
+        let whole = async {
+            let message = match self.fetch(id, Format::Full).await {
+                // Parts can be nested deeper than JSON is read.
+                Err(problem) if problem.error == Code::BadProviderReply => self.fetch(id, Format::Raw).await?,
+                message => message?,
+            };
+            self.keep(message, history).await
+        };
         match whole.await {
             Err(problem) if is_too_much(&problem) => {
                 let message = self.fetch(id, Format::Metadata).await?;
@@ -130,8 +157,12 @@ impl<'a> Mailbox<'a> {
     }
 
     async fn keep(&self, message: Message, history: Option<u64>) -> Result<(Loaded, Arc<Content>)> {
-        let (heading, labels) = (Arc::new(Heading::of(&message)), message.label_ids.clone());
-        let content = Arc::new(Content::of(self.session, message).await?);
+        let (heading, labels) = (Heading::of(&message), message.label_ids.clone());
+        let content = match message.raw.is_empty() {
+            true => Content::of(self.session, message).await?,
+            false => Content::of_raw(message).await?,
+        };
+        let (heading, content) = (Arc::new(heading.with(&content)), Arc::new(content));
         let entry = Entry { heading: heading.clone(), content: Some(content.clone()), labels: Some(labels.clone()) };
         self.memory.mail.lock().put(entry, history);
         Ok((Loaded { heading, labels }, content))
@@ -157,6 +188,10 @@ impl<'a> Mailbox<'a> {
 
 fn is_too_much(problem: &Problem) -> bool {
     matches!(problem.error, Code::TooLarge | Code::BadProviderReply)
+}
+
+fn is_passing(problem: &Problem) -> bool {
+    matches!(problem.error, Code::QuotaSpent | Code::RateLimited | Code::ProviderUnavailable)
 }
 
 fn check_id(id: &str) -> Result<()> {

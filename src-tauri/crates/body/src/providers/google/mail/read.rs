@@ -8,7 +8,7 @@ use crate::providers::google::links;
 use crate::tools::{Context, RESULT_CHARS, paging};
 use serde_json::{Value, json};
 use vestibule_protocol::tools::{MailRead, MailThread};
-use vestibule_protocol::{Code, Provider, Result, shorten};
+use vestibule_protocol::{Provider, Result, shorten};
 
 const LIST_CHARS: usize = 2000;
 
@@ -26,11 +26,12 @@ pub async fn mail_read(context: &Context<'_>, request: &MailRead) -> Result<Valu
 pub async fn mail_thread(context: &Context<'_>, request: &MailThread) -> Result<Value> {
     let session = context.session(Provider::Google, request.account.as_deref())?;
     let limit = paging::limit(request.limit, 50, 50)?;
-    let before: Option<String> = context.open_cursor(request.cursor.as_deref())?;
+    let before: Option<(String, usize)> = context.open_cursor(request.cursor.as_deref())?;
     let (mailbox, account, thread) = (Mailbox::of(&session), &session.account, request.id.trim());
     let members = mailbox.thread(thread).await?;
     let end = match before {
-        Some(id) => members.iter().position(|member| member.id == id).ok_or(Code::BadCursor)?,
+        // That message may be gone by now, as a draft is after each save.
+        Some((id, index)) => members.iter().position(|member| member.id == id).unwrap_or(index.min(members.len())),
         None => members.len(),
     };
 
@@ -57,8 +58,11 @@ pub async fn mail_thread(context: &Context<'_>, request: &MailThread) -> Result<
     messages.reverse();
 
     let earlier = end - messages.len();
-    let cursor =
-        members.get(earlier).filter(|_| earlier > 0).map(|member| context.seal_cursor(&member.id)).transpose()?;
+    let cursor = members
+        .get(earlier)
+        .filter(|_| earlier > 0)
+        .map(|member| context.seal_cursor(&(&member.id, earlier)))
+        .transpose()?;
     let link = links::thread(account, thread);
     context.note_read(account, &format!("Thread {}", summary.unwrap_or_default()), Some(&link))?;
     Ok(context.untrusted(json!({

@@ -65,7 +65,7 @@ fn row(session: &Session, message: &Loaded, names: &[Label]) -> Row {
         |id: &String| names.iter().find(|label| label.id == *id).map_or_else(|| id.clone(), |label| label.name.clone());
     let mut value = shown::heading(&session.account, message, PEOPLE_CHARS);
     value["labels"] = paging::within(message.labels.iter().map(|id| name(id).into()), 400).into();
-    value["snippet"] = shorten(&heading.snippet.text, 200).into();
+    value["snippet"] = heading.snippet.text.as_str().into();
     value["hidden_text_dropped"] =
         (heading.snippet.hidden_dropped || heading.headers.hidden_dropped).then_some(true).into();
     if heading.headers.cc.is_empty() {

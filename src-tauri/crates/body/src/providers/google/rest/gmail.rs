@@ -11,8 +11,8 @@ use serde_json::json;
 use vestibule_protocol::{Code, Result};
 
 const BASE: &str = "https://gmail.googleapis.com/gmail/v1/users/me";
-/// Attachments are not in these answers, only text.
-const MAX_CONTENT_BYTES: usize = 32 * 1024 * 1024;
+/// Holds a raw message with 25 MB of attachments, which are in base64 twice over.
+const MAX_CONTENT_BYTES: usize = 48 * 1024 * 1024;
 const ROW_HEADERS: [&str; 4] = ["From", "To", "Cc", "Subject"];
 
 #[derive(Clone, Copy, PartialEq)]
