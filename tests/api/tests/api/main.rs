@@ -8,3 +8,4 @@ mod gateway;
 mod journey;
 mod leaks;
 mod mcp;
+mod reading;

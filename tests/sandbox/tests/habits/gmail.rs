@@ -118,3 +118,25 @@ async fn spent_quota_and_a_missing_scope_are_both_403() {
     assert_eq!(error["errors"][0]["reason"], "insufficientPermissions");
     assert!(text(error, "message").contains(&gmail.token));
 }
+
+#[tokio::test]
+async fn the_history_records_each_change_until_it_expires() {
+    let gmail = Gmail::start().await;
+    let start = gmail.get("profile").await["historyId"].as_str().unwrap().to_owned();
+    let since = format!("history?startHistoryId={start}");
+    assert_eq!(gmail.get(&since).await, json!({"historyId": start}));
+    gmail.sandbox.google(|google| {
+        let mailbox = google.mailbox(OWNER);
+        let draft = mailbox.add_draft("Subject: Notes\r\n\r\nFirst.");
+        mailbox.edit_draft(&draft, "Second.");
+        mailbox.set_labels(&mailbox.find("Lunch").id, &["INBOX", "IMPORTANT", "STARRED"]);
+    });
+    let records = &gmail.get(&since).await["history"];
+    for (at, kind) in ["messagesAdded", "messagesDeleted", "messagesAdded", "labelsAdded"].into_iter().enumerate() {
+        assert_eq!(records[at][kind][0]["message"]["id"].as_str().unwrap(), records[at]["messages"][0]["id"]);
+    }
+    assert_eq!(records[4]["labelsRemoved"][0]["labelIds"], json!(["UNREAD"]));
+    assert!(gmail.get(&format!("{since}&maxResults=4")).await["nextPageToken"].is_string());
+    gmail.sandbox.google(|google| google.mailbox(OWNER).expire_history());
+    assert_eq!(gmail.get(&since).await["error"]["code"], 404);
+}

@@ -1,0 +1,79 @@
+//! What reads cost, and what happens when Gmail asks for less.
+
+use super::*;
+use std::time::Duration;
+
+/// The hits, the names of labels, and the history.
+const SEARCH: u64 = 5 + 1 + 2;
+
+#[tokio::test]
+async fn unchanged_content_is_not_paid_for_twice() {
+    let reader = Reader::start().await;
+    let ids = reader.deliver_bulk(OWNER, 10);
+    assert!(reader.price(reader.search("subject:Bulk")).await <= SEARCH + 10 * 20);
+    reader.mailbox(|mailbox| mailbox.set_labels(&ids[0], &["INBOX"]));
+    assert_eq!(reader.price(reader.search("subject:Bulk")).await, SEARCH);
+    let new = reader.deliver(Mail::new(SENDER, "Bulk").text("New."));
+    assert_eq!(reader.price(reader.search("subject:Bulk")).await, SEARCH + 20);
+    assert_eq!(reader.price(reader.read(&new)).await, 60);
+    assert_eq!(reader.price(reader.read(&new)).await, 2);
+    assert_eq!(reader.price(reader.thread(&new)).await, 40);
+}
+
+#[tokio::test]
+async fn a_thread_is_fetched_whole_unless_little_of_it_is_new() {
+    let reader = Reader::start().await;
+    let first = reader.deliver(Mail::new(SENDER, "Plans").text("Start."));
+    let reply = || reader.deliver(Mail::new(SENDER, "Re: Plans").text("More.").answering(&first));
+    (0..12).for_each(|_| drop(reply()));
+    reader.read(&first).await;
+    assert_eq!(reader.price(reader.thread(&first)).await, 40 + 120);
+    reply();
+    assert_eq!(reader.price(reader.thread(&first)).await, 40 + 60);
+}
+
+#[tokio::test]
+async fn spent_quota_gives_a_retry_time_and_loses_nothing() {
+    let reader = Reader::start().await;
+    reader.deliver_bulk(OWNER, 10);
+    reader.search("subject:Bulk").await;
+    reader.world.sandbox.google(|google| google.switches.quota = 0);
+    let unread = reader.find("Lunch");
+    for (tool, arguments) in [
+        ("mail_search", json!({})),
+        ("mail_read", json!({"id": unread.id})),
+        ("mail_thread", json!({"id": unread.thread})),
+    ] {
+        let problem = reader.refused(tool, arguments, Code::QuotaSpent).await;
+        assert!((1..=60).contains(&problem.retry_after.unwrap()) && problem.message.contains("Retry in"));
+    }
+    reader.world.sandbox.google(|google| google.switches.quota = 6000);
+    assert_eq!(reader.price(reader.search("subject:Bulk")).await, SEARCH);
+}
+
+#[tokio::test]
+async fn quota_that_ends_within_a_search_leaves_the_rows_that_were_read() {
+    let reader = Reader::start().await;
+    let ids = reader.deliver_bulk(OWNER, 3);
+    let refusal = json!({"error": {"code": 403, "errors": [{"reason": "rateLimitExceeded"}]}});
+    reader.world.sandbox.on("GET", &ids[2]).answer(403, refusal);
+    let found = reader.search("subject:Bulk").await;
+    assert_eq!(found["messages"][1]["subject"], "Bulk");
+    assert!(found["messages"][2]["unreadable"]["retry_after"].is_u64());
+}
+
+#[tokio::test]
+async fn all_25_rows_come_when_gmail_takes_10_requests_at_once() {
+    let reader = Reader::start().await;
+    reader.deliver_bulk(OWNER, 25);
+    reader.world.sandbox.google(|google| google.switches.concurrency = 10);
+    // No row is answered until one has been refused, however slowly the requests leave.
+    let sandbox = &reader.world.sandbox;
+    let gate = sandbox.on("GET", "format=metadata").times(10).hold_before();
+    let search = reader.agent.start("mail_search", json!({"query": "subject:Bulk", "limit": 25}));
+    let refused = || sandbox.requests().iter().any(|request| request.status == Some(429));
+    vestibule_harness::eventually("a refusal", || async { refused().then_some(()) }).await;
+    sandbox.set_delay(Duration::from_millis(50));
+    gate.release().await;
+    assert_eq!(column(&search.await.unwrap().unwrap()["messages"], "subject"), ["Bulk"; 25]);
+}
