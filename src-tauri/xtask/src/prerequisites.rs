@@ -48,6 +48,7 @@ const TO_TEST: &[(&str, Sign)] = &[
     ("at-spi2-core", Package),
     ("libglib2.0-bin", Program("gio")),
     ("imagemagick", Program("import")),
+    ("libfaketime", Package),
     ("nginx-light", Program("nginx")),
     ("openssl", Program("openssl")),
     ("npm", Program("npm")),
