@@ -59,11 +59,14 @@ pub fn pair(core: &Core, caller: &Caller, request: &Pair) -> Result<Pairing> {
     Ok(pairing)
 }
 
-/// Whether to answer a handshake at all, and with which PSK. It changes nothing.
+/// Whether to answer a handshake at all, and with which PSK. It spends no link.
 pub fn expects(core: &Core, claim: Claim) -> Result<Option<SecretKey>, Broken> {
     match claim.link {
         Some(link) => {
-            core.pairings.0.lock().get(&link).filter(|offer| offer.stands(core)).map(|offer| Some(offer.psk.clone()))
+            let mut offers = core.pairings.0.lock();
+            // Dropped, so that a clock that goes back cannot revive them.
+            offers.retain(|_, offer| offer.stands(core));
+            offers.get(&link).map(|offer| Some(offer.psk.clone()))
         }
         None => (claim.key == core.host_key || core.store.state().peers.iter().any(|peer| peer.key == claim.key))
             .then_some(None),

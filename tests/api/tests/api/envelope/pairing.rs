@@ -3,6 +3,7 @@
 use super::listening_world;
 use super::relay::{Relay, unchanged};
 use vestibule_envelope::{Identity, KeyPair, PairingLink, SecretKey};
+use vestibule_harness::World;
 use vestibule_protocol::*;
 
 async fn refusal(link: &PairingLink) -> Problem {
@@ -85,4 +86,17 @@ async fn a_revoked_devices_unused_links_die_with_it() {
     let id = world.call(ListDevices {}).await.unwrap().devices.remove(0).id;
     world.call(RevokeDevice { id }).await.unwrap();
     assert_eq!(refusal(&PairingLink::parse(&spare).unwrap()).await, Code::Refused.into());
+}
+
+#[tokio::test]
+async fn a_link_lasts_five_minutes_even_if_the_machine_slept_and_the_clock_goes_back() {
+    let world = World::with_clock().await;
+    let url = world.envelope_url();
+    let (in_time, late) = (world.pairing_link(&url, None).await, world.pairing_link(&url, None).await);
+    world.shift_clock(3 * 60);
+    Identity::pair(&in_time, "laptop").await.unwrap();
+    for seconds in [5 * 60, 0] {
+        world.shift_clock(seconds);
+        assert_eq!(Identity::pair(&late, "desktop").await.err().map(|problem| problem.error), Some(Code::Refused));
+    }
 }
