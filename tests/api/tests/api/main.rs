@@ -3,8 +3,10 @@
 mod access;
 mod backup;
 mod cli;
+mod drafts;
 mod envelope;
 mod gateway;
+mod google_accounts;
 mod journey;
 mod leaks;
 mod mcp;

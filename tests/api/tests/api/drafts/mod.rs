@@ -1,0 +1,67 @@
+//! A draft from the agent's call to its receipt.
+
+mod consent;
+mod content;
+mod crashes;
+mod faults;
+mod live_check;
+mod repeats;
+mod replies;
+mod unknown;
+
+use crate::google_accounts::{MAIL, code, writer};
+use serde_json::{Value, json};
+use vestibule_harness::{Agent, World, draft};
+use vestibule_protocol::*;
+use vestibule_sandbox::google::{Decoded, Google, OWNER};
+
+const DRAFTS_LINK: &str = "https://mail.google.com/mail/?authuser=owner%40example.com#drafts";
+
+async fn started() -> (World, Agent) {
+    let world = World::start().await;
+    let agent = writer(&world).await;
+    (world, agent)
+}
+
+fn draft_with(subject: &str, field: &str, value: impl Into<Value>) -> Value {
+    let mut arguments = draft(subject);
+    arguments[field] = value.into();
+    arguments
+}
+
+fn saved(world: &World) -> Vec<Decoded> {
+    world.sandbox.google(|google| google.drafts())
+}
+
+fn posts(world: &World) -> usize {
+    world.sandbox.requests_to("POST", "/drafts").len()
+}
+
+/// Asks for a draft and approves it.
+async fn outcome(world: &World, agent: &Agent, arguments: Value) -> Operation {
+    world.ask(agent, "mail_draft", arguments).await.approve().await.unwrap()
+}
+
+/// Asks for a draft that must be confirmed, and gives what the owner approved and what Gmail holds.
+async fn confirmed(world: &World, agent: &Agent, arguments: Value) -> (Approval, Decoded) {
+    let asked = world.ask(agent, "mail_draft", arguments).await;
+    let receipt = asked.approve().await.unwrap();
+    assert_eq!(receipt.status, Status::Confirmed, "{receipt:?}");
+    let stored = saved(world).into_iter().find(|draft| Some(&draft.id) == receipt.id.as_ref()).unwrap();
+    assert_eq!(stored.text.trim_end(), asked.approval.write.text().unwrap().trim_end());
+    (asked.approval, stored)
+}
+
+async fn check_again(world: &World, id: &str) -> Operation {
+    world.call(CheckOperation { id: id.to_owned() }).await.unwrap()
+}
+
+fn is_warned(approval: &Approval, words: &str) -> bool {
+    approval.warnings.iter().any(|warning| warning.severe && warning.text.contains(words))
+}
+
+/// The owner acts in Gmail on the newest draft.
+fn on_newest(world: &World, act: impl FnOnce(&mut vestibule_sandbox::google::Mailbox, &str)) {
+    let id = saved(world).pop().unwrap().id;
+    world.sandbox.google(|google| act(google.mailbox(OWNER), &id));
+}
