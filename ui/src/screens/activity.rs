@@ -3,7 +3,7 @@
 use crate::app::*;
 use crate::browser::{day, time_of_day};
 use crate::parts::*;
-use vestibule_protocol::{Activity, ActivityEntry, ActivityKind, ListActivity, RETENTION_DAYS, Topic};
+use vestibule_protocol::{Activity, ActivityEntry, ActivityKind, ListActivity, RETENTION_DAYS, Status, Topic};
 use yew::prelude::*;
 
 const PAGE_SIZE: u32 = 50;
@@ -77,10 +77,14 @@ fn entry(entry: &ActivityEntry) -> Html {
         ActivityKind::Setup => (Tone::Plain, Icon::Sliders),
     };
     let time = time_of_day(entry.at);
-    let detail = joined([&time, &entry.actor, &entry.action].into_iter().chain(&entry.account), " · ");
+    // A change of set-up is told in full by its summary, and its request's name means nothing to the owner.
+    let action = (entry.kind != ActivityKind::Setup).then_some(&entry.action);
+    let detail = joined([&time, &entry.actor].into_iter().chain(action).chain(&entry.account), " · ");
+    // An entry keeps the status of its moment, so "pending" would read as still waiting.
+    let status = |status| if status == Status::Pending { badge(Tone::Plain, "Asked") } else { status_badge(status) };
     let end = html! {
         <>
-            { entry.status.map(status_badge) }
+            { entry.status.map(status) }
             { entry.link.as_ref().map(|url| html! { <Link label="Open" look={Look::Quiet} url={url.clone()} /> }) }
         </>
     };

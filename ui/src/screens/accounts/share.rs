@@ -28,9 +28,9 @@ pub fn Share(ShareProps { account, provider }: &ShareProps) -> Html {
     };
     let content = html! {
         <>
-            <fieldset class="tight">
+            <fieldset>
                 <legend>{ "No agent can use this account yet. Which may?" }</legend>
-                { overview.agents.view(|list| list.agents.iter().map(choice).collect()) }
+                <div class="tight">{ overview.agents.view(|list| list.agents.iter().map(choice).collect()) }</div>
             </fieldset>
             { action.view() }
             <div class="actions">

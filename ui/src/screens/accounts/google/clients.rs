@@ -61,9 +61,9 @@ pub fn Clients(ClientsProps { clients, chosen, onchoose }: &ClientsProps) -> Htm
             if clients.is_empty() {
                 <strong>{ "Your OAuth client" }</strong>
             } else {
-                <fieldset class="tight">
+                <fieldset>
                     <legend>{ "Your OAuth client" }</legend>
-                    <>{ for clients.iter().map(row) }</>
+                    <div class="tight">{ for clients.iter().map(row) }</div>
                 </fieldset>
             }
             <>{ web.and_then(|client| redirect_advice(&app, client)) }</>
