@@ -9,5 +9,8 @@ mod gateway;
 mod google_accounts;
 mod journey;
 mod leaks;
+mod limits;
 mod mcp;
 mod reading;
+mod soak;
+mod storage;

@@ -1,0 +1,167 @@
+//! A full disk, a damaged store and a wrong key: each gives a clear error, and loses nothing.
+
+use serde_json::json;
+use std::path::PathBuf;
+use vestibule_harness::{Agent, World, draft};
+use vestibule_protocol::{AccountStatus, Code, Grant, ListActivity, Provider, RemoveAgent, RunChecks, Status};
+use vestibule_sandbox::github;
+use vestibule_sandbox::google::OWNER;
+
+async fn drafting() -> (World, Agent) {
+    let world = World::start().await;
+    world.connect_google(OWNER, &[Grant::MailDraft]).await;
+    let agent = world.add_agent("writer", &[Grant::MailRead, Grant::MailDraft]).await;
+    (world, agent)
+}
+
+fn drafts(world: &World) -> usize {
+    world.sandbox.google(|google| google.drafts().len())
+}
+
+fn store(world: &World) -> PathBuf {
+    world.home().path().join("store.sqlite")
+}
+
+#[tokio::test]
+async fn on_a_full_disk_nothing_is_written_that_cannot_be_recorded() {
+    let (world, agent) = drafting().await;
+    let asked = world.ask(&agent, "mail_draft", draft("Waiting")).await;
+
+    world.set_disk_full(true);
+    assert_eq!(asked.approve().await.unwrap_err().error, Code::StorageFailed);
+    assert_eq!(agent.call("mail_draft", draft("Another")).await.unwrap_err().error, Code::StorageFailed);
+    assert_eq!(
+        agent.call("mail_search", json!({})).await.unwrap_err().error,
+        Code::StorageFailed,
+        "a read that cannot taint"
+    );
+    assert_eq!(world.call(RemoveAgent { name: "writer".into() }).await.unwrap_err().error, Code::StorageFailed);
+    assert_eq!((drafts(&world), world.account(Provider::Google).await.status), (0, AccountStatus::Connected));
+
+    world.set_disk_full(false);
+    assert_eq!(asked.approve().await.unwrap().status, Status::Confirmed);
+    assert_eq!(asked.result().await.unwrap()["status"], "confirmed");
+    assert_eq!(drafts(&world), 1);
+}
+
+#[tokio::test]
+async fn a_disk_that_fills_during_a_write_does_not_hide_it() {
+    let (world, agent) = drafting().await;
+    let asked = world.ask(&agent, "mail_draft", draft("Paid")).await;
+    let gate = world.sandbox.on("POST", "/drafts").hold_after();
+    let fill = async {
+        gate.arrived().await;
+        world.set_disk_full(true);
+        gate.release().await;
+    };
+    assert_eq!(tokio::join!(asked.approve(), fill).0.unwrap().status, Status::Confirmed);
+
+    world.restart().await;
+    world.wait_for_status(&asked.approval.id, Status::Confirmed).await;
+    assert_eq!(drafts(&world), 1);
+}
+
+#[tokio::test]
+async fn tokens_that_rotate_while_the_disk_is_full_are_kept_until_it_has_room() {
+    let world = World::start().await;
+    world.connect_github(github::OWNER).await;
+    let agent = world.add_agent("reader", &[Grant::WorkRead]).await;
+    agent.call("work_list", json!({})).await.unwrap();
+
+    world.sandbox.github(|github| github.expire_access_tokens());
+    world.set_disk_full(true);
+    assert_eq!(agent.call("work_list", json!({})).await.unwrap_err().error, Code::StorageFailed);
+    world.set_disk_full(false);
+    // A clean stop stores them too.
+    world.stop().await.success();
+    world.restart().await;
+    agent.call("work_list", json!({})).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_damaged_store_is_an_error_and_never_a_fresh_start() {
+    let (world, _agent) = drafting().await;
+    world.stop().await.success();
+    let whole = std::fs::read(store(&world)).unwrap();
+    let mut flipped = whole.clone();
+    // The second page holds the sealed state.
+    flipped[2 * 4096 - 100] ^= 1;
+    for damaged in [Vec::new(), whole[..5000].to_vec(), vec![7; whole.len()], flipped] {
+        std::fs::write(store(&world), &damaged).unwrap();
+        assert_eq!(world.try_restart().await.unwrap_err().error, Code::StoreDamaged);
+        assert!(std::fs::read(store(&world)).unwrap() == damaged, "the store was changed");
+    }
+    std::fs::write(store(&world), whole).unwrap();
+    world.restart().await;
+    assert_eq!(world.account(Provider::Google).await.status, AccountStatus::Connected);
+}
+
+#[tokio::test]
+async fn a_damaged_log_entry_takes_nothing_else_with_it() {
+    let (world, agent) = drafting().await;
+    agent.call("mail_search", json!({})).await.unwrap();
+    world.stop().await.success();
+    let mut bytes = std::fs::read(store(&world)).unwrap();
+    // The seventh page holds the activity, with its first entry last.
+    bytes[7 * 4096 - 20] ^= 1;
+    std::fs::write(store(&world), bytes).unwrap();
+
+    world.restart().await;
+    let entries = world.call(ListActivity::default()).await.unwrap().entries;
+    assert_eq!(entries.iter().filter(|entry| entry.summary.contains("damaged")).count(), 1, "{entries:?}");
+    assert!(entries.iter().any(|entry| entry.action == "mail_search"));
+    assert_eq!(world.approved(&agent, "mail_draft", draft("Paid")).await["status"], "confirmed");
+    assert!(
+        world.call(RunChecks {}).await.unwrap().checks.iter().any(|check| check.name.starts_with("Gmail") && check.ok)
+    );
+}
+
+#[tokio::test]
+async fn a_missing_or_wrong_key_file_changes_nothing() {
+    let (world, _agent) = drafting().await;
+    world.stop().await.success();
+    let key = std::fs::read(world.key_file()).unwrap();
+
+    std::fs::remove_file(world.key_file()).unwrap();
+    assert_eq!(world.try_restart().await.unwrap_err().error, Code::KeyMissing);
+    assert!(!world.key_file().exists(), "a new key was made for an old home");
+    std::fs::write(world.key_file(), "ab".repeat(32)).unwrap();
+    assert_eq!(world.try_restart().await.unwrap_err().error, Code::StoreDamaged);
+
+    std::fs::write(world.key_file(), key).unwrap();
+    world.restart().await;
+    assert_eq!(world.account(Provider::Google).await.status, AccountStatus::Connected);
+}
+
+#[tokio::test]
+async fn the_home_holds_no_readable_account_or_mail_data_and_is_private() {
+    let (world, agent) = drafting().await;
+    let found = agent.call("mail_search", json!({"query": "subject:Lunch"})).await.unwrap();
+    world
+        .approved(
+            &agent,
+            "mail_draft",
+            json!({"reply_to_message": found["messages"][0]["id"], "body": "Thursday suits me."}),
+        )
+        .await;
+
+    let mut folders = vec![world.home().path().to_owned()];
+    while let Some(path) = folders.pop() {
+        #[cfg(unix)]
+        assert_eq!(
+            std::os::unix::fs::PermissionsExt::mode(&path.metadata().unwrap().permissions()) & 0o077,
+            0,
+            "{path:?}"
+        );
+        match std::fs::read(&path) {
+            Ok(bytes) => {
+                let text = String::from_utf8_lossy(&bytes);
+                assert!(
+                    ![OWNER, "Lunch", "Thursday", "gmail", "googleusercontent"].iter().any(|word| text.contains(word)),
+                    "{path:?}"
+                );
+            }
+            Err(_) => folders.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path())),
+        }
+    }
+}
