@@ -36,10 +36,22 @@ impl KeySource {
     }
 }
 
+/// `Entry::new` connects once for the whole process, so a keyring that was started late would never be found.
+#[cfg(target_os = "linux")]
+fn entry(name: &str) -> keyring::Result<Entry> {
+    use keyring_core::api::CredentialStoreApi;
+    Ok(Entry { inner: zbus_secret_service_keyring_store::Store::new()?.build(KEYRING_SERVICE, name, None)? })
+}
+
+#[cfg(not(target_os = "linux"))]
+fn entry(name: &str) -> keyring::Result<Entry> {
+    Entry::new(KEYRING_SERVICE, name)
+}
+
 pub(super) fn load(source: &KeySource) -> Result<SecretKey> {
     match source {
         KeySource::File(path) => read_file(path),
-        KeySource::Keyring(name) => match Entry::new(KEYRING_SERVICE, name).and_then(|entry| entry.get_password()) {
+        KeySource::Keyring(name) => match entry(name).and_then(|entry| entry.get_password()) {
             Ok(text) => SecretKey::from_hex(Zeroizing::new(text).as_bytes()).ok_or(Code::KeyMissing.into()),
             Err(keyring::Error::NoEntry) => Err(Code::KeyMissing.into()),
             Err(_) => Err(Code::KeyringLocked.into()),
@@ -54,7 +66,7 @@ pub(super) fn create(source: &KeySource) -> Result<SecretKey> {
         KeySource::File(path) if path.exists() => {}
         KeySource::File(path) => write_private(path, key.as_bytes())?,
         KeySource::Keyring(name) => {
-            let entry = Entry::new(KEYRING_SERVICE, name).map_err(|_| Code::NoKeyring)?;
+            let entry = entry(name).map_err(|_| Code::NoKeyring)?;
             entry.set_password(&key).map_err(|_| Code::KeyringLocked)?;
         }
     }
