@@ -75,7 +75,13 @@ impl Page {
         .await;
     }
 
-    /// Waits for the message at the foot of the window.
+    /// Closes the message at the foot of the window, unless it has gone by itself.
+    pub async fn clear_message(&self) {
+        let script = "const close = document.querySelector('.notice button:last-child'); close?.click(); return !close";
+        eventually("the message to go", || async { (self.run(script).await == true).then_some(()) }).await;
+    }
+
+    /// Waits for the next one.
     pub async fn message(&self) -> String {
         let script = "return document.querySelector('.notice')?.innerText";
         eventually("a message", || async { self.run(script).await.as_str().map(str::to_owned) }).await

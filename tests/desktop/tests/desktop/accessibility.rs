@@ -1,0 +1,90 @@
+//! axe-core on every screen, in the real web view.
+
+use crate::receipt;
+use serde_json::json;
+use vestibule_desktop_tests::{App, Desktop, target_folder};
+use vestibule_harness::draft;
+use vestibule_sandbox::google::DESKTOP_CLIENT;
+
+const AXE: &str = "axe-core@4.14.1";
+const AUDIT: &str = "
+    document.querySelectorAll('details').forEach((fold) => (fold.open = true));
+    const ending = document.getAnimations().filter((it) => it.effect.getTiming().iterations !== Infinity);
+    return Promise.allSettled(ending.map((it) => it.finished))
+        .then(() => axe.run({ preload: false }))
+        .then(({ violations, passes }) => ({
+            passed: passes.map((rule) => rule.id),
+            serious: violations
+                .filter((rule) => ['serious', 'critical'].includes(rule.impact))
+                .flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.html} ${node.failureSummary}`)),
+        }));";
+
+async fn axe_source() -> String {
+    static INSTALLING: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
+    let (_installing, folder) = (INSTALLING.lock().await, target_folder().join(AXE));
+    let file = folder.join("node_modules/axe-core/axe.min.js");
+    if !file.exists() {
+        std::fs::create_dir_all(&folder).unwrap();
+        let mut npm = tokio::process::Command::new("npm");
+        npm.args(["install", "--ignore-scripts", "--no-audit", "--no-fund", AXE, "--prefix"]).arg(folder);
+        let installed = npm.output().await.expect("npm, which `cargo xtask test` installs");
+        assert!(installed.status.success(), "{installed:?}");
+    }
+    std::fs::read_to_string(file).unwrap()
+}
+
+/// Waits for `words`, so that the screen has loaded.
+async fn audit(app: &App<'_>, name: &str, words: &str) {
+    app.sees(words).await;
+    app.desktop.screenshot(name);
+    let report = app.run(AUDIT).await;
+    assert_eq!(report["serious"], json!([]), "on {name}");
+    assert!(report["passed"].as_array().unwrap().contains(&json!("color-contrast")), "axe saw the text of {name}");
+}
+
+async fn every_screen(name: &str, theme: &str) {
+    let (axe, desktop) = (axe_source().await, Desktop::setup(name).without_keyring().theme(theme).start().await);
+    let app = desktop.launch().await;
+    app.run(&axe).await;
+    assert_eq!(app.run("return matchMedia('(prefers-color-scheme: dark)').matches").await, theme.ends_with("dark"));
+    audit(&app, "no-keyring", "could not start").await;
+    desktop.start_keyring().await;
+    app.click("Try again").await;
+    audit(&app, "first-run", "Drop your client file here").await;
+    for (screen, words) in
+        [("Approvals", "Nothing is waiting"), ("Agents", "first agent"), ("Accounts", "Connect Linear")]
+    {
+        app.click(screen).await;
+        audit(&app, &format!("{screen}-empty"), words).await;
+    }
+
+    app.import_client(DESKTOP_CLIENT).await;
+    app.click("Connect Google").await;
+    audit(&app, "waiting", "Waiting for Google").await;
+    desktop.visit_loopback(&desktop.consent().await).await;
+    audit(&app, "Accounts", "Disconnect").await;
+    let agent = app.add_agent("helper").await;
+    audit(&app, "Agents", "Claude Code").await;
+
+    let found = agent.call("mail_search", json!({"query": "in:inbox"})).await.unwrap();
+    let saved = agent.start("mail_draft", draft("Saved"));
+    desktop.dialog().await.press("Save draft").await;
+    receipt(&agent, saved).await;
+    agent.start("mail_draft", json!({"reply_to_message": found["messages"][0]["id"], "body": "Thank you."}));
+    desktop.dialog().await.press("Review").await;
+    audit(&app, "Approvals", "In reply to").await;
+    for (screen, words) in [("Activity", "Saved"), ("Settings", "Secrets (")] {
+        app.click(screen).await;
+        audit(&app, screen, words).await;
+    }
+}
+
+#[tokio::test]
+async fn no_light_screen_has_a_serious_violation() {
+    every_screen("light", "Adwaita").await;
+}
+
+#[tokio::test]
+async fn no_dark_screen_has_a_serious_violation() {
+    every_screen("dark", "Adwaita:dark").await;
+}

@@ -1,0 +1,136 @@
+//! From the first run to a saved draft.
+
+use crate::{code_exchanges, drafts, receipt};
+use serde_json::json;
+use vestibule_desktop_tests::{App, Desktop};
+use vestibule_harness::{Agent, draft};
+use vestibule_sandbox::google::{DESKTOP_CLIENT, Mail, OWNER};
+
+/// Keeps every reply and event that reaches the page.
+const RECORD: &str = "
+    const heard = (window.heard = []), fetch = window.fetch;
+    window.fetch = async (...request) => {
+        const reply = await fetch(...request);
+        heard.push(await reply.clone().text());
+        return reply;
+    };
+    const listen = (name) => __TAURI__.event.listen(name, (event) => heard.push(JSON.stringify(event)));
+    return Promise.all(['notice', 'deep-link://new-url'].map(listen));";
+
+#[tokio::test]
+async fn from_first_run_to_a_saved_draft() {
+    let desktop = Desktop::start("journey").await;
+    let app = desktop.launch().await;
+    app.run(RECORD).await;
+    app.sees("Welcome to Vestibule").await;
+    desktop.screenshot("first-run");
+
+    app.import_client(DESKTOP_CLIENT).await;
+    bad_drops_are_named(&app).await;
+    app.sees("gmail.compose").await;
+    app.click("Connect Google").await;
+    app.sees("Waiting for Google").await;
+    desktop.screenshot("waiting");
+    let link = desktop.visit_loopback(&desktop.consent().await).await;
+    desktop.open_link(&link).await;
+    app.sees(&format!("Google is connected: {OWNER}")).await;
+    desktop.screenshot("connected");
+    desktop.open_link(&link).await;
+    app.sees("matches no sign-in").await;
+    assert_eq!(code_exchanges(&desktop), 1);
+
+    keep_page(&app).await;
+    app.quit().await;
+    assert!(!desktop.home().bearer_file().exists());
+    let app = desktop.launch().await;
+    app.run(RECORD).await;
+    app.click("Accounts").await;
+    for words in [OWNER, "Connected", "Since", "gmail.compose"] {
+        app.sees(words).await;
+    }
+    assert!(!app.text().await.contains("key file"), "the key is in the keyring");
+    desktop.screenshot("after-restart");
+
+    app.add_agent("helper").await;
+    let agent = start_as_configured(&app).await;
+    desktop.screenshot("agent");
+    let mail = Mail::new("Billing <billing@example.org>", "Invoice 4711").text("It is due on Friday.");
+    desktop.sandbox.google(|google| google.mailbox(OWNER).deliver(mail));
+    assert!(agent.call("accounts", json!({})).await.unwrap().to_string().contains(OWNER));
+    let found = agent.call("mail_search", json!({"query": "4711"})).await.unwrap();
+    let id = &found["messages"][0]["id"];
+    let read = agent.call("mail_read", json!({"id": id})).await.unwrap();
+    assert!(read["text"].as_str().unwrap().contains("due on Friday"));
+
+    let denied = agent.start("mail_draft", draft("Not this one"));
+    let dialog = desktop.dialog().await.says(&["Agent: helper", OWNER, "To: billing@example.org", "Not this one"]);
+    assert_eq!(dialog.buttons(), ["Review", "Save draft", "Deny"]);
+    dialog.key("Return").await;
+    app.sees("Decide opens the dialog").await;
+    desktop.screenshot("review");
+    app.click("Decide").await;
+    desktop.dialog().await.key("Escape").await;
+    assert_eq!(receipt(&agent, denied).await["status"], "denied");
+    assert!(desktop.sandbox.requests_to("POST", "/drafts").is_empty());
+
+    let saved = agent.start("mail_draft", json!({"reply_to_message": id, "body": "Thank you. It is paid."}));
+    let dialog = desktop.dialog().await.says(&["Re: Invoice 4711", "│ Thank you. It is paid."]);
+    dialog.screenshot("dialog").await.press("Save draft").await;
+    let saved = receipt(&agent, saved).await;
+    assert_eq!(saved["status"], "confirmed");
+    assert!(saved["link"].as_str().unwrap().starts_with("https://mail.google.com/"));
+    assert_eq!(drafts(&desktop), ["Re: Invoice 4711"]);
+    assert_eq!(desktop.sandbox.requests_to("POST", "/drafts").len(), 1);
+    app.click("Open draft").await;
+    assert!(desktop.opened_page().await.starts_with(&desktop.sandbox.rewrite("https://mail.google.com/")));
+    desktop.screenshot("receipt");
+
+    keep_page(&app).await;
+    app.quit().await;
+    std::fs::remove_dir_all(desktop.folder().join("Downloads")).unwrap();
+    let evidence = desktop.transcript.evidence().with_files(desktop.folder());
+    evidence.assert_free_of(&desktop.sandbox.secrets());
+    let found = evidence.find(&["Invoice 4711"]);
+    assert!(found.iter().any(|leak| leak.source == "what the page heard"), "the search would find a secret there");
+}
+
+async fn bad_drops_are_named(app: &App<'_>) {
+    let desktop = app.desktop;
+    let service = r#"{"type": "service_account", "client_email": "robot@example.com", "private_key": "none"}"#;
+    let service = desktop.write("Downloads/robot.json", service);
+    let token = desktop.write("Downloads/saved.json", r#"{"type": "authorized_user", "refresh_token": "none"}"#);
+    let other = desktop.write("Downloads/package.json", r#"{"name": "website"}"#);
+    let huge = desktop.write("Downloads/film.json", vec![b' '; 5_000_000]);
+    let folder = desktop.folder().join("Downloads");
+    for (paths, words) in [
+        (vec![&*service], "service"),
+        (vec![&*folder], "Downloads is a folder"),
+        (vec![&*token], "token"),
+        (vec![&*huge], "film.json is too large"),
+        (vec![&*other], "JSON"),
+        (vec![&*service, &*token], "2 files"),
+    ] {
+        app.clear_message().await;
+        app.drop_files(&paths).await;
+        let message = app.message().await;
+        assert!(message.contains(words), "{message}");
+    }
+    desktop.screenshot("bad-drop");
+    app.drop_uris(&["https://example.com/client.json"]).await;
+    app.sees("not a file on this computer").await;
+}
+
+/// Runs the very command that the window gives to MCP clients.
+async fn start_as_configured(app: &App<'_>) -> Agent {
+    app.click("Cursor").await;
+    app.sees("mcpServers").await;
+    let shown = app.run("return JSON.parse(document.querySelector('pre').innerText).mcpServers.vestibule").await;
+    let mut command = tokio::process::Command::new(shown["command"].as_str().unwrap());
+    command.args(shown["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap())).env_clear();
+    Agent::launch("helper", &mut command, &app.desktop.transcript).await
+}
+
+async fn keep_page(app: &App<'_>) {
+    app.desktop.transcript.record_json("what the page heard", &app.run("return heard").await);
+    app.desktop.transcript.record_json("the page", &app.run("return document.documentElement.outerHTML").await);
+}
