@@ -82,7 +82,9 @@ pub fn reads(core: &Core, agent: &str, until: Timestamp, only_mail: bool) -> Res
             select.query_map((agent, until.as_second(), TAINT_SECONDS, only_mail, READS_SHOWN), |row| row.get(0))?;
         Ok(rows.collect::<rusqlite::Result<_>>()?)
     })?;
-    Ok(sealed.iter().map(|sealed| open(core, until.as_second(), sealed)).collect())
+    let mut reads: Vec<_> = sealed.iter().map(|sealed| open(core, until.as_second(), sealed)).collect();
+    reads.dedup_by(|a, b| (&a.summary, &a.link) == (&b.summary, &b.link));
+    Ok(reads)
 }
 
 /// A damaged entry shows as such, so that it neither hides the others nor passes unnoticed.

@@ -65,7 +65,8 @@ pub fn submit(core: &Core, requested: &Requested, proposal: Proposal, replaces: 
     let earlier = requested
         .earlier(&live, |record| record.request == requested.request || record.proposal.write == proposal.write);
     let mut record = pending(requested, proposal)?;
-    let replaces = replaces.filter(|id| earlier.as_ref().is_none_or(|earlier| earlier.id() != *id));
+    let replaces = replaces.map(|id| latest_revision(&live, requested, id));
+    let replaces = replaces.as_deref().filter(|id| earlier.as_ref().is_none_or(|earlier| earlier.id() != *id));
     let mut changed =
         Vec::from_iter(replaces.map(|id| replace(core, &live, &mut record, id)).transpose()?.flatten().map(Arc::new));
     let record = match earlier {
@@ -88,6 +89,12 @@ pub fn submit(core: &Core, requested: &Requested, proposal: Proposal, replaces: 
     drop(live);
     changed.iter().for_each(|record| book::announce(core, record, true));
     Ok(record)
+}
+
+/// Models often name the first draft in each revision of it.
+fn latest_revision(live: &[Arc<Record>], requested: &Requested, id: &str) -> String {
+    let own = live.iter().filter(|record| requested.made(record));
+    own.fold(id, |id, record| if record.replaces.as_deref() == Some(id) { record.id() } else { id }).to_owned()
 }
 
 /// Checks that a new request may wait, and warns if one like it may have been written.
@@ -135,7 +142,7 @@ fn pending(requested: &Requested, proposal: Proposal) -> Result<Record> {
         decided_by: None,
     };
     let (agent, account) = (requested.agent.map(str::to_owned), requested.account.key.clone());
-    Ok(Record { receipt, agent, account, request: requested.request.clone(), proposal, attempt: None })
+    Ok(Record { receipt, agent, account, request: requested.request.clone(), proposal, replaces: None, attempt: None })
 }
 
 /// Links `new` to what it replaces, and gives the old request, withdrawn, if that was still waiting.
@@ -150,6 +157,7 @@ fn replace(core: &Core, live: &[Arc<Record>], new: &mut Record, id: &str) -> Res
                 "`replaces` must be the `operation` of one of this agent's drafts. See operation_status for them.",
             )
         })?;
+    new.replaces = Some(id.to_owned());
     // Through a chain of revisions, the saved draft at its start is still the one to delete.
     new.receipt.replaces_link = old.receipt.link.clone().or_else(|| old.receipt.replaces_link.clone());
     if old.status() == Status::Running {

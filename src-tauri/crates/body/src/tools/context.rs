@@ -80,7 +80,10 @@ impl<'a> Context<'a> {
     /// Logs a read and taints the agent with it. If that fails, the agent must not get what was read.
     pub fn note_read(&self, account: &StoredAccount, summary: &str, link: Option<&str>) -> Result<()> {
         let entry = activity::entry(ActivityKind::Read, self.name, self.tool.name(), summary);
-        let reader = Reader { agent: self.agent, read_mail: self.tool.grant() == Some(Grant::MailRead) };
+        let reader = Reader {
+            agent: self.agent,
+            read_mail: matches!(self.tool.grant(), Some(Grant::MailRead | Grant::MailDraft)),
+        };
         activity::record(
             self.core,
             ActivityEntry { link: link.map(str::to_owned), ..entry },

@@ -87,6 +87,26 @@ async fn a_revision_withdraws_the_request_that_waits_and_leaves_one_draft() {
 }
 
 #[tokio::test]
+async fn revisions_that_all_name_the_first_request_leave_one() {
+    let (world, agent) = started().await;
+    let first = world.ask(&agent, "mail_draft", draft("Long")).await.approval.id;
+    for subject in ["Short", "Shorter", "Shortest"] {
+        let revision = world.ask(&agent, "mail_draft", draft_with(subject, "replaces", &*first)).await;
+        assert_eq!(world.approvals().await, [revision.approval]);
+    }
+}
+
+#[tokio::test]
+async fn a_reply_counts_as_a_read_of_its_message() {
+    let (world, agent) = started().await;
+    let message = world.sandbox.google(|google| google.mailbox(vestibule_sandbox::google::OWNER).find("Lunch").id);
+    let asked = world.ask(&agent, "mail_draft", serde_json::json!({"reply_to_message": message, "body": "Yes."})).await;
+    assert!(asked.approval.recent_reads[0].summary.contains("Lunch"));
+    asked.deny(None).await.unwrap();
+    assert!(asked.result().await.unwrap()["untrusted"].is_string());
+}
+
+#[tokio::test]
 async fn a_refused_revision_withdraws_nothing() {
     let (world, agent) = started().await;
     let waiting = world.ask(&agent, "mail_draft", draft("Long")).await.approval;

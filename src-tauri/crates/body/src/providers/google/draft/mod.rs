@@ -10,7 +10,7 @@ pub use save::{existing, outgoing, post, verify};
 use crate::tools::{Context, given};
 use serde_json::Value;
 use vestibule_protocol::tools::MailDraft;
-use vestibule_protocol::{Code, DraftWrite, Grant, Provider, Result, Write};
+use vestibule_protocol::{Code, DraftWrite, Grant, Provider, Result, Write, list_mailboxes, shorten};
 
 pub async fn mail_draft(context: &Context<'_>, request: &MailDraft) -> Result<Value> {
     let session = context.session(Provider::Google, request.account.as_deref())?;
@@ -18,7 +18,15 @@ pub async fn mail_draft(context: &Context<'_>, request: &MailDraft) -> Result<Va
         // A reply shows the agent who wrote the message and about what.
         context.require(Grant::MailRead)?;
     }
-    context.request_write(&session, given(&request.replaces), resolve(&session, request)).await
+    let resolving = async {
+        let proposal = resolve(&session, request).await?;
+        if let Some(source) = &proposal.source {
+            let summary = format!("“{}” from {}", shorten(&source.subject, 120), list_mailboxes(&source.from));
+            context.note_read(&session.account, &summary, Some(&source.link))?;
+        }
+        Ok(proposal)
+    };
+    context.request_write(&session, given(&request.replaces), resolving).await
 }
 
 pub fn of(write: &Write) -> Result<&DraftWrite> {
