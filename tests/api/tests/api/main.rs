@@ -11,6 +11,7 @@ mod journey;
 mod leaks;
 mod limits;
 mod mcp;
+mod old_homes;
 mod reading;
 mod soak;
 mod storage;
