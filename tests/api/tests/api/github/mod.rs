@@ -1,0 +1,5 @@
+//! What is particular to GitHub.
+
+mod issues;
+mod sign_in;
+mod tokens;

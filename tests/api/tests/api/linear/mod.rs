@@ -1,0 +1,5 @@
+//! What is particular to Linear.
+
+mod mcp;
+mod sign_in;
+mod tokens;
