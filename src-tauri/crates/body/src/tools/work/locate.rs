@@ -7,7 +7,7 @@ use crate::accounts::choose;
 use crate::custody::{Credential, Session};
 use crate::tools::{Context, given};
 use futures::future::join_all;
-use vestibule_protocol::{Code, Problem, Provider, Result, SignInMethod};
+use vestibule_protocol::{Code, Grant, Problem, Provider, Result, SignInMethod};
 
 pub const TRACKERS: &[Provider] = &[Provider::Github, Provider::Linear];
 
@@ -81,7 +81,8 @@ pub fn sessions(context: &Context, providers: &[Provider], account: &Option<Stri
     Ok(sessions)
 }
 
-/// The one account in which `look` finds something, and what it found.
+/// The one account in which `look` finds something, and what it found. Only a read may take any of several at
+/// GitHub, where a name means the same to every account.
 pub async fn find_in<'a, T, F: Future<Output = Result<T>>>(
     context: &'a Context<'a>,
     sessions: &'a [Session],
@@ -98,6 +99,11 @@ pub async fn find_in<'a, T, F: Future<Output = Result<T>>>(
     // An account that could not be asked says more than one that lacks it.
     if let (true, Some(problem)) = (found.is_empty(), problems.into_iter().min_by_key(is_absence)) {
         return Err(problem);
+    }
+    if context.tool.grant() == Some(Grant::WorkRead)
+        && sessions.iter().all(|it| it.account.provider == Provider::Github)
+    {
+        found.truncate(1);
     }
     choose(found.iter().map(|(session, _)| &session.account), None)?;
     let (session, value) = found.pop().ok_or(Code::Internal)?;
