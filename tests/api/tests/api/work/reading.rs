@@ -2,7 +2,7 @@ use super::*;
 
 #[tokio::test]
 async fn projects_come_with_their_exact_value_visibility_and_labels() {
-    let (_world, agent) = connected(&BOTH).await;
+    let (world, agent) = connected(&BOTH).await;
     let all = agent.call("work_projects", json!({})).await.unwrap();
     let github = [GITHUB.project, "github:example-owner/planning", "github:example-org/handbook"];
     assert_eq!(column(&all["projects"], "project"), [&github[..], &["linear:ENG", "linear:OPS"]].concat());
@@ -13,6 +13,10 @@ async fn projects_come_with_their_exact_value_visibility_and_labels() {
         assert_eq!(column(&found["projects"], "project"), [project]);
     }
     assert_eq!(pages(&agent, "work_projects", json!({"limit": 2})).await.len(), 3);
+
+    world.sandbox.linear(|linear| linear.switches.failing_tools.push("list_issue_labels".into()));
+    let team = &agent.call("work_projects", json!({"query": "eng"})).await.unwrap()["projects"][0];
+    assert!(team["project"] == LINEAR.project && team["labels"].is_null() && team["note"].is_string());
 }
 
 #[tokio::test]

@@ -1,5 +1,7 @@
 //! GitHub: the device flow, and issues by REST.
 
+#[cfg(all(test, unix))]
+mod gh_tests;
 mod rest;
 mod shapes;
 mod sign_in;

@@ -59,7 +59,7 @@ pub async fn use_gh_login(core: &Arc<Core>, caller: &Caller) -> Result<Account> 
     adopt_gh_login(core, caller).await
 }
 
-async fn adopt_gh_login(core: &Arc<Core>, caller: &Caller) -> Result<Account> {
+pub(super) async fn adopt_gh_login(core: &Arc<Core>, caller: &Caller) -> Result<Account> {
     let intent = Intent::new(&core.store.state(), caller, Provider::Github, None)?;
     let identified = identify(core, &gh_token(None).await?).await.map_err(|problem| match problem.error {
         Code::SignInFailed => Code::GhUnavailable.into(),

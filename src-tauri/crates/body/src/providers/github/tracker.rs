@@ -6,11 +6,11 @@ use super::{Github, status};
 use crate::custody::{ApiRequest, Response, Session, WriteError};
 use crate::ledger::Permit;
 use crate::tools::paging::{Page, without_nulls};
-use crate::tools::work::{Comment, Filter, Item, Listed, Person, Project, Tracker, same_name};
+use crate::tools::work::{Comment, Filter, Item, Listed, Person, Project, Tracker, all_pages, same_name};
 use async_trait::async_trait;
 use http::Method;
 use serde_json::{Value, json};
-use vestibule_protocol::{Code, Result, WorkAction, WorkWrite};
+use vestibule_protocol::{Code, Result, WorkAction, WorkStatus, WorkWrite};
 
 const SSO_LEFT_OUT: &str = "GitHub left out organisations that want the owner's single sign-on.";
 const SEARCH_CUT_SHORT: &str = "GitHub's search ran out of time, so issues may be missing.";
@@ -85,8 +85,20 @@ impl Tracker for Github {
         found.map(|response| Ok(response.json::<shapes::Comment>()?.on(item))).transpose()
     }
 
-    async fn resolve(&self, _: &Session, item: Option<&Item>, labels: &[String], write: &mut WorkWrite) -> Result<()> {
-        status::mark(item, labels, &mut write.after)
+    async fn resolve(
+        &self,
+        session: &Session,
+        project: &Project,
+        item: Option<&Item>,
+        write: &mut WorkWrite,
+    ) -> Result<()> {
+        let known = match write.after.status {
+            Some(WorkStatus::InProgress | WorkStatus::InReview) => {
+                all_pages(|page| self.labels(session, project, page)).await?.0
+            }
+            _ => Vec::new(),
+        };
+        status::mark(item, &known, &mut write.after)
     }
 }
 

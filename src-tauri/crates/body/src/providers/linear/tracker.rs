@@ -9,7 +9,7 @@ use crate::tools::work::{
 };
 use async_trait::async_trait;
 use serde_json::{Value, json};
-use vestibule_protocol::{Code, Result, WorkAction, WorkWrite};
+use vestibule_protocol::{Result, WorkAction, WorkWrite};
 
 const STATE_ID: &str = "state";
 const MAX_SEARCH_PAGES: u32 = 3;
@@ -87,14 +87,18 @@ impl Tracker for Linear {
         Ok(page.map(|comment: shapes::Comment| comment.on(item)))
     }
 
+    fn lists_newest_comment_first(&self) -> bool {
+        true
+    }
+
     async fn comment(&self, session: &Session, item: &Item, id: &str) -> Result<Option<Comment>> {
         let comments = all_pages(|page| self.comments(session, item, page)).await?.0;
         Ok(comments.into_iter().find(|comment| comment.id == id))
     }
 
-    async fn resolve(&self, session: &Session, _: Option<&Item>, _: &[String], write: &mut WorkWrite) -> Result<()> {
+    async fn resolve(&self, session: &Session, team: &Project, _: Option<&Item>, write: &mut WorkWrite) -> Result<()> {
         if let Some(status) = write.after.status {
-            let states = self.states(session, write.resolved.get(PROJECT_ID).ok_or(Code::Internal)?).await?;
+            let states = self.states(session, &team.id).await?;
             write.resolved.insert(STATE_ID.to_owned(), status::state_for(status, &states)?.id.clone());
         }
         let (tool, arguments) = call_for(write);

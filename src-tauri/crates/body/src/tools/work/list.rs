@@ -1,7 +1,7 @@
 //! `work_list`.
 
 use super::locate::{self, Desk, ProjectName, TRACKERS, find_in};
-use super::text::{HIDDEN_DROPPED, argument, line};
+use super::text::{HIDDEN_DROPPED, argument, line, lines};
 use super::{Filter, Item, Project, same_name};
 use crate::custody::Session;
 use crate::tools::Context;
@@ -101,8 +101,8 @@ fn fits(filter: &Filter, item: &Item) -> bool {
 /// An issue without its texts.
 pub fn shown(desk: &Desk, item: &Item) -> Result<Value> {
     let assignee = item.assignee();
-    let mut lines = [&item.title, &assignee].into_iter().chain(&item.labels).chain(&item.author).chain(&item.state);
-    let labels = paging::within(item.labels.iter().map(|label| line(label).into()), LABELS_CHARS);
+    let mut texts = [&item.title, &assignee].into_iter().chain(&item.labels).chain(&item.author).chain(&item.state);
+
     Ok(json!({
         "account": desk.session.account.name,
         "id": line(&item.id),
@@ -110,10 +110,10 @@ pub fn shown(desk: &Desk, item: &Item) -> Result<Value> {
         "title": line(&item.title),
         "status": item.status,
         "state": item.state.as_deref().map(line),
-        "labels": labels,
+        "labels": lines(&item.labels, LABELS_CHARS),
         "assignee": Some(line(&assignee)).filter(|names| !names.is_empty()),
         "updated": item.updated,
         "link": shorten(&item.link, 500),
-        "hidden_text_dropped": lines.any(|text| visible(text).hidden_dropped).then_some(HIDDEN_DROPPED),
+        "hidden_text_dropped": texts.any(|text| visible(text).hidden_dropped).then_some(HIDDEN_DROPPED),
     }))
 }

@@ -165,8 +165,8 @@ impl<'a> Desk<'a> {
     fn not_allowed(&self) -> Problem {
         let own: Vec<_> = self.context.allowed.projects.iter().cloned().collect();
         Code::NotGranted.saying(format!(
-            "That is not in a project that this agent may use, or it has moved out of one. Use one of {}, or ask the \
-             owner to allow more under Agents in Vestibule.",
+            "That was not found in the projects that this agent may use; it may have moved. Use one of {}, or ask \
+             the owner to allow more under Agents in Vestibule.",
             choices(&own)
         ))
     }

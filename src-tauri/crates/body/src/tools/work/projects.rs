@@ -1,7 +1,7 @@
 //! `work_projects`.
 
 use super::locate::{self, Desk, ProjectName, TRACKERS, is_absence};
-use super::text::{argument, line};
+use super::text::{argument, line, lines};
 use super::{Listed, Project};
 use crate::custody::Session;
 use crate::tools::Context;
@@ -75,14 +75,15 @@ async fn own(desk: &Desk<'_>) -> Result<Listed<Project>> {
 
 async fn row(desk: &Desk<'_>, position: Position, project: Project) -> Result<(Position, Row)> {
     let project = desk.tracker.complete(desk.session, project).await?;
-    let labels = desk.tracker.labels(desk.session, &project, None).await?.items;
+    // One project that withholds its labels must not hide the others.
+    let labels = desk.tracker.labels(desk.session, &project, None).await.map(|page| page.items);
     let value = json!({
         "account": desk.session.account.name,
         "project": line(&desk.admit(&project.names)?),
         "name": project.names.other.as_deref().map(line),
         "visibility": if project.public { "public" } else { "private" },
-        "labels": paging::within(labels.iter().map(|label| line(label).into()), LABELS_CHARS),
-        "note": project.unreadable.or(project.unwritable).map(|problem| problem.message),
+        "labels": labels.as_deref().map(|labels| lines(labels, LABELS_CHARS)).ok(),
+        "note": project.unreadable.or(project.unwritable).or(labels.err()).map(|problem| problem.message),
     });
     Ok((position, Row { order: 0, value }))
 }

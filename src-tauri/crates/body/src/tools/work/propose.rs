@@ -113,14 +113,14 @@ async fn resolve(desk: &Desk<'_>, action: WorkAction, target: &Target<'_>, after
         resolved: [(PROJECT_ID.to_owned(), project.id.clone())].into(),
     };
 
-    let mut known = Vec::new();
-    if write.after.labels.is_some() || write.after.status.is_some() {
-        known = all_pages(|page| tracker.labels(session, &project, page)).await?.0;
-        known.extend(
-            item.iter().flat_map(|item| &item.labels).filter(|own| !known.contains(own)).cloned().collect::<Vec<_>>(),
-        );
+    if let Some(labels) = write.after.labels.as_mut().filter(|labels| !labels.is_empty()) {
+        let mut known = all_pages(|page| tracker.labels(session, &project, page)).await?.0;
+        // An issue can keep a label that the project no longer lists.
+        known.extend(item.iter().flat_map(|item| item.labels.clone()));
+        known.sort();
+        known.dedup();
+        *labels = spelled(labels, &known)?;
     }
-    write.after.labels = write.after.labels.map(|labels| spelled(&labels, &known)).transpose()?;
     if let Some(name) = write.after.assignee.as_mut().filter(|name| !name.is_empty()) {
         let person = desk.person(&project, name).await?;
         if !tracker.can_be_assigned(session, &project, &person).await? {
@@ -129,7 +129,7 @@ async fn resolve(desk: &Desk<'_>, action: WorkAction, target: &Target<'_>, after
         *name = person.name;
         write.resolved.insert(ASSIGNEE_ID.to_owned(), person.id);
     }
-    tracker.resolve(session, item.as_ref(), &known, &mut write).await?;
+    tracker.resolve(session, &project, item.as_ref(), &mut write).await?;
     if let (WorkAction::Update, Some(item)) = (action, &item) {
         write.before = present_values(item, &write.after);
     }

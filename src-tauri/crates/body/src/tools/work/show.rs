@@ -27,8 +27,7 @@ pub async fn work_show(context: &Context<'_>, request: &WorkShow) -> Result<Valu
     let sessions = locate::sessions(context, &[name.provider()], &request.account)?;
     let (desk, (project, item)) = find_in(context, &sessions, |desk| async move { desk.item(name).await }).await?;
     let (mut comments, whole) = all_pages(|page| desk.tracker.comments(desk.session, &item, page)).await?;
-    // Linear lists the newest first, and comments of the same moment keep their order.
-    if comments.first().map(|first| first.created) > comments.last().map(|last| last.created) {
+    if desk.tracker.lists_newest_comment_first() {
         comments.reverse();
     }
     comments.sort_by_key(|comment| comment.created);

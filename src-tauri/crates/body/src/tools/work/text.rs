@@ -1,7 +1,8 @@
 //! Issue text as people see it, and the bounds on an agent's arguments.
 
-use crate::tools::given;
+use crate::tools::{given, paging};
 use pulldown_cmark::{Event, Options, Parser, Tag};
+use serde_json::Value;
 use vestibule_mail::{Visible, visible};
 use vestibule_protocol::{Code, Result, shorten};
 
@@ -13,6 +14,11 @@ const MAX_CHOICES: usize = 30;
 /// A title or a name from outside.
 pub fn line(text: &str) -> String {
     shorten(&visible(text).text.replace('\n', " "), MAX_LINE_CHARS)
+}
+
+/// As many names as fit in `room` characters.
+pub fn lines(names: &[String], room: usize) -> Vec<Value> {
+    paging::within(names.iter().map(|name| line(name).into()), room)
 }
 
 pub fn markdown(text: &str) -> Visible {

@@ -131,15 +131,18 @@ pub trait Tracker: Send + Sync {
 
     async fn comments(&self, session: &Session, item: &Item, page: Option<String>) -> Result<Page<Comment>>;
 
+    fn lists_newest_comment_first(&self) -> bool {
+        false
+    }
+
     async fn comment(&self, session: &Session, item: &Item, id: &str) -> Result<Option<Comment>>;
 
-    /// Puts a write's status in the provider's terms, or refuses what one request cannot do. `labels` are the
-    /// project's, and are given when the write sets labels or a status.
+    /// Puts a write's status in the provider's terms, or refuses what one request cannot do.
     async fn resolve(
         &self,
         session: &Session,
+        project: &Project,
         item: Option<&Item>,
-        labels: &[String],
         write: &mut WorkWrite,
     ) -> Result<()>;
 }

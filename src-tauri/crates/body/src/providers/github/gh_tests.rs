@@ -1,0 +1,88 @@
+//! The gh login. No sandbox home offers it, so this enters below that check, with a script standing in for `gh`.
+
+use super::sign_in::{adopt_gh_login, sign_in, use_gh_login};
+use crate::access::{Allowed, Caller};
+use crate::core::Core;
+use crate::{Options, accounts, sign_in as flows, tools};
+use serde_json::json;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::Command;
+use std::sync::Arc;
+use vestibule_envelope::{Home, KeyPair};
+use vestibule_protocol::tools::Tool;
+use vestibule_protocol::{Code, Disconnect, Grant, Host, Provider, Result, SignInMethod, StartGithub};
+use vestibule_sandbox::github::{COLLEAGUE, OAUTH_APP, OWNER};
+use vestibule_sandbox::{Consent, Sandbox};
+
+/// Prints the file named after the login that is asked for, or else the file `active`.
+const GH: &str = "#!/bin/sh\nread -r token < \"$GH_FOLDER/${6:-active}\" && echo \"${GH_TOKEN:-$token}\"\n";
+
+/// A test cannot change its own `PATH`, so it runs again in a process that finds only the script.
+#[test]
+fn the_login_is_bound_asked_each_time_never_stored_and_yields_to_a_connection() {
+    if let Some(folder) = std::env::var_os("GH_FOLDER") {
+        return tokio::runtime::Runtime::new().unwrap().block_on(journey(Path::new(&folder)));
+    }
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("gh"), GH).unwrap();
+    std::fs::set_permissions(folder.path().join("gh"), PermissionsExt::from_mode(0o700)).unwrap();
+    let mut again = Command::new(std::env::current_exe().unwrap());
+    again.arg(module_path!().split_once("::").unwrap().1).env("PATH", folder.path()).env("GH_FOLDER", folder.path());
+    let run = again.env("GH_TOKEN", "must-not-be-used").env("VESTIBULE_GITHUB_OAUTH_CLIENT_ID", OAUTH_APP).output();
+    let printed = String::from_utf8(run.unwrap().stdout).unwrap();
+    assert!(printed.contains("ok. 1 passed"), "{printed}");
+}
+
+async fn journey(folder: &Path) {
+    let sandbox = Sandbox::start().await;
+    let options = Options {
+        home: Home::locate(Some(folder.join("home"))).unwrap(),
+        host: Host::Desktop,
+        key_file: Some(folder.join("key")),
+        listen: None,
+        sandbox: Some(sandbox.url().parse().unwrap()),
+    };
+    let core = &Arc::new(Core::open(options, KeyPair::generate().unwrap().public).unwrap());
+    let log_in = |login: &str| {
+        let token = sandbox.github(|github| github.personal_token(login));
+        [login, "active"].iter().for_each(|file| std::fs::write(folder.join(file), format!("{token}\n")).unwrap());
+        token
+    };
+    let used = async || read(core).await.map(|()| sandbox.requests().pop().unwrap().bearer().unwrap().to_owned());
+
+    assert_eq!(adopt_gh_login(core, &Caller::Host).await.unwrap_err().error, Code::GhUnavailable);
+    let first = log_in(OWNER);
+    assert_eq!(use_gh_login(core, &Caller::Host).await.unwrap_err().error, Code::GhUnavailable);
+    assert_eq!(adopt_gh_login(core, &Caller::Host).await.unwrap().method, Some(SignInMethod::GhLogin));
+    assert!(!json!(*core.store.state()).to_string().contains(&first));
+
+    let second = log_in(OWNER);
+    log_in(COLLEAGUE);
+    assert_eq!(used().await, Ok(second.clone()));
+    std::fs::remove_file(folder.join(OWNER)).unwrap();
+    assert_eq!(used().await.unwrap_err().error, Code::GhUnavailable);
+
+    let code = flows::begin_device(core, sign_in(core, &Caller::Host, &StartGithub::default()).unwrap()).await.unwrap();
+    sandbox.browser().enter_github_code(&code.user_code, Consent::allow().account(COLLEAGUE)).await.unwrap();
+    flows::poll(core, &code.flow).await.unwrap();
+    assert_eq!(adopt_gh_login(core, &Caller::Host).await.unwrap_err().error, Code::BadRequest);
+    log_in(OWNER);
+    sandbox.clear_requests();
+    assert!(used().await.unwrap().starts_with("gho_") && sandbox.requests().len() == 1);
+
+    let disconnect = Disconnect { provider: Provider::Github, account: Some(OWNER.into()), forget: false };
+    let gone = accounts::disconnect(core, &disconnect).await.unwrap();
+    assert_eq!((gone.revoked, gone.manage_url, sandbox.requests().len()), (false, None, 1));
+}
+
+/// Lists issues as a new agent that may use every account.
+async fn read(core: &Arc<Core>) -> Result<()> {
+    let agent = core.store.commit(|state| {
+        let accounts = state.accounts.iter().map(|account| account.key.clone()).collect();
+        let allowed = Allowed { grants: [Grant::WorkRead].into(), accounts, projects: [].into() };
+        state.add_peer(&crate::ids::short()?, KeyPair::generate()?.public, Some(allowed))
+    })?;
+    let caller = Caller::Agent { id: agent.id, name: agent.name };
+    tools::call(core, &caller, Tool::WorkList(Default::default())).await.map(drop)
+}
