@@ -21,6 +21,8 @@ struct Options {
 fn main() -> Result<()> {
     let options = Options::parse();
     let sandbox = Sandbox::start_on(options.port).context("cannot listen on that port; choose another with --port")?;
+    // As an owner would have registered it, following the window's guide.
+    sandbox.linear(|linear| linear.allow_own_app_redirect("http://localhost:47821/oauth/linear"));
     let mut files = Map::new();
     if let Some(dir) = options.dir {
         std::fs::create_dir_all(&dir).with_context(|| format!("cannot create {}", dir.display()))?;
