@@ -120,10 +120,8 @@ impl Shell {
         }
     }
 
-    pub fn update<T>(&self, change: impl FnOnce(&mut ShellState) -> T) -> T
-    where
-        T: Default,
-    {
+    /// Wakes the page and the tray only if something has changed.
+    pub fn update<T: Default>(&self, change: impl FnOnce(&mut ShellState) -> T) -> T {
         let mut result = T::default();
         self.state.send_if_modified(|state| {
             let before = state.clone();

@@ -2,6 +2,8 @@
 
 use super::text::Dialog;
 use crate::{shell::Shell, window};
+#[cfg(target_os = "linux")]
+use gtk::prelude::{Cast, DialogExt as _, GtkWindowExt};
 use std::pin::pin;
 use std::time::{Duration, Instant};
 use tauri_plugin_dialog::{DialogExt, MessageDialogButtons, MessageDialogResult};
@@ -54,6 +56,9 @@ async fn show(shell: &Shell, title: &str, dialog: &Dialog) -> Option<(Pressed, D
 
     let (appear, appeared) = oneshot::channel();
     once_drawn(shell, move || appear.send(Instant::now()).unwrap_or_default());
+    // A window manager may put a window that nobody asked for behind the one in use.
+    #[cfg(target_os = "linux")]
+    with_open_dialogs(shell, |dialog| dialog.set_keep_above(true));
     let (result, at) = answered.await.ok()?;
     let pressed = match result {
         MessageDialogResult::Custom(label) if label == dialog.buttons[0] => Pressed::First,
@@ -77,15 +82,17 @@ fn once_drawn(_: &Shell, then: impl FnOnce() + Send + 'static) {
     then();
 }
 
+#[cfg(target_os = "linux")]
+fn with_open_dialogs(shell: &Shell, act: fn(gtk::MessageDialog)) {
+    once_drawn(shell, move || gtk::Window::list_toplevels().into_iter().flat_map(Cast::downcast).for_each(act));
+}
+
 /// Takes down a dialog that nobody waits for, by its harmless first button.
 #[cfg(target_os = "linux")]
 fn withdraw(shell: &Shell) {
-    use gtk::prelude::*;
-    once_drawn(shell, || {
-        for dialog in gtk::Window::list_toplevels().into_iter().flat_map(Cast::downcast::<gtk::MessageDialog>) {
-            dialog.response(gtk::ResponseType::Yes);
-        }
-    });
+    // GTK's name for the first of three buttons, whatever its label.
+    const FIRST_BUTTON: gtk::ResponseType = gtk::ResponseType::Yes;
+    with_open_dialogs(shell, |dialog| dialog.response(FIRST_BUTTON));
 }
 
 /// Elsewhere a dialog cannot be closed from code. It stays until it is pressed, and that press does nothing.

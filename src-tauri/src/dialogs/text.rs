@@ -79,8 +79,8 @@ fn quoted(approval: &Approval) -> Vec<String> {
 fn reads(approval: &Approval) -> Vec<String> {
     let Some(latest) = approval.recent_reads.first() else { return Vec::new() };
     let label = match approval.recent_reads.len() {
-        1 => "The agent read".to_owned(),
-        count => format!("The agent's last of {count} reads"),
+        1 => "The agent's last read".to_owned(),
+        count => format!("The last of the agent's {count} reads"),
     };
     clip(field(&label, &latest.summary), 2)
 }

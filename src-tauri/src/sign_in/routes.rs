@@ -1,5 +1,6 @@
 //! Starting a sign-in on a body, and choosing the way by which its end comes back.
 
+use std::time::Duration;
 use url::Url;
 use vestibule_envelope::{Catcher, Client};
 use vestibule_protocol::window::SignInPlan;
@@ -84,7 +85,14 @@ async fn linear(client: &Client, start: StartLinear, catcher: Option<Catcher>) -
 
 async fn redirected(started: &Started, catcher: Option<Catcher>, hand_on: Option<&'static str>) -> Result<Route> {
     let catcher = match (catcher, parameter(started, "redirect_uri")) {
-        (None, Some(uri)) => Catcher::at(&uri).await?,
+        (None, Some(uri)) => match Catcher::at(&uri).await {
+            // The sign-in that this one replaces may not have let go of the port yet.
+            Err(_) => {
+                tokio::time::sleep(Duration::from_millis(500)).await;
+                Catcher::at(&uri).await?
+            }
+            Ok(catcher) => catcher,
+        },
         (catcher, _) => catcher,
     };
     Ok(catcher.map_or(Route::Link, |catcher| Route::Loopback { catcher, hand_on }))
