@@ -1,7 +1,7 @@
 //! The running app.
 
 use crate::{Desktop, Page, target_folder};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use vestibule_harness::{Finished, Process, command_that_dies_with_us, eventually, free_port, program};
 
 const TITLE: &str = "^Vestibule$";
@@ -78,6 +78,13 @@ impl App<'_> {
         let finished = self.process.take().expect("a running app").finish().await;
         finished.success();
         finished
+    }
+
+    /// Waits for what the page holds to be painted.
+    pub async fn screenshot(&self, name: &str) -> PathBuf {
+        let painted = "return new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done, 100))))";
+        self.run(painted).await;
+        self.desktop.screenshot(name)
     }
 
     pub async fn drop_files(&self, paths: &[&Path]) {

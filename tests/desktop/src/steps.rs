@@ -39,7 +39,14 @@ impl App<'_> {
         self.click("Connect Google").await;
         let link = self.desktop.visit_loopback(&self.desktop.consent().await).await;
         self.desktop.open_link(&link).await;
-        self.sees(&format!("Google is connected: {OWNER}")).await;
+        self.sees_connected(OWNER).await;
+    }
+
+    /// Waits for the message, and then for the screen to have caught up with it.
+    pub async fn sees_connected(&self, account: &str) {
+        self.sees(&format!("is connected: {account}")).await;
+        self.clear_message().await;
+        self.sees(account).await;
     }
 
     /// Adds the first agent with the jobs that the window suggests, and starts its server.
@@ -48,14 +55,7 @@ impl App<'_> {
         self.sees("Add your first agent").await;
         self.fill("Name", name).await;
         self.click("Add agent").await;
-        self.desktop
-            .dialog()
-            .await
-            .says(&[&format!("Add the agent {name}.")])
-            .screenshot("add-agent")
-            .await
-            .press("Add agent")
-            .await;
+        self.desktop.dialog().await.says(&[&format!("Add the agent {name}.")]).press("Add agent").await;
         self.sees(&format!("Added {name}.")).await;
         self.desktop.agent(name).await
     }

@@ -45,8 +45,8 @@ async fn obey(app: &App<'_>, agent: &mut Option<Agent>, verb: &str, rest: &str) 
         ("call", Some((tool, arguments)), Some(agent)) => drop(agent.start(tool, arguments.parse().expect("JSON"))),
         ("press", ..) => desktop.dialog().await.press(rest).await,
         ("shot", ..) => {
-            tokio::time::sleep(std::time::Duration::from_millis(700)).await;
-            println!("{}", desktop.screenshot(rest).display());
+            tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+            println!("{}", app.screenshot(rest).await.display());
         }
         _ => eprintln!("Cannot do {verb:?} now. The README lists the commands."),
     }

@@ -4,7 +4,7 @@ use crate::receipt;
 use serde_json::json;
 use vestibule_desktop_tests::{App, Desktop, target_folder};
 use vestibule_harness::draft;
-use vestibule_sandbox::google::DESKTOP_CLIENT;
+use vestibule_sandbox::google::{DESKTOP_CLIENT, OWNER};
 
 const AXE: &str = "axe-core@4.14.1";
 const AUDIT: &str = "
@@ -36,7 +36,7 @@ async fn axe_source() -> String {
 /// Waits for `words`, so that the screen has loaded.
 async fn audit(app: &App<'_>, name: &str, words: &str) {
     app.sees(words).await;
-    app.desktop.screenshot(name);
+    app.screenshot(name).await;
     let report = app.run(AUDIT).await;
     assert_eq!(report["serious"], json!([]), "on {name}");
     assert!(report["passed"].as_array().unwrap().contains(&json!("color-contrast")), "axe saw the text of {name}");
@@ -62,7 +62,8 @@ async fn every_screen(name: &str, theme: &str) {
     app.click("Connect Google").await;
     audit(&app, "waiting", "Waiting for Google").await;
     desktop.visit_loopback(&desktop.consent().await).await;
-    audit(&app, "Accounts", "Disconnect").await;
+    app.sees_connected(OWNER).await;
+    audit(&app, "Accounts", "Since").await;
     let agent = app.add_agent("helper").await;
     audit(&app, "Agents", "Claude Code").await;
 

@@ -21,7 +21,7 @@ async fn a_text_that_does_not_fit_is_approved_only_after_review() {
     app.sees("The last line.").await;
     app.sees("Nothing is written yet").await;
     assert!(drafts(&desktop).is_empty());
-    desktop.screenshot("review");
+    app.screenshot("review").await;
 
     app.click("Decide").await;
     desktop.dialog().await.says(&["The window shows all of it"]).press("Save draft").await;
@@ -90,7 +90,7 @@ async fn a_flood_comes_one_at_a_time_and_one_review_ends_it() {
     assert_eq!(desktop.count_dialogs().await, 1);
     dialog.press("Review").await;
     app.sees("Decide opens the dialog").await;
-    desktop.screenshot("queue");
+    app.screenshot("queue").await;
 
     app.click("Agents").await;
     app.click("Remove").await;

@@ -23,18 +23,18 @@ async fn from_first_run_to_a_saved_draft() {
     let app = desktop.launch().await;
     app.run(RECORD).await;
     app.sees("Welcome to Vestibule").await;
-    desktop.screenshot("first-run");
+    app.screenshot("first-run").await;
 
     app.import_client(DESKTOP_CLIENT).await;
     bad_drops_are_named(&app).await;
     app.sees("gmail.compose").await;
     app.click("Connect Google").await;
     app.sees("Waiting for Google").await;
-    desktop.screenshot("waiting");
+    app.screenshot("waiting").await;
     let link = desktop.visit_loopback(&desktop.consent().await).await;
     desktop.open_link(&link).await;
     app.sees(&format!("Google is connected: {OWNER}")).await;
-    desktop.screenshot("connected");
+    app.screenshot("connected").await;
     desktop.open_link(&link).await;
     app.sees("matches no sign-in").await;
     assert_eq!(code_exchanges(&desktop), 1);
@@ -49,11 +49,11 @@ async fn from_first_run_to_a_saved_draft() {
         app.sees(words).await;
     }
     assert!(!app.text().await.contains("key file"), "the key is in the keyring");
-    desktop.screenshot("after-restart");
+    app.screenshot("after-restart").await;
 
     app.add_agent("helper").await;
     let agent = start_as_configured(&app).await;
-    desktop.screenshot("agent");
+    app.screenshot("agent").await;
     let mail = Mail::new("Billing <billing@example.org>", "Invoice 4711").text("It is due on Friday.");
     desktop.sandbox.google(|google| google.mailbox(OWNER).deliver(mail));
     assert!(agent.call("accounts", json!({})).await.unwrap().to_string().contains(OWNER));
@@ -67,7 +67,7 @@ async fn from_first_run_to_a_saved_draft() {
     assert_eq!(dialog.buttons(), ["Review", "Save draft", "Deny"]);
     dialog.key("Return").await;
     app.sees("Decide opens the dialog").await;
-    desktop.screenshot("review");
+    app.screenshot("review").await;
     app.click("Decide").await;
     desktop.dialog().await.key("Escape").await;
     assert_eq!(receipt(&agent, denied).await["status"], "denied");
@@ -83,7 +83,7 @@ async fn from_first_run_to_a_saved_draft() {
     assert_eq!(desktop.sandbox.requests_to("POST", "/drafts").len(), 1);
     app.click("Open draft").await;
     assert!(desktop.opened_page().await.starts_with(&desktop.sandbox.rewrite("https://mail.google.com/")));
-    desktop.screenshot("receipt");
+    app.screenshot("receipt").await;
 
     keep_page(&app).await;
     app.quit().await;
@@ -115,7 +115,7 @@ async fn bad_drops_are_named(app: &App<'_>) {
         let message = app.message().await;
         assert!(message.contains(words), "{message}");
     }
-    desktop.screenshot("bad-drop");
+    app.screenshot("bad-drop").await;
     app.drop_uris(&["https://example.com/client.json"]).await;
     app.sees("not a file on this computer").await;
 }

@@ -3,7 +3,7 @@
 use crate::{drafts, receipt, with_agent};
 use serde_json::json;
 use vestibule_desktop_tests::Desktop;
-use vestibule_harness::{draft, eventually};
+use vestibule_harness::{draft, eventually, program};
 use vestibule_sandbox::google::OWNER;
 
 #[tokio::test]
@@ -50,6 +50,24 @@ async fn without_a_tray_closing_the_window_quits() {
     desktop.close_app_window().await;
     app.ended().await;
     assert!(!desktop.home().bearer_file().exists());
+}
+
+#[tokio::test]
+async fn without_the_indicator_library_there_is_no_tray() {
+    let desktop = Desktop::start("no-indicator").await;
+    let _panel = desktop.start_panel().await;
+    // An empty file that is found first makes the library fail to load.
+    for name in
+        ["libayatana-appindicator3.so.1", "libappindicator3.so.1", "libayatana-appindicator3.so", "libappindicator3.so"]
+    {
+        desktop.write(&format!("lib/{name}"), "");
+    }
+    let program = program("vestibule-desktop");
+    let libraries = format!("LD_LIBRARY_PATH={}", desktop.folder().join("lib").display());
+    let app = desktop.serve("env", &[&libraries, program.to_str().unwrap(), "--sandbox", desktop.sandbox.url()]);
+    eventually("the body to run", || async { desktop.cli_json(&["accounts"]).await.ok() }).await;
+    desktop.close_app_window().await;
+    app.finish().await.success();
 }
 
 #[tokio::test]

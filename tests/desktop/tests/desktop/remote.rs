@@ -65,7 +65,7 @@ async fn the_journey_on_a_server_with_an_agent_there_and_one_on_the_laptop() {
     server.kill().await;
     dialog.closed().await;
     app.sees("is offline").await;
-    desktop.screenshot("offline");
+    app.screenshot("offline").await;
     server.restart().await;
     desktop.dialog().await.says(&["Across a restart"]);
     app.quit().await;

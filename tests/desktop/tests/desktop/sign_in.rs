@@ -96,7 +96,7 @@ async fn a_web_client_is_connected_only_once_the_owner_confirms_the_account() {
     let app = begin(&desktop, WEB_CLIENT).await;
     desktop.sandbox.browser().sign_in(&desktop.opened_page().await, Consent::allow()).await.unwrap();
     app.sees(&format!("Is {OWNER} your account?")).await;
-    desktop.screenshot("held");
+    app.screenshot("held").await;
     assert!(!is_connected(&app).await);
     app.click("Yes, it is mine").await;
     app.sees(CONNECTED).await;

@@ -8,7 +8,7 @@ async fn with_no_keyring_a_key_file_is_offered_and_never_silent() {
     let desktop = Desktop::setup("no-keyring").without_keyring().start().await;
     let app = desktop.launch().await;
     app.sees("no keyring").await;
-    desktop.screenshot("offer");
+    app.screenshot("offer").await;
     app.click("Use a key file").await;
     desktop.dialog().await.key("Return").await;
     assert!(!desktop.home().bearer_file().exists());
@@ -48,7 +48,7 @@ async fn a_locked_keyring_is_an_error_and_no_fresh_start() {
     let app = desktop.launch().await;
     app.sees("The keyring is locked").await;
     assert!(!app.text().await.contains("Use a key file"));
-    desktop.screenshot("locked");
+    app.screenshot("locked").await;
     assert_eq!(files(), before);
 }
 

@@ -3,7 +3,7 @@
 use crate::{call, receipt};
 use serde_json::{Value, json};
 use vestibule_desktop_tests::{App, Desktop};
-use vestibule_harness::Agent;
+use vestibule_harness::{Agent, free_port};
 use vestibule_protocol::{LINEAR_DEEP_LINK, SetApps};
 use vestibule_sandbox::{Consent, github, linear};
 
@@ -18,16 +18,16 @@ async fn an_agent_works_on_issues_in_github_and_linear() {
     assert_eq!(desktop.opened_page().await, desktop.sandbox.rewrite("https://github.com/login/device"));
     let code = desktop.sandbox.github(|github| github.last_user_code()).unwrap();
     app.sees(&code).await;
-    desktop.screenshot("github-code");
+    app.screenshot("github-code").await;
     desktop.sandbox.browser().enter_github_code(&code, Consent::allow()).await.unwrap();
-    app.sees("GitHub is connected").await;
+    app.sees_connected(github::OWNER).await;
 
     app.click("Connect Linear").await;
     let link = desktop.consent().await;
     assert!(link.starts_with(LINEAR_DEEP_LINK));
     desktop.open_link(&link).await;
-    app.sees("Linear is connected").await;
-    desktop.screenshot("connected");
+    app.sees_connected("Example Studio").await;
+    app.screenshot("connected").await;
 
     let agent = app.add_agent("helper").await;
     let id = list_create_move_comment(&app, &agent, &format!("github:{}", github::PUBLIC_REPO), "public").await;
@@ -83,6 +83,23 @@ async fn linear_comes_back_by_loopback_when_it_refuses_the_scheme() {
         let redirect = desktop.consent().await;
         assert!(redirect.starts_with("http://127.0.0.1:"));
         desktop.sandbox.browser().visit(&redirect).await.unwrap();
-        app.sees("Linear is connected").await;
+        app.sees_connected("Example Studio").await;
     }
+}
+
+#[tokio::test]
+async fn an_owners_linear_app_comes_back_on_its_fixed_port_also_at_a_second_try() {
+    let desktop = Desktop::start("linear-app").await;
+    let registered = format!("http://localhost:{}/oauth/linear", free_port());
+    desktop.sandbox.linear(|linear| linear.allow_own_app_redirect(&registered));
+    let app = desktop.launch().await;
+    app.click("Accounts").await;
+    let (linear_client_id, linear_redirect_uri) = (Some(linear::OWN_APP.into()), Some(registered));
+    call(&app, SetApps { linear_client_id, linear_redirect_uri, ..SetApps::default() }).await.unwrap();
+    app.click("Connect Linear").await;
+    desktop.opened_page().await;
+    app.sees("Waiting for Linear").await;
+    app.click("Try another way").await;
+    desktop.sandbox.browser().visit(&desktop.consent().await).await.unwrap();
+    app.sees_connected("Example Studio").await;
 }
