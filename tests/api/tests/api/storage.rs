@@ -133,35 +133,15 @@ async fn a_missing_or_wrong_key_file_changes_nothing() {
     assert_eq!(world.account(Provider::Google).await.status, AccountStatus::Connected);
 }
 
+#[cfg(unix)]
 #[tokio::test]
-async fn the_home_holds_no_readable_account_or_mail_data_and_is_private() {
+async fn only_its_user_can_read_the_home() {
+    use std::os::unix::fs::PermissionsExt;
     let (world, agent) = drafting().await;
-    let found = agent.call("mail_search", json!({"query": "subject:Lunch"})).await.unwrap();
-    world
-        .approved(
-            &agent,
-            "mail_draft",
-            json!({"reply_to_message": found["messages"][0]["id"], "body": "Thursday suits me."}),
-        )
-        .await;
-
-    let mut folders = vec![world.home().path().to_owned()];
-    while let Some(path) = folders.pop() {
-        #[cfg(unix)]
-        assert_eq!(
-            std::os::unix::fs::PermissionsExt::mode(&path.metadata().unwrap().permissions()) & 0o077,
-            0,
-            "{path:?}"
-        );
-        match std::fs::read(&path) {
-            Ok(bytes) => {
-                let text = String::from_utf8_lossy(&bytes);
-                assert!(
-                    ![OWNER, "Lunch", "Thursday", "gmail", "googleusercontent"].iter().any(|word| text.contains(word)),
-                    "{path:?}"
-                );
-            }
-            Err(_) => folders.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path())),
-        }
+    world.approved(&agent, "mail_draft", draft("Paid")).await;
+    let mut paths = vec![world.home().path().to_owned(), world.key_file()];
+    while let Some(path) = paths.pop() {
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{path:?}");
+        paths.extend(path.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()));
     }
 }

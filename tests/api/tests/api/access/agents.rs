@@ -159,3 +159,19 @@ async fn a_read_under_way_does_not_reach_an_agent_that_was_revoked_meanwhile() {
     gate.release().await;
     assert_eq!(search.await.unwrap().unwrap_err().error, Code::Refused);
 }
+
+#[tokio::test]
+async fn what_an_agent_read_outlasts_its_process_and_the_bodys() {
+    let world = World::start().await;
+    world.connect_google(OWNER, &[Grant::MailDraft]).await;
+    let reader = world.add_agent("reader", &[Grant::MailRead, Grant::MailDraft]).await;
+    let other = world.add_agent("other", &[Grant::MailDraft]).await;
+    let id = world.sandbox.google(|google| google.mailbox(OWNER).find("Lunch").id);
+    assert!(reader.call("mail_read", json!({"id": id})).await.unwrap()["untrusted"].is_string());
+    drop(reader);
+    world.restart().await;
+
+    let asked = world.ask(&world.agent("reader").await, "mail_draft", draft("Paid")).await;
+    assert!(asked.approval.recent_reads[0].summary.contains("Lunch"));
+    assert_eq!(world.ask(&other, "mail_draft", draft("Paid")).await.approval.recent_reads, []);
+}
