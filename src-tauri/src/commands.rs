@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use vestibule_body::Body;
 use vestibule_envelope::browser_address;
 use vestibule_protocol::window::{BUILT_IN, Command, Phase};
-use vestibule_protocol::{Code, Question, Request, Result, WindowRule};
+use vestibule_protocol::{Code, ListAccounts, Provider, Question, Request, Result, SetAccountOptions, WindowRule};
 
 #[tauri::command]
 pub async fn shell(shell: tauri::State<'_, &'static Shell>, command: Value) -> Result<Value> {
@@ -45,8 +45,8 @@ async fn run(shell: &'static Shell, command: Command) -> Result<Value> {
 
 async fn forward(shell: &'static Shell, body: &str, request: Request) -> Result<Value> {
     match request.window_rule() {
-        WindowRule::Free => {}
-        WindowRule::NativeYes => {
+        WindowRule::Free if !adds_calendar(shell, body, &request).await? => {}
+        WindowRule::Free | WindowRule::NativeYes => {
             // No dialog for what could not be done.
             bodies::client(shell, body)?;
             dialogs::confirm(shell, body, request.question()).await?;
@@ -60,6 +60,14 @@ async fn forward(shell: &'static Shell, body: &str, request: Request) -> Result<
     let reply = client.request(request).await?;
     removed.iter().try_for_each(|name| agents::forget_key(shell, body, name))?;
     Ok(reply)
+}
+
+/// Another calendar widens what the account's agents can read.
+async fn adds_calendar(shell: &Shell, body: &str, request: &Request) -> Result<bool> {
+    let Request::SetAccountOptions(SetAccountOptions { account, options }) = request else { return Ok(false) };
+    let accounts = bodies::client(shell, body)?.call(ListAccounts {}).await?.accounts;
+    let known = accounts.iter().find(|row| row.provider == Provider::Google && row.is_named(account));
+    Ok(options.calendars.iter().any(|id| known.is_none_or(|known| !known.options.calendars.contains(id))))
 }
 
 fn open(shell: &Shell, url: String) -> Result<()> {

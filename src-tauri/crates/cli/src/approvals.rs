@@ -90,6 +90,6 @@ fn describe(approval: &Approval) -> String {
         lines(source),
         fields(reads),
         lines(warnings),
-        format!("vestibule approvals approve {id}\nvestibule approvals deny {id}"),
+        format!("vestibule approvals approve {id} --digest {}\nvestibule approvals deny {id}", approval.digest),
     ])
 }

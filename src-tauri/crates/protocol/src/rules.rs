@@ -1,6 +1,6 @@
 //! Who may make each request, and the words of the dialog that asks the owner about it.
 
-use crate::{Allowance, Grant, Request, SetApps, UpdateAgent, disconnect_warning, reveal_line, shorten};
+use crate::{Allowance, Grant, Request, SetApps, UpdateAgent, disconnect_warning, reveal_line};
 use serde::{Deserialize, Serialize};
 
 /// What a request needs when the web view makes it.
@@ -122,7 +122,11 @@ impl Request {
             SetApps(it) => ("Change", format!("Change the OAuth app settings.{}", app_changes(it))),
             ListApprovals(_) => allow("Show the requests that wait for you, with their text."),
             Decide(it) if it.approve => allow(&format!("Raise the dialog of request {}.", shown(&it.id))),
-            Decide(it) => allow(&format!("Deny request {}.", shown(&it.id))),
+            Decide(it) => {
+                let note =
+                    it.note.as_ref().map(|note| format!("\n\nThe agent gets this as your note: {}", shown(note)));
+                allow(&format!("Deny request {}.{}", shown(&it.id), note.unwrap_or_default()))
+            }
             ListOperations(_) => allow("Show recent writes and their receipts."),
             CheckOperation(it) => allow(&format!("Check write {} again.", shown(&it.id))),
             DismissOperation(it) => allow(&format!("Stop looking into write {}.", shown(&it.id))),
@@ -150,8 +154,9 @@ impl Request {
     }
 }
 
+/// Never cut: a question that is too long for a dialog is refused instead.
 fn shown(text: &str) -> String {
-    reveal_line(&shorten(text, 160))
+    reveal_line(text.trim())
 }
 
 fn named(account: &Option<String>, otherwise: &str) -> String {
@@ -201,4 +206,41 @@ fn app_changes(apps: &SetApps) -> String {
     .into_iter()
     .filter_map(|(label, value)| Some(format!("\n{label}: {}", shown(value.as_ref()?))))
     .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::{Value, json};
+
+    fn request(call: &str, with: Value) -> Request {
+        serde_json::from_value(json!({"call": call, "with": with})).unwrap()
+    }
+
+    #[test]
+    fn the_page_widens_nothing_and_approves_nothing_by_itself() {
+        let agent = json!({"name": "writer", "allowance": {}, "public_key": ""});
+        for (call, with, rule) in [
+            ("UpdateAgent", agent.clone(), WindowRule::NativeYes),
+            ("ShareAccount", json!({"account": "a", "agents": ["writer"]}), WindowRule::NativeYes),
+            ("Pair", json!({"url": "https://example.com"}), WindowRule::NativeYes),
+            ("UseGhLogin", json!({}), WindowRule::NativeYes),
+            ("Disconnect", json!({"provider": "google"}), WindowRule::NativeYes),
+            ("AddAgent", agent, WindowRule::Never),
+            ("Decide", json!({"id": "1", "approve": true}), WindowRule::Never),
+            ("Answer", json!({"id": "1", "yes": true}), WindowRule::Never),
+            ("Decide", json!({"id": "1", "approve": false}), WindowRule::Free),
+        ] {
+            assert_eq!(request(call, with).window_rule(), rule, "{call}");
+        }
+    }
+
+    #[test]
+    fn padding_hides_nothing_from_a_question() {
+        let padded = format!("{}work@example.org", " ".repeat(500));
+        let widening = request("UpdateAgent", json!({"name": "writer", "allowance": {"accounts": [padded]}}));
+        assert!(widening.question().text.contains("Accounts: work@example.org"));
+        let denial = request("Decide", json!({"id": "1", "approve": false, "note": "Do this instead"}));
+        assert!(denial.question().text.contains("Do this instead"));
+    }
 }
