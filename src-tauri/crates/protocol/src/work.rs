@@ -30,6 +30,9 @@ pub struct WorkFields {
     /// The description, or the comment.
     pub body: Option<String>,
     pub status: Option<WorkStatus>,
+    /// The project's own name for the status, where several states share one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub state: Option<String>,
     pub labels: Option<Vec<String>>,
     pub assignee: Option<String>,
 }
@@ -60,10 +63,12 @@ pub struct WorkTarget {
 impl WorkFields {
     /// The short fields that are set, as label and value.
     pub fn rows(&self) -> Vec<(&'static str, String)> {
+        let status =
+            |status| self.state.as_ref().map_or_else(|| format!("{status}"), |state| format!("{status} ({state})"));
         let or_none = |text: String| if text.is_empty() { "(none)".to_owned() } else { text };
         [
             ("Title", self.title.clone()),
-            ("Status", self.status.map(|status| status.to_string())),
+            ("Status", self.status.map(status)),
             ("Labels", self.labels.as_ref().map(|labels| labels.join(", "))),
             ("Assignee", self.assignee.clone()),
         ]

@@ -137,3 +137,15 @@ async fn a_search_that_always_claims_more_ends() {
     let found = pages(&agent, "work_list", json!({"project": LINEAR.project, "query": "needle"})).await;
     assert!(found.len() == 1 && found[0]["incomplete"].is_string());
 }
+
+#[tokio::test]
+async fn a_move_between_two_states_of_one_status_is_shown_and_checked() {
+    let (world, agent) = connected(&[LINEAR]).await;
+    world.sandbox.linear(|linear| {
+        linear.workspace(STUDIO).issue(LINEAR.issue).state = "Backlog".into();
+        linear.switches.ignored_arguments = vec!["state".into()];
+    });
+    let asked = world.ask(&agent, "work_update", json!({"id": LINEAR.issue, "status": "todo"})).await;
+    assert!(asked.approval.write.rows().contains(&("Status", "todo (Backlog) → todo (Todo)".into())));
+    assert_eq!(asked.approve().await.unwrap().differences, ["status"]);
+}

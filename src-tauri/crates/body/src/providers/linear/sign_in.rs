@@ -149,7 +149,8 @@ pub async fn identify(core: &Arc<Core>, token: &Token, granted: &[String]) -> Re
     let asking = async {
         let connection = Connection::open(core, Access::SignIn(token.clone())).await?;
         let user: User = connection.call("get_user", json!({"query": "me"})).await?;
-        let workspace: Value = connection.call("get_workspace", json!({})).await?;
+        // Only for its name, and not every version of the server has the tool.
+        let workspace: Value = connection.call("get_workspace", json!({})).await.unwrap_or_default();
         Result::<_>::Ok((user, workspace, connection.check("save_issue", &json!({})).is_ok()))
     };
     let (user, workspace, writes) =

@@ -8,6 +8,7 @@ use crate::tools::work::{
     ASSIGNEE_ID, Comment, Filter, Item, Listed, PROJECT_ID, Person, Project, Tracker, all_pages, same_name,
 };
 use async_trait::async_trait;
+use pulldown_cmark::{Options, Parser, TextMergeStream};
 use serde_json::{Value, json};
 use vestibule_protocol::{Result, WorkAction, WorkWrite};
 
@@ -96,10 +97,23 @@ impl Tracker for Linear {
         Ok(comments.into_iter().find(|comment| comment.id == id))
     }
 
+    /// Linear writes Markdown anew, with its own bullets and escapes, so it is compared as it reads.
+    fn is_same_text(&self, approved: &str, stored: &str) -> bool {
+        let read = |text| {
+            TextMergeStream::new(Parser::new_ext(
+                text,
+                Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS,
+            ))
+        };
+        read(approved).eq(read(stored))
+    }
+
     async fn resolve(&self, session: &Session, team: &Project, _: Option<&Item>, write: &mut WorkWrite) -> Result<()> {
         if let Some(status) = write.after.status {
             let states = self.states(session, &team.id).await?;
-            write.resolved.insert(STATE_ID.to_owned(), status::state_for(status, &states)?.id.clone());
+            let state = status::state_for(status, &states)?;
+            write.resolved.insert(STATE_ID.to_owned(), state.id.clone());
+            write.after.state = Some(state.name.clone());
         }
         let (tool, arguments) = call_for(write);
         self.connections.of(session).await?.check(tool, &arguments)
@@ -125,4 +139,17 @@ pub fn call_for(write: &WorkWrite) -> (&'static str, Value) {
         arguments["assignee"] = json!(write.resolved.get(ASSIGNEE_ID));
     }
     ("save_issue", arguments)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markdown_is_the_same_if_it_reads_the_same() {
+        let same = |stored| Linear::default().is_same_text("- one_two\n- __b__ [c](https://example.com)", stored);
+        assert!(same("* one\\_two\n* **b** [c](<https://example.com>)"));
+        assert!(!same("* one_two\n* **b** [c](https://example.net)"));
+        assert!(!same("* one_two\n* b [c](https://example.com)"));
+    }
 }

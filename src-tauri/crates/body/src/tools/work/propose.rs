@@ -25,6 +25,7 @@ pub async fn work_create(context: &Context<'_>, request: &WorkCreate) -> Result<
         title: Some(request.title.clone()),
         body: request.body.clone().filter(|body| !body.trim().is_empty()),
         status: request.status,
+        state: None,
         labels: request.labels.clone().filter(|labels| !labels.is_empty()),
         assignee: given(&request.assignee).map(str::to_owned),
     };
@@ -34,7 +35,8 @@ pub async fn work_create(context: &Context<'_>, request: &WorkCreate) -> Result<
 
 pub async fn work_update(context: &Context<'_>, request: &WorkUpdate) -> Result<Value> {
     let WorkUpdate { body, status, labels, assignee, .. } = request.clone();
-    let fields = WorkFields { title: given(&request.title).map(str::to_owned), body, status, labels, assignee };
+    let fields =
+        WorkFields { title: given(&request.title).map(str::to_owned), body, status, state: None, labels, assignee };
     if fields == WorkFields::default() {
         return Err(Code::BadRequest.saying("Give at least one of `title`, `body`, `status`, `labels` and `assignee`."));
     }
@@ -70,7 +72,18 @@ async fn ask(
         [only] => Desk::new(context, only)?,
         several => find_in(context, several, |desk| async move { target.find(&desk).await }).await?.0,
     };
-    context.request_write(desk.session, None, resolve(&desk, action, target, fields)).await
+    let resolving = async {
+        let proposal = resolve(&desk, action, target, fields).await?;
+        if let Some(item) = &super::receipt::of(&proposal.write)?.item {
+            context.note_read(
+                &desk.session.account,
+                &format!("Issue {}: {}", item.id, item.title),
+                Some(&item.link),
+            )?;
+        }
+        Ok(proposal)
+    };
+    context.request_write(desk.session, None, resolving).await
 }
 
 impl Target<'_> {
@@ -97,7 +110,7 @@ fn bounded(fields: WorkFields) -> Result<WorkFields> {
     }
     let labels = fields.labels.map(|labels| labels.iter().map(|label| tidy("labels", label, MAX_NAME_CHARS)).collect());
     let assignee = fields.assignee.map(|name| tidy("assignee", &name, MAX_NAME_CHARS)).transpose()?;
-    Ok(WorkFields { title, body, status: fields.status, labels: labels.transpose()?, assignee })
+    Ok(WorkFields { title, body, labels: labels.transpose()?, assignee, ..fields })
 }
 
 async fn resolve(desk: &Desk<'_>, action: WorkAction, target: &Target<'_>, after: WorkFields) -> Result<Proposal> {

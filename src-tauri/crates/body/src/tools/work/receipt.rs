@@ -22,6 +22,7 @@ pub(super) fn present_values(item: &Item, after: &WorkFields) -> WorkFields {
         title: after.title.as_ref().map(|_| item.title.clone()),
         body: after.body.as_ref().map(|_| item.body.clone()),
         status: after.status.map(|_| item.status),
+        state: after.state.as_ref().and(item.state.clone()),
         labels: after.labels.as_ref().map(|_| labels()),
         assignee: after.assignee.as_ref().map(|_| item.assignee()),
     }
@@ -49,14 +50,14 @@ pub async fn verify(tracker: &dyn Tracker, session: &Session, write: &WorkWrite,
     };
     if let (WorkAction::Create, Some(id)) = (write.action, &attempt.id) {
         let (project, item) = tracker.item(session, id).await?;
-        let differences = differences(write, &project, &item);
+        let differences = differences(tracker, write, &project, &item);
         return Ok(found(item.id, item.link, differences));
     }
     let (project, item) = target(tracker, session, write).await?;
     match (write.action, &item, &attempt.id) {
         (WorkAction::Update, Some(item), id) => {
             // Without an answer, a field that is not as approved may mean that nothing was written.
-            let differences = differences(write, &project, item);
+            let differences = differences(tracker, write, &project, item);
             if id.is_some() || differences.is_empty() {
                 return Ok(found(item.id.clone(), item.link.clone(), differences));
             }
@@ -64,7 +65,7 @@ pub async fn verify(tracker: &dyn Tracker, session: &Session, write: &WorkWrite,
         (WorkAction::Comment, Some(item), Some(id)) => {
             let gone = || Code::NotFound.saying("The comment was posted, but is not there now. Check the issue.");
             let comment = tracker.comment(session, item, id).await?.ok_or_else(gone)?;
-            let differences = if has_body(write, &comment.body) { Vec::new() } else { vec!["body"] };
+            let differences = if has_body(tracker, write, &comment.body) { Vec::new() } else { vec!["body"] };
             return Ok(found(item.id.clone(), comment.link, differences));
         }
         _ => {}
@@ -98,7 +99,7 @@ async fn alike(
         }
         (WorkAction::Comment, Some(item)) => {
             let comments = all_pages(|page| tracker.comments(session, item, page)).await?.0.into_iter();
-            Ok(comments.filter(|it| has_body(write, &it.body)).map(|it| (it.id, it.link)).collect())
+            Ok(comments.filter(|it| has_body(tracker, write, &it.body)).map(|it| (it.id, it.link)).collect())
         }
         _ => Ok(Vec::new()),
     }
@@ -108,19 +109,23 @@ fn is_approved(project: &Project, write: &WorkWrite) -> bool {
     write.resolved.get(PROJECT_ID) == Some(&project.id)
 }
 
-fn has_body(write: &WorkWrite, stored: &str) -> bool {
-    write.after.body.as_ref().is_none_or(|body| *body == stored.replace("\r\n", "\n").trim_end())
+fn has_body(tracker: &dyn Tracker, write: &WorkWrite, stored: &str) -> bool {
+    write.after.body.as_ref().is_none_or(|body| tracker.is_same_text(body, stored.replace("\r\n", "\n").trim_end()))
 }
 
-fn differences(write: &WorkWrite, project: &Project, item: &Item) -> Vec<&'static str> {
+fn differences(tracker: &dyn Tracker, write: &WorkWrite, project: &Project, item: &Item) -> Vec<&'static str> {
     let after = &write.after;
     let same_labels = |labels: &Vec<String>| BTreeSet::from_iter(labels) == BTreeSet::from_iter(&item.labels);
     let same_assignee = item.assignees.iter().map(|person| &person.id).eq(write.resolved.get(ASSIGNEE_ID));
     let checks = [
         ("project", is_approved(project, write)),
         ("title", after.title.as_ref().is_none_or(|title| *title == item.title)),
-        ("body", has_body(write, &item.body)),
-        ("status", after.status.is_none_or(|status| status == item.status)),
+        ("body", has_body(tracker, write, &item.body)),
+        (
+            "status",
+            after.status.is_none_or(|status| status == item.status)
+                && (after.state.is_none() || after.state == item.state),
+        ),
         ("labels", after.labels.as_ref().is_none_or(same_labels)),
         ("assignee", after.assignee.is_none() || same_assignee),
     ];

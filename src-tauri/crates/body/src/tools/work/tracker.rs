@@ -137,6 +137,11 @@ pub trait Tracker: Send + Sync {
 
     async fn comment(&self, session: &Session, item: &Item, id: &str) -> Result<Option<Comment>>;
 
+    /// Whether what the provider stored is the approved text.
+    fn is_same_text(&self, approved: &str, stored: &str) -> bool {
+        approved == stored
+    }
+
     /// Puts a write's status in the provider's terms, or refuses what one request cannot do.
     async fn resolve(
         &self,
