@@ -13,7 +13,7 @@ use vestibule_protocol::{
 
 const LABEL: &str = "activity";
 const TAINT_SECONDS: i64 = 24 * 3600;
-const READS_SHOWN: u32 = 20;
+pub const READS_SHOWN: u32 = 20;
 const MAX_SUMMARY_CHARS: usize = 300;
 /// A search lets go of the database after this many rows, so that it holds up no tool call.
 const SEARCH_BATCH: u32 = 500;
@@ -97,6 +97,15 @@ fn open(core: &Core, at: i64, sealed: &[u8]) -> ActivityEntry {
             "unknown",
             "This entry is damaged and cannot be read. A backup may have it.",
         )
+    })
+}
+
+/// How many reads that was in all.
+pub fn count_reads(core: &Core, agent: &str, until: Timestamp) -> Result<u32> {
+    core.store.with(|database| {
+        let mut count =
+            database.prepare_cached("SELECT count(*) FROM activity WHERE reader = ?1 AND at BETWEEN ?2 - ?3 AND ?2")?;
+        Ok(count.query_row((agent, until.as_second(), TAINT_SECONDS), |row| row.get(0))?)
     })
 }
 

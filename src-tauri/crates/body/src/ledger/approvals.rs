@@ -35,13 +35,22 @@ pub fn list_approvals(core: &Core) -> Result<Approvals> {
 
 fn approval(core: &Core, state: &State, record: &Record) -> Result<Approval> {
     let (receipt, proposal) = (&record.receipt, record.proposal.clone());
-    let reads = |only_mail| match &record.agent {
-        Some(agent) => activity::reads(core, agent, receipt.created, only_mail),
-        None => Ok(Vec::new()),
-    };
     let mut warnings = proposal.warnings;
+    let (mut recent_reads, mut mail_reads) = (Vec::new(), Vec::new());
+    if let Some(agent) = &record.agent {
+        recent_reads = activity::reads(core, agent, receipt.created, false)?;
+        mail_reads = activity::reads(core, agent, receipt.created, true)?;
+        // Harmless reads must not push a hostile one out of sight unnoticed.
+        let earlier_mail: Vec<_> = mail_reads.iter().filter(|read| !recent_reads.contains(read)).cloned().collect();
+        recent_reads.extend(earlier_mail);
+        let count = activity::count_reads(core, agent, receipt.created)?;
+        if count > activity::READS_SHOWN {
+            let text = format!("The agent made {count} reads in the last day. Only Activity lists them all.");
+            warnings.push(Warning { severe: false, text });
+        }
+    }
     if matches!(&proposal.write, Write::Work(work) if work.public) {
-        let severe = !reads(true)?.is_empty();
+        let severe = !mail_reads.is_empty();
         let text = if severe {
             "This repository is PUBLIC, and the agent has just read your mail. Check that nothing private is in the text."
         } else {
@@ -62,7 +71,7 @@ fn approval(core: &Core, state: &State, record: &Record) -> Result<Approval> {
         warnings,
         source: proposal.source,
         new_recipients: proposal.new_recipients,
-        recent_reads: reads(false)?,
+        recent_reads,
         replaces_link: receipt.replaces_link.clone(),
     })
 }

@@ -175,3 +175,18 @@ async fn what_an_agent_read_outlasts_its_process_and_the_bodys() {
     assert!(asked.approval.recent_reads[0].summary.contains("Lunch"));
     assert_eq!(world.ask(&other, "mail_draft", draft("Paid")).await.approval.recent_reads, []);
 }
+
+#[tokio::test]
+async fn harmless_reads_do_not_hide_that_mail_was_read() {
+    let world = World::start().await;
+    let grants = [Grant::MailRead, Grant::MailDraft, Grant::DriveRead];
+    world.connect_google(OWNER, &grants).await;
+    let agent = world.add_agent("reader", &grants).await;
+    agent.call("mail_search", json!({"query": "Lunch"})).await.unwrap();
+    for _ in 0..20 {
+        agent.call("drive_search", json!({})).await.unwrap();
+    }
+    let approval = world.ask(&agent, "mail_draft", draft("Paid")).await.approval;
+    assert!(approval.recent_reads.iter().any(|read| read.summary.contains("Lunch")));
+    assert!(approval.warnings.iter().any(|warning| warning.text.contains("21 reads")));
+}
