@@ -93,7 +93,7 @@ impl Waiting {
             return Err(Code::BadRedirect.into());
         }
         if redirect.iss.as_ref().map_or(self.iss.required, |iss| *iss != self.iss.issuer) {
-            return Err(Code::NotVerified.saying(
+            return Err(Code::BadRedirect.saying(
                 "The redirect does not come from the server that the sign-in began at. If you pasted it, paste the whole address.",
             ));
         }

@@ -125,7 +125,7 @@ async fn a_forged_redirect_spends_nothing_and_a_true_one_works_once() {
     for (forged, expected) in [
         (Redirect { state: Entered::new("guessed".to_owned()), ..real.clone() }, Code::UnknownFlow),
         (Redirect { state: Entered::new(String::new()), ..real.clone() }, Code::UnknownFlow),
-        (Redirect { iss: Some("https://example.net".to_owned()), ..real.clone() }, Code::NotVerified),
+        (Redirect { iss: Some("https://example.net".to_owned()), ..real.clone() }, Code::BadRedirect),
         (Redirect { code: None, ..real.clone() }, Code::BadRedirect),
     ] {
         assert_eq!(code(world.call(CompleteGoogle(forged)).await), expected);

@@ -22,7 +22,7 @@ async fn a_sign_in_registers_and_uses_pkce_the_resource_and_the_deep_link() {
     let redirect = world.consent(&started, Consent::allow()).await;
     for iss in [None, Some("https://mcp.example.net".to_owned())] {
         let forged = CompleteLinear(Redirect { iss, ..redirect.clone() });
-        assert_eq!(world.call(forged).await.unwrap_err().error, Code::NotVerified);
+        assert_eq!(world.call(forged).await.unwrap_err().error, Code::BadRedirect);
     }
     assert!(world.sandbox.requests_to("POST", "/token").is_empty());
     let account = world.call(CompleteLinear(redirect.clone())).await.unwrap();
