@@ -8,6 +8,7 @@ mod wrap;
 use crate::{bodies, shell::Shell, window};
 use native::Pressed;
 use queue::{Item, Kind, Queue};
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 use text::{ApprovalDialog, Asker};
 use tokio::sync::{Mutex, MutexGuard, Semaphore, watch};
@@ -88,7 +89,7 @@ pub async fn decide(shell: &'static Shell, body: &str, id: &str, digest: &str) -
 
 /// Shows what waits, for as long as the app runs.
 pub async fn serve(shell: &'static Shell) {
-    let (dialogs, mut patience) = (&shell.dialogs, Patience::default());
+    let (dialogs, mut patience) = (&shell.dialogs, HashMap::<String, Patience>::new());
     while !shell.quitting.is_cancelled() {
         dialogs.until(|queue| queue.next().is_some()).await;
         let _screen = dialogs.screen.lock().await;
@@ -105,7 +106,7 @@ pub async fn serve(shell: &'static Shell) {
                 }
             }
             Kind::Question(question) => {
-                if let Some(yes) = patience.ask(shell, &item, question).await {
+                if let Some(yes) = patience.entry(item.body.clone()).or_default().ask(shell, &item, question).await {
                     change_queue(shell, |queue| queue.remove_question(&item.body, &item.id));
                     tokio::spawn(
                         async move { bodies::client(shell, &item.body)?.call(Answer { id: item.id, yes }).await },

@@ -6,6 +6,8 @@ use vestibule_protocol::{Approval, Question};
 /// Once the owner has put off one of an agent's requests, and those put off and those waiting add up to this, the
 /// agent raises no dialog until none of its requests is left. They wait in the window.
 const FLOOD: usize = 6;
+/// From one body. It keeps to fewer by itself, but a paired one is not taken on trust.
+const MAX_QUESTIONS: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Item {
@@ -54,7 +56,7 @@ enum Standing {
 #[derive(Default)]
 pub struct Queue {
     items: Vec<(Item, Standing)>,
-    /// No dialog comes by itself while the owner reviews.
+    /// No approval comes by itself while the owner reviews.
     pub held_back: bool,
     put_off: HashMap<Source, usize>,
     last_turn: HashMap<Source, u64>,
@@ -75,7 +77,10 @@ impl Queue {
     }
 
     pub fn add_question(&mut self, body: &str, id: String, question: Question) {
-        self.items.push((Item { body: body.to_owned(), id, kind: Kind::Question(question) }, Standing::Due));
+        let item = Item { body: body.to_owned(), id, kind: Kind::Question(question) };
+        if self.items.iter().filter(|(other, _)| other.source() == item.source()).count() < MAX_QUESTIONS {
+            self.items.push((item, Standing::Due));
+        }
     }
 
     pub fn remove_question(&mut self, body: &str, id: &str) {
@@ -112,9 +117,11 @@ impl Queue {
     pub fn next(&self) -> Option<&Item> {
         let turn_of_body = |body: &str| self.last_turn.iter().filter(|((own, _), _)| own == body).map(|it| it.1).max();
         let due = self.items.iter().filter(|(item, standing)| *standing != Standing::Shown && !self.is_flood(item));
+        // A command waits for its answer only briefly, so a review does not hold it back.
         let first = due
+            .filter(|(item, _)| !self.held_back || item.approval().is_none())
             .min_by_key(|(item, standing)| (*standing, turn_of_body(&item.body), self.last_turn.get(&item.source())));
-        first.map(|(item, _)| item).filter(|_| !self.held_back)
+        first.map(|(item, _)| item)
     }
 
     fn is_flood(&self, item: &Item) -> bool {
@@ -189,7 +196,8 @@ mod tests {
         set(&mut queue, "here", "a1 a2");
         let reviewed = take(&mut queue).unwrap();
         queue.put_off(&reviewed);
-        assert_eq!(drain(&mut queue), "");
+        queue.add_question("here", "q1".to_owned(), Question { action: String::new(), text: String::new() });
+        assert_eq!(drain(&mut queue), "q1");
         queue.held_back = false;
         assert_eq!(drain(&mut queue), "a2");
         queue.put_off(&reviewed);

@@ -29,8 +29,10 @@ pub async fn handle(core: Arc<Core>, caller: Caller, request: Request) -> Result
     {
         return reply::<protocol::Decide>(ledger::await_answer(&core, &decide.id).await?);
     }
+    let turn = caller.peer_id().map(|peer| core.presence.begin_call(peer)).transpose()?;
     // Once admitted it runs to its end, even if the caller hangs up.
     let serving = tokio::spawn(async move {
+        let _turn = turn;
         let change = describe_change(&request);
         let action = request.route().call;
         let reply = serve(&core, &caller, request).await?;

@@ -1,4 +1,4 @@
-//! Key material. A secret key can be neither printed nor serialized, except through [`stored_key`].
+//! Key material. A secret key can be neither printed nor serialized, except through `stored_key`.
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -43,7 +43,7 @@ impl std::fmt::Debug for SecretKey {
 }
 
 /// For `#[serde(with)]` on a field that goes into a private file or the sealed store.
-pub mod stored_key {
+mod stored_key {
     use super::{SecretKey, Zeroizing};
     use serde::{Deserialize, Deserializer, Serializer, de::Error};
 

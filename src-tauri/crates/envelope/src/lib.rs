@@ -21,7 +21,7 @@ pub use frames::{FromBody, Hello, MAX_REPLY_BYTES, MAX_REQUEST_BYTES, SILENCE_LI
 pub use handshake::{Accepted, Claim, HANDSHAKE_LIMIT, accept};
 pub use home::{BearerFile, EnvelopeFile, Home, write_private};
 pub use identity::Identity;
-pub use keys::{KeyPair, PublicKey, SecretKey, random_bytes, stored_key};
+pub use keys::{KeyPair, PublicKey, SecretKey, random_bytes};
 pub use link::{LinkId, PairingLink};
 pub use loopback::Catcher;
 pub use page::page;

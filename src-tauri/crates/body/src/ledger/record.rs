@@ -58,8 +58,8 @@ pub struct Record {
     /// A hash of the tool call, to recognise its repetition.
     pub request: String,
     pub proposal: Proposal,
-    /// The operation that this one revises.
-    pub replaces: Option<String>,
+    /// The first operation of the chain that this one revises.
+    pub revises: Option<String>,
     /// `None` until just before the write is sent, so without one nothing was written.
     pub attempt: Option<Attempt>,
 }

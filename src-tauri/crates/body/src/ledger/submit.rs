@@ -11,6 +11,8 @@ use std::sync::Arc;
 use vestibule_protocol::{Code, Operation, Result, Status, Warning, WorkAction, Write, shorten};
 
 const MAX_PENDING: usize = 50;
+/// Within the repeat window. Each revision raises a dialog and is stored, so a loop of them must end.
+const MAX_WITHDRAWN: usize = 100;
 
 /// Who asks for a write, in which account, with which call.
 pub struct Requested<'a> {
@@ -60,12 +62,14 @@ pub fn repeated(core: &Core, requested: &Requested) -> Option<Arc<Record>> {
 
 pub fn submit(core: &Core, requested: &Requested, proposal: Proposal, replaces: Option<&str>) -> Result<Arc<Record>> {
     upkeep::expire(core);
+    let first = replaces.and_then(|id| core.ledger.find(&core.store, id).ok()?.revises.clone());
     let mut live = core.ledger.live.lock();
     live.retain(|record| record.is_live());
     let earlier = requested
         .earlier(&live, |record| record.request == requested.request || record.proposal.write == proposal.write);
     let mut record = pending(requested, proposal)?;
-    let replaces = replaces.map(|id| latest_revision(&live, requested, id));
+    let replaces = replaces
+        .map(|id| latest_revision(&live, requested, first.as_deref().unwrap_or(id)).unwrap_or_else(|| id.to_owned()));
     let replaces = replaces.as_deref().filter(|id| earlier.as_ref().is_none_or(|earlier| earlier.id() != *id));
     let mut changed =
         Vec::from_iter(replaces.map(|id| replace(core, &live, &mut record, id)).transpose()?.flatten().map(Arc::new));
@@ -92,9 +96,9 @@ pub fn submit(core: &Core, requested: &Requested, proposal: Proposal, replaces: 
 }
 
 /// Models often name the first draft in each revision of it.
-fn latest_revision(live: &[Arc<Record>], requested: &Requested, id: &str) -> String {
-    let own = live.iter().filter(|record| requested.made(record));
-    own.fold(id, |id, record| if record.replaces.as_deref() == Some(id) { record.id() } else { id }).to_owned()
+fn latest_revision(live: &[Arc<Record>], requested: &Requested, first: &str) -> Option<String> {
+    let latest = live.iter().rfind(|record| requested.made(record) && record.revises.as_deref() == Some(first));
+    latest.map(|record| record.id().to_owned())
 }
 
 /// Checks that a new request may wait, and warns if one like it may have been written.
@@ -104,6 +108,12 @@ fn admit(core: &Core, live: &[Arc<Record>], new: &mut Record, replaces: Option<&
         >= MAX_PENDING
     {
         return Err(Code::TooManyPending.into());
+    }
+    let withdrawn = live.iter().filter(|other| other.agent == new.agent && other.status() == Status::Withdrawn);
+    if replaces.is_some() && withdrawn.count() >= MAX_WITHDRAWN {
+        return Err(
+            Code::Busy.saying("This agent has revised too many drafts. Wait ten minutes, or for the owner's answer.")
+        );
     }
     if !new.is_allowed(&core.store.state()) {
         return Err(Code::NotGranted.into());
@@ -142,7 +152,7 @@ fn pending(requested: &Requested, proposal: Proposal) -> Result<Record> {
         decided_by: None,
     };
     let (agent, account) = (requested.agent.map(str::to_owned), requested.account.key.clone());
-    Ok(Record { receipt, agent, account, request: requested.request.clone(), proposal, replaces: None, attempt: None })
+    Ok(Record { receipt, agent, account, request: requested.request.clone(), proposal, revises: None, attempt: None })
 }
 
 /// Links `new` to what it replaces, and gives the old request, withdrawn, if that was still waiting.
@@ -157,7 +167,7 @@ fn replace(core: &Core, live: &[Arc<Record>], new: &mut Record, id: &str) -> Res
                 "`replaces` must be the `operation` of one of this agent's drafts. See operation_status for them.",
             )
         })?;
-    new.replaces = Some(id.to_owned());
+    new.revises = Some(old.revises.as_deref().unwrap_or(id).to_owned());
     // Through a chain of revisions, the saved draft at its start is still the one to delete.
     new.receipt.replaces_link = old.receipt.link.clone().or_else(|| old.receipt.replaces_link.clone());
     if old.status() == Status::Running {

@@ -90,19 +90,24 @@ proptest! {
             Ok(())
         }).unwrap();
         let (mut ids, mut model) = (Vec::<String>::new(), HashMap::<String, (u8, Status)>::new());
+        let mut firsts = HashMap::<String, String>::new();
 
         for step in steps {
             match step {
                 Step::Request { text, replaces } => {
                     let replaces = replaces.filter(|_| !ids.is_empty()).map(|which| which.get(&ids).clone());
                     let requested = Requested::new(None, "doctor", &account, &(text, &replaces)).unwrap();
+                    // A revision is of the latest in its chain.
+                    let first = replaces.as_ref().map(|old| firsts.get(old).unwrap_or(old).clone());
+                    let latest = ids.iter().rfind(|id| first.is_some() && firsts.get(*id) == first.as_ref()).or(replaces.as_ref()).cloned();
                     let id = submit(&core, &requested, proposal(text), replaces.as_deref()).unwrap().id().to_owned();
-                    if let Some((_, status @ Status::Pending)) = replaces.filter(|old| *old != id).and_then(|old| model.get_mut(&old)) {
+                    if let Some((_, status @ Status::Pending)) = latest.filter(|old| *old != id).and_then(|old| model.get_mut(&old)) {
                         *status = Status::Withdrawn;
                     }
                     if !model.contains_key(&id) {
                         prop_assert!(!model.values().any(|(other, status)| *other == text && status.is_open()), "doubled");
                         model.insert(id.clone(), (text, Status::Pending));
+                        firsts.extend(first.map(|first| (id.clone(), first)));
                         ids.push(id);
                     }
                 }
