@@ -45,7 +45,7 @@ pub fn Frame() -> Html {
                             { Icon::Warning }
                             <span>
                                 <strong>{ line(&body.name) }{ " is offline. " }</strong>
-                                { body.problem.as_ref().map(|problem| line(&problem.message)) }
+                                { body.problem.as_ref().map(|problem| line(&to_owner(&problem.message))) }
                                 { " Vestibule keeps trying." }
                             </span>
                         </p>
@@ -87,7 +87,7 @@ fn MessageBar() -> Html {
             if let Some(Message { tone, text, link }) = &app.state.message {
                 <div class={classes!("notice", tone.class())}>
                     { tone.icon() }
-                    <p class="grow">{ line(text) }</p>
+                    <p class="grow">{ line(&to_owner(text)) }</p>
                     { link.as_ref().map(|url| html! { <Link label="Open in browser" url={url.clone()} /> }) }
                     <Button label="Close" look={Look::Quiet} onpress={dismiss} />
                 </div>

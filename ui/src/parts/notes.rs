@@ -1,6 +1,6 @@
 //! Badges, callouts, and the loading, empty and error states.
 
-use super::{Button, Icon, Link, line, nothing};
+use super::{Button, Icon, Link, line, nothing, to_owner};
 use vestibule_protocol::{Problem, Status};
 use yew::prelude::*;
 
@@ -50,7 +50,7 @@ pub fn badge(tone: Tone, text: &str) -> Html {
 /// A write's status, by the name that the CLI and agents see too.
 pub fn status_badge(status: Status) -> Html {
     html! {
-        <span class={classes!("badge", "status", Tone::of(status).class())} title={status.meaning()}>
+        <span class={classes!("badge", "status", Tone::of(status).class())} title={to_owner(status.meaning())}>
             { status.as_str() }
         </span>
     }
@@ -88,7 +88,7 @@ pub fn ProblemNote(ProblemNoteProps { problem, retry }: &ProblemNoteProps) -> Ht
     };
     let content = html! {
         <>
-            <p role="alert">{ line(message) }</p>
+            <p role="alert">{ line(&to_owner(message)) }</p>
             if link.is_some() || retry.is_some() {
                 <div class="actions">
                     { link.as_ref().map(|url| html! { <Link label="Open in browser" url={url.clone()} /> }) }

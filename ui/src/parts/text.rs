@@ -8,6 +8,20 @@ pub fn line(text: &str) -> Html {
     html! { <bdi dir="auto">{ reveal_line(text) }</bdi> }
 }
 
+/// The body's advice or a status's meaning. Agents get the same words, which therefore speak of "the owner".
+pub fn to_owner(text: &str) -> String {
+    const PHRASES: [(&str, &str); 7] = [
+        ("The owner must ", "You must "),
+        ("The owner can ", "You can "),
+        ("The owner said ", "You said "),
+        ("The owner stopped ", "You stopped "),
+        ("Ask the owner to start ", "Start "),
+        ("Ask the owner to add ", "Add "),
+        ("the owner's yes", "your yes"),
+    ];
+    PHRASES.iter().fold(text.to_owned(), |text, (theirs, yours)| text.replace(theirs, yours))
+}
+
 /// Outside text with its line breaks.
 pub fn prose(text: &str) -> Html {
     html! { <div class="prose" dir="auto">{ reveal(text) }</div> }
@@ -58,4 +72,19 @@ pub fn joined<T: AsRef<str>>(values: impl IntoIterator<Item = T>, between: &'sta
 /// The items of a list that the owner typed, parted by commas or white space.
 pub fn typed_list(text: &str) -> impl Iterator<Item = String> {
     text.split(|c: char| c == ',' || c.is_whitespace()).filter(|item| !item.is_empty()).map(str::to_owned)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use vestibule_protocol::{Code, Status};
+
+    #[test]
+    fn the_owner_is_addressed_as_you() {
+        assert_eq!(to_owner(Status::Denied.meaning()), "You said no. Nothing was written.");
+        let problems = [Code::Reconnect, Code::ApiDisabled, Code::NotConnected, Code::NotRunning, Code::Refused];
+        for text in problems.map(Code::advice).into_iter().chain([Status::Dismissed.meaning()]) {
+            assert!(!to_owner(text).contains("owner"), "{text}");
+        }
+    }
 }

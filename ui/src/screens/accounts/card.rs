@@ -16,11 +16,12 @@ use yew::prelude::*;
 pub struct AccountCardProps {
     pub account: Account,
     pub accounts: Rc<Accounts>,
+    pub focus: bool,
 }
 
 #[component]
-pub fn AccountCard(AccountCardProps { account, accounts }: &AccountCardProps) -> Html {
-    let (app, action) = (use_app(), use_action());
+pub fn AccountCard(AccountCardProps { account, accounts, focus }: &AccountCardProps) -> Html {
+    let (app, action, heading) = (use_app(), use_action(), use_focus(*focus));
     let (provider, handle) = (account.provider, account_handle(account, accounts));
     let label = account.account.clone().unwrap_or_default();
     let (tone, status) = match account.status {
@@ -44,7 +45,7 @@ pub fn AccountCard(AccountCardProps { account, accounts }: &AccountCardProps) ->
         action.call(Disconnect { provider, account: Some(handle.clone()), forget }, done)
     };
 
-    let title = html! { <><h3>{ line(&label) }</h3>{ badge(tone, status) }</> };
+    let title = html! { <><h3 ref={heading} tabindex="-1">{ line(&label) }</h3>{ badge(tone, status) }</> };
     let since = account.since.map(|since| format!("Since {}", day(since)));
     let detail = joined(since.as_deref().into_iter().chain(method), ", ");
     let buttons = html! {

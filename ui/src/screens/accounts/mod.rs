@@ -59,6 +59,8 @@ pub fn ProviderAccounts(ProviderProps { provider, accounts }: &ProviderProps) ->
     // The form is open for as long as the number of accounts stays what it was when the owner asked for it.
     let adding_to = use_state(|| None);
     let adding = *adding_to == Some(own.len());
+    // A new account comes into view, with its question about agents, once the sign-in's card has gone.
+    let ids_at_first = use_state(|| own.iter().map(|account| account.id.clone()).collect::<Vec<_>>());
     let sign_in = app.sign_in().filter(|sign_in| sign_in.plan.provider() == *provider);
     let held = accounts.held.iter().filter(|held| {
         held.provider == *provider && sign_in.is_none_or(|own| own.held_account.as_ref() != Some(&held.account))
@@ -79,7 +81,7 @@ pub fn ProviderAccounts(ProviderProps { provider, accounts }: &ProviderProps) ->
             <>
                 { for own.iter().map(|account| html! {
                     <card::AccountCard key={account.id.clone().unwrap_or_default()} account={(*account).clone()}
-                        {accounts} />
+                        {accounts} focus={sign_in.is_none() && !ids_at_first.contains(&account.id)} />
                 }) }
             </>
             // Only hidden during a sign-in, so that the owner's choices are still there after a failure.

@@ -8,7 +8,7 @@ use crate::app::*;
 use crate::parts::*;
 use std::rc::Rc;
 use vestibule_protocol::window::Command;
-use vestibule_protocol::{Approval, Approvals, ListApprovals, Topic, Write};
+use vestibule_protocol::{Approval, Approvals, ListApprovals, Status, Topic, Write};
 use yew::prelude::*;
 
 #[component]
@@ -33,7 +33,7 @@ struct QueueProps {
 
 #[component]
 fn Queue(QueueProps { list }: &QueueProps) -> Html {
-    let app = use_app();
+    let (app, overview) = (use_app(), use_overview());
     let reviewing = app.shell.reviewing.as_ref().filter(|it| it.body == app.shell.selected).map(|it| it.id.clone());
     let wanted = use_state(|| reviewing.clone());
     let want = store(&wanted);
@@ -48,6 +48,11 @@ fn Queue(QueueProps { list }: &QueueProps) -> Html {
     let ids: Vec<_> = list.approvals.iter().map(|approval| approval.id.as_str()).collect();
     let index = index_to_show(&ids, wanted.as_deref(), last_shown.borrow().as_ref());
     let Some(shown) = list.approvals.get(index) else {
+        // An all-clear would stand above a write that needs checking.
+        let mut operations = overview.operations.data.iter().flat_map(|list| &list.operations);
+        if operations.any(|operation| operation.status == Status::Unknown) {
+            return nothing();
+        }
         let text = "When an agent asks to save a draft or write an issue, it shows here and in a dialog.";
         return empty(Icon::Check, "Nothing is waiting", text);
     };

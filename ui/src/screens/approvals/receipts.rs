@@ -21,6 +21,11 @@ pub fn view(operations: &[Operation]) -> Html {
     html! { <>{ list("To check", Status::Unknown.meaning(), unknown) }{ list("Receipts", "", ended) }</> }
 }
 
+pub fn outcome(Operation { status, problem, link, .. }: Operation) -> Message {
+    let advice = problem.map(|problem| format!(" {}", problem.message)).unwrap_or_default();
+    Message { tone: Tone::of(status), text: format!("{}{advice}", status.meaning()), link }
+}
+
 #[derive(PartialEq, Properties)]
 struct ReceiptProps {
     operation: Operation,
@@ -30,12 +35,10 @@ struct ReceiptProps {
 fn Receipt(ReceiptProps { operation }: &ReceiptProps) -> Html {
     let (app, action) = (use_app(), use_action());
     let Operation { operation: id, status, agent, account, provider, differences, candidates, .. } = operation;
-    let report = callback!([app] move |checked: Operation| {
-        app.show(Message::new(Tone::of(checked.status), checked.status.meaning()));
-    });
+    let report = callback!([app] move |checked| app.show(outcome(checked)));
     let unknown = *status == Status::Unknown;
     let open = match provider {
-        Provider::Google if unknown => "Open Drafts",
+        Provider::Google if unknown || *status == Status::Dismissed => "Open Drafts",
         Provider::Google => "Open draft",
         Provider::Github | Provider::Linear => "Open",
     };

@@ -1,6 +1,6 @@
 //! One waiting request, whole. Its buttons come after its text, and neither of them approves.
 
-use super::write;
+use super::{receipts::outcome, write};
 use crate::app::*;
 use crate::browser::moment;
 use crate::parts::*;
@@ -77,11 +77,6 @@ pub fn Request(RequestProps { approval, focus }: &RequestProps) -> Html {
             </div>
         </article>
     }
-}
-
-fn outcome(Operation { status, problem, link, .. }: Operation) -> Message {
-    let advice = problem.map(|problem| format!(" {}", problem.message)).unwrap_or_default();
-    Message { tone: Tone::of(status), text: format!("{}{advice}", status.meaning()), link }
 }
 
 fn warning(Warning { severe, text }: &Warning) -> Html {

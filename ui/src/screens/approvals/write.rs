@@ -70,14 +70,18 @@ fn issue_head(work: &WorkWrite) -> Html {
     });
     let before = work.before.rows();
     let fields = work.after.rows().into_iter().map(|(label, after)| {
-        let value = html! {
-            <>
-                if let Some((_, before)) = before.iter().find(|(field, _)| *field == label) {
+        let value = match before.iter().find(|(field, _)| *field == label) {
+            Some((_, before)) if *before == after => {
+                html! { <span class="muted">{ line(before) }{ " (as it is)" }</span> }
+            }
+            Some((_, before)) => html! {
+                <>
                     <span class="muted">{ line(before) }</span>
                     <span aria-hidden="true">{ " → " }</span><span class="unseen">{ " becomes " }</span>
-                }
-                <strong>{ line(&after) }</strong>
-            </>
+                    <strong>{ line(&after) }</strong>
+                </>
+            },
+            None => html! { <strong>{ line(&after) }</strong> },
         };
         (label, value)
     });

@@ -71,6 +71,6 @@ fn check(Check { name, ok, detail, problem }: &Check) -> Html {
     let link = problem.as_ref().and_then(|problem| problem.link.clone());
     let end =
         html! { <>{ link.map(|url| html! { <Link label="Open in browser" {url} /> }) }{ badge(tone, verdict) }</> };
-    let detail = problem.as_ref().map_or(detail, |problem| &problem.message);
-    html! { <div class="entry">{ item(tile(tone, tone.icon()), line(name), line(detail), end) }</div> }
+    let detail = to_owner(problem.as_ref().map_or(detail, |problem| &problem.message));
+    html! { <div class="entry">{ item(tile(tone, tone.icon()), line(name), line(&detail), end) }</div> }
 }
