@@ -1,7 +1,7 @@
 //! Something that the owner does: one at a time, with its error shown beside its button.
 
 use super::{App, Change, Message, use_app};
-use crate::parts::{ProblemNote, Tone};
+use crate::parts::{ProblemNote, Tone, catch_focus};
 use crate::shell;
 use serde::de::DeserializeOwned;
 use std::cell::Cell;
@@ -28,7 +28,13 @@ enum Progress {
 pub fn use_action() -> Action {
     let on_screen = use_memo((), |()| Cell::new(true));
     let left = on_screen.clone();
-    use_effect_with((), move |()| move || left.set(false));
+    use_effect_with((), move |()| {
+        move || {
+            left.set(false);
+            // The control is still in the page at this moment.
+            spawn_local(async { catch_focus().unwrap_or_default() });
+        }
+    });
     Action { app: use_app(), progress: use_state(|| Progress::Idle), on_screen }
 }
 

@@ -3,6 +3,7 @@
 use super::Icon;
 use crate::app::set;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
@@ -37,6 +38,13 @@ pub fn focus(node: &NodeRef) {
     }
 }
 
+/// Gives the page a focus that was lost with its control, so that Tab goes on from the page's top.
+pub fn catch_focus() -> Option<()> {
+    let document = web_sys::window()?.document()?;
+    document.active_element().filter(|active| active.tag_name() == "BODY")?;
+    document.query_selector(".page").ok()??.dyn_into::<HtmlElement>().ok()?.focus().ok()
+}
+
 #[derive(PartialEq, Properties)]
 pub struct PageProps {
     pub title: AttrValue,
@@ -52,7 +60,7 @@ pub struct PageProps {
 pub fn Page(PageProps { title, about, action, wide, children }: &PageProps) -> Html {
     let heading = use_focus(true);
     html! {
-        <div class={classes!("page", wide.then_some("wide"))}>
+        <div class={classes!("page", wide.then_some("wide"))} tabindex="-1">
             <div class="page-head row">
                 <div class="grow">
                     <h1 ref={heading} tabindex="-1">{ title }</h1>
