@@ -57,7 +57,7 @@ impl Desktop {
             }
         }
         let [title, text] = labels.try_into().ok()?;
-        let window = self.find_window("^Vestibule.").await?;
+        let window = self.find_window("^Vestibule[: ]").await?;
         Some(Dialog { title, text, window, buttons, node, seen: Instant::now(), desktop: self })
     }
 
