@@ -1,139 +1,18 @@
-//! The desktop shell: window, tray, native dialogs, deep links and drops. It holds no token.
+//! Embeds the window's files, and starts the shell.
+//!
+//! Only this target may use Tauri's embedding macros. They share an unlocked cache, so a test build that ran them at
+//! the same time could leave the program with half a file.
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
-mod agents;
-mod autostart;
-mod bodies;
-mod client_file;
-mod commands;
-mod deep_links;
-mod dialogs;
-mod instance;
-mod launch;
-mod pairing;
-#[cfg(target_os = "linux")]
-mod session_bus;
-mod shell;
-mod sign_in;
-mod tray;
-mod window;
-
-use clap::Parser;
-use launch::Launch;
-use shell::Shell;
 use std::process::ExitCode;
-use tauri::async_runtime::{block_on, spawn};
-use tauri::{Context, RunEvent};
-use tauri_plugin_dialog::DialogExt;
-use vestibule_envelope::Home;
-use vestibule_protocol::Code;
-
-type Failure = Box<dyn std::error::Error>;
 
 fn main() -> ExitCode {
-    match run(Launch::parse()) {
+    match vestibule_shell::run(tauri::generate_context!()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error}");
             ExitCode::FAILURE
         }
     }
-}
-
-fn run(launch: Launch) -> Result<(), Failure> {
-    let home = Home::locate(launch.home.clone())?;
-    #[cfg(target_os = "linux")]
-    gtk::init().map_err(|_| "There is no screen to open a window on. Without one, use `vestibule serve`.")?;
-    let context = tauri::generate_context!();
-
-    let _marks = match (instance::is_running(), &launch.link) {
-        (false, Some(_)) => return refuse_link(context),
-        (false, None) => Some(instance::mark(&home)),
-        (true, None) if launch.home.is_some() && !instance::is_running_on(&home) => {
-            let home = home.path().display();
-            return Err(
-                format!("Vestibule is already running on another home. Quit it, then start it on {home}.").into()
-            );
-        }
-        // The single-instance plugin passes this launch on, and ends it.
-        (true, _) => None,
-    };
-
-    let builder = tauri::Builder::default()
-        .plugin(tauri_plugin_single_instance::init(|app, arguments, _| {
-            if let (Some(shell), Ok(launch)) = (Shell::of(app), Launch::try_parse_from(arguments)) {
-                shell.greet(&launch);
-            }
-        }))
-        .plugin(tauri_plugin_dialog::init())
-        .plugin(tauri_plugin_notification::init())
-        .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
-        .plugin(autostart::plugin(&launch, &home));
-    // On macOS the bundle registers the schemes, and all the plugin would add is to pass each link to the page.
-    #[cfg(not(target_os = "macos"))]
-    let builder = builder.plugin(tauri_plugin_deep_link::init());
-
-    let app = builder
-        .invoke_handler(tauri::generate_handler![commands::shell])
-        .setup(move |app| {
-            let shell = Shell::install(app.handle(), launch, home);
-            spawn(window::follow_state(shell));
-            spawn(shell.start());
-            spawn(dialogs::serve(shell));
-            spawn(deep_links::are_registered(shell));
-            spawn(quit_on_signal(shell));
-            shell.greet(&shell.launch);
-            tray::show(shell);
-            Ok(())
-        })
-        .build(context)?;
-    app.run(|app, event| {
-        if let Some(shell) = Shell::of(app) {
-            on_event(shell, event);
-        }
-    });
-    Ok(())
-}
-
-fn on_event(shell: &'static Shell, event: RunEvent) {
-    match event {
-        RunEvent::WindowEvent { event, .. } => window::on_event(shell, event),
-        // Without a code, it is the last window closing.
-        RunEvent::ExitRequested { code: None, api, .. } if tray::is_shown(shell) => api.prevent_exit(),
-        RunEvent::ExitRequested { .. } => shell.quitting.cancel(),
-        RunEvent::Exit => block_on(shell.stop()),
-        #[cfg(target_os = "macos")]
-        RunEvent::Opened { urls } => urls.into_iter().for_each(|url| deep_links::receive(shell, url.into())),
-        #[cfg(target_os = "macos")]
-        RunEvent::Reopen { .. } => window::show(shell),
-        _ => {}
-    }
-}
-
-/// Sign-ins live in memory, so a link that had to start the app matches none. No home is opened or made for it.
-fn refuse_link(context: Context) -> Result<(), Failure> {
-    let advice = Code::UnknownFlow.advice();
-    eprintln!("{advice}");
-    let app = tauri::Builder::default().plugin(tauri_plugin_dialog::init()).setup(move |app| {
-        let handle = app.handle().clone();
-        app.dialog().message(advice).title("Vestibule connected nothing").show(move |_| handle.exit(1));
-        Ok(())
-    });
-    Ok(app.run(context)?)
-}
-
-async fn quit_on_signal(shell: &'static Shell) -> std::io::Result<()> {
-    #[cfg(unix)]
-    {
-        let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
-        tokio::select! {
-            _ = terminate.recv() => {}
-            interrupted = tokio::signal::ctrl_c() => interrupted?,
-        }
-    }
-    #[cfg(not(unix))]
-    tokio::signal::ctrl_c().await?;
-    shell.quit();
-    Ok(())
 }

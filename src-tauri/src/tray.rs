@@ -2,14 +2,14 @@
 
 use crate::{shell::Shell, window};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use tauri::Wry;
 use tauri::image::Image;
 use tauri::menu::{Menu, MenuItem, PredefinedMenuItem};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
-use tauri::{Wry, include_image};
 
 const ID: &str = "vestibule";
-const QUIET: Image = include_image!("../icons/tray.png");
-const WAITING: Image = include_image!("../icons/tray-waiting.png");
+const QUIET: &[u8] = include_bytes!("../../icons/tray.png");
+const WAITING: &[u8] = include_bytes!("../../icons/tray-waiting.png");
 
 /// Whether the owner can see the icon now. A Linux desktop may have no tray, or start it after the app.
 pub fn is_shown(shell: &Shell) -> bool {
@@ -34,7 +34,7 @@ fn build(shell: &'static Shell) -> tauri::Result<(TrayIcon, MenuItem<Wry>)> {
     let (count, open) = (item("count", &describe(0), false)?, item("open", "Open Vestibule", true)?);
     let menu =
         Menu::with_items(app, &[&count, &open, &PredefinedMenuItem::separator(app)?, &item("quit", "Quit", true)?])?;
-    let icon = TrayIconBuilder::with_id(ID).icon(QUIET).tooltip("Vestibule").menu(&menu);
+    let icon = TrayIconBuilder::with_id(ID).icon(Image::from_bytes(QUIET)?).tooltip("Vestibule").menu(&menu);
     let icon = icon.on_menu_event(move |_, event| match event.id().as_ref() {
         "quit" => shell.quit(),
         _ => window::show(shell),
@@ -49,7 +49,7 @@ async fn follow_state(shell: &'static Shell, icon: TrayIcon, count: MenuItem<Wry
         if waiting != shown {
             shown = waiting;
             count.set_text(describe(waiting))?;
-            icon.set_icon(Some(if waiting == 0 { QUIET } else { WAITING }))?;
+            icon.set_icon(Some(Image::from_bytes(if waiting == 0 { QUIET } else { WAITING })?))?;
             icon.set_title(Some(if waiting == 0 { String::new() } else { waiting.to_string() }))?;
             icon.set_tooltip(Some(format!("Vestibule: {}", describe(waiting))))?;
         }
