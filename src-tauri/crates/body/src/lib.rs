@@ -12,6 +12,8 @@ mod core;
 mod custody;
 mod dispatch;
 mod doctor;
+#[cfg(test)]
+mod fuzz;
 mod ids;
 mod inventory;
 mod ledger;

@@ -135,7 +135,7 @@ pub fn refusal(response: &Response) -> Problem {
 /// The organisation's sign-on page, without the request id that would be the account's to use.
 fn sso_page(challenge: &str) -> Option<String> {
     let organisation = challenge.split_once(&format!("url={WEB}/orgs/"))?.1.split('/').next()?;
-    is_name(organisation).then(|| format!("{WEB}/orgs/{organisation}/sso"))
+    (is_name(organisation) && !organisation.contains('.')).then(|| format!("{WEB}/orgs/{organisation}/sso"))
 }
 
 #[cfg(test)]
@@ -160,5 +160,21 @@ mod tests {
         ] {
             assert!(!allowed(method, path), "{method} {path}");
         }
+    }
+
+    #[test]
+    fn a_fuzzed_sso_challenge_leads_only_to_githubs_own_page() {
+        crate::fuzz::each_text(
+            &["required; ", "url=https://github.com/orgs/", "org", "/", "sso", "..", "?", "@", "\\"],
+            |text| {
+                if let Some(page) = sso_page(text) {
+                    let url = Url::parse(&page).unwrap();
+                    assert!(
+                        url.domain() == Some("github.com") && url.path().starts_with("/orgs/") && url.query().is_none(),
+                        "{text:?}"
+                    );
+                }
+            },
+        );
     }
 }

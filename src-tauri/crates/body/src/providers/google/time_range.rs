@@ -112,4 +112,18 @@ mod tests {
             assert_eq!(range(Some(start), Some(end)).unwrap_err().error, Code::BadRequest, "{start}");
         }
     }
+
+    #[test]
+    fn a_fuzzed_range_is_read_or_refused() {
+        crate::fuzz::each_text(
+            &["2026-03-08", "9999-12-31", "-009999-01-01", "T", "02:30", "23:59:60", "Z", "+25:59", "[UTC]", "|"],
+            |text| {
+                let (start, end) = text.split_once('|').unwrap_or((text, ""));
+                assert!(
+                    range(Some(start), Some(end)).err().is_none_or(|problem| problem.error == Code::BadRequest),
+                    "{text:?}"
+                );
+            },
+        );
+    }
 }

@@ -161,4 +161,15 @@ mod tests {
         }
         assert_eq!(as_written("<issue <issue a>"), "<issue <issue a>");
     }
+
+    #[test]
+    fn fuzzed_references_only_ever_lose_their_tags() {
+        crate::fuzz::each_text(
+            &["<issue ", "id=\"1\" ", "href=\"https://linear.app/a/issue/ENG-1/b\"", ">", "ENG-1", "</issue>", "<"],
+            |text| {
+                let mut original = text.chars();
+                assert!(as_written(text).chars().all(|kept| original.any(|c| c == kept)), "{text:?}");
+            },
+        );
+    }
 }

@@ -171,3 +171,24 @@ impl<'a> Desk<'a> {
         ))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzzed_names_are_read_or_get_a_closed_code() {
+        crate::fuzz::each_text(
+            &["github:", "linear:", "owner", "/", "repo", "#", "ENG", "-", "12", "..", "?"],
+            |text| {
+                let project = Some(text.to_owned());
+                let problems = [
+                    ProjectName::parse(text).err(),
+                    ItemName::parse(text, &None).err(),
+                    ItemName::parse("1", &project).err(),
+                ];
+                assert!(problems.iter().flatten().all(|problem| problem.error.http_status() < 500), "{text:?}");
+            },
+        );
+    }
+}

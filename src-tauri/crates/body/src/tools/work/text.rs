@@ -95,4 +95,15 @@ mod tests {
             assert_eq!(markdown(text), Visible { text: text.to_owned(), hidden_dropped: false });
         }
     }
+
+    #[test]
+    fn fuzzed_markdown_only_ever_loses_text() {
+        crate::fuzz::each_text(
+            &["<!--", "-->", "<!-->", "<div>", "</div>", "`", "```", "\n\n", "> ", "- ", "|", "a", "\\"],
+            |text| {
+                let mut original = text.chars();
+                assert!(without_comments(text).chars().all(|kept| original.any(|c| c == kept)), "{text:?}");
+            },
+        );
+    }
 }
