@@ -99,10 +99,18 @@ impl Request {
             UseGhLogin(_) => ("Use gh login", "Let Vestibule work on GitHub issues with your gh login.".to_owned()),
             Disconnect(it) => {
                 let (provider, account) = (it.provider.title(), named(&it.account, "its only account"));
-                let forget = if it.forget { "\n\nIf access cannot be revoked, forget the account anyway." } else { "" };
+                let (action, unrevoked) = match it.forget {
+                    true => (
+                        "Forget anyway",
+                        format!(
+                            "If {provider} cannot be reached, the account is erased here but its access lives on until you revoke it there. Otherwise: "
+                        ),
+                    ),
+                    false => ("Disconnect", String::new()),
+                };
                 (
-                    "Disconnect",
-                    format!("Disconnect {provider} ({account}).\n\n{}{forget}", disconnect_warning(it.provider)),
+                    action,
+                    format!("Disconnect {provider} ({account}).\n\n{unrevoked}{}", disconnect_warning(it.provider)),
                 )
             }
             SetAccountOptions(it) => {

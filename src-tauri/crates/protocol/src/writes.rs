@@ -69,8 +69,8 @@ impl Write {
                 let before = work.before.rows();
                 rows.extend(work.after.rows().into_iter().map(|(label, after)| {
                     match before.iter().find(|(field, _)| *field == label) {
-                        Some((_, before)) => (label, format!("{before} → {after}")),
-                        None => (label, after),
+                        Some((_, before)) if *before != after => (label, format!("{before} → {after}")),
+                        _ => (label, after),
                     }
                 }));
                 rows
