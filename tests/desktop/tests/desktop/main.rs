@@ -1,6 +1,7 @@
 //! The real app on a real desktop, against the fake providers.
 
 mod accessibility;
+mod accounts;
 mod approvals;
 mod command_line;
 mod journey;
