@@ -13,6 +13,8 @@ const FIND: &str = "
         .map((element) => element.control ?? element)
         .find((element) => !element.disabled && element.getAttribute('aria-disabled') !== 'true');
     found?.scrollIntoView({ block: 'center', behavior: 'instant' });
+    window.reached = false;
+    for (const type of ['click', 'input']) found?.addEventListener(type, () => (reached = true), { once: true });
     return found ?? null;";
 
 pub struct Page {
@@ -111,7 +113,8 @@ impl Page {
             for (action, body) in actions {
                 self.post(&format!("/element/{element}/{action}"), body).await.ok()?;
             }
-            Some(())
+            // The page may have shifted under the pointer.
+            (self.run("return reached").await == true).then_some(())
         })
         .await;
     }

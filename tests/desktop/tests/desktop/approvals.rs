@@ -16,7 +16,7 @@ async fn a_text_that_does_not_fit_is_approved_only_after_review() {
 
     let dialog = desktop.dialog().await.says(&["Minutes", "Choose Review"]).screenshot("cut").await;
     let (width, height) = desktop.size_of(&dialog.window).await;
-    assert!(width <= 800 && height <= 570, "{width} by {height}");
+    assert!((300..=800).contains(&width) && (300..=570).contains(&height), "{width} by {height}");
     dialog.press("Save draft").await;
     app.sees("The last line.").await;
     app.sees("Nothing is written yet").await;
@@ -42,7 +42,7 @@ async fn the_longest_text_that_is_shown_whole_fits_a_small_screen() {
         if !dialog.text.contains("Too long") {
             let dialog = dialog.says(&["│ a⟦U+202E⟧b", "│ To: x@example.com"]).screenshot("whole").await;
             let (width, height) = desktop.size_of(&dialog.window).await;
-            return assert!(width <= 800 && height <= 570, "{width} by {height}");
+            return assert!((300..=800).contains(&width) && (300..=570).contains(&height), "{width} by {height}");
         }
         dialog.press_at_once("Deny").await;
         receipt(&agent, write).await;

@@ -13,7 +13,8 @@ async fn an_agent_works_on_issues_in_github_and_linear() {
     desktop.sandbox.github(|github| github.switches.interval = 1);
     let app = desktop.launch().await;
     app.click("Accounts").await;
-    call(&app, SetApps { github_client_id: Some(github::OAUTH_APP.into()), ..SetApps::default() }).await.unwrap();
+    app.fill("GitHub client id", github::OAUTH_APP).await;
+    app.click("Save GitHub app").await;
     app.click("Connect GitHub").await;
     assert_eq!(desktop.opened_page().await, desktop.sandbox.rewrite("https://github.com/login/device"));
     let code = desktop.sandbox.github(|github| github.last_user_code()).unwrap();
