@@ -164,25 +164,25 @@ pub mod tests {
     }
 
     fn shown(subject: &str, body: &str) -> ApprovalDialog {
-        approval(&draft("helper", "1", subject, body), None, false)
+        approval(&draft("claude-code", "1", subject, body), None, false)
     }
 
     #[test]
     fn a_short_draft_is_shown_whole() {
         let ApprovalDialog { dialog, whole } =
-            approval(&draft("helper", "1", "Hi", "One\n\nTwo"), Some("server"), false);
+            approval(&draft("claude-code", "1", "Hi", "One\n\nTwo"), Some("server"), false);
         assert!(whole);
         assert_eq!(dialog.buttons, ["Review", "Save draft", "Deny"]);
         assert_eq!(
             dialog.text,
-            "Body: server\nAgent: helper\nAccount: owner@example.com (Google)\nTo: billing@example.org\nSubject: Hi\n\n\
+            "Body: server\nAgent: claude-code\nAccount: owner@example.com (Google)\nTo: billing@example.org\nSubject: Hi\n\n\
              │ One\n│ \n│ Two"
         );
     }
 
     #[test]
     fn whatever_does_not_fit_is_cut_and_says_so() {
-        let mut warned = draft("helper", "1", "Hi", "Text");
+        let mut warned = draft("claude-code", "1", "Hi", "Text");
         warned.warnings = vec![Warning { severe: true, text: "careful ".repeat(30) }; 30];
         let long = "word ".repeat(2000);
         for cut in
@@ -217,8 +217,8 @@ pub mod tests {
             let asked = Question { action: "Remove".to_owned(), text: text.to_owned() };
             question(&asked, Asker::CommandLine { insistent: false }, None)
         };
-        let dialog = ask("Remove the agent helper.").unwrap();
-        assert!(dialog.text.contains("command line") && dialog.text.ends_with("Remove the agent helper."));
+        let dialog = ask("Remove the agent claude-code.").unwrap();
+        assert!(dialog.text.contains("command line") && dialog.text.ends_with("Remove the agent claude-code."));
         assert_eq!(dialog.buttons, ["Not now", "Remove", "Deny"]);
         assert_eq!(ask(&"project, ".repeat(400)).err().unwrap().error, Code::TooLarge);
     }

@@ -64,7 +64,7 @@ async fn every_screen(name: &str, theme: &str) {
     desktop.visit_loopback(&desktop.consent().await).await;
     app.sees_connected(OWNER).await;
     audit(&app, "Accounts", "Since").await;
-    let agent = app.add_agent("helper").await;
+    let agent = app.add_agent("claude-code").await;
     audit(&app, "Agents", "Claude Code").await;
 
     let found = agent.call("mail_search", json!({"query": "in:inbox"})).await.unwrap();

@@ -95,9 +95,9 @@ async fn a_flood_comes_one_at_a_time_and_one_review_ends_it() {
     app.click("Agents").await;
     app.click("Remove").await;
     app.click("Yes, remove").await;
-    app.sees("Removed helper.").await;
+    app.sees("Removed claude-code.").await;
     assert_eq!(desktop.count_dialogs().await, 0);
-    assert!(!desktop.home().agent_file("helper").unwrap().exists());
+    assert!(!desktop.home().agent_file("claude-code").unwrap().exists());
     assert!(drafts(&desktop).is_empty());
 }
 

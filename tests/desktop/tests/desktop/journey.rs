@@ -51,7 +51,7 @@ async fn from_first_run_to_a_saved_draft() {
     assert!(!app.text().await.contains("key file"), "the key is in the keyring");
     app.screenshot("after-restart").await;
 
-    app.add_agent("helper").await;
+    app.add_agent("claude-code").await;
     let agent = start_as_configured(&app).await;
     app.screenshot("agent").await;
     let mail = Mail::new("Billing <billing@example.org>", "Invoice 4711").text("It is due on Friday.");
@@ -63,7 +63,7 @@ async fn from_first_run_to_a_saved_draft() {
     assert!(read["text"].as_str().unwrap().contains("due on Friday"));
 
     let denied = agent.start("mail_draft", draft("Not this one"));
-    let dialog = desktop.dialog().await.says(&["Agent: helper", OWNER, "To: billing@example.org", "Not this one"]);
+    let dialog = desktop.dialog().await.says(&["Agent: claude-code", OWNER, "To: billing@example.org", "Not this one"]);
     assert_eq!(dialog.buttons(), ["Review", "Save draft", "Deny"]);
     dialog.key("Return").await;
     app.sees("Decide opens the dialog").await;
@@ -127,7 +127,7 @@ async fn start_as_configured(app: &App<'_>) -> Agent {
     let shown = app.run("return JSON.parse(document.querySelector('pre').innerText).mcpServers.vestibule").await;
     let mut command = tokio::process::Command::new(shown["command"].as_str().unwrap());
     command.args(shown["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap())).env_clear();
-    Agent::launch("helper", &mut command, &app.desktop.transcript).await
+    Agent::launch("claude-code", &mut command, &app.desktop.transcript).await
 }
 
 async fn keep_page(app: &App<'_>) {

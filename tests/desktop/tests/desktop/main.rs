@@ -23,7 +23,7 @@ use vestibule_protocol::{Call, Result};
 async fn with_agent(desktop: &Desktop) -> (App<'_>, Agent) {
     let app = desktop.launch().await;
     app.connect_google().await;
-    let agent = app.add_agent("helper").await;
+    let agent = app.add_agent("claude-code").await;
     (app, agent)
 }
 

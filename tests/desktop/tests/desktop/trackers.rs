@@ -30,7 +30,7 @@ async fn an_agent_works_on_issues_in_github_and_linear() {
     app.sees_connected("Example Studio").await;
     app.screenshot("connected").await;
 
-    let agent = app.add_agent("helper").await;
+    let agent = app.add_agent("claude-code").await;
     let id = list_create_move_comment(&app, &agent, &format!("github:{}", github::PUBLIC_REPO), "public").await;
     let number = id.rsplit('#').next().unwrap().parse().unwrap();
     desktop.sandbox.github(|github| {
