@@ -69,15 +69,21 @@ pub fn joined<T: AsRef<str>>(values: impl IntoIterator<Item = T>, between: &'sta
     values.into_iter().enumerate().map(value).collect()
 }
 
-/// The items of a list that the owner typed, parted by commas or white space.
+/// The items of a list that the owner typed, parted by commas or line breaks. A Linear team's name can hold spaces.
 pub fn typed_list(text: &str) -> impl Iterator<Item = String> {
-    text.split(|c: char| c == ',' || c.is_whitespace()).filter(|item| !item.is_empty()).map(str::to_owned)
+    text.split([',', '\n']).map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use vestibule_protocol::{Code, Status};
+
+    #[test]
+    fn a_typed_list_keeps_the_spaces_inside_an_item() {
+        let items: Vec<_> = typed_list(" linear:Design Team\r\n\ngithub:a/b, github:c/* ").collect();
+        assert_eq!(items, ["linear:Design Team", "github:a/b", "github:c/*"]);
+    }
 
     #[test]
     fn the_owner_is_addressed_as_you() {
