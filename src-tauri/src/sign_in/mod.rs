@@ -93,7 +93,7 @@ async fn follow(shell: &'static Shell, flow: &Flow, route: Route) -> Result<Acco
             match flow.call(shell, PollGithub { flow: id() }).await {
                 Ok(Polled::Connected { account }) => return Ok(*account),
                 Ok(Polled::Pending { interval: next }) => interval = next,
-                Err(problem) if is_passing(&problem) || problem.error == Code::ProviderUnavailable => {}
+                Err(problem) if is_passing(&problem) => {}
                 Err(problem) => return Err(problem),
             }
         },

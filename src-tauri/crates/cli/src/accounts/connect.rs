@@ -132,12 +132,9 @@ async fn github(start: StartGithub, operator: &Operator, browser: &Browser) -> R
         let _spinner = Spinner::start("Waiting for you to enter the code on GitHub");
         loop {
             tokio::time::sleep(Duration::from_secs(interval.max(1))).await;
-            match operator.call_quietly(PollGithub { flow: flow.clone() }).await {
-                Ok(Polled::Connected { account }) => return Ok(*account),
-                Ok(Polled::Pending { interval: next }) => interval = next,
-                // The code outlasts an outage, and the body says when it has expired.
-                Err(problem) if problem.error == Code::ProviderUnavailable => {}
-                Err(problem) => return Err(problem),
+            match operator.call_quietly(PollGithub { flow: flow.clone() }).await? {
+                Polled::Connected { account } => return Ok(*account),
+                Polled::Pending { interval: next } => interval = next,
             }
         }
     };

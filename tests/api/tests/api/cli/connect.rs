@@ -126,6 +126,18 @@ async fn github_connects_by_code_and_its_secret_comes_from_stdin() {
 }
 
 #[tokio::test]
+async fn a_github_sign_in_that_fails_after_the_code_says_so_at_once() {
+    let world = World::start().await;
+    world.sandbox.github(|fake| fake.switches.interval = 1);
+    world.cli(&["accounts", "apps", "set", "--github-client-id", github::OAUTH_APP]).await.success();
+    world.sandbox.on("GET", "api.github.com/user").fail(502);
+    let (process, _) = connect(&world, &["github"]).await;
+    let code = process.stderr_line(|line| line.starts_with("Your code is")).await;
+    world.sandbox.browser().enter_github_code(code.rsplit(' ').next().unwrap(), Consent::allow()).await.unwrap();
+    assert!(process.finish().await.json().unwrap_err().to_string().contains("Start connecting again"));
+}
+
+#[tokio::test]
 async fn linear_connects_by_loopback_and_by_a_key_from_stdin() {
     let world = World::start().await;
     let (process, link) = connect(&world, &["linear"]).await;
