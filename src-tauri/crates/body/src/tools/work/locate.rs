@@ -157,8 +157,9 @@ impl<'a> Desk<'a> {
 
     /// Of a project outside its list, an agent does not learn even whether it exists.
     fn discreet(&self, asked: Option<&str>, problem: Problem) -> Problem {
-        let tells = is_absence(&problem)
-            || matches!(problem.error, Code::IssuesDisabled | Code::SsoRequired | Code::AdminBlocked);
+        let refusals =
+            [Code::IssuesDisabled, Code::SsoRequired, Code::AdminBlocked, Code::ScopeMissing, Code::ProviderRefused];
+        let tells = is_absence(&problem) || refusals.contains(&problem.error);
         if tells && self.allowed(asked.unwrap_or_default()).is_none() { self.not_allowed() } else { problem }
     }
 
