@@ -1,10 +1,14 @@
 //! An agent's envelope to its body, opened at the first call and again whenever it has closed.
 
+use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 use std::time::Instant;
 use tokio::sync::Mutex;
 use vestibule_envelope::{Client, Home};
 use vestibule_protocol::{Code, Result, tools::Tool};
+
+/// Well inside the time for which the body recognises a repeated write.
+const REPEAT_WITHIN: SignedDuration = SignedDuration::from_mins(5);
 
 pub struct Connection {
     home: Home,
@@ -24,10 +28,17 @@ impl Connection {
 
     pub async fn call(&self, tool: Tool) -> Result<Value> {
         let client = self.client().await?;
+        let sent = Timestamp::now();
         match client.request(tool.clone().into()).await {
             // A connection can die unnoticed, as in sleep. Repeating is safe: a write tool only asks, and the body
-            // takes an equal request for the same operation.
+            // takes an equal request for the same operation, though not for ever.
             Err(problem) if matches!(problem.error, Code::NotRunning | Code::Unreachable) => {
+                if Timestamp::now().duration_since(sent) > REPEAT_WITHIN {
+                    return Err(problem.error.saying(
+                        "The connection ended during this call. If it was a write, look for it with \
+                         operation_status before asking again.",
+                    ));
+                }
                 self.client().await?.request(tool.into()).await
             }
             outcome => outcome,
