@@ -71,20 +71,51 @@ pub async fn announce(core: Arc<Core>) {
     }
 }
 
-/// What an agent read in the day before `until`, newest first.
-pub fn reads(core: &Core, agent: &str, until: Timestamp, only_mail: bool) -> Result<Vec<ActivityEntry>> {
-    let sealed: Vec<Vec<u8>> = core.store.with(|database| {
-        let mut select = database.prepare_cached(
-            "SELECT sealed FROM activity WHERE reader = ?1 AND at BETWEEN ?2 - ?3 AND ?2 AND mail >= ?4
-             ORDER BY at DESC, id DESC LIMIT ?5",
-        )?;
-        let rows =
-            select.query_map((agent, until.as_second(), TAINT_SECONDS, only_mail, READS_SHOWN), |row| row.get(0))?;
-        Ok(rows.collect::<rusqlite::Result<_>>()?)
+/// What an agent read in the day before one of its requests.
+pub struct Reads<'a> {
+    agent: &'a str,
+    since: i64,
+    until: i64,
+}
+
+impl<'a> Reads<'a> {
+    pub fn before(agent: &'a str, request: Timestamp, last_read: Option<Timestamp>) -> Self {
+        let until = request.max(last_read.unwrap_or(request)).as_second();
+        Self { agent, since: request.as_second() - TAINT_SECONDS, until }
+    }
+
+    /// Newest first.
+    pub fn latest(&self, core: &Core, only_mail: bool) -> Result<Vec<ActivityEntry>> {
+        let sealed: Vec<Vec<u8>> = core.store.with(|database| {
+            let mut select = database.prepare_cached(
+                "SELECT sealed FROM activity WHERE reader = ?1 AND at BETWEEN ?2 AND ?3 AND mail >= ?4 AND sealed != x''
+                 ORDER BY at DESC, id DESC LIMIT ?5",
+            )?;
+            let rows =
+                select.query_map((self.agent, self.since, self.until, only_mail, READS_SHOWN), |row| row.get(0))?;
+            Ok(rows.collect::<rusqlite::Result<_>>()?)
+        })?;
+        let mut reads: Vec<_> = sealed.iter().map(|sealed| open(core, self.until, sealed)).collect();
+        reads.dedup_by(|a, b| (&a.summary, &a.link) == (&b.summary, &b.link));
+        Ok(reads)
+    }
+
+    /// Erased ones count too.
+    pub fn count(&self, core: &Core, only_mail: bool) -> Result<u32> {
+        core.store.with(|database| {
+            let mut count = database.prepare_cached(
+                "SELECT count(*) FROM activity WHERE reader = ?1 AND at BETWEEN ?2 AND ?3 AND mail >= ?4",
+            )?;
+            Ok(count.query_row((self.agent, self.since, self.until, only_mail), |row| row.get(0))?)
+        })
+    }
+}
+
+pub fn last_read(core: &Core, agent: &str) -> Result<Option<Timestamp>> {
+    let second: Option<i64> = core.store.with(|database| {
+        Ok(database.query_row("SELECT max(at) FROM activity WHERE reader = ?1", [agent], |row| row.get(0))?)
     })?;
-    let mut reads: Vec<_> = sealed.iter().map(|sealed| open(core, until.as_second(), sealed)).collect();
-    reads.dedup_by(|a, b| (&a.summary, &a.link) == (&b.summary, &b.link));
-    Ok(reads)
+    Ok(second.and_then(|second| Timestamp::from_second(second).ok()))
 }
 
 /// A damaged entry shows as such, so that it neither hides the others nor passes unnoticed.
@@ -97,15 +128,6 @@ fn open(core: &Core, at: i64, sealed: &[u8]) -> ActivityEntry {
             "unknown",
             "This entry is damaged and cannot be read. A backup may have it.",
         )
-    })
-}
-
-/// How many reads that was in all.
-pub fn count_reads(core: &Core, agent: &str, until: Timestamp) -> Result<u32> {
-    core.store.with(|database| {
-        let mut count =
-            database.prepare_cached("SELECT count(*) FROM activity WHERE reader = ?1 AND at BETWEEN ?2 - ?3 AND ?2")?;
-        Ok(count.query_row((agent, until.as_second(), TAINT_SECONDS), |row| row.get(0))?)
     })
 }
 
@@ -122,8 +144,9 @@ fn search(core: &Core, request: &ListActivity) -> Result<Activity> {
     let mut before = request.before.unwrap_or(i64::MAX);
     loop {
         let batch: Vec<(i64, i64, Vec<u8>)> = core.store.with(|database| {
-            let mut select = database
-                .prepare_cached("SELECT id, at, sealed FROM activity WHERE id < ?1 ORDER BY id DESC LIMIT ?2")?;
+            let mut select = database.prepare_cached(
+                "SELECT id, at, sealed FROM activity WHERE id < ?1 AND sealed != x'' ORDER BY id DESC LIMIT ?2",
+            )?;
             let rows = select.query_map((before, SEARCH_BATCH), |row| row.try_into())?;
             Ok(rows.collect::<rusqlite::Result<_>>()?)
         })?;
@@ -152,7 +175,9 @@ fn mentions(entry: &ActivityEntry, words: &[&str]) -> bool {
     words.iter().all(|word| text.contains(word))
 }
 
+/// An agent still knows the mail that it read, so the bare fact of such a read stays, with no content or account.
 pub fn erase_account(database: &Connection, key: &str) -> rusqlite::Result<()> {
+    database.execute("UPDATE activity SET account = NULL, sealed = x'' WHERE account = ?1 AND mail", [key])?;
     database.execute("DELETE FROM activity WHERE account = ?1", [key]).map(drop)
 }
 

@@ -7,7 +7,7 @@ use crate::providers::Services;
 use crate::server::Lobby;
 use crate::sign_in::Flows;
 use crate::store::Store;
-use crate::{Options, activity, ledger};
+use crate::{Options, accounts, activity, ledger};
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::sync::{Notify, RwLock, broadcast};
@@ -16,6 +16,7 @@ use vestibule_envelope::PublicKey;
 use vestibule_protocol::{Event, Result, Topic};
 
 const STOP_GRACE: Duration = Duration::from_secs(5);
+const SAVE_AGAIN: Duration = Duration::from_secs(1);
 const MAX_OPEN_HANDSHAKES: usize = 128;
 
 pub struct Core {
@@ -33,6 +34,8 @@ pub struct Core {
     pub handshakes: Lobby,
     pub events: broadcast::Sender<Event>,
     pub activity_added: Notify,
+    /// Told when the disk would not take something that is held in memory meanwhile.
+    pub unsaved: Notify,
     pub stopping: CancellationToken,
     /// Held for reading by work whose result would be lost if the body stopped now.
     pub unfinished: RwLock<()>,
@@ -56,6 +59,7 @@ impl Core {
             handshakes: Lobby::new(MAX_OPEN_HANDSHAKES),
             events: broadcast::Sender::new(256),
             activity_added: Notify::new(),
+            unsaved: Notify::new(),
             stopping: CancellationToken::new(),
             unfinished: RwLock::new(()),
         })
@@ -80,6 +84,21 @@ impl Core {
     pub fn start_upkeep(self: &Arc<Self>) {
         ledger::start_upkeep(self);
         self.spawn(activity::announce(self.clone()));
+        self.spawn(accounts::announce_lapses(self.clone()));
+        self.spawn(self.clone().keep_saving());
+    }
+
+    async fn keep_saving(self: Arc<Self>) {
+        loop {
+            self.unsaved.notified().await;
+            while !self.save_unsaved() {
+                tokio::time::sleep(SAVE_AGAIN).await;
+            }
+        }
+    }
+
+    fn save_unsaved(&self) -> bool {
+        self.refreshes.save_unsaved(self) & ledger::save_unsaved(self)
     }
 
     pub async fn stop(&self) {
@@ -88,7 +107,7 @@ impl Core {
         let _ = std::fs::remove_file(self.options.home.bearer_file());
         let _ = std::fs::remove_file(self.options.home.envelope_file());
         let _ = tokio::time::timeout(STOP_GRACE, self.unfinished.write()).await;
-        self.refreshes.save_all(self);
+        self.save_unsaved();
         self.store.close();
     }
 }

@@ -2,11 +2,12 @@
 
 use crate::core::Core;
 use crate::custody::Session;
-use crate::settings;
-use crate::store::KeySource;
+use crate::store::{self, KeySource};
+use crate::{ledger, settings};
 use futures::future::join_all;
 use std::sync::Arc;
-use vestibule_protocol::{Check, Checks, Code, Problem};
+use vestibule_envelope::Home;
+use vestibule_protocol::{Check, Checks, Code, Problem, Result};
 
 pub async fn run_checks(core: &Arc<Core>) -> Checks {
     let checked = core.clone();
@@ -18,6 +19,17 @@ pub async fn run_checks(core: &Arc<Core>) -> Checks {
     checks
         .extend(join_all(sessions.iter().map(|session| session.service().probe(session))).await.into_iter().flatten());
     Checks { checks }
+}
+
+/// For a home whose body does not run. Blocks.
+pub fn check_keyring(home: &Home) -> Result<String> {
+    if !home.path().join(store::DATABASE_FILE).exists() {
+        return store::probe_keyring().map(|()| "It answers.".to_owned());
+    }
+    match store::keyring_entry(home)? {
+        Some(entry) => KeySource::Keyring(entry).check().map(|()| "Holds the device key.".to_owned()),
+        None => Ok("Not used: this home has a key file, which is weaker.".to_owned()),
+    }
 }
 
 fn key(core: &Core) -> Check {
@@ -34,7 +46,12 @@ fn key(core: &Core) -> Check {
 fn store(core: &Core) -> Check {
     let checked = core.store.with(|database| {
         let verdict: String = database.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-        if verdict == "ok" { Ok("Sound.".to_owned()) } else { Err(Problem::from(Code::StoreDamaged).into()) }
+        if verdict == "ok" { Ok(()) } else { Err(Problem::from(Code::StoreDamaged).into()) }
     });
-    Check::of("Store", checked)
+    let verdict = checked.and_then(|()| match ledger::count_damaged(&core.store)? {
+        0 => Ok("Sound.".to_owned()),
+        count => Err(Code::StoreDamaged
+            .saying(format!("Damaged receipts: {count}. The lists leave them out; a backup may have them."))),
+    });
+    Check::of("Store", verdict)
 }

@@ -66,6 +66,12 @@ impl Body {
         store::default_key_file(home)
     }
 
+    /// Says whether a body could get this home's key from the keyring.
+    pub async fn check_keyring(home: &Home) -> Result<String> {
+        let home = home.clone();
+        tokio::task::spawn_blocking(move || doctor::check_keyring(&home)).await.map_err(|_| Code::Internal)?
+    }
+
     /// An envelope inside this process, for a device with Take Control.
     pub async fn connect(&self) -> Result<(Client, Events)> {
         let (near, far) = Wire::in_process();

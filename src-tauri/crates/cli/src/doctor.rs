@@ -29,7 +29,7 @@ pub async fn run(Args { live, account }: Args, Context { home, output }: &Contex
     match body_checks(home).await {
         Ok(more) => checks.extend(more),
         Err(problem) => {
-            checks.extend([Check::of("Body", Err(problem)), Check::of("Keyring", check_keyring(home).await)])
+            checks.extend([Check::of("Body", Err(problem)), Check::of("Keyring", Body::check_keyring(home).await)])
         }
     }
     output.show_outcome(checks.iter().all(|check| check.ok), &Checks { checks }, |it| describe(&it.checks))
@@ -80,19 +80,6 @@ async fn check_scheme(scheme: &str) -> Result<String> {
     match String::from_utf8_lossy(&reply.stdout).trim() {
         handler if handler.to_lowercase().contains("vestibule") => Ok(format!("Opened by {handler}")),
         _ => Err(Code::Unconfigured.saying("They do not open Vestibule. Restart the app, which registers them.")),
-    }
-}
-
-/// Asks for an entry that does not exist, which needs a keyring that answers and reads no secret.
-async fn check_keyring(home: &Home) -> Result<String> {
-    if Body::default_key_file(home).exists() {
-        return Ok("Not used: this home has a key file, which is weaker".to_owned());
-    }
-    let probe = tokio::task::spawn_blocking(|| keyring::Entry::new("Vestibule", "doctor")?.get_secret());
-    match probe.await.map_err(|_| Code::Internal)? {
-        Ok(_) | Err(keyring::Error::NoEntry) => Ok("It answers".to_owned()),
-        Err(keyring::Error::NoStorageAccess(_)) => Err(Code::KeyringLocked.into()),
-        Err(_) => Err(Code::NoKeyring.into()),
     }
 }
 

@@ -2,8 +2,10 @@
 
 use serde_json::json;
 use std::path::PathBuf;
-use vestibule_harness::{Agent, World, draft};
-use vestibule_protocol::{AccountStatus, Code, Grant, ListActivity, Provider, RemoveAgent, RunChecks, Status};
+use vestibule_harness::{Agent, World, draft, eventually};
+use vestibule_protocol::{
+    AccountStatus, Code, Grant, ListActivity, ListOperations, Provider, RemoveAgent, RunChecks, Status,
+};
 use vestibule_sandbox::github;
 use vestibule_sandbox::google::OWNER;
 
@@ -47,7 +49,31 @@ async fn on_a_full_disk_nothing_is_written_that_cannot_be_recorded() {
 #[tokio::test]
 async fn a_disk_that_fills_during_a_write_does_not_hide_it() {
     let (world, agent) = drafting().await;
-    let asked = world.ask(&agent, "mail_draft", draft("Paid")).await;
+    let id = write_as_the_disk_fills(&world, &agent).await;
+    world.restart().await;
+    world.wait_for_status(&id, Status::Confirmed).await;
+    assert_eq!(drafts(&world), 1);
+}
+
+#[tokio::test]
+async fn an_outcome_that_the_disk_refused_is_listed_and_stored_once_there_is_room() {
+    let (world, agent) = drafting().await;
+    write_as_the_disk_fills(&world, &agent).await;
+    let listed = world.call(ListOperations {}).await.unwrap().operations;
+    assert_eq!(listed.iter().map(|it| it.status).collect::<Vec<_>>(), [Status::Confirmed]);
+
+    world.set_disk_full(false);
+    eventually("the receipt in the log", || async {
+        let entries = world.call(ListActivity::default()).await.unwrap().entries;
+        entries.into_iter().find(|entry| entry.status == Some(Status::Confirmed))
+    })
+    .await;
+    world.restart().await;
+    assert_eq!(world.call(ListOperations {}).await.unwrap().operations, listed);
+}
+
+async fn write_as_the_disk_fills(world: &World, agent: &Agent) -> String {
+    let asked = world.ask(agent, "mail_draft", draft("Paid")).await;
     let gate = world.sandbox.on("POST", "/drafts").hold_after();
     let fill = async {
         gate.arrived().await;
@@ -55,10 +81,7 @@ async fn a_disk_that_fills_during_a_write_does_not_hide_it() {
         gate.release().await;
     };
     assert_eq!(tokio::join!(asked.approve(), fill).0.unwrap().status, Status::Confirmed);
-
-    world.restart().await;
-    world.wait_for_status(&asked.approval.id, Status::Confirmed).await;
-    assert_eq!(drafts(&world), 1);
+    asked.approval.id.clone()
 }
 
 #[tokio::test]
@@ -71,8 +94,17 @@ async fn tokens_that_rotate_while_the_disk_is_full_are_kept_until_it_has_room() 
     world.sandbox.github(|github| github.expire_access_tokens());
     world.set_disk_full(true);
     assert_eq!(agent.call("work_list", json!({})).await.unwrap_err().error, Code::StorageFailed);
+    // No rotation began, so even a stop while the disk is full loses nothing.
+    world.restart().await;
+
+    let rotation = world.sandbox.on("POST", "/login/oauth/access_token").hold_after();
+    let fill = async {
+        rotation.arrived().await;
+        world.set_disk_full(true);
+        rotation.release().await;
+    };
+    assert_eq!(tokio::join!(agent.call("work_list", json!({})), fill).0.unwrap_err().error, Code::StorageFailed);
     world.set_disk_full(false);
-    // A clean stop stores them too.
     world.stop().await.success();
     world.restart().await;
     agent.call("work_list", json!({})).await.unwrap();
@@ -114,6 +146,30 @@ async fn a_damaged_log_entry_takes_nothing_else_with_it() {
     assert!(
         world.call(RunChecks {}).await.unwrap().checks.iter().any(|check| check.name.starts_with("Gmail") && check.ok)
     );
+}
+
+#[tokio::test]
+async fn a_damaged_receipt_is_reported_and_takes_no_other_with_it() {
+    let world = World::with_clock().await;
+    world.connect_google(OWNER, &[Grant::MailDraft]).await;
+    let agent = world.add_agent("writer", &[Grant::MailDraft]).await;
+    let damaged = world.approved(&agent, "mail_draft", draft("First")).await["operation"].clone();
+    world.approved(&agent, "mail_draft", draft("Second")).await;
+    world.stop().await.success();
+    let mut bytes = std::fs::read(store(&world)).unwrap();
+    // The third page holds the operations. A row's sealed part follows its id closely.
+    let id = damaged.as_str().unwrap().as_bytes();
+    let row = bytes[2 * 4096..].windows(id.len()).position(|bytes| bytes == id).unwrap();
+    bytes[2 * 4096 + row + 200] ^= 1;
+    std::fs::write(store(&world), bytes).unwrap();
+
+    world.shift_clock(3600);
+    world.restart().await;
+    assert_eq!(world.call(ListOperations {}).await.unwrap().operations.len(), 1);
+    let status = agent.call("operation_status", json!({"operation": damaged})).await;
+    assert_eq!(status.unwrap_err().error, Code::StoreDamaged);
+    let checks = world.call(RunChecks {}).await.unwrap().checks;
+    assert!(checks.iter().any(|check| check.name == "Store" && !check.ok), "{checks:?}");
 }
 
 #[tokio::test]

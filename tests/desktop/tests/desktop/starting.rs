@@ -50,6 +50,8 @@ async fn a_locked_keyring_is_an_error_and_no_fresh_start() {
     assert!(!app.text().await.contains("Use a key file"));
     app.screenshot("locked").await;
     assert_eq!(files(), before);
+    let doctor = desktop.cli(&["doctor"]).await;
+    assert!(doctor.stdout.contains("The keyring is locked"), "{doctor:?}");
 }
 
 #[tokio::test]

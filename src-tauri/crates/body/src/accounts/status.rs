@@ -2,11 +2,16 @@
 
 use super::{StoredAccount, choose};
 use crate::core::Core;
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
 use vestibule_protocol::{
     Account, AccountStatus, Accounts, BodyInfo, Code, Event, Host, Problem, Provider, Result, SetAccountOptions, Topic,
 };
 
 const MAX_CALENDARS: usize = 20;
+/// A steady timer can stand still in sleep, so the wall clock is looked at this often.
+const LAPSE_CHECK: Duration = Duration::from_secs(30);
 
 pub fn needs_reconnect(problem: &Problem) -> bool {
     matches!(problem.error, Code::Reconnect | Code::TestingExpired)
@@ -26,9 +31,29 @@ pub fn report(core: &Core, account: &StoredAccount, problem: &Problem) {
         Ok(())
     });
     if kept.is_ok() {
-        core.changed(Topic::Accounts);
-        core.emit(Event::NeedsReconnect { provider: account.provider, account: account.name.clone() });
+        announce(core, account);
     }
+}
+
+/// Tells the owner once when a consent's known end has come, before an agent runs into it. Nothing is stored, because
+/// the clock may be wrong.
+pub async fn announce_lapses(core: Arc<Core>) {
+    let mut told = HashSet::new();
+    loop {
+        tokio::time::sleep(LAPSE_CHECK).await;
+        for account in core.store.state().accounts.iter().filter(|it| it.ends.is_some() && it.problem.is_none()) {
+            if view(&core, account).status == AccountStatus::Reconnect
+                && told.insert((account.key.clone(), account.generation))
+            {
+                announce(&core, account);
+            }
+        }
+    }
+}
+
+fn announce(core: &Core, account: &StoredAccount) {
+    core.changed(Topic::Accounts);
+    core.emit(Event::NeedsReconnect { provider: account.provider, account: account.name.clone() });
 }
 
 pub fn gh_offered(core: &Core) -> bool {

@@ -30,11 +30,12 @@ impl Refreshes {
         slot.lock_owned().await
     }
 
-    /// The last chance for tokens that the disk would not take before.
-    pub fn save_all(&self, core: &Core) {
-        for (key, slot) in self.0.lock().iter() {
-            let _ = slot.try_lock().map(|mut slot| save(core, key, &mut slot));
-        }
+    /// Stores the tokens that the disk would not take before. Says whether none are left.
+    pub fn save_unsaved(&self, core: &Core) -> bool {
+        let slots = self.0.lock().clone();
+        let saved =
+            slots.iter().map(|(key, slot)| slot.try_lock().is_ok_and(|mut slot| save(core, key, &mut slot).is_ok()));
+        saved.filter(|saved| !saved).count() == 0
     }
 
     pub fn forget(&self, account: &str) {
@@ -85,6 +86,8 @@ async fn refresh(core: &Core, key: &str, rejected: Option<Token>) -> Result<Toke
         {
             return Err(problem.clone());
         }
+        // A refresh can end the old tokens, so none begins unless the disk takes a write now.
+        core.store.commit(|_| Ok(()))?;
         match renew(core, &account).await {
             Ok(tokens) => {
                 let access = tokens.access.clone();
@@ -127,7 +130,8 @@ fn save(core: &Core, key: &str, slot: &mut Slot) -> Result<bool> {
             *tokens = fresh;
         }
         Ok(Some(account.problem.take()))
-    })?;
+    });
+    let saved = saved.inspect_err(|_| core.unsaved.notify_one())?;
     slot.unsaved = None;
     if let Some(Some(_cleared)) = &saved {
         core.changed(Topic::Accounts);

@@ -5,6 +5,7 @@ use super::{Record, execute, upkeep};
 use crate::activity;
 use crate::core::Core;
 use crate::store::State;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 use vestibule_protocol::{Approval, Approvals, Code, Decide, Event, Operation, Result, Status, Warning, Write};
@@ -18,45 +19,55 @@ pub fn list_approvals(core: &Core) -> Result<Approvals> {
     upkeep::expire(core);
     let state = core.store.state();
     let waiting = core.ledger.matching(|record| record.is_waiting() && state.account(&record.account).is_ok());
-    let mut listed = 0;
-    let fits = |record: &&Arc<Record>| {
+    let sizes = waiting.iter().map(|record| {
         let write = &record.proposal.write;
-        listed += [write.text(), write.replaced_text()].iter().flatten().map(|text| text.len()).sum::<usize>();
-        listed <= MAX_LISTED_TEXT_BYTES
-    };
-    Ok(Approvals {
-        approvals: waiting
-            .iter()
-            .take_while(fits)
-            .map(|record| approval(core, &state, record))
-            .collect::<Result<_>>()?,
-    })
+        (record.agent.as_deref(), [write.text(), write.replaced_text()].iter().flatten().map(|text| text.len()).sum())
+    });
+    let listed = fair_share(sizes, MAX_LISTED_TEXT_BYTES).into_iter();
+    Ok(Approvals { approvals: listed.map(|index| approval(core, &state, &waiting[index])).collect::<Result<_>>()? })
+}
+
+/// Which of these agents' requests to list in `room` bytes. What is left out is the newest of whoever has asked most,
+/// so that one agent's flood hides nothing of another's.
+fn fair_share<'a>(sizes: impl Iterator<Item = (Option<&'a str>, usize)>, room: usize) -> BTreeSet<usize> {
+    let (mut totals, mut ranked, mut used) = (HashMap::new(), BTreeSet::new(), 0);
+    for (index, (agent, size)) in sizes.enumerate() {
+        let total = totals.entry(agent).or_insert(0);
+        *total += size;
+        ranked.insert((*total, index, size));
+    }
+    let fitting = ranked.into_iter().take_while(|(_, _, size)| {
+        used += size;
+        used <= room
+    });
+    fitting.map(|(_, index, _)| index).collect()
 }
 
 fn approval(core: &Core, state: &State, record: &Record) -> Result<Approval> {
     let (receipt, proposal) = (&record.receipt, record.proposal.clone());
     let mut warnings = proposal.warnings;
-    let (mut recent_reads, mut mail_reads) = (Vec::new(), Vec::new());
+    let (mut recent_reads, mut read_mail) = (Vec::new(), false);
     if let Some(agent) = &record.agent {
-        recent_reads = activity::reads(core, agent, receipt.created, false)?;
-        mail_reads = activity::reads(core, agent, receipt.created, true)?;
+        let reads = activity::Reads::before(agent, receipt.created, record.last_read);
+        recent_reads = reads.latest(core, false)?;
+        let mail_reads = reads.latest(core, true)?;
         // Harmless reads must not push a hostile one out of sight unnoticed.
         let earlier_mail: Vec<_> = mail_reads.iter().filter(|read| !recent_reads.contains(read)).cloned().collect();
         recent_reads.extend(earlier_mail);
-        let count = activity::count_reads(core, agent, receipt.created)?;
+        read_mail = reads.count(core, true)? > 0;
+        let count = reads.count(core, false)?;
         if count > activity::READS_SHOWN {
             let text = format!("The agent made {count} reads in the last day. Only Activity lists them all.");
             warnings.push(Warning { severe: false, text });
         }
     }
     if matches!(&proposal.write, Write::Work(work) if work.public) {
-        let severe = !mail_reads.is_empty();
-        let text = if severe {
+        let text = if read_mail {
             "This repository is PUBLIC, and the agent has just read your mail. Check that nothing private is in the text."
         } else {
             "This repository is public: anyone can read what is written."
         };
-        warnings.push(Warning { severe, text: text.to_owned() });
+        warnings.push(Warning { severe: read_mail, text: text.to_owned() });
     }
     warnings.sort_by_key(|warning| !warning.severe);
     Ok(Approval {
@@ -116,5 +127,17 @@ pub async fn await_answer(core: &Core, id: &str) -> Result<Operation> {
         // Without a yes, the operator learns nothing of the request.
         Status::Pending | Status::Denied | Status::Expired | Status::Withdrawn => Err(Code::NotConfirmed.into()),
         _ => Ok(record.receipt.clone()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flood_that_fills_the_list_hides_no_other_agents_request() {
+        let sizes = [(Some("flood"), 4); 5].into_iter().chain([(Some("other"), 4), (None, 1)]);
+        assert_eq!(fair_share(sizes.clone(), 13), [0, 1, 5, 6].into());
+        assert_eq!(fair_share(sizes, 25).len(), 7);
     }
 }

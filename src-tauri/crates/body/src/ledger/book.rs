@@ -23,7 +23,7 @@ pub struct Ledger {
 pub(super) enum Unsaved {
     /// It did not happen. For all that comes before a write.
     Refuse,
-    /// It holds in memory. For a write's outcome, which the next start finds out again.
+    /// It holds in memory until there is room. For a write's outcome, which the next start would find out again.
     Keep,
 }
 
@@ -71,8 +71,9 @@ impl Ledger {
     }
 
     pub fn list(&self, store: &Store) -> Result<Operations> {
-        let unsettled = self.matching(|record| matches!(record.status(), Status::Running | Status::Unknown));
-        let mut operations: Vec<_> = unsettled.iter().rev().map(|record| record.receipt.clone()).collect();
+        let in_memory =
+            self.matching(|record| record.unsaved || matches!(record.status(), Status::Running | Status::Unknown));
+        let mut operations: Vec<_> = in_memory.iter().rev().map(|record| record.receipt.clone()).collect();
         operations.extend(rows::latest_ended(store, RECENT)?.into_iter().map(|record| record.receipt));
         operations.sort_by_key(|operation| std::cmp::Reverse(operation.updated));
         Ok(Operations { operations })
@@ -100,17 +101,24 @@ pub(super) fn change(
     let slot = live.iter_mut().find(|record| record.id() == id).ok_or(Code::StaleApproval)?;
     let mut record = Record::clone(slot);
     edit(&mut record)?;
-    match rows::save(&core.store, &[&record]) {
+    record.unsaved = match rows::save(&core.store, &[&record]) {
         Err(problem) if unsaved == Unsaved::Refuse => return Err(problem),
-        _ => {}
-    }
+        saved => saved.inspect_err(|_| core.unsaved.notify_one()).is_err(),
+    };
     let before = std::mem::replace(slot, Arc::new(record));
     let record = slot.clone();
     drop(live);
     if before.receipt != record.receipt {
-        announce(core, &record, before.status() != record.status());
+        announce(core, &record, before.status() != record.status() && !record.unsaved);
     }
     Ok(record)
+}
+
+/// Stores the outcomes that the disk would not take before. Says whether none are left.
+pub fn save_unsaved(core: &Core) -> bool {
+    core.ledger.matching(|record| record.unsaved).iter().all(|record| {
+        change(core, record.id(), Unsaved::Refuse, |_| Ok(())).map(|saved| announce(core, &saved, true)).is_ok()
+    })
 }
 
 pub(super) fn announce(core: &Core, record: &Record, new_status: bool) {

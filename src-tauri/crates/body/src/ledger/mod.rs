@@ -10,10 +10,10 @@ mod submit;
 mod upkeep;
 
 pub use approvals::{await_answer, decide, list_approvals};
-pub use book::Ledger;
+pub use book::{Ledger, save_unsaved};
 pub use execute::{Permit, check, dismiss};
 pub use record::{Attempt, Finding, Proposal, Record};
-pub use rows::erase_account;
+pub use rows::{count_damaged, erase_account};
 pub use submit::{Requested, repeated, submit, withdraw_disallowed};
 pub use upkeep::start_upkeep;
 

@@ -62,6 +62,11 @@ pub struct Record {
     pub revises: Option<String>,
     /// `None` until just before the write is sent, so without one nothing was written.
     pub attempt: Option<Attempt>,
+    /// The time of the agent's latest read, which is after the request's own if the clock went back between them.
+    pub last_read: Option<Timestamp>,
+    /// The disk has an older state of it.
+    #[serde(skip)]
+    pub unsaved: bool,
 }
 
 impl Record {
@@ -83,7 +88,7 @@ impl Record {
 
     /// Open, or ended so lately that a retry may still mean it.
     pub fn is_live(&self) -> bool {
-        self.status().is_open() || Timestamp::now() < clock::plus(self.receipt.updated, REPEAT_WINDOW)
+        self.status().is_open() || self.unsaved || Timestamp::now() < clock::plus(self.receipt.updated, REPEAT_WINDOW)
     }
 
     /// The only way to another status.
@@ -121,7 +126,9 @@ impl Record {
                 && match &self.proposal.write {
                     Write::Draft(_) => allowed.grants.contains(&Grant::MailDraft),
                     Write::Work(work) => {
-                        allowed.grants.contains(&Grant::WorkWrite) && allowed.has_project(&work.project)
+                        allowed.grants.contains(&Grant::WorkWrite)
+                            && (work.item.is_none() || allowed.grants.contains(&Grant::WorkRead))
+                            && allowed.has_project(&work.project)
                     }
                 }
         })

@@ -37,32 +37,39 @@ pub fn save(store: &Store, records: &[&Record]) -> Result<()> {
     })
 }
 
-fn select(store: &Store, condition: &str, values: impl Params) -> Result<Vec<Record>> {
+/// A damaged row is an error of its own.
+fn select(store: &Store, condition: &str, values: impl Params) -> Result<impl Iterator<Item = Result<Record>>> {
     let rows: Vec<(String, Vec<u8>)> = store.with(|database| {
         let mut select = database.prepare_cached(&format!("SELECT id, sealed FROM operations WHERE {condition}"))?;
         let rows = select.query_map(values, |row| Ok((row.get(0)?, row.get(1)?)))?;
         Ok(rows.collect::<rusqlite::Result<_>>()?)
     })?;
-    rows.iter().map(|(id, sealed)| store.sealer.open(&label(id), sealed)).collect()
+    Ok(rows.into_iter().map(|(id, sealed)| store.sealer.open(&label(&id), &sealed)))
 }
 
-/// In the order in which they were requested.
+/// In the order in which they were requested. None may be missing, or its write could be made again.
 pub fn live(store: &Store) -> Result<Vec<Record>> {
     let since = clock::from_now(-REPEAT_WINDOW.as_secs()).as_second();
     let indexed = "SELECT rowid FROM operations WHERE open = 1 UNION ALL SELECT rowid FROM operations WHERE open = 0 AND updated >= ?1";
-    select(store, &format!("rowid IN ({indexed}) ORDER BY rowid"), [since])
+    let condition = format!("rowid IN ({indexed}) ORDER BY rowid");
+    select(store, &condition, [since])?.collect()
 }
 
 pub fn find(store: &Store, id: &str) -> Result<Option<Record>> {
-    Ok(select(store, "id = ?1", [id])?.pop())
+    select(store, "id = ?1", [id])?.next().transpose()
 }
 
 pub fn latest_ended(store: &Store, limit: u32) -> Result<Vec<Record>> {
-    select(store, "open = 0 ORDER BY updated DESC, rowid DESC LIMIT ?1", [limit])
+    Ok(select(store, "open = 0 ORDER BY updated DESC, rowid DESC LIMIT ?1", [limit])?.flatten().collect())
 }
 
 pub fn latest_of(store: &Store, agent: &str, limit: u32) -> Result<Vec<Record>> {
-    select(store, "agent = ?1 ORDER BY updated DESC, rowid DESC LIMIT ?2", (agent, limit))
+    Ok(select(store, "agent = ?1 ORDER BY updated DESC, rowid DESC LIMIT ?2", (agent, limit))?.flatten().collect())
+}
+
+/// The lists leave these out.
+pub fn count_damaged(store: &Store) -> Result<usize> {
+    Ok(select(store, "open = 0", [])?.filter(Result::is_err).count())
 }
 
 pub fn erase_account(database: &Connection, key: &str) -> rusqlite::Result<()> {

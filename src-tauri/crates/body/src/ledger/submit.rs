@@ -5,10 +5,10 @@ use super::record::hash;
 use super::{Proposal, Record, rows, upkeep};
 use crate::accounts::StoredAccount;
 use crate::core::Core;
-use crate::{clock, ids};
+use crate::{activity, clock, ids};
 use serde::Serialize;
 use std::sync::Arc;
-use vestibule_protocol::{Code, Operation, Result, Status, Warning, WorkAction, Write, shorten};
+use vestibule_protocol::{Code, Operation, Result, Status, Timestamp, Warning, WorkAction, Write, shorten};
 
 const MAX_PENDING: usize = 50;
 /// Within the repeat window. Each revision raises a dialog and is stored, so a loop of them must end.
@@ -43,12 +43,13 @@ impl<'a> Requested<'a> {
         let is_latest = own()
             .find(|record| record.proposal.target == equal.proposal.target)
             .is_some_and(|latest| latest.id() == equal.id());
-        // Setting a value back is a new wish, but a second copy of something that is still open never is.
+        // Setting a value back is a new wish, but a second copy of something open or just written never is.
         let adds = !matches!(&equal.proposal.write, Write::Work(work) if work.action == WorkAction::Update);
         let stands = match equal.status() {
             Status::Pending => equal.is_waiting() && (is_latest || adds),
             Status::Running | Status::Unknown => is_latest || adds,
-            Status::Confirmed | Status::Differs | Status::Denied => is_latest && equal.is_live(),
+            Status::Confirmed | Status::Differs => (is_latest || adds) && equal.is_live(),
+            Status::Denied => is_latest && equal.is_live(),
             Status::Expired | Status::Withdrawn | Status::Failed | Status::Dismissed => false,
         };
         stands.then(|| equal.clone())
@@ -63,11 +64,12 @@ pub fn repeated(core: &Core, requested: &Requested) -> Option<Arc<Record>> {
 pub fn submit(core: &Core, requested: &Requested, proposal: Proposal, replaces: Option<&str>) -> Result<Arc<Record>> {
     upkeep::expire(core);
     let first = replaces.and_then(|id| core.ledger.find(&core.store, id).ok()?.revises.clone());
+    let last_read = requested.agent.map(|agent| activity::last_read(core, agent)).transpose()?.flatten();
     let mut live = core.ledger.live.lock();
     live.retain(|record| record.is_live());
     let earlier = requested
         .earlier(&live, |record| record.request == requested.request || record.proposal.write == proposal.write);
-    let mut record = pending(requested, proposal)?;
+    let mut record = pending(requested, proposal, last_read)?;
     let replaces = replaces
         .map(|id| latest_revision(&live, requested, first.as_deref().unwrap_or(id)).unwrap_or_else(|| id.to_owned()));
     let replaces = replaces.as_deref().filter(|id| earlier.as_ref().is_none_or(|earlier| earlier.id() != *id));
@@ -131,7 +133,7 @@ fn admit(core: &Core, live: &[Arc<Record>], new: &mut Record, replaces: Option<&
     Ok(())
 }
 
-fn pending(requested: &Requested, proposal: Proposal) -> Result<Record> {
+fn pending(requested: &Requested, proposal: Proposal, last_read: Option<Timestamp>) -> Result<Record> {
     let now = clock::now();
     let receipt = Operation {
         operation: ids::short()?,
@@ -152,7 +154,17 @@ fn pending(requested: &Requested, proposal: Proposal) -> Result<Record> {
         decided_by: None,
     };
     let (agent, account) = (requested.agent.map(str::to_owned), requested.account.key.clone());
-    Ok(Record { receipt, agent, account, request: requested.request.clone(), proposal, revises: None, attempt: None })
+    Ok(Record {
+        receipt,
+        agent,
+        account,
+        request: requested.request.clone(),
+        proposal,
+        revises: None,
+        attempt: None,
+        last_read,
+        unsaved: false,
+    })
 }
 
 /// Links `new` to what it replaces, and gives the old request, withdrawn, if that was still waiting.

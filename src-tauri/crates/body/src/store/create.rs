@@ -8,7 +8,7 @@ use rusqlite::{Connection, OpenFlags};
 use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::sync::Arc;
-use vestibule_envelope::write_private;
+use vestibule_envelope::{Home, write_private};
 use vestibule_protocol::{Code, Problem};
 
 const FORMAT: u32 = 1;
@@ -33,13 +33,7 @@ pub(super) fn open(options: &Options) -> Result<Store, Fault> {
         create(options, &path)?;
     }
 
-    let database = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-    // The home has one user, so SQLite needs no shared-memory file.
-    database.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
-    let format: u32 = database.query_row("SELECT format FROM home", [], |row| row.get(0))?;
-    if format > FORMAT {
-        return Err(Problem::from(Code::StoreTooNew).into());
-    }
+    let database = open_database(&path)?;
     let (entry, sealed): (Option<String>, Vec<u8>) =
         database.query_row("SELECT keyring_entry, state FROM home", [], |row| Ok((row.get(0)?, row.get(1)?)))?;
     let key_source = KeySource::of_home(options, entry)?;
@@ -52,6 +46,25 @@ pub(super) fn open(options: &Options) -> Result<Store, Fault> {
     database.execute_batch("PRAGMA synchronous = NORMAL")?;
     let open = Mutex::new(Some(Open { database, _lock: lock }));
     Ok(Store { open, state: RwLock::new(Arc::new(state)), sealer, key_source })
+}
+
+fn open_database(path: &Path) -> Result<Connection, Fault> {
+    let database = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    // The home has one user, so SQLite needs no shared-memory file.
+    database.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
+    let format: u32 = database.query_row("SELECT format FROM home", [], |row| row.get(0))?;
+    if format > FORMAT {
+        return Err(Problem::from(Code::StoreTooNew).into());
+    }
+    Ok(database)
+}
+
+/// The name of the key in the keyring, for a home whose body does not run. `None` if it has a key file.
+pub fn keyring_entry(home: &Home) -> Result<Option<String>, Problem> {
+    let _lock = lock(&home.path().join(LOCK_FILE))?;
+    let entry = open_database(&home.path().join(DATABASE_FILE))
+        .and_then(|database| Ok(database.query_row("SELECT keyring_entry FROM home", [], |row| row.get(0))?));
+    entry.map_err(|Fault(problem)| problem)
 }
 
 /// Built under another name and then moved, so that a crash leaves no half-made store.
@@ -84,7 +97,7 @@ fn lock(path: &Path) -> Result<File, Problem> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let file = options.create(true).append(true).open(path).map_err(storage_failed)?;
+    let file = options.create(true).write(true).truncate(false).open(path).map_err(storage_failed)?;
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => Err(Code::HomeInUse.into()),

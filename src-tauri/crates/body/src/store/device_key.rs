@@ -48,6 +48,11 @@ fn entry(name: &str) -> keyring::Result<Entry> {
     Entry::new(KEYRING_SERVICE, name)
 }
 
+/// Whether there is a keyring at all. Blocks.
+pub fn probe_keyring() -> Result<()> {
+    entry("probe").map(drop).map_err(|_| Code::NoKeyring.into())
+}
+
 pub(super) fn load(source: &KeySource) -> Result<SecretKey> {
     match source {
         KeySource::File(path) => read_file(path),

@@ -5,7 +5,8 @@ mod device_key;
 mod seal;
 mod state;
 
-pub use device_key::{KeySource, default_key_file};
+pub use create::keyring_entry;
+pub use device_key::{KeySource, default_key_file, probe_keyring};
 pub use seal::Sealer;
 pub use state::State;
 

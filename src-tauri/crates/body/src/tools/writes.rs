@@ -39,11 +39,14 @@ pub(super) async fn status(context: &Context<'_>, id: Option<&str>) -> Result<Va
         return Ok(json!({"operations": operations.iter().map(view).collect::<Vec<_>>(), "untrusted": QUOTES_OTHERS}));
     };
     // Another agent's operation looks the same as none.
-    let own = core.ledger.find(&core.store, id).ok().filter(|record| record.agent.as_deref() == Some(context.agent));
-    own.ok_or_else(|| {
-        Code::NotFound
-            .saying("This agent has no such operation. Call operation_status without `operation` to list them.")
-    })?;
+    match core.ledger.find(&core.store, id) {
+        Ok(record) if record.agent.as_deref() == Some(context.agent) => {}
+        Err(problem) if problem.error != Code::NotFound => return Err(problem),
+        _ => {
+            return Err(Code::NotFound
+                .saying("This agent has no such operation. Call operation_status without `operation` to list them."));
+        }
+    }
     let deadline = Instant::now() + WAIT_LIMIT;
     // If the provider is slow, the answer is what is known already.
     let _ = tokio::time::timeout_at(deadline, ledger::check(core, id)).await;

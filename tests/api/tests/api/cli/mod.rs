@@ -178,7 +178,11 @@ async fn doctor_fails_for_a_stopped_body_and_for_an_api_that_is_off() {
     let stopped = world.cli(&["doctor"]).await;
     stopped.failure();
     let failed: Vec<_> = stopped.stdout.lines().filter_map(|line| line.strip_prefix("FAILED")).collect();
-    assert!(failed[0].contains("not running") && failed[1].contains("keyring"), "{}", stopped.stdout);
+    assert!(
+        failed.len() == 1 && failed[0].contains("not running") && stopped.stdout.contains("key file"),
+        "{}",
+        stopped.stdout
+    );
 }
 
 #[tokio::test]

@@ -144,3 +144,13 @@ async fn a_revision_of_a_draft_that_is_being_written_warns_and_links_to_it() {
     assert!(is_warned(&short, "could make two"));
     assert_eq!(short.replaces_link, receipt.unwrap().link);
 }
+
+#[tokio::test]
+async fn a_clock_that_goes_back_hides_no_read_from_the_approval() {
+    let world = World::with_clock().await;
+    let agent = writer(&world).await;
+    agent.call("mail_search", json!({"query": "Lunch"})).await.unwrap();
+    world.shift_clock(-120);
+    let reads = world.ask(&agent, "mail_draft", draft("Paid")).await.approval.recent_reads;
+    assert!(reads.iter().any(|read| read.action == "mail_search"), "{reads:?}");
+}

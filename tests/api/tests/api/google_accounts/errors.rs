@@ -99,6 +99,15 @@ async fn testings_seven_days_are_announced_named_and_cured_by_publishing() {
 }
 
 #[tokio::test]
+async fn the_owner_hears_of_the_seventh_day_before_any_agent_calls() {
+    let (world, _agent) = in_testing().await;
+    let device = world.pair_device("laptop").await;
+    world.shift_clock(WEEK);
+    let lapsed = |event| if let Event::NeedsReconnect { account, .. } = event { Some(account) } else { None };
+    assert_eq!(device.event(lapsed).await, OWNER);
+}
+
+#[tokio::test]
 async fn a_grant_that_is_revoked_within_the_seven_days_is_not_blamed_on_testing() {
     let (world, agent) = in_testing().await;
     world.shift_clock(WEEK / 2);

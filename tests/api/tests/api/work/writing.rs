@@ -117,4 +117,19 @@ async fn a_public_repository_is_a_warning_and_after_mail_a_severe_one() {
     agent.call("mail_search", json!({})).await.unwrap();
     assert_eq!(severities(GITHUB.project, "After").await, [true]);
     assert!(severities("github:example-owner/planning", "Private").await.is_empty());
+
+    world.cli(&["accounts", "disconnect", "google"]).await.success();
+    assert_eq!(severities(GITHUB.project, "After disconnecting").await, [true]);
+}
+
+#[tokio::test]
+async fn a_retry_is_recognised_although_another_write_came_between() {
+    let (world, agent) = connected(&BOTH).await;
+    for tracker in BOTH {
+        let create = |title: &str| json!({"project": tracker.project, "title": title});
+        let first = world.approved(&agent, "work_create", create("First")).await;
+        world.approved(&agent, "work_create", create("Second")).await;
+        assert_eq!(agent.call("work_create", create("First")).await.unwrap(), first);
+    }
+    assert_eq!(writes(&world).len(), 4);
 }
