@@ -5,6 +5,7 @@ use parking_lot::Mutex;
 use std::io::Cursor;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::tcp::{OwnedReadHalf, OwnedWriteHalf};
 use tokio::net::{TcpListener, TcpStream};
@@ -12,7 +13,11 @@ use tokio::task::{AbortHandle, JoinSet};
 use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
 
 /// One direction of one connection.
-type Tape = Arc<Mutex<Vec<u8>>>;
+#[derive(Default)]
+struct Tape {
+    bytes: Mutex<Vec<u8>>,
+    silent: AtomicBool,
+}
 
 pub struct Recorder {
     pub address: SocketAddr,
@@ -22,7 +27,7 @@ pub struct Recorder {
 
 #[derive(Default)]
 struct State {
-    tapes: Vec<Tape>,
+    tapes: Vec<Arc<Tape>>,
     relays: JoinSet<()>,
 }
 
@@ -38,7 +43,7 @@ impl Recorder {
                 let ((from_client, to_client), (from_server, to_server)) = (client.into_split(), server.into_split());
                 let mut state = shared.lock();
                 for (from, to) in [(from_client, to_server), (from_server, to_client)] {
-                    let tape = Tape::default();
+                    let tape = Arc::<Tape>::default();
                     state.tapes.push(tape.clone());
                     state.relays.spawn(relay(from, to, tape));
                 }
@@ -52,14 +57,19 @@ impl Recorder {
         self.state.lock().relays.abort_all();
     }
 
+    /// Lets nothing more pass on the open connections but closes none, as when a laptop sleeps. New ones still work.
+    pub fn silence(&self) {
+        self.state.lock().tapes.iter().for_each(|tape| tape.silent.store(true, SeqCst));
+    }
+
     /// The bytes as they passed, and the WebSocket payloads among them with their masks removed.
     pub fn evidence(&self) -> Evidence {
-        let tapes: Vec<_> = self.state.lock().tapes.iter().map(|tape| tape.lock().clone()).collect();
+        let tapes: Vec<_> = self.state.lock().tapes.iter().map(|tape| tape.bytes.lock().clone()).collect();
         tapes.iter().fold(Evidence::default(), |all, tape| all.with("bytes", tape).with("payloads", payloads(tape)))
     }
 
     pub fn bytes_passed(&self) -> usize {
-        self.state.lock().tapes.iter().map(|tape| tape.lock().len()).sum()
+        self.state.lock().tapes.iter().map(|tape| tape.bytes.lock().len()).sum()
     }
 }
 
@@ -69,10 +79,13 @@ impl Drop for Recorder {
     }
 }
 
-async fn relay(mut from: OwnedReadHalf, mut to: OwnedWriteHalf, tape: Tape) {
+async fn relay(mut from: OwnedReadHalf, mut to: OwnedWriteHalf, tape: Arc<Tape>) {
     let mut chunk = Vec::with_capacity(64 * 1024);
     while let Ok(1..) = from.read_buf(&mut chunk).await {
-        tape.lock().extend(&chunk);
+        if tape.silent.load(SeqCst) {
+            return std::future::pending().await;
+        }
+        tape.bytes.lock().extend(&chunk);
         if to.write_all(&chunk).await.is_err() {
             return;
         }

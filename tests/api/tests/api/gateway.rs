@@ -5,7 +5,7 @@ use vestibule_envelope::{Identity, KeyPair, PublicKey};
 use vestibule_harness::{Device, Gateway, LOOPBACK_REDIRECT, Recorder, World, draft, eventually};
 use vestibule_protocol::*;
 use vestibule_sandbox::google::{DESKTOP_CLIENT, OWNER, WEB_CLIENT};
-use vestibule_sandbox::{Consent, SecretKind};
+use vestibule_sandbox::{Consent, SecretKind, github, linear};
 
 async fn behind_nginx() -> (World, Gateway, Identity) {
     let world = World::setup().listen().start().await;
@@ -33,6 +33,15 @@ async fn one_body_serves_a_server_agent_and_a_laptop_agent_and_the_gateway_learn
     let redirect = world.consent(&device.call(start).await.unwrap(), Consent::allow()).await;
     device.call(CompleteGoogle(redirect.clone())).await.unwrap();
 
+    let consent = Consent::allow().account(linear::STUDIO);
+    let started = device.call(StartLinear::default()).await.unwrap();
+    device.call(CompleteLinear(world.consent(&started, consent).await)).await.unwrap();
+    world.sandbox.github(|github| github.switches.interval = 0);
+    device.call(SetApps { github_client_id: Some(github::OAUTH_APP.into()), ..SetApps::default() }).await.unwrap();
+    let DeviceCode { flow, user_code, .. } = device.call(StartGithub::default()).await.unwrap();
+    world.sandbox.browser().enter_github_code(&user_code, Consent::allow()).await.unwrap();
+    assert!(matches!(device.call(PollGithub { flow }).await.unwrap(), Polled::Connected { .. }));
+
     // The server's agent joins over TLS from a third home.
     let server = world.another_machine().with_env("SSL_CERT_FILE", gateway.certificate());
     let agent = Some(UpdateAgent { name: "server-agent".into(), allowance: mail_allowance() });
@@ -57,8 +66,9 @@ async fn one_body_serves_a_server_agent_and_a_laptop_agent_and_the_gateway_learn
     assert_eq!(world.sandbox.google(|google| google.drafts().len()), 2);
 
     let words = [OWNER, "billing@", "Invoice", "Thursday", "google", "Google", "gmail.", "laptop", "mail_draft"];
-    let mut hidden = [world.sandbox.secrets(), vec![link, redirect.state.expose().clone()]].concat();
+    let mut hidden = [world.sandbox.secrets(), vec![link, user_code, redirect.state.expose().clone()]].concat();
     hidden.extend(words.into_iter().chain(ROUTES.iter().map(|route| route.path)).map(str::to_owned));
+    hidden.extend([github::OWNER, "github", "linear"].map(str::to_owned));
     hidden.extend(["ListApprovals", "CompleteGoogle", "\"request\"", "\"result\""].map(str::to_owned));
     let (seen, log) = (gateway.evidence(), world.stop().await);
     assert!(gateway.recorder.bytes_passed() > 5_000 && !seen.find(&["GET /v1/envelope"]).is_empty());

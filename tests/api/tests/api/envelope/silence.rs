@@ -4,7 +4,8 @@ use super::{listening_world, open_socket, until_hung_up};
 use futures::future::join_all;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
-use vestibule_harness::within;
+use vestibule_envelope::SILENCE_LIMIT;
+use vestibule_harness::{Recorder, within};
 use vestibule_protocol::ListAccounts;
 
 #[tokio::test]
@@ -37,4 +38,19 @@ async fn a_paired_device_works_and_reconnects_among_many_open_handshakes() {
     world.connect(&identity).await.unwrap().call(ListAccounts {}).await.unwrap();
     world.call(ListAccounts {}).await.unwrap();
     assert!(join_all(upgraded.into_iter().map(until_hung_up)).await.iter().all(Vec::is_empty));
+}
+
+#[tokio::test]
+async fn a_link_that_goes_quiet_is_given_up_while_an_idle_one_lasts() {
+    let world = listening_world().await;
+    let idle = world.connect(&world.pair(&world.envelope_url(), "desk").await).await.unwrap();
+    let network = Recorder::start(world.listen_address()).await;
+    let laptop = world.pair(&format!("http://{}", network.address), "laptop").await;
+    let asleep = world.connect(&laptop).await.unwrap();
+
+    network.silence();
+    tokio::time::sleep(SILENCE_LIMIT).await;
+    asleep.closed().await;
+    idle.call(ListAccounts {}).await.unwrap();
+    world.connect(&laptop).await.unwrap().call(ListAccounts {}).await.unwrap();
 }
