@@ -19,7 +19,7 @@ pub struct Report {
 }
 
 pub(super) async fn audit(world: &World, agents: &[Agent], done: &[Done], report: &mut Report) {
-    let written = job::written(world);
+    let (written, sent) = (job::written(world), job::sent_to_trackers(world));
     for Done { job, agent, operations } in done {
         let mut statuses = Vec::new();
         for operation in operations {
@@ -34,6 +34,9 @@ pub(super) async fn audit(world: &World, agents: &[Agent], done: &[Done], report
         // A false `failed` shows as a second copy, because the job was then asked for again.
         statuses.retain(|status| status != "failed");
         let copies = written.iter().filter(|text| **text == job.tag).count();
+        if sent.iter().filter(|text| text.contains(&job.tag)).count() > 1 {
+            report.violations.push(format!("{} {} was sent twice", job.tool, job.arguments));
+        }
         *(if job.approved { &mut report.approved } else { &mut report.denied }) += 1;
         match (job.approved, statuses.iter().map(String::as_str).collect::<Vec<_>>().as_slice(), copies) {
             (true, ["confirmed"], 1) | (true, ["unknown"], 0 | 1) | (false, ["denied"], 0) => {}

@@ -2,6 +2,7 @@
 
 use crate::{World, draft};
 use serde_json::{Value, json};
+use vestibule_sandbox::Request;
 use vestibule_sandbox::github::PRIVATE_REPO;
 use vestibule_sandbox::linear::STUDIO;
 
@@ -43,6 +44,17 @@ impl Job {
         };
         Self { tag, tool, arguments, approved }
     }
+}
+
+/// The text of each write that a tracker did not refuse. A title that is set twice shows only here.
+pub fn sent_to_trackers(world: &World) -> Vec<String> {
+    let is_write = |request: &&Request| match &*request.host {
+        "api.github.com" => request.method != "GET",
+        _ => request.json()["params"]["name"].as_str().is_some_and(|tool| tool.starts_with("save_")),
+    };
+    let requests = world.sandbox.requests();
+    let taken = requests.iter().filter(is_write).filter(|request| !matches!(request.status, Some(400..500)));
+    taken.map(|request| request.json().to_string()).collect()
 }
 
 /// The tag of everything that a soak has written at the fakes.
