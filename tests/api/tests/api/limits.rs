@@ -1,8 +1,9 @@
 //! Inputs past the limits in docs/limits.md are refused by a body that runs under a memory cap, and it goes on working.
 
 use serde_json::json;
+use vestibule_envelope::KeyPair;
 use vestibule_harness::{World, draft};
-use vestibule_protocol::{Code, GetApps, Grant};
+use vestibule_protocol::{AddAgent, Allowance, Code, GetApps, Grant};
 use vestibule_sandbox::google::OWNER;
 
 const MEMORY_CAP: &str = "--data=268435456:";
@@ -47,4 +48,29 @@ async fn oversized_inputs_are_refused_under_a_memory_cap() {
     world.sandbox.on("GET", "/drive/v3/files").answer(200, json!({"files": [{"name": long(9 << 20)}]}));
     assert_eq!(agent.call("drive_search", json!({})).await.unwrap_err().error, Code::TooLarge);
     assert_eq!(world.approved(&agent, "mail_draft", draft("Still here")).await["status"], "confirmed");
+}
+
+#[tokio::test]
+async fn settings_are_read_as_editors_save_them() {
+    let world = World::start().await;
+    let text = "\u{feff}{\r\n  \"oauthApps\": {\"github\": {\"clientId\": \"Ov23liExample\"}}\r\n}\r\n";
+    std::fs::write(world.home().path().join("settings.json"), text).unwrap();
+    assert_eq!(world.call(GetApps {}).await.unwrap().github_client_id.unwrap(), "Ov23liExample");
+}
+
+#[tokio::test]
+async fn agents_and_their_projects_are_counted() {
+    let world = World::start().await;
+    let add = async |number: usize, projects: usize| {
+        let projects = (0..projects).map(|project| format!("github:example-owner/repo-{project}")).collect();
+        let allowance = Allowance { grants: [Grant::WorkRead].into(), projects, ..Allowance::default() };
+        let public_key = KeyPair::generate().unwrap().public.to_hex();
+        world.call(AddAgent { name: format!("agent-{number}"), allowance, public_key }).await
+    };
+    assert!(add(0, 101).await.unwrap_err().message.contains("100"));
+    add(0, 100).await.unwrap();
+    for number in 1..200 {
+        add(number, 0).await.unwrap();
+    }
+    assert!(add(200, 0).await.unwrap_err().message.contains("200"));
 }
