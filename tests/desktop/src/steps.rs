@@ -1,8 +1,8 @@
 //! What an owner does in the window, for tests that need it done on their way to something else.
 
 use crate::{App, Desktop};
-use std::path::PathBuf;
-use vestibule_harness::Agent;
+use std::path::{Path, PathBuf};
+use vestibule_harness::{Agent, eventually};
 use vestibule_sandbox::Consent;
 use vestibule_sandbox::google::{DESKTOP_CLIENT, OWNER};
 
@@ -10,6 +10,19 @@ impl Desktop {
     /// Saves the file that Google's console gives for one of the fake's clients.
     pub fn download_client(&self, client: &str) -> PathBuf {
         self.write("Downloads/client.json", self.sandbox.google(|google| google.client(client).file()))
+    }
+
+    /// Types a path into the file picker that the app has opened.
+    pub async fn pick_file(&self, file: &Path) {
+        self.key(&self.window("^Choose Google").await, "ctrl+l").await;
+        self.tool("xdotool", &["type", &file.to_string_lossy()]).await.expect("a keyboard");
+        // Return does nothing while the picker is still reading the folder.
+        eventually("the picker to close", || async {
+            let Some(picker) = self.find_window("^Choose Google").await else { return Some(()) };
+            self.xdotool(&format!("windowactivate {picker} key Return sleep 0.5")).await;
+            None
+        })
+        .await;
     }
 
     /// Allows all on the consent page that the app has opened, and gives the address that the browser is sent to.

@@ -5,6 +5,7 @@ use serde_json::json;
 use vestibule_desktop_tests::{App, Desktop, target_folder};
 use vestibule_harness::draft;
 use vestibule_sandbox::google::{DESKTOP_CLIENT, OWNER};
+use vestibule_sandbox::{Consent, github};
 
 const AXE: &str = "axe-core@4.14.1";
 const AUDIT: &str = "
@@ -63,7 +64,16 @@ async fn every_screen(name: &str, theme: &str) {
     audit(&app, "waiting", "Waiting for Google").await;
     desktop.visit_loopback(&desktop.consent().await).await;
     app.sees_connected(OWNER).await;
-    audit(&app, "Accounts", "Since").await;
+    audit(&app, "connected", "Since").await;
+    desktop.sandbox.github(|github| github.switches.interval = 1);
+    app.fill("GitHub client id", github::OAUTH_APP).await;
+    app.click("Save GitHub app").await;
+    app.click("Connect GitHub").await;
+    desktop.opened_page().await;
+    let code = desktop.sandbox.github(|github| github.last_user_code()).unwrap();
+    audit(&app, "github-code", &code).await;
+    desktop.sandbox.browser().enter_github_code(&code, Consent::allow()).await.unwrap();
+    app.sees_connected(github::OWNER).await;
     let agent = app.add_agent("claude-code").await;
     audit(&app, "Agents", "Claude Code").await;
 
@@ -74,7 +84,14 @@ async fn every_screen(name: &str, theme: &str) {
     agent.start("mail_draft", json!({"reply_to_message": found["messages"][0]["id"], "body": "Thank you."}));
     desktop.dialog().await.press("Review").await;
     audit(&app, "Approvals", "In reply to").await;
-    for (screen, words) in [("Activity", "Saved"), ("Settings", "Secrets (")] {
+    app.click("Deny").await;
+    agent.start("work_update", json!({"id": format!("{}#1", github::PUBLIC_REPO), "title": "Mend the form"}));
+    desktop.dialog().await.press("Review").await;
+    audit(&app, "Approvals-issue", "Mend the form").await;
+
+    desktop.sandbox.google(|google| google.revoke(OWNER));
+    agent.call("mail_search", json!({})).await.unwrap_err();
+    for (screen, words) in [("Activity", "Saved"), ("Settings", "Secrets ("), ("Accounts", "Reconnect")] {
         app.click(screen).await;
         audit(&app, screen, words).await;
     }

@@ -91,12 +91,14 @@ async fn a_flood_comes_one_at_a_time_and_one_review_ends_it() {
     dialog.press("Review").await;
     app.sees("Decide opens the dialog").await;
     app.screenshot("queue").await;
+    app.click("Activity").await;
+    app.sees("team11@example.org").await;
+    assert_eq!(desktop.count_dialogs().await, 0);
 
     app.click("Agents").await;
     app.click("Remove").await;
     app.click("Yes, remove").await;
     app.sees("Removed claude-code.").await;
-    assert_eq!(desktop.count_dialogs().await, 0);
     assert!(!desktop.home().agent_file("claude-code").unwrap().exists());
     assert!(drafts(&desktop).is_empty());
 }

@@ -20,6 +20,7 @@ const RECORD: &str = "
 #[tokio::test]
 async fn from_first_run_to_a_saved_draft() {
     let desktop = Desktop::start("journey").await;
+    let _tray = desktop.start_panel().await;
     let app = desktop.launch().await;
     app.run(RECORD).await;
     app.sees("Welcome to Vestibule").await;
@@ -86,6 +87,10 @@ async fn from_first_run_to_a_saved_draft() {
     app.screenshot("receipt").await;
 
     keep_page(&app).await;
+    desktop.close_app_window().await;
+    let unseen = agent.start("mail_draft", draft("With the window closed"));
+    desktop.dialog().await.press("Save draft").await;
+    assert_eq!(receipt(&agent, unseen).await["status"], "confirmed");
     app.quit().await;
     std::fs::remove_dir_all(desktop.folder().join("Downloads")).unwrap();
     let evidence = desktop.transcript.evidence().with_files(desktop.folder());

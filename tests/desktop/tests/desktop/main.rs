@@ -5,6 +5,7 @@ mod accounts;
 mod approvals;
 mod command_line;
 mod journey;
+mod keyboard;
 mod living;
 mod page_limits;
 mod remote;

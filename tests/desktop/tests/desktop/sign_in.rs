@@ -107,14 +107,6 @@ async fn the_client_file_can_be_picked() {
     let desktop = Desktop::start("picker").await;
     let (app, file) = (desktop.launch().await, desktop.download_client(DESKTOP_CLIENT));
     app.click("Choose file").await;
-    desktop.key(&desktop.window("^Choose Google").await, "ctrl+l").await;
-    desktop.tool("xdotool", &["type", file.to_str().unwrap()]).await.unwrap();
-    // Return does nothing while the picker is still reading the folder.
-    vestibule_harness::eventually("the picker to close", || async {
-        let Some(picker) = desktop.find_window("^Choose Google").await else { return Some(()) };
-        desktop.xdotool(&format!("windowactivate {picker} key Return sleep 0.5")).await;
-        None
-    })
-    .await;
+    desktop.pick_file(&file).await;
     app.sees("Imported the").await;
 }
