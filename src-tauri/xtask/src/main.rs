@@ -66,8 +66,9 @@ fn main() -> Result<()> {
 fn test(cargo: &Cargo, arguments: &[OsString]) -> Result<()> {
     let mut packages = vec!["--workspace", "--locked"];
     if !cfg!(target_os = "linux") {
-        eprintln!("The tests of the window need Linux, so they are left out.");
-        packages.extend(["--exclude", "vestibule-desktop-tests", "--exclude", "vestibule-bench"]);
+        eprintln!("The tests that run the programs need Linux, so they are left out.");
+        let linux_only = ["vestibule-api-tests", "vestibule-desktop-tests", "vestibule-harness", "vestibule-bench"];
+        packages.extend(linux_only.into_iter().flat_map(|package| ["--exclude", package]));
     }
     // With the tests among the targets, both commands choose the same features, and nothing is compiled twice.
     run(cargo.command("build").args(&packages).args(["--bins", "--tests"]))?;
