@@ -74,6 +74,10 @@ async fn every_screen(name: &str, theme: &str) {
     audit(&app, "github-code", &code).await;
     desktop.sandbox.browser().enter_github_code(&code, Consent::allow()).await.unwrap();
     app.sees_connected(github::OWNER).await;
+    for control in ["Agents", "Read issues", "Ask to write issues"] {
+        app.click(control).await;
+    }
+    audit(&app, "new-agent", "Add your first agent").await;
     let agent = app.add_agent("claude-code").await;
     audit(&app, "Agents", "Claude Code").await;
 

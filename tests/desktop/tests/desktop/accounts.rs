@@ -14,7 +14,7 @@ async fn trouble_that_an_agent_meets_shows_by_itself() {
     desktop.sandbox.google(|google| google.switches.disabled_apis = vec![Api::Gmail]);
     let problem = agent.call("mail_search", json!({})).await.unwrap_err();
     app.sees(problem.message.split(". ").next().unwrap()).await;
-    desktop.screenshot("api-disabled");
+    app.screenshot("api-disabled").await;
 
     desktop.sandbox.google(|google| google.revoke(OWNER));
     agent.call("mail_search", json!({})).await.unwrap_err();

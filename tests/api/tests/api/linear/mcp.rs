@@ -17,12 +17,12 @@ fn edit(world: &World, text: &str, change: impl Fn(&mut Value) + Send + Sync + '
 #[tokio::test]
 async fn both_eras_and_both_encodings_work_even_when_the_server_changes() {
     let (world, agent) = connected(&[LINEAR]).await;
-    for era in [Era::Handshake, Era::Discover, Era::Both, Era::Handshake] {
+    for (round, era) in [Era::Handshake, Era::Discover, Era::Both, Era::Handshake].into_iter().enumerate() {
         for json in [false, true] {
             world
                 .sandbox
                 .linear(|it| (it.switches.era, it.switches.json_answers, it.switches.omit_uuid) = (era, json, json));
-            let result = world.approved(&agent, "work_comment", comment(&format!("{era:?} {json}"))).await;
+            let result = world.approved(&agent, "work_comment", comment(&format!("{round} {json}"))).await;
             assert_eq!(result["status"], "confirmed", "{era:?} {json}");
         }
     }
