@@ -25,7 +25,7 @@ pub const SCOPES: &[Scope] = &[
     Scope {
         provider: Provider::Google,
         id: "openid",
-        title: "Know which account this is",
+        title: "Name the account",
         allows: "See your name and email address.",
         limits: "Gives no access to your data.",
         grants: &[],
