@@ -1,6 +1,7 @@
-//! A tool call from the MCP client to the fake and back. The client's and the fake's time are in it, so ours is less.
+//! A tool call from the MCP client to the fake and back. Ours is the share of `vestibule mcp` and the body.
 
 use crate::figures::{Figure, median_time};
+use crate::usage::cpu_milliseconds;
 use serde_json::{Value, json};
 use vestibule_harness::{Agent, World};
 use vestibule_protocol::Grant;
@@ -26,23 +27,27 @@ pub fn deliver(world: &World, mail: Mail) -> String {
 
 pub async fn measure() -> Vec<Figure> {
     let (world, agent) = reading().await;
-    let time = async |tool: &str, arguments: &dyn Fn(usize) -> Value| {
-        median_time(RUNS, async |run| drop(agent.call(tool, arguments(run)).await.unwrap())).await
+    let own_time = || cpu_milliseconds(world.body_pid()) + cpu_milliseconds(agent.pid());
+    let mut figures = Vec::new();
+    let mut time = async |tool: &str, case: &str, arguments: &dyn Fn(usize) -> Value| {
+        let before = own_time();
+        let whole = median_time(RUNS, async |run| drop(agent.call(tool, arguments(run)).await.unwrap())).await;
+        figures.extend([
+            Figure::new(format!("call: {tool}, {case}"), whole, "ms"),
+            Figure::new("  our own CPU time", (own_time() - before) / RUNS as f64, "ms").at_most(2.0),
+        ]);
     };
     let file = agent.call("drive_search", json!({})).await.unwrap()["files"][0]["id"].clone();
-    let mut figures = vec![
-        Figure::new("call: drive_file", time("drive_file", &|_| json!({"id": file})).await, "ms").at_most(2.0),
-        Figure::new("call: calendar_events, one day", time("calendar_events", &|_| json!({})).await, "ms").at_most(2.0),
-        Figure::new("call: mail_search, 20 rows, repeated", time("mail_search", &|_| json!({})).await, "ms")
-            .at_most(2.0),
-    ];
+    time("drive_file", "one file", &|_| json!({"id": file})).await;
+    time("calendar_events", "one day", &|_| json!({})).await;
+    time("mail_search", "20 rows, repeated", &|_| json!({})).await;
 
     let html =
         "<p>Thank you for the <b>figures</b>. They match ours, and the invoice goes out on Friday.</p>".repeat(20);
     let ids: Vec<_> =
         (0..RUNS).map(|_| deliver(&world, Mail::new("billing@example.org", "Figures").html(&html))).collect();
-    for name in ["call: mail_read, 2 KB of HTML, first time", "call: mail_read, repeated"] {
-        figures.push(Figure::new(name, time("mail_read", &|run| json!({"id": ids[run]})).await, "ms").at_most(2.0));
+    for case in ["2 KB of HTML, first time", "repeated"] {
+        time("mail_read", case, &|run| json!({"id": ids[run]})).await;
     }
     figures
 }

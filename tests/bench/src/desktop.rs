@@ -1,8 +1,8 @@
 //! The desktop app beside an empty Tauri and Yew app, and how soon its dialog comes.
 
 use crate::figures::{Figure, median};
-use crate::memory::{cpu_ticks, proportional};
 use crate::screen::Screen;
+use crate::usage::{cpu_milliseconds, proportional};
 use std::time::{Duration, Instant};
 use tokio::task::block_in_place;
 use tokio::time::sleep;
@@ -53,11 +53,11 @@ pub async fn measure() -> Vec<Figure> {
     desktop.app_window().await;
     for state in ["open", "closed"] {
         sleep(SETTLE * 3).await;
-        let before = cpu_ticks(app.id());
+        let before = cpu_milliseconds(app.id());
         sleep(IDLE).await;
         figures.push(Figure::new(
             format!("desktop: CPU in 10 idle seconds, window {state}"),
-            (cpu_ticks(app.id()) - before) as f64 * 10.0,
+            cpu_milliseconds(app.id()) - before,
             "ms",
         ));
         figures.push(

@@ -3,12 +3,12 @@
 mod calls;
 mod desktop;
 mod figures;
-mod memory;
 mod scale;
 mod screen;
 mod search;
 mod soak;
 mod startup;
+mod usage;
 
 use clap::{Parser, ValueEnum};
 use figures::Figure;

@@ -1,18 +1,20 @@
 //! `vestibule mcp` from spawn to its tool list, and what it and an idle body hold in memory.
 
 use crate::figures::{Figure, median, milliseconds_since};
-use crate::memory::resident;
+use crate::usage::resident;
 use serde_json::json;
 use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
+use std::path::Path;
+use std::process::{Command, Stdio};
 use std::time::Instant;
-use vestibule_harness::{World, draft};
+use vestibule_harness::{World, draft, program};
 use vestibule_protocol::Grant;
 use vestibule_sandbox::{github, google, linear};
 
 const RUNS: usize = 31;
 
 pub async fn measure() -> Vec<Figure> {
+    drop_from_page_cache(&program("vestibule"));
     let world = World::start().await;
     world.connect_google(google::OWNER, &[Grant::MailDraft]).await;
     world.connect_github(github::OWNER).await;
@@ -38,6 +40,15 @@ pub async fn measure() -> Vec<Figure> {
         Figure::new("idle body with three accounts: resident after those calls", resident(world.body_pid()), "MiB")
             .at_most(25.0),
     ]
+}
+
+/// Linux caches a file that was just linked in large blocks, and counts each whole block as resident. An installed
+/// program is read from disk.
+fn drop_from_page_cache(file: &Path) {
+    std::fs::File::open(file).unwrap().sync_all().unwrap();
+    let mut dd = Command::new("dd");
+    dd.arg(format!("if={}", file.display())).args(["iflag=nocache", "count=0", "status=none"]);
+    assert!(dd.status().unwrap().success());
 }
 
 /// Milliseconds, the list's bytes, and MiB. By hand and blocking, so that no client library is in the time.

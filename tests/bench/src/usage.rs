@@ -24,8 +24,8 @@ pub fn proportional(pid: u32) -> f64 {
     family(pid).into_iter().filter_map(|member| mebibytes(member, "smaps_rollup", "Pss:")).sum()
 }
 
-/// User and system time of the family, in the kernel's ticks of 10 ms.
-pub fn cpu_ticks(pid: u32) -> u64 {
+/// User and system time of the family, which the kernel gives in ticks of 10 ms.
+pub fn cpu_milliseconds(pid: u32) -> f64 {
     let ticks = |member| {
         let stat = std::fs::read_to_string(format!("/proc/{member}/stat")).ok()?;
         stat.rsplit_once(')')?
@@ -36,5 +36,5 @@ pub fn cpu_ticks(pid: u32) -> u64 {
             .map(|field| field.parse::<u64>().ok())
             .sum::<Option<u64>>()
     };
-    family(pid).into_iter().filter_map(ticks).sum()
+    family(pid).into_iter().filter_map(ticks).sum::<u64>() as f64 * 10.0
 }
