@@ -21,8 +21,20 @@ impl World {
 
     /// From now on the body's clock is this far from the real one, which the fakes keep.
     pub fn shift_clock(&self, seconds: i64) {
+        self.set_clock(&format!("{seconds:+}"));
+    }
+
+    /// Restarts the body that far ahead, with all of its clocks so fast that ten minutes take six seconds.
+    pub async fn restart_with_fast_clocks(&self, seconds: i64) {
+        self.kill().await;
+        self.set_clock(&format!("{seconds:+} x100"));
+        self.set_env("FAKETIME_DONT_FAKE_MONOTONIC", "0");
+        self.restart().await;
+    }
+
+    fn set_clock(&self, faketime: &str) {
         // Moved into place, because the body reads it at any moment.
-        let written = self.write("clock-offset.new", format!("{seconds:+}\n"));
+        let written = self.write("clock-offset.new", format!("{faketime}\n"));
         std::fs::rename(written, self.folder().join(OFFSET_FILE)).expect("a writable folder");
     }
 }

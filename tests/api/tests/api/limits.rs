@@ -1,10 +1,12 @@
 //! Inputs past the limits in docs/limits.md are refused by a body that runs under a memory cap, and it goes on working.
 
+use crate::google_accounts::{MAIL, adding, code, reconnecting};
 use serde_json::json;
 use vestibule_envelope::KeyPair;
 use vestibule_harness::{World, draft};
-use vestibule_protocol::{AddAgent, Allowance, Code, GetApps, Grant};
-use vestibule_sandbox::google::OWNER;
+use vestibule_protocol::*;
+use vestibule_sandbox::Consent;
+use vestibule_sandbox::google::{DESKTOP_CLIENT, OWNER};
 
 const MEMORY_CAP: &str = "--data=268435456:";
 const GIGABYTE: u64 = 1 << 30;
@@ -73,4 +75,64 @@ async fn agents_and_their_projects_are_counted() {
         add(number, 0).await.unwrap();
     }
     assert!(add(200, 0).await.unwrap_err().message.contains("200"));
+}
+
+#[tokio::test]
+async fn a_full_home_takes_no_new_account_and_still_reconnects() {
+    let world = World::start().await;
+    world.connect_google(OWNER, MAIL).await;
+    let add = async |number: usize| {
+        let email = format!("user-{number}@example.com");
+        world.sandbox.google(|google| google.add_user(&email).has_mailbox = true);
+        world.sign_in_google(adding(MAIL), Consent::allow().account(&email)).await
+    };
+    for number in 1..50 {
+        add(number).await.unwrap();
+    }
+    assert!(add(50).await.unwrap_err().message.contains("at most 50"));
+    world.sign_in_google(reconnecting(OWNER), Consent::allow().account(OWNER)).await.unwrap();
+    let accounts = world.call(ListAccounts {}).await.unwrap().accounts;
+    assert_eq!(accounts.iter().filter(|row| row.status == AccountStatus::Connected).count(), 50);
+}
+
+#[tokio::test]
+async fn a_full_home_takes_no_new_client_and_still_replaces_a_secret() {
+    let world = World::start().await;
+    let import = async |number: usize, secret: &str| {
+        let client =
+            json!({"client_id": format!("{number}-example.apps.googleusercontent.com"), "client_secret": secret});
+        world
+            .call(ImportGoogleClient { file: Entered::new(json!({"installed": client}).to_string().into_bytes()) })
+            .await
+    };
+    for number in 0..20 {
+        import(number, "first-secret").await.unwrap();
+    }
+    assert!(import(20, "first-secret").await.unwrap_err().message.contains("at most 20"));
+    import(0, "second-secret").await.unwrap();
+}
+
+#[tokio::test]
+async fn one_sign_in_too_many_ends_only_the_oldest() {
+    let world = World::start().await;
+    world.import_client(DESKTOP_CLIENT).await;
+    let mut started = Vec::new();
+    for _ in 0..33 {
+        started.push(world.call(adding(MAIL)).await.unwrap());
+    }
+    let complete = async |started| world.call(CompleteGoogle(world.consent(started, Consent::allow()).await)).await;
+    assert_eq!(code(complete(&started[0]).await), Code::UnknownFlow);
+    complete(&started[1]).await.unwrap();
+}
+
+#[tokio::test]
+async fn unused_pairing_links_are_counted_until_they_expire() {
+    let world = World::with_clock().await;
+    let pair = async || world.call(Pair { url: world.envelope_url(), agent: None }).await;
+    for _ in 0..32 {
+        pair().await.unwrap();
+    }
+    assert_eq!(code(pair().await), Code::Busy);
+    world.shift_clock(301);
+    pair().await.unwrap();
 }

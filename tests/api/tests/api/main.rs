@@ -15,6 +15,7 @@ mod linear;
 mod mcp;
 mod old_homes;
 mod reading;
+mod retention;
 mod soak;
 mod storage;
 mod work;

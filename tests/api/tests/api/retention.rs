@@ -1,0 +1,35 @@
+//! Activity and receipts are kept for 90 days.
+
+use serde_json::json;
+use vestibule_harness::{World, draft, eventually};
+use vestibule_protocol::{Grant, ListActivity, ListOperations};
+use vestibule_sandbox::google::OWNER;
+
+const DAY: i64 = 24 * 3600;
+
+#[tokio::test]
+async fn what_is_older_than_ninety_days_is_erased_and_the_rest_is_kept() {
+    let world = World::with_clock().await;
+    world.connect_google(OWNER, &[Grant::MailDraft]).await;
+    let agent = world.add_agent("writer", &[Grant::MailRead, Grant::MailDraft]).await;
+    let mut operations = Vec::new();
+    for (day, word) in [(0, "older"), (2, "newer")] {
+        world.shift_clock(day * DAY);
+        agent.call("mail_search", json!({"query": word})).await.unwrap();
+        operations.push(world.approved(&agent, "mail_draft", draft(word)).await["operation"].clone());
+    }
+
+    // A fast clock shortens the body's timeouts too, so any call may fail.
+    let mentions = async |word: &str| {
+        let search = ListActivity { query: Some(word.into()), ..ListActivity::default() };
+        world.call(search).await.ok().map(|activity| activity.entries.len())
+    };
+    let newer = mentions("newer").await.unwrap();
+    assert!(newer > 0 && mentions("older").await == Some(newer));
+
+    world.restart_with_fast_clocks(91 * DAY).await;
+    eventually("the older activity to go", || async { mentions("older").await.filter(|count| *count == 0) }).await;
+    assert_eq!(eventually("the newer activity", || mentions("newer")).await, newer);
+    let kept = eventually("the receipts", || async { world.call(ListOperations {}).await.ok() }).await.operations;
+    assert_eq!(kept.iter().map(|kept| json!(kept.operation)).collect::<Vec<_>>(), operations[1..]);
+}
