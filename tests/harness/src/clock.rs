@@ -1,4 +1,4 @@
-//! A wall clock for the body that a test can set, through libfaketime. Steady clocks are left alone, as in sleep.
+//! Clocks for the body that a test can set, through libfaketime. A shift leaves steady clocks alone, as sleep does.
 
 use crate::World;
 use std::path::PathBuf;

@@ -1,12 +1,12 @@
-//! Inputs past the limits in docs/limits.md are refused by a body that runs under a memory cap, and it goes on working.
+//! Inputs past the limits in docs/limits.md are refused, oversized ones under a memory cap, and the body goes on working.
 
-use crate::google_accounts::{MAIL, adding, code, reconnecting};
+use crate::google_accounts::{MAIL, adding, code, import, reconnecting, with_client};
 use serde_json::json;
 use vestibule_envelope::KeyPair;
 use vestibule_harness::{World, draft};
 use vestibule_protocol::*;
 use vestibule_sandbox::Consent;
-use vestibule_sandbox::google::{DESKTOP_CLIENT, OWNER};
+use vestibule_sandbox::google::OWNER;
 
 const MEMORY_CAP: &str = "--data=268435456:";
 const GIGABYTE: u64 = 1 << 30;
@@ -98,24 +98,21 @@ async fn a_full_home_takes_no_new_account_and_still_reconnects() {
 #[tokio::test]
 async fn a_full_home_takes_no_new_client_and_still_replaces_a_secret() {
     let world = World::start().await;
-    let import = async |number: usize, secret: &str| {
+    let numbered = async |number: usize, secret: &str| {
         let client =
             json!({"client_id": format!("{number}-example.apps.googleusercontent.com"), "client_secret": secret});
-        world
-            .call(ImportGoogleClient { file: Entered::new(json!({"installed": client}).to_string().into_bytes()) })
-            .await
+        import(&world, json!({"installed": client}).to_string()).await
     };
     for number in 0..20 {
-        import(number, "first-secret").await.unwrap();
+        numbered(number, "first-secret").await.unwrap();
     }
-    assert!(import(20, "first-secret").await.unwrap_err().message.contains("at most 20"));
-    import(0, "second-secret").await.unwrap();
+    assert!(numbered(20, "first-secret").await.unwrap_err().message.contains("at most 20"));
+    numbered(0, "second-secret").await.unwrap();
 }
 
 #[tokio::test]
 async fn one_sign_in_too_many_ends_only_the_oldest() {
-    let world = World::start().await;
-    world.import_client(DESKTOP_CLIENT).await;
+    let world = with_client().await;
     let mut started = Vec::new();
     for _ in 0..33 {
         started.push(world.call(adding(MAIL)).await.unwrap());

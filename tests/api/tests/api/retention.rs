@@ -1,17 +1,16 @@
 //! Activity and receipts are kept for 90 days.
 
+use crate::google_accounts::writer;
 use serde_json::json;
 use vestibule_harness::{World, draft, eventually};
-use vestibule_protocol::{Grant, ListActivity, ListOperations};
-use vestibule_sandbox::google::OWNER;
+use vestibule_protocol::{ListActivity, ListOperations};
 
 const DAY: i64 = 24 * 3600;
 
 #[tokio::test]
 async fn what_is_older_than_ninety_days_is_erased_and_the_rest_is_kept() {
     let world = World::with_clock().await;
-    world.connect_google(OWNER, &[Grant::MailDraft]).await;
-    let agent = world.add_agent("writer", &[Grant::MailRead, Grant::MailDraft]).await;
+    let agent = writer(&world).await;
     let mut operations = Vec::new();
     for (day, word) in [(0, "older"), (2, "newer")] {
         world.shift_clock(day * DAY);

@@ -4,10 +4,6 @@ use super::*;
 use vestibule_harness::draft;
 use vestibule_sandbox::google::{IOS_CLIENT, WORK, WORK_CLIENT};
 
-async fn import(world: &World, file: impl Into<Vec<u8>>) -> Result<GoogleClient> {
-    world.call(ImportGoogleClient { file: Entered::new(file.into()) }).await
-}
-
 #[tokio::test]
 async fn a_bad_file_is_named_never_echoed_and_changes_nothing() {
     let world = World::start().await;

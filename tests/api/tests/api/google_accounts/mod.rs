@@ -40,7 +40,11 @@ pub async fn disconnect(world: &World, forget: bool) -> Result<Disconnected> {
     world.call(Disconnect { provider: Provider::Google, account: Some(OWNER.to_owned()), forget }).await
 }
 
-async fn with_client() -> World {
+pub async fn import(world: &World, file: impl Into<Vec<u8>>) -> Result<GoogleClient> {
+    world.call(ImportGoogleClient { file: Entered::new(file.into()) }).await
+}
+
+pub async fn with_client() -> World {
     let world = World::start().await;
     world.import_client(DESKTOP_CLIENT).await;
     world
