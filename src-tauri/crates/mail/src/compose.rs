@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use mail_builder::MessageBuilder;
 use mail_builder::headers::address::Address;
 use mail_builder::headers::raw::Raw;
-use vestibule_protocol::Mailbox;
+use vestibule_protocol::{Mailbox, Signature};
 
 use crate::headers::is_message_id;
 use crate::limits::MAX_REFERENCES;
@@ -14,13 +14,15 @@ use crate::plain::{one_line, unix_lines};
 pub const MARKER_HEADER: &str = "X-Vestibule-Operation";
 
 /// Message ids come without their angle brackets. One that could not stand in a header is left out.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outgoing {
     pub from: Mailbox,
     pub to: Vec<Mailbox>,
     pub cc: Vec<Mailbox>,
     pub subject: String,
     pub text: String,
+    pub signature: Option<Signature>,
+    pub reply_to: Option<Mailbox>,
     pub in_reply_to: Option<String>,
     pub references: Vec<String>,
 }
@@ -40,9 +42,30 @@ impl Outgoing {
 
     /// The text as HTML. Gmail hard-wraps a draft that has only a plain part.
     pub(crate) fn html_twin(&self) -> String {
-        let lines: Vec<_> = unix_lines(&self.text).split('\n').map(html_line).collect();
-        format!("<div dir=\"auto\">{}</div>", lines.join("<br>"))
+        let around = |it: &Signature| Some((self.text.get(..it.place.start)?, self.text.get(it.place.end..)?));
+        let html = match self.signature.as_ref().and_then(|signature| Some((signature, around(signature)?))) {
+            // Gmail's editor and its "trimmed content" know a signature by these classes.
+            Some((Signature { html, .. }, (before, after))) => format!(
+                "{}<br><br><span class=\"gmail_signature_prefix\">-- </span><br><div dir=\"ltr\" \
+                 class=\"gmail_signature\" data-smartmail=\"gmail_signature\">{html}</div>{}",
+                html_lines(before),
+                html_lines(after.strip_prefix('\n').unwrap_or(after))
+            ),
+            None => html_lines(&self.text),
+        };
+        format!("<div dir=\"auto\">{html}</div>")
     }
+}
+
+/// `text` with the plain form of the signature `html` after it. A signature that shows nothing is left out.
+pub fn sign(text: &str, html: &str) -> (String, Option<Signature>) {
+    let (own, words) = (text.trim_end(), crate::html::words_only(html));
+    if words.is_empty() && !html.to_lowercase().contains("<img") {
+        return (text.to_owned(), None);
+    }
+    let signed = if words.is_empty() { own.to_owned() } else { format!("{own}\n\n-- \n{words}") };
+    let signature = Signature { html: unix_lines(html), place: own.len()..signed.len() };
+    (signed, Some(signature))
 }
 
 /// The draft as `multipart/alternative`, with `marker` in [`MARKER_HEADER`] and the Message-ID.
@@ -56,6 +79,9 @@ pub fn compose(draft: &Outgoing, marker: &str) -> Vec<u8> {
         if !mailboxes.is_empty() {
             message = message.header(name, Address::new_list(mailboxes.iter().map(address).collect()));
         }
+    }
+    if let Some(reply_to) = &draft.reply_to {
+        message = message.reply_to(address(reply_to));
     }
     let subject = header_text(&draft.subject);
     message = if subject.contains("=?") {
@@ -116,6 +142,10 @@ fn encoded_words(text: &str) -> String {
         rest = after;
     }
     words.join(" ")
+}
+
+fn html_lines(text: &str) -> String {
+    unix_lines(text).split('\n').map(html_line).collect::<Vec<_>>().join("<br>")
 }
 
 fn html_line(line: &str) -> String {

@@ -40,7 +40,7 @@ pub fn differences(draft: &Outgoing, stored_raw: &[u8]) -> Vec<&'static str> {
             "reply headers",
             once("in-reply-to")
                 && once("references")
-                && reply_to.is_empty()
+                && comparable(&reply_to) == comparable(draft.reply_to.as_slice())
                 && fields.ids("in-reply-to", notes) == draft.written_in_reply_to()
                 && fields.ids("references", notes) == draft.written_references(),
         ),

@@ -4,6 +4,7 @@ use mail_parser::parsers::MessageStream;
 use mail_parser::{ContentType, HeaderName, HeaderValue, MessageParser};
 use vestibule_protocol::Mailbox;
 
+use crate::charsets::{relabel_parameters, relabel_words};
 use crate::limits::{MAX_ENCODED_WORDS, MAX_FIELD_BYTES, MAX_HEADER_BYTES, MAX_PARAMETERS};
 use crate::notes::{Notes, Problem};
 use crate::plain::one_line;
@@ -51,7 +52,7 @@ impl<'a> Fields<'a> {
     }
 
     pub(crate) fn text(&self, name: &str, notes: &mut Notes) -> String {
-        let line = self.line(name, notes);
+        let line = relabel_words(&self.line(name, notes));
         one_line(MessageStream::new(&line).parse_unstructured().as_text().unwrap_or_default())
     }
 
@@ -70,14 +71,24 @@ impl<'a> Fields<'a> {
         let mut line = self.line(name, notes);
         cut_at_nth(&mut line, b";", MAX_PARAMETERS, notes);
         cut_at_nth(&mut line, b"*", 2 * MAX_PARAMETERS, notes);
-        MessageStream::new(&line).parse_content_type().into_owned().into_content_type()
+        MessageStream::new(&relabel_parameters(&relabel_words(&line)))
+            .parse_content_type()
+            .into_owned()
+            .into_content_type()
     }
 
     /// The mailboxes of every field called `name`, with groups flattened.
     pub(crate) fn mailboxes(&self, name: &str, notes: &mut Notes) -> Vec<Mailbox> {
         let mut mailboxes = Vec::new();
         for value in self.values(name) {
-            let line = bounded_line(value, notes);
+            let cuts_before = notes.header_cuts;
+            let mut line = bounded_line(value, notes);
+            if notes.header_cuts > cuts_before {
+                // Half an address would be somebody else's.
+                line.truncate(line.iter().rposition(|byte| *byte == b',').unwrap_or(0));
+                line.push(b'\n');
+            }
+            let line = relabel_words(&line);
             let HeaderValue::Address(list) = MessageStream::new(&line).parse_address() else { continue };
             // An unquoted `Surname, Name <address>` parses as a name alone and then a mailbox.
             let mut names = Vec::new();
@@ -123,7 +134,7 @@ fn named(names: Vec<String>, address: &str) -> Mailbox {
 fn bounded_line(value: &[u8], notes: &mut Notes) -> Vec<u8> {
     let granted = notes.header_bytes.take(value.len().min(MAX_FIELD_BYTES));
     if granted < value.len() {
-        notes.report(Problem::HeadersTooLarge);
+        notes.cut_header();
     }
     let mut line = Vec::with_capacity(granted + 1);
     for piece in value[..granted].split(|byte| matches!(byte, b'\r' | b'\n')).filter(|piece| !piece.is_empty()) {
@@ -140,7 +151,7 @@ fn bounded_line(value: &[u8], notes: &mut Notes) -> Vec<u8> {
 
 fn cut_at_nth(line: &mut Vec<u8>, mark: &[u8], allowed: usize, notes: &mut Notes) {
     if let Some((end, _)) = line.windows(mark.len()).enumerate().filter(|(_, bytes)| *bytes == mark).nth(allowed) {
-        notes.report(Problem::HeadersTooLarge);
+        notes.cut_header();
         line.truncate(end);
         line.push(b'\n');
     }

@@ -20,6 +20,8 @@ pub struct Headers {
     pub message_id: Option<String>,
     pub in_reply_to: Vec<String>,
     pub references: Vec<String>,
+    /// The fields, in lower case, whose lists of people were too long to read whole.
+    pub cut_lists: Vec<&'static str>,
     /// Invisible characters were removed from a name or the subject.
     pub hidden_dropped: bool,
 }
@@ -33,13 +35,31 @@ impl Headers {
     pub(crate) fn from_fields(fields: &Fields, notes: &mut Notes) -> Self {
         let subject = fields.text("subject", notes);
         let subject = notes.visible_line(&subject);
-        let [from, reply_to, to, cc, bcc] = ["from", "reply-to", "to", "cc", "bcc"]
-            .map(|name| fields.mailboxes(name, notes).into_iter().map(|mailbox| shown(mailbox, notes)).collect());
+        let mut cut_lists = Vec::new();
+        let [from, reply_to, to, cc, bcc] = ["from", "reply-to", "to", "cc", "bcc"].map(|name| {
+            let cuts_before = notes.header_cuts;
+            let mailboxes = fields.mailboxes(name, notes);
+            cut_lists.extend((notes.header_cuts > cuts_before).then_some(name));
+            mailboxes.into_iter().map(|mailbox| shown(mailbox, notes)).collect()
+        });
         let [message_id, in_reply_to, references] = ["message-id", "in-reply-to", "references"]
             .map(|name| fields.ids(name, notes).into_iter().filter(|id| is_message_id(id)).collect::<Vec<_>>());
         let (date, message_id) = (fields.date(notes), message_id.into_iter().next());
         let hidden_dropped = notes.hidden_dropped;
-        Self { from, reply_to, to, cc, bcc, subject, date, message_id, in_reply_to, references, hidden_dropped }
+        Self {
+            from,
+            reply_to,
+            to,
+            cc,
+            bcc,
+            subject,
+            date,
+            message_id,
+            in_reply_to,
+            references,
+            cut_lists,
+            hidden_dropped,
+        }
     }
 }
 

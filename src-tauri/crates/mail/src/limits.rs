@@ -49,3 +49,7 @@ pub const MAX_CSS_DEPTH: u8 = 12;
 pub const MAX_SELECTORS: usize = 20_000;
 /// Tokens in the value of one CSS declaration or media query.
 pub const MAX_CSS_TOKENS: usize = 256;
+/// Events, alarms and time zones in one calendar invitation.
+pub const MAX_CALENDAR_COMPONENTS: usize = 100;
+/// Events of one invitation that are shown. The others are counted.
+pub const MAX_INVITED_EVENTS: usize = 10;

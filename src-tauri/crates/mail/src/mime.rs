@@ -6,15 +6,14 @@
 use std::borrow::Cow;
 
 use mail_parser::decoders::base64::base64_decode;
-use mail_parser::decoders::charsets::map::charset_decoder;
 use mail_parser::parsers::MessageStream;
 use mail_parser::{ContentType, DateTime};
 use vestibule_protocol::Mailbox;
 
-use crate::Headers;
 use crate::fields::Fields;
 use crate::limits::{MAX_MESSAGE_BYTES, MAX_PART_DEPTH};
 use crate::notes::{Notes, Problem};
+use crate::{Headers, charsets};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Part {
@@ -116,8 +115,7 @@ fn part(fields: &Fields, body: &[u8], default_type: &str, depth: usize, notes: &
     if is_message(&part.media_type) {
         part.children = enclosed(&bytes, depth, notes);
     } else if is_text(&part.media_type) && (!part.is_attachment || depth == 0) {
-        let decoder = parameter("charset").and_then(|charset| charset_decoder(charset.as_bytes()));
-        part.text = Some(decoder.map_or_else(|| String::from_utf8_lossy(&bytes).into(), |decode| decode(&bytes)));
+        part.text = Some(charsets::decode(parameter("charset").unwrap_or_default(), &bytes));
         for name in ["format", "delsp"] {
             part.media_type.extend(parameter(name).map(|value| format!("; {name}={value}")));
         }

@@ -19,6 +19,9 @@ pub(crate) enum Problem {
     Encrypted,
     HtmlTooComplex,
     StylesNotApplied,
+    PlainPartUsed,
+    NoText,
+    InvitationUnreadable,
 }
 
 impl Problem {
@@ -37,6 +40,9 @@ impl Problem {
             Self::Encrypted => "The content is encrypted or wrapped in S/MIME, and cannot be read here.",
             Self::HtmlTooComplex => "The HTML is too complex; only its beginning was read.",
             Self::StylesNotApplied => "Not every style rule could be applied, so hidden text may remain.",
+            Self::PlainPartUsed => "The HTML part shows no text, so this is the plain part, which people may not see.",
+            Self::NoText => "The message shows no text. It is empty, or has only pictures, attachments or hidden text.",
+            Self::InvitationUnreadable => "A calendar invitation could not be read, and is listed as an attachment.",
         }
     }
 }
@@ -59,8 +65,12 @@ impl Budget {
 }
 
 pub(crate) struct Notes {
+    /// Whether `[image: …]` stands for an image.
+    pub names_images: bool,
     pub hidden_dropped: bool,
     pub problems: Vec<Problem>,
+    /// How many header fields were cut short.
+    pub header_cuts: usize,
     pub parts: Budget,
     pub decoded_bytes: Budget,
     pub header_bytes: Budget,
@@ -73,8 +83,10 @@ pub(crate) struct Notes {
 impl Default for Notes {
     fn default() -> Self {
         Self {
+            names_images: true,
             hidden_dropped: false,
             problems: Vec::new(),
+            header_cuts: 0,
             parts: Budget(MAX_PARTS),
             decoded_bytes: Budget(MAX_DECODED_BYTES),
             header_bytes: Budget(MAX_HEADER_BYTES),
@@ -91,6 +103,11 @@ impl Notes {
         if !self.problems.contains(&problem) {
             self.problems.push(problem);
         }
+    }
+
+    pub(crate) fn cut_header(&mut self) {
+        self.header_cuts += 1;
+        self.report(Problem::HeadersTooLarge);
     }
 
     /// As much of `text` as may still be read.

@@ -4,6 +4,7 @@ use vestibule_protocol::Attachment;
 
 use crate::fields::Fields;
 use crate::fold::fold;
+use crate::invitation::invitation;
 use crate::limits::{MAX_PART_DEPTH, MAX_PARTS};
 use crate::mime::{self, Part, is_message, is_text};
 use crate::notes::{Notes, Problem};
@@ -45,6 +46,8 @@ struct Reader {
     texts: Vec<String>,
     /// How many texts come before the first enclosed message. Only those are folded.
     own_texts: Option<usize>,
+    /// Shown after the texts, wherever their parts stand.
+    invitations: Vec<String>,
     attachments: Vec<Attachment>,
     visited: usize,
 }
@@ -52,7 +55,15 @@ struct Reader {
 impl Reader {
     fn read(mut self, headers: Headers, root: &Part) -> Readable {
         self.visit(root, true, 0);
+        self.own_texts.get_or_insert(self.texts.len());
+        self.texts.append(&mut self.invitations);
         let text = self.texts.join("\n\n");
+        if text.is_empty() && self.notes.problems.is_empty() {
+            self.notes.report(Problem::NoText);
+        }
+        if !headers.cut_lists.is_empty() {
+            self.notes.report(Problem::HeadersTooLarge);
+        }
         if text.contains('\u{fffd}') {
             self.notes.report(Problem::BrokenCharacters);
         }
@@ -92,11 +103,17 @@ impl Reader {
                 "related" => best(&part.children, depth).map(|_| root_of_related(&part.children, depth)),
                 _ => None,
             };
+            let texts_before = self.texts.len();
             for (index, child) in part.children.iter().enumerate() {
                 self.visit(child, shown && only.is_none_or(|only| only == index), depth + 1);
             }
+            if subtype == "alternative" && shown && self.texts.len() == texts_before {
+                self.show_plain_instead(&part.children, only);
+            }
         } else if is_message(&essence) {
             self.enclosed(part, shown, depth);
+        } else if essence == "text/calendar" && !part.is_attachment {
+            self.calendar(part);
         } else {
             // A text with a file name is an attachment, unless the message has nothing else to show.
             let is_file = part.is_attachment || part.name().is_some();
@@ -107,6 +124,34 @@ impl Reader {
             if shown && is_body && (part.text.is_some() || !is_file) {
                 self.show(part, &essence);
             }
+        }
+    }
+
+    /// For alternatives of which the chosen one has no text.
+    fn show_plain_instead(&mut self, alternatives: &[Part], chosen: Option<usize>) {
+        let is_plain = |(index, part): &(usize, &Part)| {
+            Some(*index) != chosen && part.essence() == "text/plain" && !part.is_attachment && part.name().is_none()
+        };
+        let was_read = !self.notes.problems.contains(&Problem::TextMissing);
+        let Some((_, plain)) = alternatives.iter().enumerate().rfind(is_plain).filter(|_| was_read) else { return };
+        let texts_before = self.texts.len();
+        self.show(plain, "text/plain");
+        if self.texts.len() > texts_before {
+            self.notes.report(Problem::PlainPartUsed);
+        }
+    }
+
+    /// Mail programs show an invitation beside the text, even when it is one of its alternatives.
+    fn calendar(&mut self, part: &Part) {
+        let source = self.notes.admit(part.text.as_deref().unwrap_or_default());
+        let described = invitation(source, self.texts.is_empty());
+        if described.is_none() || part.name().is_some() {
+            self.list(part, "text/calendar");
+        }
+        match described.map(|text| tidy(&self.notes.visible(&text))) {
+            Some(text) if self.invitations.contains(&text) => {}
+            Some(text) => self.invitations.push(text),
+            None => self.notes.report(Problem::InvitationUnreadable),
         }
     }
 
@@ -161,7 +206,7 @@ impl Reader {
     }
 }
 
-/// Text that is shown in place. Calendars, cards and the like are files.
+/// Text that is shown in place. Cards and the like are files.
 fn is_body_type(essence: &str) -> bool {
     match essence.strip_prefix("text/") {
         Some(subtype) => matches!(subtype, "plain" | "html" | "enriched" | "markdown" | "rfc822-headers"),

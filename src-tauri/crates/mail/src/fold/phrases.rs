@@ -19,6 +19,7 @@ const INLINE_HINTS: &str = "inline|in-line|in line|below|in red|in blue|in green
 
 /// No mail program writes a longer attribution or mark.
 const LONGEST_PHRASE: usize = 400;
+const MAX_SUBJECT_TAGS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Label {
@@ -43,19 +44,36 @@ fn before_colon(line: &str) -> Option<&str> {
     line.split_once([':', '：']).map(|(before, _)| before)
 }
 
-/// `Re` in `[list] Re[2]: subject`.
-fn subject_prefix(subject: &str) -> &str {
-    let prefix = before_colon(subject).unwrap_or_default().trim_start();
-    let prefix = prefix.strip_prefix('[').and_then(|tagged| tagged.split_once(']')).map_or(prefix, |(_, rest)| rest);
-    prefix.trim_end_matches(|c: char| c.is_ascii_digit() || "[]() ".contains(c))
+#[derive(PartialEq)]
+enum Prefix {
+    Reply,
+    Forward,
+}
+
+/// The first prefix that a mail program wrote: `Re` in `[list] Re[2]: subject`. Gateways put tags such as `EXT:` and
+/// `*EXTERNAL*` before it.
+fn subject_prefix(subject: &str) -> Option<Prefix> {
+    let mut segments = subject.split_inclusive([':', '：']).take(MAX_SUBJECT_TAGS + 1).filter_map(before_colon);
+    segments.find_map(|segment| {
+        let untagged = segment.trim_end_matches(|c: char| c.is_ascii_digit() || "[]() ".contains(c));
+        let word = untagged.rsplit(|c: char| !c.is_alphabetic()).next()?;
+        // After other words, `I` or `R` is more likely part of the subject.
+        let follows_words = untagged.strip_suffix(word)?.trim_end().ends_with(char::is_alphabetic);
+        if follows_words && word.len() == 1 {
+            return None;
+        }
+        let lists = [(REPLY_PREFIXES, Prefix::Reply), (FORWARD_PREFIXES, Prefix::Forward)];
+        lists.into_iter().find(|(list, _)| is_one_of(word, list)).map(|(_, prefix)| prefix)
+    })
 }
 
 pub(super) fn is_reply_subject(subject: &str) -> bool {
-    is_one_of(subject_prefix(subject), REPLY_PREFIXES)
+    subject_prefix(subject) == Some(Prefix::Reply)
 }
 
 pub(super) fn is_forward_subject(subject: &str) -> bool {
-    is_one_of(subject_prefix(subject), FORWARD_PREFIXES)
+    subject_prefix(subject)
+        .map_or_else(|| subject.to_lowercase().ends_with("(fwd)"), |prefix| prefix == Prefix::Forward)
 }
 
 pub(super) fn is_forward_mark(line: &str) -> bool {

@@ -1,6 +1,7 @@
 //! The visible text with its line breaks, lists and quotes, which is all that `html2text` is given. So it meets no
 //! style, no table and no deep nesting.
 
+use super::marks::Marks;
 use crate::limits::{MAX_INDENT, MAX_TEXT_BYTES};
 use crate::notes::{Budget, Notes, Problem};
 
@@ -19,14 +20,15 @@ pub(super) enum Piece {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Container {
     Quote,
-    /// With the first number, if its items have numbers.
-    List(Option<i32>),
-    Item,
+    List,
+    /// With its mark's place in [`Outline::marks`].
+    Item(usize),
 }
 
 #[derive(Default)]
 pub(super) struct Outline {
     pub pieces: Vec<Piece>,
+    pub marks: Vec<String>,
     /// Open containers, and whether each has been written: one without text never is.
     containers: Vec<(Container, bool)>,
     line_ends: usize,
@@ -99,8 +101,8 @@ impl Outline {
     /// Whether it was opened, and so must be closed.
     pub fn open(&mut self, container: Container) -> bool {
         let fits = match container {
-            Container::Item => matches!(self.containers.last(), Some((Container::List(_), _))),
-            _ => self.containers.iter().filter(|open| open.0 != Container::Item).count() < MAX_INDENT,
+            Container::Item(_) => matches!(self.containers.last(), Some((Container::List, _))),
+            _ => self.containers.iter().filter(|open| !matches!(open.0, Container::Item(_))).count() < MAX_INDENT,
         };
         if fits {
             self.containers.push((container, false));
@@ -112,8 +114,7 @@ impl Outline {
         // An item is left open, so that stray text after it joins it: `html2text` drops text outside the items.
         let end = match self.containers.pop() {
             Some((Container::Quote, true)) => "</blockquote>",
-            Some((Container::List(None), true)) => "</ul>",
-            Some((Container::List(Some(_)), true)) => "</ol>",
+            Some((Container::List, true)) => "</ol>",
             _ => return,
         };
         self.pieces.push(Piece::Markup(end.into()));
@@ -121,11 +122,13 @@ impl Outline {
 
     fn write_containers(&mut self) {
         for at in 0..self.containers.len() {
-            let start = match self.containers[at..] {
-                [(Container::Quote, false), ..] => "<blockquote>".into(),
-                [(Container::Item, false), ..] => "<li>".into(),
-                [(Container::List(None), false), (Container::Item, _), ..] => "<ul>".into(),
-                [(Container::List(Some(first)), false), (Container::Item, _), ..] => format!("<ol start={first}>"),
+            let start = match self.containers[at] {
+                (Container::Quote, false) => "<blockquote>".into(),
+                (Container::Item(mark), false) => {
+                    // An item always follows its list.
+                    let has_earlier_item = std::mem::replace(&mut self.containers[at - 1].1, true);
+                    format!("{}<ol start={mark}><li>", if has_earlier_item { "</ol>" } else { "" })
+                }
                 _ => continue,
             };
             self.containers[at].1 = true;
@@ -148,8 +151,8 @@ impl Outline {
         }
         // Wider than any line, so that nothing is wrapped.
         let width = 64 * MAX_TEXT_BYTES;
-        let text =
-            html2text::config::plain_no_decorate().allow_width_overflow().string_from_read(html.as_bytes(), width);
+        let layout = html2text::config::with_decorator(Marks(&self.marks)).allow_width_overflow();
+        let text = layout.string_from_read(html.as_bytes(), width);
         text.inspect_err(|_| notes.report(Problem::HtmlTooComplex)).unwrap_or_default().replace(KEPT_SPACE, " ")
     }
 }

@@ -6,6 +6,7 @@ use super::boxes::{Geometry, is_far};
 use super::color::Rgba;
 use super::css::Declaration;
 use super::display::{Display, default_display, display, is_never_drawn};
+use super::lists::Numbering;
 use super::value::{DEFAULT_FONT_SIZE, SCREEN_WIDTH, Value};
 
 /// Pixels below which neither a letter nor a box can be read.
@@ -15,7 +16,8 @@ const MIN_OPACITY: f32 = 0.1;
 const MIN_CONTRAST: f32 = 0.075;
 
 const PROPERTIES: &str = "display visibility opacity filter font font-size color text-fill-color background \
-    background-color background-image background-clip text-indent white-space text-decoration text-decoration-line";
+    background-color background-image background-clip text-indent white-space text-decoration text-decoration-line \
+    list-style list-style-type";
 
 pub(super) fn bears_on_text(property: &str) -> bool {
     PROPERTIES.split(' ').chain(Geometry::PROPERTIES.split(' ')).any(|known| known == property)
@@ -32,6 +34,7 @@ pub(super) enum Spaces {
 pub(super) struct Style {
     pub display: Display,
     pub spaces: Spaces,
+    pub numbering: Numbering,
     pub is_struck: bool,
     pub has_no_gap_below: bool,
     pub has_width: bool,
@@ -72,6 +75,7 @@ impl Style {
     pub const PAGE: Self = Self {
         display: Display::Block,
         spaces: Spaces::Collapsed,
+        numbering: Numbering::Bullet,
         is_struck: false,
         has_no_gap_below: false,
         has_width: false,
@@ -150,7 +154,8 @@ impl Style {
     /// What a child has from this style, its tag and its attributes.
     fn defaults_for(&self, element: &Element) -> (Self, Own) {
         let tag = element.name();
-        let mut style = Self { display: default_display(element), ..*self };
+        let numbering = Numbering::of(element).unwrap_or(self.numbering);
+        let mut style = Self { display: default_display(element), numbering, ..*self };
         let color = |name| element.attr(name).and_then(Rgba::from_attribute);
         match tag {
             "a" if element.attr("href").is_some() => style.color = Rgba::LINK,
@@ -226,6 +231,9 @@ impl Style {
             }
             "text-decoration" | "text-decoration-line" => {
                 self.is_struck = parent.is_struck || values.iter().any(|value| value.is("line-through"));
+            }
+            "list-style" | "list-style-type" => {
+                self.numbering = values.iter().find_map(|value| Numbering::from_css(value.word()?))?;
             }
             _ => own.geometry.apply(name, values, self.font_size)?,
         }

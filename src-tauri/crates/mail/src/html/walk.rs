@@ -6,6 +6,8 @@ use scraper::{ElementRef, Html};
 
 use super::cascade::{Cascade, Reach};
 use super::display::Display;
+use super::links::{self, bare, target};
+use super::lists::Counter;
 use super::outline::{BLANK_LINE, Container, KEPT_SPACE, NEW_LINE, Outline};
 use super::style::{Spaces, Style};
 use super::table::Table;
@@ -18,6 +20,8 @@ pub(super) fn outline(document: &Html, notes: &mut Notes) -> Outline {
         notes,
         open: Vec::new(),
         tables: Vec::new(),
+        lists: Vec::new(),
+        base: links::base(document),
         label: String::new(),
         last_target: String::new(),
         words_at_last_link: 0,
@@ -46,6 +50,8 @@ struct Walk<'a> {
     outline: Outline,
     open: Vec<Open<'a>>,
     tables: Vec<Table>,
+    lists: Vec<Counter>,
+    base: Option<url::Url>,
     /// The words since the last link began.
     label: String,
     last_target: String,
@@ -79,7 +85,7 @@ impl<'a> Walk<'a> {
         let mut open = Open { element, style, reach, children_reach: 0, is_container: false, pieces, words, images };
         if style.takes_room() {
             self.edge(&open);
-            open.is_container = container(node, &style).is_some_and(|container| self.outline.open(container));
+            open.is_container = self.container(node, &style).is_some_and(|container| self.outline.open(container));
         }
         self.open.push(open);
         match element.name() {
@@ -103,6 +109,7 @@ impl<'a> Walk<'a> {
         match (open.element.name(), self.tables.last_mut()) {
             ("a", _) => self.link(&open),
             ("table", _) => drop(self.tables.pop()),
+            ("ul" | "menu" | "ol", _) => drop(self.lists.pop()),
             ("tr", Some(table)) => table.end_row(&mut self.outline),
             ("td" | "th", Some(table)) if open.style.display == Display::Cell => {
                 let is_spacer = open.style.has_width || self.images > open.images;
@@ -190,17 +197,22 @@ impl<'a> Walk<'a> {
             self.notes.hidden_dropped |= !alt.is_empty();
             return;
         }
+        // Mail draws emoji as images.
+        let is_emoji =
+            (1..=8).contains(&alt.chars().count()) && !alt.contains(|c: char| c.is_ascii() || c.is_alphanumeric());
+        if !is_emoji && !self.notes.names_images {
+            return;
+        }
         self.images += 1;
         if !alt.is_empty() {
-            // Mail draws emoji as images.
-            let is_emoji = alt.chars().count() <= 8 && !alt.contains(|c: char| c.is_ascii() || c.is_alphanumeric());
             self.words(&if is_emoji { alt } else { format!(" [image: {alt}] ") }, style);
         }
     }
 
     fn link(&mut self, open: &Open) {
         let has_words = self.words > open.words;
-        let Some(target) = open.element.attr("href").and_then(|href| target(&self.notes.visible(href))) else { return };
+        let href = open.element.attr("href").map(|href| self.notes.visible(href));
+        let Some(target) = href.and_then(|href| target(&href, self.base.as_ref())) else { return };
         if !has_words && self.images == open.images {
             return;
         }
@@ -214,18 +226,23 @@ impl<'a> Walk<'a> {
         }
         (self.last_target, self.words_at_last_link) = (target, self.words);
     }
-}
 
-fn container(node: ElementRef, style: &Style) -> Option<Container> {
-    let element = node.value();
-    match element.name() {
-        "ul" | "menu" => Some(Container::List(None)),
-        "ol" => Some(Container::List(Some(element.attr("start").and_then(|start| start.parse().ok()).unwrap_or(1)))),
-        "li" if style.display == Display::ListItem => Some(Container::Item),
-        "blockquote" if !is_indent(element) => Some(Container::Quote),
-        // Yahoo marks its quote only by this class.
-        "div" if element.classes().any(|class| class.ends_with("yahoo_quoted")) => Some(Container::Quote),
-        _ => None,
+    fn container(&mut self, node: ElementRef, style: &Style) -> Option<Container> {
+        let element = node.value();
+        match element.name() {
+            "ul" | "menu" | "ol" => {
+                self.lists.push(Counter::of(node));
+                Some(Container::List)
+            }
+            "li" if style.display == Display::ListItem => {
+                self.outline.marks.push(style.numbering.mark(self.lists.last_mut()?.number_of(element)));
+                Some(Container::Item(self.outline.marks.len() - 1))
+            }
+            "blockquote" if !is_indent(element) => Some(Container::Quote),
+            // Yahoo marks its quote only by this class.
+            "div" if element.classes().any(|class| class.ends_with("yahoo_quoted")) => Some(Container::Quote),
+            _ => None,
+        }
     }
 }
 
@@ -243,26 +260,4 @@ fn starts_with_digit(node: ElementRef) -> bool {
 /// Spacer cells hold a no-break space or a dot.
 fn has_content(text: &str) -> bool {
     text.contains(|c: char| !c.is_whitespace() && c != '.')
-}
-
-/// Where a link leads, if a mail program would follow it.
-fn target(href: &str) -> Option<String> {
-    let (scheme, _) = href.trim().split_once(':')?;
-    let is_scheme = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
-        && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
-    let is_refused =
-        ["javascript", "vbscript", "data", "cid", "about"].iter().any(|no| scheme.eq_ignore_ascii_case(no));
-    (is_scheme && !is_refused).then(|| {
-        href.trim()
-            .replace(['\t', '\n'], "")
-            .replace(char::is_whitespace, "%20")
-            .replace('<', "%3C")
-            .replace('>', "%3E")
-    })
-}
-
-/// An address without what people leave out when they write it.
-fn bare(address: &str) -> &str {
-    let schemes = ["https://", "http://", "mailto:", "tel:"];
-    schemes.iter().find_map(|scheme| address.strip_prefix(scheme)).unwrap_or(address).trim_end_matches('/')
 }

@@ -11,6 +11,7 @@ pub fn draft() -> Outgoing {
         text: "Paid".into(),
         in_reply_to: Some("b@example.org".into()),
         references: vec!["a@example.org".into(), "b@example.org".into()],
+        ..Outgoing::default()
     }
 }
 

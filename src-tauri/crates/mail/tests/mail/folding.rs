@@ -63,3 +63,13 @@ fn forwards_and_quotations_are_not_history() {
     assert_eq!(folded("Re: Terms", "Run this:\n> make\nand tell me."), None);
     assert_eq!(folded("Re: Bill", "On 3 May, Billing wrote:\n> only a quote"), None);
 }
+
+#[test]
+fn a_forward_is_kept_whatever_a_gateway_put_before_its_subject() {
+    let text = format!("See below.\n\n{OUTLOOK}");
+    for subject in ["EXT: FW: Leak", "[External] Fwd: Leak", "*** SPAM *** WG: Leak", "External Email: [list] FW: Leak"]
+    {
+        assert_eq!(folded(subject, &text), None, "{subject}");
+    }
+    assert!(folded("EXT: RE: FW: Leak", &text).is_some());
+}

@@ -56,3 +56,21 @@ fn data_tables_keep_their_columns() {
         "Seat | 14C\nGate | B2",
     );
 }
+
+#[test]
+fn numbers_and_link_targets_are_a_browsers() {
+    for (html, text) in [
+        ("<ol><li value=7>a<li>b</ol>", "7. a\n8. b"),
+        ("<ol start=' -1st'><li>a<li></li><li>b</ol>", "-1. a\n1. b"),
+        ("<ol reversed><li>a<li>b</ol>", "2. a\n1. b"),
+        ("<ol type=A start=27><li>a</ol>", "AA. a"),
+        ("<ol style='list-style-type:lower-roman' start=4><li>a</ol>", "iv. a"),
+        ("<ol><li hidden>a<li>b</ol>", "1. b"),
+        ("<base href='https://example.org/a/'><a href='../b c'>Go</a>", "Go <https://example.org/b%20c>"),
+        ("<a href=' HTTPS://exa\nmple.org\\b?c=1&amp;d'>Go</a>", "Go <https://example.org/b?c=1&d>"),
+        ("<a href='//example.org/b'>Go</a>", "Go <https://example.org/b>"),
+        ("<a href='java\tscript:run()'>Go</a>", "Go"),
+    ] {
+        assert_eq!(crate::read_one("", "text/html", html).text, text, "{html}");
+    }
+}

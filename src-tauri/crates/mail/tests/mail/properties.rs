@@ -40,7 +40,7 @@ proptest! {
         references in vec(text(AWKWARD, 3), 0..4),
     ) {
         let (from, in_reply_to) = (mailbox(&name, "owner@example.com"), references.last().cloned());
-        let draft = Outgoing { from, to, cc, subject, text: body, in_reply_to, references };
+        let draft = Outgoing { from, to, cc, subject, text: body, in_reply_to, references, ..Outgoing::default() };
         let raw = compose(&draft, "m4rk");
         prop_assert_eq!(differences(&draft, &raw), [""; 0], "{}", String::from_utf8_lossy(&raw));
         let changed = Outgoing { text: format!("{}!", draft.text), ..draft };

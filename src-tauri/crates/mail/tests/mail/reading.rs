@@ -15,7 +15,8 @@ fn nested_parts_give_the_html_and_every_inline_text() {
     assert_eq!(message.text, "rich\n\nfooter, with --b in it");
     let listed: Vec<_> = message.attachments.iter().map(|file| (&*file.name, &*file.media_type, file.size)).collect();
     assert_eq!(listed, [("logo.png", "image/png", 3), ("noname", "text/calendar", 5), ("café.txt", "text/plain", 4)]);
-    assert_eq!((message.problems, message.hidden_dropped), (vec![], false));
+    assert_eq!((message.problems.len(), message.hidden_dropped), (1, false));
+    assert_problem(&message, "invitation could not be read");
 }
 
 #[test]
@@ -126,4 +127,28 @@ fn headers_cannot_be_forged_or_hide_text() {
     assert_eq!(headers.from, [mailbox("Billing", "billing@exam\u{fffd}ple.org")]);
     assert!(read_parts(headers, &Part::default()).hidden_dropped);
     assert_eq!(read(b"Subject: a\r\nFr om: other@example.net\r\n\r\n").headers.from, []);
+}
+
+#[test]
+fn a_character_set_is_known_by_each_of_its_labels() {
+    for (labels, bytes, text) in [
+        (&["cp949", "MS949", "x-windows-949", "ks_c_5601-1987"][..], &b"\xc7\xd1\x8c\x63"[..], "한똠"),
+        (&["cp932", "x-sjis", "windows-31j"], b"\x93\xfa\x96\x7b", "日本"),
+        (&["cp936", "x-gbk"], b"\xd6\xd0", "中"),
+        (&["cp1251", "x-cp1251"], b"\xe4\xe0", "да"),
+    ] {
+        let escaped = |sign| bytes.iter().map(|byte| format!("{sign}{byte:02X}")).collect::<String>();
+        for label in labels {
+            let word = format!("=?{label}?Q?{}?=", escaped('='));
+            let head = format!(
+                "From: {word} <a@example.org>\r\nSubject: {word}\r\nContent-Type: text/plain; charset={label}\r\n\r\n"
+            );
+            let message = read(&[head.as_bytes(), bytes].concat());
+            let name = message.headers.from[0].name.as_deref().unwrap();
+            assert_eq!([&*message.text, &*message.headers.subject, name], [text; 3], "{label}");
+            let file = format!("Content-Disposition: attachment; filename*={label}''{}\r\n\r\nx", escaped('%'));
+            assert_eq!(read(multipart("mixed", "b", &[PLAIN, &file]).as_bytes()).attachments[0].name, text, "{label}");
+        }
+    }
+    assert_eq!(read(b"Subject: a*=cp949' =?cp949?\r\n\r\nx").headers.subject, "a*=cp949' =?cp949?");
 }
