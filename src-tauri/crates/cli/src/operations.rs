@@ -25,7 +25,7 @@ pub async fn run(action: Option<Action>, Context { home, output }: &Context) -> 
     }
 }
 
-fn describe(Operations { operations }: &Operations) -> String {
+fn describe(Operations { operations, set_aside }: &Operations) -> String {
     let rows = operations.iter().map(|it| {
         [
             it.operation.clone(),
@@ -37,7 +37,11 @@ fn describe(Operations { operations }: &Operations) -> String {
     });
     // A table would wrap a link.
     let hint = operations.first().map(|_| "For a receipt with its link: vestibule operations check ID".to_owned());
-    paragraphs([table_or("No writes yet.", ["ID", "WHEN", "STATUS", "AGENT", "WRITE"], rows), lines(hint)])
+    paragraphs([
+        table_or("No writes yet.", ["ID", "WHEN", "STATUS", "AGENT", "WRITE"], rows),
+        lines(hint),
+        lines(set_aside_warning(*set_aside)),
+    ])
 }
 
 pub fn receipt(operation: &Operation) -> String {

@@ -1,22 +1,29 @@
 //! The bearer API of the body that runs on this home.
 
 use crate::output::{Spinner, note};
-use reqwest::{Method, header::CONTENT_TYPE, redirect::Policy};
+use http_body_util::{BodyExt, Full, Limited};
+use hyper::body::Bytes;
+use hyper::client::conn::http1::{SendRequest, handshake};
+use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST};
+use hyper_util::rt::TokioIo;
+use std::net::SocketAddr;
 use std::time::Duration;
+use tokio::net::TcpStream;
 use tokio::sync::OnceCell;
 use url::Url;
-use vestibule_envelope::{Catcher, Home};
-use vestibule_protocol::{Accounts, Call, Code, Entered, Host, ListAccounts, Problem, Request, Result};
+use vestibule_envelope::{BearerFile, Catcher, HANDSHAKE_LIMIT, Home, MAX_REPLY_BYTES, PROOF_PATH, random_bytes};
+use vestibule_protocol::{Accounts, Call, Code, Host, ListAccounts, Problem, Request, Result};
 
 /// Replies that come sooner need no sign of life.
 const PATIENCE: Duration = Duration::from_millis(300);
 /// Longer than a dialog stays open and a write then takes.
 const REPLY_LIMIT: Duration = Duration::from_secs(600);
 
+type Connection = SendRequest<Full<Bytes>>;
+
 pub struct Operator {
-    http: reqwest::Client,
-    url: Url,
-    bearer: Entered,
+    address: SocketAddr,
+    file: BearerFile,
     not_running: Problem,
     accounts: OnceCell<Accounts>,
 }
@@ -30,12 +37,9 @@ impl Operator {
         let file = home
             .read_bearer_file()
             .map_err(|problem| if problem.error == Code::NotRunning { not_running.clone() } else { problem })?;
-        let on_loopback = Url::parse(&file.url).ok().filter(|url| Catcher::socket_of(url).is_some());
-        let url = on_loopback.ok_or_else(|| not_running.clone())?;
-        // A proxy or a redirect would carry the bearer off this machine.
-        let http = reqwest::Client::builder().no_proxy().redirect(Policy::none()).tls_certs_only([]);
-        let http = http.timeout(REPLY_LIMIT).build().map_err(|_| Code::Internal)?;
-        Ok(Self { http, url, bearer: file.bearer, not_running, accounts: OnceCell::new() })
+        let on_loopback = Url::parse(&file.url).ok().and_then(|url| Catcher::socket_of(&url));
+        let address = on_loopback.ok_or_else(|| not_running.clone())?;
+        Ok(Self { address, file, not_running, accounts: OnceCell::new() })
     }
 
     /// The accounts as they were when first asked for. No dialog guards them.
@@ -69,15 +73,16 @@ impl Operator {
     pub async fn call_quietly<C: Call>(&self, call: C) -> Result<C::Reply> {
         let request: Request = call.into();
         let route = request.route();
-        let method: Method = route.method.parse().map_err(|_| Code::Internal)?;
-        let url = self.url.join(route.path).map_err(|_| Code::Internal)?;
-        let mut builder = self.http.request(method.clone(), url).bearer_auth(self.bearer.expose());
-        if method == Method::POST {
-            builder = builder.header(CONTENT_TYPE, "application/json").body(http_body(&request)?);
-        }
-        let response = builder.send().await.map_err(|error| self.lost(&error))?;
-        let succeeded = response.status().is_success();
-        let bytes = response.bytes().await.map_err(|error| self.lost(&error))?;
+        let body = if route.method == "POST" { http_body(&request)? } else { Vec::new() };
+        let head =
+            hyper::Request::builder().method(route.method).uri(route.path).header(CONTENT_TYPE, "application/json");
+        let head = head.header(AUTHORIZATION, format!("Bearer {}", self.file.bearer.expose()));
+        let mut connection = self.connect().await?;
+        let answer = tokio::time::timeout(REPLY_LIMIT, self.exchange(&mut connection, head, body)).await;
+        let (succeeded, bytes) = answer.ok().flatten().ok_or_else(|| {
+            Code::NotRunning
+                .saying("Vestibule stopped before it answered. Start it again, and check whether this took effect.")
+        })?;
         let reply =
             if succeeded { serde_json::from_slice(&bytes).map(Ok) } else { serde_json::from_slice(&bytes).map(Err) };
         reply.unwrap_or_else(|_| {
@@ -86,12 +91,38 @@ impl Operator {
         })
     }
 
-    fn lost(&self, error: &reqwest::Error) -> Problem {
-        if error.is_connect() {
-            return self.not_running.clone();
-        }
-        Code::NotRunning
-            .saying("Vestibule stopped before it answered. Start it again, and check whether this took effect.")
+    /// A connection on which the body has proved itself. No secret is sent on any other.
+    async fn connect(&self) -> Result<Connection> {
+        let stream = TcpStream::connect(self.address).await.map_err(|_| self.not_running.clone())?;
+        let challenge = hex::encode(random_bytes::<32>()?);
+        let proving = async {
+            let (mut connection, driver) = handshake(TokioIo::new(stream)).await.ok()?;
+            tokio::spawn(driver);
+            let head = hyper::Request::get(format!("{PROOF_PATH}?challenge={challenge}"));
+            let (_, bytes) = self.exchange(&mut connection, head, Vec::new()).await?;
+            let reply: serde_json::Value = serde_json::from_slice(&bytes).ok()?;
+            (reply["proof"] == self.file.proof(&challenge)).then_some(connection)
+        };
+        tokio::time::timeout(HANDSHAKE_LIMIT * 2, proving).await.ok().flatten().ok_or_else(|| {
+            Code::NotRunning.saying(format!(
+                "The program at {} did not prove that it is this home's Vestibule, so nothing was sent to it. Start \
+                 Vestibule or, if it was updated while it ran, restart it.",
+                self.address
+            ))
+        })
+    }
+
+    /// Whether the reply is a success, and its body.
+    async fn exchange(
+        &self,
+        connection: &mut Connection,
+        head: hyper::http::request::Builder,
+        body: Vec<u8>,
+    ) -> Option<(bool, Bytes)> {
+        connection.ready().await.ok()?;
+        let request = head.header(HOST, self.address.to_string()).body(Full::from(body)).ok()?;
+        let (head, body) = connection.send_request(request).await.ok()?.into_parts();
+        Some((head.status.is_success(), Limited::new(body, MAX_REPLY_BYTES).collect().await.ok()?.to_bytes()))
     }
 }
 

@@ -5,14 +5,16 @@ use crate::{Broken, HANDSHAKE_LIMIT, Identity, Receiver, SecretKey, Sender, Wire
 use parking_lot::Mutex;
 use serde_json::Value;
 use std::collections::HashMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use tokio::sync::{mpsc, oneshot};
 use vestibule_protocol::{Call, Code, Event, Problem, Request, Result};
 use zeroize::Zeroizing;
 
 /// Ends when the connection does.
 pub type Events = mpsc::Receiver<Event>;
+/// Gets the id of the operation that a request waits for, as soon as the body has it.
+pub type OperationSlot = Arc<OnceLock<String>>;
 const QUEUED_EVENTS: usize = 1024;
 
 /// The connection closes when the last clone is dropped.
@@ -27,10 +29,15 @@ pub struct Client {
 struct Outgoing {
     id: u64,
     bytes: Zeroizing<Vec<u8>>,
-    reply: oneshot::Sender<Result<Value>>,
+    waiter: Waiter,
 }
 
-type Waiting = Mutex<HashMap<u64, oneshot::Sender<Result<Value>>>>;
+struct Waiter {
+    reply: oneshot::Sender<Result<Value>>,
+    operation: OperationSlot,
+}
+
+type Waiting = Mutex<HashMap<u64, Waiter>>;
 
 impl Client {
     pub async fn connect(wire: Wire, identity: &Identity) -> Result<(Self, Events)> {
@@ -74,13 +81,18 @@ impl Client {
     }
 
     pub async fn request(&self, request: Request) -> Result<Value> {
+        self.request_noting(request, &OperationSlot::default()).await
+    }
+
+    pub async fn request_noting(&self, request: Request, operation: &OperationSlot) -> Result<Value> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let bytes = serde_json::to_vec(&ToBody::Request { id, request }).map_err(|_| Code::Internal)?;
         if bytes.len() > MAX_REQUEST_BYTES {
             return Err(Code::TooLarge.into());
         }
         let (reply, replied) = oneshot::channel();
-        self.outbox.send(Outgoing { id, bytes: Zeroizing::new(bytes), reply }).await.map_err(|_| self.lost)?;
+        let waiter = Waiter { reply, operation: operation.clone() };
+        self.outbox.send(Outgoing { id, bytes: Zeroizing::new(bytes), waiter }).await.map_err(|_| self.lost)?;
         replied.await.map_err(|_| Problem::from(self.lost))?
     }
 }
@@ -96,8 +108,8 @@ async fn write(
     loop {
         tokio::select! {
             next = outgoing.recv() => {
-                let Outgoing { id, bytes, reply } = next.ok_or(Broken)?;
-                waiting.lock().insert(id, reply);
+                let Outgoing { id, bytes, waiter } = next.ok_or(Broken)?;
+                waiting.lock().insert(id, waiter);
                 sender.send_bytes(&bytes).await?;
             }
             _ = ping.tick(), if pings => sender.send(&ToBody::<()>::Ping).await?,
@@ -109,17 +121,25 @@ async fn read(mut receiver: Receiver, events: mpsc::Sender<Event>, waiting: &Wai
     loop {
         match receiver.receive::<FromBody>(MAX_REPLY_BYTES).await? {
             FromBody::Reply { id, result } => {
-                if let Some(reply) = waiting.lock().remove(&id) {
-                    let _ = reply.send(result);
+                if let Some(waiter) = waiting.lock().remove(&id) {
+                    let _ = waiter.reply.send(result);
                 }
             }
-            FromBody::Event(event) => {
+            FromBody::Event(event) => match serde_json::from_value(event) {
+                Ok(Event::Waiting { call, operation }) => {
+                    if let Some(waiter) = waiting.lock().get(&call) {
+                        waiter.operation.get_or_init(|| operation);
+                    }
+                }
                 // A listener this far behind has missed something; reconnecting makes it ask afresh.
-                let sent = serde_json::from_value(event).map(|event| events.try_send(event));
-                if let Ok(Err(mpsc::error::TrySendError::Full(_))) = sent {
-                    return Err(Broken);
+                Ok(event) => {
+                    if let Err(mpsc::error::TrySendError::Full(_)) = events.try_send(event) {
+                        return Err(Broken);
+                    }
                 }
-            }
+                // A newer body's.
+                Err(_) => {}
+            },
             FromBody::Pong => {}
         }
     }

@@ -12,10 +12,23 @@ use zeroize::Zeroizing;
 pub struct Home(PathBuf);
 
 /// `body.json`: the operator's way in, new at each start.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct BearerFile {
     pub url: String,
     pub bearer: Entered,
+}
+
+/// Where the body shows, to a caller that sends no secret yet, that it is the one that wrote `body.json`.
+pub const PROOF_PATH: &str = "/v1/proof";
+
+impl BearerFile {
+    /// After a crash the file stays, and any program may have taken its port. Only the body can give this.
+    pub fn proof(&self, challenge: &str) -> String {
+        hex::encode(crate::keyed_hash(
+            self.bearer.expose().as_bytes(),
+            format!("vestibule proof {challenge}").as_bytes(),
+        ))
+    }
 }
 
 /// `envelope.json`: where local agents connect. It holds no secret, so agents need not read `body.json`.

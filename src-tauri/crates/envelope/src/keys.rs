@@ -5,6 +5,13 @@ use sha2::{Digest, Sha256};
 use vestibule_protocol::{Code, Result};
 use zeroize::Zeroizing;
 
+/// HMAC-SHA256.
+pub fn keyed_hash(key: &[u8], message: &[u8]) -> [u8; 32] {
+    use hmac::{KeyInit, Mac};
+    let mac = hmac::Hmac::<sha2::Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
+    mac.chain_update(message).finalize().into_bytes().into()
+}
+
 pub fn random_bytes<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).map_err(|_| Code::Internal)?;

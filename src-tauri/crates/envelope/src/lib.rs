@@ -16,12 +16,12 @@ mod wire;
 
 pub use browser::{Sandbox, browser_address};
 pub use channel::{Broken, Receiver, Sender};
-pub use client::{Client, Events};
+pub use client::{Client, Events, OperationSlot};
 pub use frames::{FromBody, Hello, MAX_REPLY_BYTES, MAX_REQUEST_BYTES, SILENCE_LIMIT, ToBody, Welcome};
 pub use handshake::{Accepted, Claim, HANDSHAKE_LIMIT, accept};
-pub use home::{BearerFile, EnvelopeFile, Home, write_private};
+pub use home::{BearerFile, EnvelopeFile, Home, PROOF_PATH, write_private};
 pub use identity::Identity;
-pub use keys::{KeyPair, PublicKey, SecretKey, random_bytes};
+pub use keys::{KeyPair, PublicKey, SecretKey, keyed_hash, random_bytes};
 pub use link::{LinkId, PairingLink};
 pub use loopback::Catcher;
 pub use page::page;

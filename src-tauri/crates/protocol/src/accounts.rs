@@ -1,6 +1,6 @@
 //! Connected accounts, as the owner sees them.
 
-use crate::{Code, Entered, Grant, HeldSignIn, Problem, Result, StartGoogle, Timestamp, names};
+use crate::{Code, Entered, Grant, HeldSignIn, Operation, Problem, Result, StartGoogle, Timestamp, names};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -90,6 +90,17 @@ pub struct Accounts {
 }
 
 impl Accounts {
+    /// To be said before a disconnect that would end the search for a write.
+    pub fn unsettled_warning(&self, request: &Disconnect) -> Option<String> {
+        let is_meant = |row: &&Account| {
+            row.provider == request.provider && request.account.as_deref().is_none_or(|name| row.is_named(name.trim()))
+        };
+        let count: usize = self.accounts.iter().filter(is_meant).map(|row| row.unsettled).sum();
+        (count > 0).then(|| {
+            format!("Writes of this account that are not settled: {count}. A running one ends first. Vestibule can then no longer find out whether an unknown one was made.")
+        })
+    }
+
     /// The client that a sign-in will use: the one named, the one that issued the account's grant, or the only one.
     pub fn google_client_for(&self, start: &StartGoogle) -> Result<&GoogleClient> {
         let reconnecting = self
@@ -142,6 +153,9 @@ pub struct Account {
     pub options: AccountOptions,
     /// Connected after some agents were added, and the owner has not yet said which may use it.
     pub ask_agents: bool,
+    /// How many of its writes are running or `unknown`.
+    #[serde(default)]
+    pub unsettled: usize,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -149,6 +163,9 @@ pub struct Account {
 pub struct AccountOptions {
     /// Add the Gmail signature to drafts.
     pub signature: bool,
+    /// Leave it off replies. Gmail tells only the signature for new mail, and may have another for those.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unsigned_replies: bool,
     /// Quote the original in replies.
     pub quote: bool,
     /// Calendars to read beside the primary one.
@@ -184,12 +201,15 @@ pub struct Disconnect {
     pub forget: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Disconnected {
     pub revoked: bool,
     /// Where the owner must finish by hand.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub manage_url: Option<String>,
+    /// Writes that may or may not have been made. This is the last that is seen of them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unsettled: Vec<Operation>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -90,6 +90,7 @@ calls! {
     POST "/v1/activity" ListActivity -> Activity;
     GET "/v1/secrets" ListSecrets -> Inventory;
     POST "/v1/doctor" RunChecks -> Checks;
+    POST "/v1/doctor/live/reads" CheckLiveReads -> LiveReads;
     POST "/v1/doctor/live/start" StartLiveCheck -> Operation;
     POST "/v1/doctor/live/finish" FinishLiveCheck -> LiveReport;
     POST "/v1/answer" Answer -> Done;

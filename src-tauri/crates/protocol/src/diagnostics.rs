@@ -1,7 +1,8 @@
 //! What the body holds, and whether it works.
 
-use crate::{Operation, Problem};
+use crate::{Operation, Problem, Provider, SignInMethod};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Inventory {
@@ -49,14 +50,40 @@ impl Check {
     }
 }
 
-/// Asks for one draft to the owner's own address. It waits for approval like any other.
+/// The fields and types of a provider's answers, without their values, by the kind of request.
+pub type AnswerShapes = BTreeMap<String, serde_json::Value>;
+
+/// Reads a little of everything from each account, or from the named one. Writes nothing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct CheckLiveReads {
+    pub account: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LiveReads {
+    pub accounts: Vec<AccountReads>,
+}
+
+/// Only `account` says anything of whose it is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AccountReads {
+    pub provider: Provider,
+    pub account: String,
+    pub method: SignInMethod,
+    pub checks: Vec<Check>,
+    pub shapes: AnswerShapes,
+}
+
+/// Asks for one draft to the owner's own address, or for one issue in `project`. It waits for approval like any other.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct StartLiveCheck {
     pub account: Option<String>,
+    pub project: Option<String>,
 }
 
-/// Waits up to 45 seconds for that draft, then reports which assumptions about Gmail held.
+/// Waits up to 45 seconds for that write, then reports which assumptions about its provider held.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FinishLiveCheck {
     pub operation: String,
@@ -65,6 +92,8 @@ pub struct FinishLiveCheck {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LiveReport {
     pub operation: Operation,
-    /// Empty until the draft is written.
+    /// Empty until it is written.
     pub checks: Vec<Check>,
+    #[serde(default)]
+    pub shapes: AnswerShapes,
 }

@@ -1,4 +1,4 @@
-//! What the body pushes to devices. Agents get no events.
+//! What the body pushes to devices. An agent hears only which operation its own call became.
 
 use crate::{Provider, Question, names};
 use serde::{Deserialize, Serialize};
@@ -38,6 +38,11 @@ pub enum Event {
     NeedsReconnect {
         provider: Provider,
         account: String,
+    },
+    /// The request `call` on this connection now waits for `operation`, which outlasts the connection.
+    Waiting {
+        call: u64,
+        operation: String,
     },
 }
 

@@ -22,12 +22,13 @@ names! {
 }
 
 impl Status {
+    /// A running write waits again if it could not be begun, for a cause that will pass or that the owner can mend.
     pub const fn can_become(self, next: Self) -> bool {
         use Status::*;
         matches!(
             (self, next),
             (Pending, Denied | Expired | Withdrawn | Running)
-                | (Running, Confirmed | Differs | Failed | Unknown)
+                | (Running, Confirmed | Differs | Failed | Unknown | Pending)
                 | (Unknown, Confirmed | Differs | Dismissed)
         )
     }
@@ -150,6 +151,21 @@ pub struct Operation {
 pub struct Operations {
     /// All that are running or unknown, and the latest that ended; newest first.
     pub operations: Vec<Operation>,
+    /// Open ones whose records were damaged, and are not in any list.
+    #[serde(default)]
+    pub set_aside: usize,
+}
+
+/// What to tell the owner of [`Operations::set_aside`].
+pub fn set_aside_warning(count: usize) -> Option<String> {
+    let advice = "It may or may not have been written, so check at the provider before you approve one like it.";
+    match count {
+        0 => None,
+        1 => Some(format!("The record of one unfinished request was damaged, and is set aside. {advice}")),
+        _ => Some(format!(
+            "The records of {count} unfinished requests were damaged, and are set aside. For each: {advice}"
+        )),
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

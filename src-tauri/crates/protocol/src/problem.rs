@@ -71,12 +71,12 @@ codes! {
     NotConnected = "not_connected", 409, "No such account is connected. The owner can connect it under Accounts in Vestibule.";
     AccountAmbiguous = "account_ambiguous", 409, "Several accounts fit. Name one with `account`.";
     Reconnect = "reconnect", 409, "The provider no longer accepts this sign-in. The owner must choose Reconnect under Accounts in Vestibule.";
-    TestingExpired = "testing_expired", 409, "Google ended this sign-in after 7 days because the Cloud project is in Testing. The owner must publish the app in Google's console, then choose Reconnect in Vestibule.";
+    TestingExpired = "testing_expired", 409, "Google ended this sign-in after 7 days because the Cloud project is in Testing. The owner must choose Reconnect under Accounts in Vestibule. Publishing the app ends that limit, and the account's card says how.";
     ClientDeleted = "client_deleted", 409, "The OAuth client was deleted. The owner must restore it in Google's console (possible for 30 days), or import a new client and reconnect with it.";
     ClientRejected = "client_rejected", 409, "The provider rejects the OAuth client's id or secret. The owner must import or set the client again, with a current secret.";
     AdminBlocked = "admin_blocked", 403, "The organisation's administrator blocks this app. The owner must ask them to allow it, or use another account.";
     OrganisationOnly = "organisation_only", 403, "This client is Internal and takes only its organisation's accounts. Use an account there, or import an External client.";
-    ScopeMissing = "scope_missing", 403, "The account was connected without that permission. The owner must choose Reconnect in Vestibule and allow it.";
+    ScopeMissing = "scope_missing", 403, "The account was connected without that permission. The owner must add it under Accounts in Vestibule: for Google with \"Add jobs\" on the account's card, and otherwise with Reconnect.";
     ApiDisabled = "api_disabled", 409, "This API is switched off in the Cloud project. The owner must enable it in Google's console; it can take a few minutes.";
     NoMailbox = "no_mailbox", 409, "This Google account has no Gmail mailbox. Use another account for mail.";
     QuotaSpent = "quota_spent", 429, "The account's quota at the provider is spent for now. Try again later.";
@@ -110,18 +110,31 @@ pub struct Problem {
     /// Seconds after which another try can work.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub retry_after: Option<u64>,
+    /// The write that the call had asked for when it failed. It goes on without the call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub operation: Option<String>,
 }
 
 impl Code {
     /// The problem in more exact words than the code's advice. They too must give the next step.
     pub fn saying(self, message: impl Into<String>) -> Problem {
-        Problem { error: self, message: message.into(), link: None, retry_after: None }
+        Problem { error: self, message: message.into(), link: None, retry_after: None, operation: None }
     }
 }
 
 impl Problem {
     pub fn with_link(self, link: impl Into<String>) -> Self {
         Self { link: Some(link.into()), ..self }
+    }
+
+    /// The same code and wait, in other words.
+    pub fn reworded(&self, message: impl Into<String>) -> Self {
+        self.retry_after.into_iter().fold(self.error.saying(message), Self::with_retry_after)
+    }
+
+    /// Whether the same request may work later, with nobody doing anything.
+    pub const fn is_passing(&self) -> bool {
+        matches!(self.error, Code::QuotaSpent | Code::RateLimited | Code::ProviderUnavailable)
     }
 
     pub fn with_retry_after(self, seconds: u64) -> Self {

@@ -19,6 +19,12 @@ pub struct Question {
     pub text: String,
 }
 
+impl Question {
+    pub fn add(&mut self, paragraph: Option<String>) {
+        self.text.extend(paragraph.map(|paragraph| format!("\n\n{paragraph}")));
+    }
+}
+
 impl Request {
     pub fn agent_may(&self) -> bool {
         matches!(self, Self::Tool(_))
@@ -70,6 +76,7 @@ impl Request {
             | ListActivity(_)
             | ListSecrets(_)
             | RunChecks(_)
+            | CheckLiveReads(_)
             | StartLiveCheck(_)
             | FinishLiveCheck(_) => WindowRule::Free,
         }
@@ -116,7 +123,12 @@ impl Request {
             SetAccountOptions(it) => {
                 let (options, account) = (&it.options, shown(&it.account));
                 let state = |on| if on { "on" } else { "off" };
-                let (signature, quote) = (state(options.signature), state(options.quote));
+                let signature = if options.signature && options.unsigned_replies {
+                    "on new mail"
+                } else {
+                    state(options.signature)
+                };
+                let quote = state(options.quote);
                 let calendars = listed(&options.calendars, "none");
                 (
                     "Change",
@@ -153,8 +165,14 @@ impl Request {
             ListActivity(_) => allow("Show the activity log: what agents read and wrote."),
             ListSecrets(_) => allow("List which secrets Vestibule holds, without their values."),
             RunChecks(_) => allow("Check that each account's APIs answer."),
-            StartLiveCheck(_) => allow("Ask for a test draft to your own address."),
-            FinishLiveCheck(_) => allow("Report on the test draft."),
+            CheckLiveReads(_) => {
+                allow("Read a little from each account, and report on the answers without their content.")
+            }
+            StartLiveCheck(it) => match &it.project {
+                Some(project) => allow(&format!("Ask for a test issue in {}.", shown(project))),
+                None => allow("Ask for a test draft to your own address."),
+            },
+            FinishLiveCheck(_) => allow("Report on the test write."),
             Answer(_) => allow("Answer a dialog."),
             Tool(_) => allow("Call an agent's tool."),
         };

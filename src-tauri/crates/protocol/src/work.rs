@@ -16,6 +16,36 @@ names! {
 }
 
 names! {
+    #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
+    StatusFilter {
+        Open = "open",
+        Todo = "todo",
+        InProgress = "in_progress",
+        InReview = "in_review",
+        Closed = "closed",
+        Done = "done",
+        Canceled = "canceled",
+        All = "all",
+    }
+}
+
+impl StatusFilter {
+    pub const fn statuses(self) -> &'static [WorkStatus] {
+        use WorkStatus::*;
+        match self {
+            Self::Open => &[Todo, InProgress, InReview],
+            Self::Todo => &[Todo],
+            Self::InProgress => &[InProgress],
+            Self::InReview => &[InReview],
+            Self::Closed => &[Done, Canceled],
+            Self::Done => &[Done],
+            Self::Canceled => &[Canceled],
+            Self::All => WorkStatus::ALL,
+        }
+    }
+}
+
+names! {
     WorkAction {
         Create = "create",
         Update = "update",

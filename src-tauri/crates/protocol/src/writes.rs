@@ -19,6 +19,20 @@ pub struct DraftWrite {
     /// With the signature and the quoted original, where the account has them on.
     pub body: String,
     pub reply: Option<ReplyBinding>,
+    // These two are left out when absent, so that a request from before they existed keeps its digest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub signature: Option<Signature>,
+    /// Where the owner's Gmail settings send answers to `from`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reply_to: Option<Mailbox>,
+}
+
+/// The owner's Gmail signature, which the draft's HTML has in place of its plain form.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Signature {
+    pub html: String,
+    /// The bytes of the body that are its plain form.
+    pub place: std::ops::Range<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,7 +74,10 @@ impl Write {
             Self::Draft(draft) => {
                 let mut rows = vec![("From", draft.from.to_string()), ("To", list_mailboxes(&draft.to))];
                 rows.extend((!draft.cc.is_empty()).then(|| ("Cc", list_mailboxes(&draft.cc))));
+                rows.extend(draft.reply_to.as_ref().map(|address| ("Reply-To", address.to_string())));
                 rows.push(("Subject", draft.subject.clone()));
+                let has_images = draft.signature.as_ref().is_some_and(|it| it.html.to_lowercase().contains("<img"));
+                rows.extend(has_images.then(|| ("Signature", "Yours from Gmail, with its images".to_owned())));
                 rows
             }
             Self::Work(work) => {

@@ -72,6 +72,9 @@ pub struct OptionChanges {
     /// Add the Gmail signature to drafts
     #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     signature: Option<bool>,
+    /// Add it to replies too; Gmail tells only the one for new mail
+    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    sign_replies: Option<bool>,
     /// Quote the original in replies
     #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     quote: Option<bool>,
@@ -98,7 +101,9 @@ pub async fn run(action: Option<Action>, context: &Context) -> Exit {
         }
         Action::Disconnect { provider, account, forget } => {
             note(disconnect_warning(provider));
-            let disconnected = operator.call(Disconnect { provider, account, forget }).await;
+            let request = Disconnect { provider, account, forget };
+            operator.accounts().await?.unsettled_warning(&request).into_iter().for_each(note);
+            let disconnected = operator.call(request).await;
             output.show(&disconnected.map_err(offer_to_forget)?, status::disconnected)
         }
         Action::Options(changes) => output.show(&change_options(changes, &operator).await?, status::options),
@@ -140,7 +145,7 @@ fn read_client_file(path: &Path) -> Result<Entered<Vec<u8>>> {
 }
 
 async fn change_options(changes: OptionChanges, operator: &Operator) -> Result<Account> {
-    let OptionChanges { account: name, signature, quote, calendars } = changes;
+    let OptionChanges { account: name, signature, sign_replies, quote, calendars } = changes;
     let accounts = &operator.accounts().await?.accounts;
     let mut fitting = accounts
         .iter()
@@ -153,6 +158,7 @@ async fn change_options(changes: OptionChanges, operator: &Operator) -> Result<A
     let old = &row.options;
     let options = AccountOptions {
         signature: signature.unwrap_or(old.signature),
+        unsigned_replies: sign_replies.map_or(old.unsigned_replies, |on| !on),
         quote: quote.unwrap_or(old.quote),
         calendars: calendars.unwrap_or_else(|| old.calendars.clone()).into_iter().filter(|id| !id.is_empty()).collect(),
     };

@@ -59,11 +59,15 @@ pub fn disclosure<'a>(scopes: impl IntoIterator<Item = &'a Scope>) -> String {
 }
 
 pub fn disconnected(reply: &Disconnected) -> String {
-    match (reply.revoked, &reply.manage_url) {
+    let outcome = match (reply.revoked, &reply.manage_url) {
         (true, _) => "Disconnected, and its access is revoked.".to_owned(),
         (false, Some(page)) => format!("Disconnected here. To end its access, revoke it at {page}"),
         (false, None) => "Disconnected.".to_owned(),
-    }
+    };
+    let unsettled = reply.unsettled.iter().map(|write| {
+        fields([("May have been written", write.summary.clone()), ("Check at", or_dash(write.link.as_ref()))])
+    });
+    crate::text::paragraphs([outcome].into_iter().chain(unsettled))
 }
 
 pub fn options(account: &Account) -> String {
@@ -71,6 +75,7 @@ pub fn options(account: &Account) -> String {
     fields([
         ("Account", or_dash(account.account.as_ref())),
         ("Signature", state(account.options.signature)),
+        ("Also on replies", state(account.options.signature && !account.options.unsigned_replies)),
         ("Quote", state(account.options.quote)),
         ("More calendars", listed(&account.options.calendars, "none")),
     ])

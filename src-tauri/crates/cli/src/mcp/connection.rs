@@ -2,11 +2,14 @@
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use tokio::sync::Mutex;
-use vestibule_envelope::{Client, Home};
-use vestibule_protocol::{Code, Result, tools::Tool};
+use vestibule_envelope::{Client, Home, OperationSlot};
+use vestibule_protocol::tools::{OperationStatus, Tool};
+use vestibule_protocol::{Code, Problem, Result};
 
+/// Clients give up after a minute. The body answers sooner by itself, unless it or the way to it stalls.
+const CALL_LIMIT: Duration = Duration::from_secs(49);
 /// Well inside the time for which the body recognises a repeated write.
 const REPEAT_WITHIN: SignedDuration = SignedDuration::from_mins(5);
 
@@ -21,28 +24,66 @@ struct Attempt {
     outcome: Result<Client>,
 }
 
+struct Call {
+    tool: Tool,
+    operation: OperationSlot,
+    was_sent: bool,
+}
+
+impl Call {
+    /// A write goes on without its call, so "try again" would be bad advice.
+    fn explain(&self, lost: Problem) -> Problem {
+        let cause = match lost.error {
+            Code::NotRunning => "Vestibule stopped during this call. Ask the owner to start it.",
+            _ => "The connection to Vestibule ended or stalled during this call.",
+        };
+        let advice = match self.operation.get() {
+            Some(id) => format!(
+                "The request is kept as operation {id}, and may have been written. Do not ask again: \
+                 call operation_status with that operation."
+            ),
+            None if self.tool.writes() => "The request may have been taken. Before asking again, call \
+                operation_status without `operation` to see."
+                .to_owned(),
+            None => return lost,
+        };
+        Problem { operation: self.operation.get().cloned(), ..lost.error.saying(format!("{cause} {advice}")) }
+    }
+}
+
+fn is_lost(problem: &Problem) -> bool {
+    matches!(problem.error, Code::NotRunning | Code::Unreachable)
+}
+
 impl Connection {
     pub fn new(home: Home, agent: String) -> Self {
         Self { home, agent, latest: Mutex::default() }
     }
 
     pub async fn call(&self, tool: Tool) -> Result<Value> {
+        let mut call = Call { tool, operation: OperationSlot::default(), was_sent: false };
+        let outcome = tokio::time::timeout(CALL_LIMIT, self.send(&mut call)).await.unwrap_or_else(|_| {
+            Err(Code::Unreachable.saying("Vestibule did not answer in time. If this lasts, ask the owner to check it."))
+        });
+        outcome.map_err(|problem| if call.was_sent && is_lost(&problem) { call.explain(problem) } else { problem })
+    }
+
+    async fn send(&self, call: &mut Call) -> Result<Value> {
         let client = self.client().await?;
         let sent = Timestamp::now();
-        match client.request(tool.clone().into()).await {
-            // A connection can die unnoticed, as in sleep. Repeating is safe: a write tool only asks, and the body
-            // takes an equal request for the same operation, though not for ever.
-            Err(problem) if matches!(problem.error, Code::NotRunning | Code::Unreachable) => {
-                if Timestamp::now().duration_since(sent) > REPEAT_WITHIN {
-                    return Err(problem.error.saying(
-                        "The connection ended during this call. If it was a write, look for it with \
-                         operation_status before asking again.",
-                    ));
-                }
-                self.client().await?.request(tool.into()).await
-            }
-            outcome => outcome,
-        }
+        call.was_sent = true;
+        let problem = match client.request_noting(call.tool.clone().into(), &call.operation).await {
+            Err(problem) if is_lost(&problem) => problem,
+            outcome => return outcome,
+        };
+        // A connection can die unnoticed, as in sleep. Repeating a call is safe: a write tool only asks, and the body
+        // takes an equal request for the same operation, though not for ever.
+        let again = match call.operation.get() {
+            Some(id) => Tool::OperationStatus(OperationStatus { operation: Some(id.clone()) }),
+            None if Timestamp::now().duration_since(sent) <= REPEAT_WITHIN => call.tool.clone(),
+            None => return Err(problem),
+        };
+        self.client().await?.request_noting(again.into(), &call.operation).await
     }
 
     /// Calls that wait for the same attempt share its failure, instead of each timing out in turn.

@@ -1,33 +1,42 @@
 //! The tool list. It is the same for every agent and needs no body, and each byte of it costs a model's attention.
 
 use rmcp::model::ToolAnnotations;
-use schemars::{Schema, generate::SchemaSettings, transform::RecursiveTransform};
+use schemars::{Schema, generate::SchemaSettings, transform::RecursiveTransform, transform::Transform};
 use serde_json::{Value, json};
 use vestibule_protocol::tools::{Listing, Tool};
 
 pub fn tools() -> Vec<rmcp::model::Tool> {
     let settings = SchemaSettings::default().with(|settings| settings.meta_schema = None);
-    let mut generator = settings.with_transform(RecursiveTransform(trim)).into_generator();
-    Tool::list(&mut generator).into_iter().map(describe).collect()
+    Tool::list(&mut settings.into_generator()).into_iter().map(describe).collect()
 }
 
 fn describe(Listing { name, description, writes, mut schema }: Listing) -> rmcp::model::Tool {
+    // There an empty value erases, so a model that fills in every field needs null to leave one alone.
+    let overwrites = name == "work_update";
+    RecursiveTransform(drop_noise).transform(&mut schema);
+    if !overwrites {
+        RecursiveTransform(drop_null).transform(&mut schema);
+    }
     let mut schema = std::mem::take(schema.ensure_object());
     // Some models' APIs refuse an object schema without it.
     schema.entry("properties").or_insert(json!({}));
     let annotations = ToolAnnotations::new()
         .read_only(!writes)
-        .destructive(name == "work_update")
+        .destructive(overwrites)
         .idempotent(!writes)
         .open_world(!matches!(name, "accounts" | "operation_status"));
     rmcp::model::Tool::new(name, description, schema).with_annotations(annotations)
 }
 
-/// Drops what tells a model nothing. An optional argument is one that is not required; null is still accepted.
-fn trim(schema: &mut Schema) {
+/// Drops what tells a model nothing.
+fn drop_noise(schema: &mut Schema) {
     for keyword in ["title", "format", "minimum"] {
         schema.remove(keyword);
     }
+}
+
+/// An optional argument is one that is not required; null is still accepted.
+fn drop_null(schema: &mut Schema) {
     if let Some(Value::Array(types)) = schema.get("type")
         && let Some(real) = types.iter().find(|name| *name != "null").cloned()
     {

@@ -1,6 +1,11 @@
 //! The agents' tools and their arguments. The comments on fields are what a model reads.
 
-use crate::{Code, Grant, Result, WorkStatus, shorten};
+mod arguments;
+
+pub use arguments::UNREADABLE;
+
+use crate::{Code, Grant, Result, StatusFilter, WorkStatus};
+use arguments::Arguments;
 use serde::{Deserialize, Serialize};
 
 /// A tool as an MCP client lists it.
@@ -35,16 +40,19 @@ macro_rules! tools {
                 match self { $(Self::$tool(_) => $grant,)* }
             }
 
+            pub const fn writes(&self) -> bool {
+                matches!(self.grant(), Some(Grant::MailDraft | Grant::WorkWrite))
+            }
+
             /// Reads a model's call, with an error from which it can correct itself.
             pub fn parse(name: &str, arguments: serde_json::Value) -> Result<Self> {
-                let tool = match name {
-                    $($name => serde_json::from_value(arguments).map(Self::$tool),)*
-                    _ => return Err(Code::BadRequest.saying(format!("There is no such tool. Use one of: {}.", [$($name),*].join(", ")))),
-                };
-                tool.map_err(|error| {
-                    let error = shorten(&error.to_string(), 400);
-                    Code::BadRequest.saying(format!("The arguments do not fit {name}: {error}. Correct them and call again."))
-                })
+                match name {
+                    $($name => {
+                        let _given = &mut Arguments::sort($name, &[$(stringify!($field)),*], arguments)?;
+                        Ok(Self::$tool($tool { $($field: _given.take(stringify!($field))?,)* }))
+                    })*
+                    _ => Err(Code::BadRequest.saying(format!("There is no such tool. Use one of: {}.", [$($name),*].join(", ")))),
+                }
             }
 
             #[cfg(feature = "schema")]
@@ -52,7 +60,7 @@ macro_rules! tools {
                 vec![$(Listing {
                     name: $name,
                     description: $description,
-                    writes: matches!($grant, Some(Grant::MailDraft | Grant::WorkWrite)),
+                    writes: Self::$tool($tool::default()).writes(),
                     schema: generator.root_schema_for::<$tool>(),
                 },)*]
             }
@@ -66,7 +74,7 @@ tools! {
     Accounts {}
 
     "mail_search", Some(Grant::MailRead),
-    "Search Gmail, newest first: sender, recipients, subject, date, snippet, unread mark and labels of each message. Covers all accounts unless one is named. Cannot archive, label or delete.",
+    "Search Gmail, newest first: sender, recipients, subject, date, snippet, unread mark and labels of each message. Covers all accounts unless one is named. Spam and trash need `in:anywhere`. Cannot archive, label or delete.",
     MailSearch {
         /// Gmail syntax, e.g. `in:inbox is:unread newer_than:1d`
         query: Option<String>,
@@ -161,7 +169,7 @@ tools! {
     WorkList {
         /// github:OWNER/REPO or linear:TEAM
         project: Option<String>,
-        status: Option<WorkStatus>,
+        status: Option<StatusFilter>,
         /// A login or name, or `me`
         assignee: Option<String>,
         label: Option<String>,
@@ -175,7 +183,7 @@ tools! {
     "work_show", Some(Grant::WorkRead),
     "Read an issue with its comments. A long one continues with `cursor`.",
     WorkShow {
-        /// As work_list gives it
+        /// As work_list gives it, or its link
         id: String,
         project: Option<String>,
         account: Option<String>,
@@ -197,17 +205,17 @@ tools! {
     }
 
     "work_update", Some(Grant::WorkWrite),
-    "Ask the owner to approve changing an issue. Omitted fields stay. Cannot delete. Waits like work_create.",
+    "Ask the owner to approve changing an issue. A field that is null or omitted stays; an empty one is ERASED. Cannot delete. Waits like work_create.",
     WorkUpdate {
         id: String,
         project: Option<String>,
         title: Option<String>,
-        /// Replaces the whole description
+        /// Replaces the whole description; null keeps it
         body: Option<String>,
         status: Option<WorkStatus>,
-        /// Replaces all labels
+        /// Replaces all labels; null keeps them
         labels: Option<Vec<String>>,
-        /// A login or name, `me`, or empty for nobody
+        /// A login or name, `me`, or empty for nobody; null keeps it
         assignee: Option<String>,
         account: Option<String>,
     }

@@ -1,29 +1,27 @@
 //! `vestibule doctor`: what can be checked from here, then the body's own checks.
 
+mod live;
+
+use crate::Context;
 use crate::operator::Operator;
-use crate::output::{Exit, Spinner, note};
-use crate::text::{paragraphs, table_or};
-use crate::{Context, operations};
+use crate::output::Exit;
+use crate::text::table_or;
 use vestibule_body::Body;
 use vestibule_envelope::Home;
 use vestibule_protocol::*;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Ask for one draft to your own address, and report which assumptions about Gmail held
+    /// Try our assumptions on the real accounts: a few reads of each, and one Gmail draft to your own address
     #[arg(long)]
     live: bool,
-    /// The Google account for --live, when there are several
-    #[arg(long, requires = "live")]
-    account: Option<String>,
+    #[command(flatten)]
+    live_args: live::Args,
 }
 
-pub async fn run(Args { live, account }: Args, Context { home, output }: &Context) -> Exit {
+pub async fn run(Args { live, live_args }: Args, Context { home, output }: &Context) -> Exit {
     if live {
-        let report = live_check(&Operator::open(home)?, account).await?;
-        let held = report.operation.status == Status::Confirmed && report.checks.iter().all(|check| check.ok);
-        return output
-            .show_outcome(held, &report, |it| paragraphs([operations::receipt(&it.operation), describe(&it.checks)]));
+        return live::run(live_args, &Operator::open(home)?, *output).await;
     }
     let mut checks = vec![Check::of("Home", check_home(home))];
     match body_checks(home).await {
@@ -80,20 +78,5 @@ async fn check_scheme(scheme: &str) -> Result<String> {
     match String::from_utf8_lossy(&reply.stdout).trim() {
         handler if handler.to_lowercase().contains("vestibule") => Ok(format!("Opened by {handler}")),
         _ => Err(Code::Unconfigured.saying("They do not open Vestibule. Restart the app, which registers them.")),
-    }
-}
-
-async fn live_check(operator: &Operator, account: Option<String>) -> Result<LiveReport> {
-    let Operation { operation, account, .. } = operator.call(StartLiveCheck { account }).await?;
-    note(format!("A test draft to {account} waits for your approval."));
-    if !operator.on_desktop().await {
-        note(format!("Answer on a paired device, or run in another terminal: vestibule approvals approve {operation}"));
-    }
-    let _spinner = Spinner::start("Waiting for the draft");
-    loop {
-        let report = operator.call_quietly(FinishLiveCheck { operation: operation.clone() }).await?;
-        if !matches!(report.operation.status, Status::Pending | Status::Running) {
-            return Ok(report);
-        }
     }
 }
