@@ -147,6 +147,8 @@ fn on_event(shell: &Shell, body: &str, event: Event) {
         Event::Ask { id, question } => dialogs::change_queue(shell, |queue| queue.add_question(body, id, question)),
         Event::Answered { id } => dialogs::change_queue(shell, |queue| queue.remove_question(body, &id)),
         Event::Raise { approval } => dialogs::change_queue(shell, |queue| queue.raise(body, &approval)),
+        // Only an agent's calls wait for an operation.
+        Event::Waiting { .. } => {}
         Event::NeedsReconnect { provider, account } => {
             let place = remote_name(shell, body).map(|name| format!(" on {name}")).unwrap_or_default();
             let account = reveal_line(&account);

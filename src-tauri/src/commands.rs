@@ -48,8 +48,11 @@ async fn forward(shell: &'static Shell, body: &str, request: Request) -> Result<
         WindowRule::Free if !adds_calendar(shell, body, &request).await? => {}
         WindowRule::Free | WindowRule::NativeYes => {
             // No dialog for what could not be done.
-            bodies::client(shell, body)?;
-            dialogs::confirm(shell, body, request.question()).await?;
+            let (client, mut question) = (bodies::client(shell, body)?, request.question());
+            if let Request::Disconnect(disconnect) = &request {
+                question.add(client.call(ListAccounts {}).await?.unsettled_warning(disconnect));
+            }
+            dialogs::confirm(shell, body, question).await?;
         }
         WindowRule::Never => {
             return Err(Code::Forbidden.saying("The page may not do that. Only Vestibule's dialog can."));

@@ -154,6 +154,8 @@ pub mod tests {
                 subject: subject.into(),
                 body: body.into(),
                 reply: None,
+                signature: None,
+                reply_to: None,
             }),
             warnings: vec![],
             source: None,

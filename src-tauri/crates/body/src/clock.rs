@@ -6,17 +6,23 @@ use std::time::{Duration, Instant};
 /// The wall clock counts sleep but can be set back; the steady one cannot, but may stand still in sleep.
 #[derive(Clone, Copy, Debug)]
 pub struct Deadline {
-    pub wall: Timestamp,
+    wall: Timestamp,
     steady: Instant,
 }
 
 impl Deadline {
     pub fn after(seconds: u32) -> Self {
-        Self { wall: from_now(seconds.into()), steady: Instant::now() + Duration::from_secs(seconds.into()) }
+        let wall = plus(Timestamp::now(), SignedDuration::from_secs(seconds.into()));
+        Self { wall, steady: Instant::now() + Duration::from_secs(seconds.into()) }
     }
 
     pub fn passed(self) -> bool {
-        Timestamp::now() >= self.wall || Instant::now() >= self.steady
+        self.left().is_zero()
+    }
+
+    pub fn left(self) -> Duration {
+        let by_wall = Duration::try_from(self.wall.duration_since(Timestamp::now())).unwrap_or_default();
+        by_wall.min(self.steady.saturating_duration_since(Instant::now()))
     }
 }
 

@@ -1,21 +1,25 @@
 //! The parts of a running body, and its life from start to stop.
 
 use crate::access::{Pairings, Presence, Questions};
-use crate::custody::{Refreshes, Transport};
+use crate::custody::{Refreshes, Traffic, Transport};
 use crate::ledger::Ledger;
 use crate::providers::Services;
 use crate::server::Lobby;
 use crate::sign_in::Flows;
 use crate::store::Store;
-use crate::{Options, accounts, activity, ledger};
+use crate::tools::work::RecentComments;
+use crate::{Options, access, accounts, activity, ledger, retention};
 use std::sync::Arc;
 use std::time::Duration;
-use tokio::sync::{Notify, RwLock, broadcast};
+use tokio::sync::{Notify, broadcast};
 use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
 use vestibule_envelope::PublicKey;
 use vestibule_protocol::{Event, Result, Topic};
 
 const STOP_GRACE: Duration = Duration::from_secs(5);
+/// For the answers to writes that have just ended to reach their callers.
+const LAST_ANSWERS: Duration = Duration::from_millis(200);
 const SAVE_AGAIN: Duration = Duration::from_secs(1);
 const MAX_OPEN_HANDSHAKES: usize = 128;
 
@@ -25,8 +29,10 @@ pub struct Core {
     pub store: Store,
     pub ledger: Ledger,
     pub transport: Transport,
+    pub traffic: Traffic,
     pub refreshes: Refreshes,
     pub services: Services,
+    pub comments: RecentComments,
     pub flows: Flows,
     pub pairings: Pairings,
     pub presence: Presence,
@@ -37,8 +43,8 @@ pub struct Core {
     /// Told when the disk would not take something that is held in memory meanwhile.
     pub unsaved: Notify,
     pub stopping: CancellationToken,
-    /// Held for reading by work whose result would be lost if the body stopped now.
-    pub unfinished: RwLock<()>,
+    /// Work whose result would be lost if the body stopped now. It is closed when the body begins to stop.
+    pub unfinished: TaskTracker,
 }
 
 impl Core {
@@ -50,8 +56,10 @@ impl Core {
             options,
             host_key,
             store,
+            traffic: Traffic::default(),
             refreshes: Refreshes::default(),
             services: Services::default(),
+            comments: RecentComments::default(),
             flows: Flows::default(),
             pairings: Pairings::default(),
             presence: Presence::default(),
@@ -61,8 +69,14 @@ impl Core {
             activity_added: Notify::new(),
             unsaved: Notify::new(),
             stopping: CancellationToken::new(),
-            unfinished: RwLock::new(()),
+            unfinished: TaskTracker::new(),
         })
+    }
+
+    /// Puts right what the last run, a full disk or a restore left behind.
+    pub fn recovered(self) -> Result<Self> {
+        access::apply_unsaved_revocations(&self);
+        ledger::recover_at_start(&self).map(|()| self)
     }
 
     pub fn emit(&self, event: Event) {
@@ -83,6 +97,7 @@ impl Core {
 
     pub fn start_upkeep(self: &Arc<Self>) {
         ledger::start_upkeep(self);
+        self.spawn(retention::keep_erasing(self.clone()));
         self.spawn(activity::announce(self.clone()));
         self.spawn(accounts::announce_lapses(self.clone()));
         self.spawn(self.clone().keep_saving());
@@ -98,15 +113,22 @@ impl Core {
     }
 
     fn save_unsaved(&self) -> bool {
-        self.refreshes.save_unsaved(self) & ledger::save_unsaved(self)
+        self.refreshes.save_unsaved(self) & ledger::save_unsaved(self) & access::save_unsaved_revocations(self)
     }
 
     pub async fn stop(&self) {
+        self.unfinished.close();
+        let grace = tokio::time::Instant::now() + STOP_GRACE;
+        if !self.unfinished.is_empty() {
+            let _ = tokio::time::timeout_at(grace, self.unfinished.wait()).await;
+            tokio::time::sleep(LAST_ANSWERS).await;
+        }
         self.stopping.cancel();
         // A file left behind only names a port that no longer answers.
         let _ = std::fs::remove_file(self.options.home.bearer_file());
         let _ = std::fs::remove_file(self.options.home.envelope_file());
-        let _ = tokio::time::timeout(STOP_GRACE, self.unfinished.write()).await;
+        // A refresh may have begun meanwhile.
+        let _ = tokio::time::timeout_at(grace, self.unfinished.wait()).await;
         self.save_unsaved();
         self.store.close();
     }

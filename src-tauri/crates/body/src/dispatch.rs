@@ -22,7 +22,7 @@ pub fn parse(request: Value) -> Result<Request> {
     })
 }
 
-pub async fn handle(core: Arc<Core>, caller: Caller, request: Request) -> Result<Value> {
+pub async fn handle(core: Arc<Core>, caller: Caller, request: Request, on_waiting: tools::OnWaiting) -> Result<Value> {
     access::admit(&core, &caller, &request).await?;
     if let (true, Request::Decide(decide @ protocol::Decide { approve: true, .. })) =
         (caller.needs_native_yes(&core), &request)
@@ -35,7 +35,7 @@ pub async fn handle(core: Arc<Core>, caller: Caller, request: Request) -> Result
         let _turn = turn;
         let change = describe_change(&request);
         let action = request.route().call;
-        let reply = serve(&core, &caller, request).await?;
+        let reply = serve(&core, &caller, request, &on_waiting).await?;
         if let Some(summary) = change {
             // The change is made; a full disk must not report it as failed.
             let _ = activity::record(
@@ -54,11 +54,11 @@ fn reply<C: Call>(reply: C::Reply) -> Result<Value> {
     serde_json::to_value(reply).map_err(|_| Code::Internal.into())
 }
 
-async fn serve(core: &Arc<Core>, caller: &Caller, request: Request) -> Result<Value> {
+async fn serve(core: &Arc<Core>, caller: &Caller, request: Request, on_waiting: &tools::OnWaiting) -> Result<Value> {
     // Each arm's value must have the type that the protocol declares for that request.
     macro_rules! arms {
         ($($name:ident($pattern:pat) => $value:expr,)*) => {
-            match request { $(Request::$name($pattern) => reply::<protocol::$name>($value),)* Request::Tool(tool) => tools::call(core, caller, tool).await }
+            match request { $(Request::$name($pattern) => reply::<protocol::$name>($value),)* Request::Tool(tool) => tools::call(core, caller, tool, on_waiting).await }
         };
     }
     let done = |()| Done {};
@@ -98,8 +98,9 @@ async fn serve(core: &Arc<Core>, caller: &Caller, request: Request) -> Result<Va
         ListActivity(it) => activity::list(core, it).await?,
         ListSecrets(_) => inventory::list(core),
         RunChecks(_) => doctor::run_checks(core).await,
-        StartLiveCheck(it) => google::start_live_check(core, &it).await?,
-        FinishLiveCheck(it) => google::finish_live_check(core, &it.operation).await?,
+        CheckLiveReads(it) => doctor::check_live_reads(core, &it).await?,
+        StartLiveCheck(it) => doctor::start_live_check(core, &it).await?,
+        FinishLiveCheck(it) => doctor::finish_live_check(core, &it.operation).await?,
         Answer(it) => core.questions.answer(&it).map(done)?,
     }
 }

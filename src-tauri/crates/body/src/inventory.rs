@@ -80,8 +80,17 @@ fn files(core: &Core) -> Vec<HomeFile> {
         file(home.bearer_file(), "The operator bearer, new at each start", true, false),
         file(home.path().join(SETTINGS_FILE), "Public OAuth client ids", false, true),
         file(home.envelope_file(), "The port at which local agents connect", false, false),
-        file(home.path().join(LOCK_FILE), "Nothing; it keeps a second body out", false, false),
+        file(
+            home.path().join(LOCK_FILE),
+            "Nothing; it keeps a second body out, and its time tells a restored home",
+            false,
+            false,
+        ),
     ];
+    let revocations = crate::access::unsaved_revocations(core).into_iter();
+    files.extend(
+        revocations.map(|(_, path)| file(path, "Nothing; it names a key that was revoked on a full disk", false, true)),
+    );
     if let KeySource::File(path) = &core.store.key_source {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
         files.push(file(path, "The device key. Back it up apart from the store", true, true));

@@ -17,7 +17,9 @@ mod fuzz;
 mod ids;
 mod inventory;
 mod ledger;
+mod load;
 mod providers;
+mod retention;
 mod server;
 mod settings;
 mod sign_in;
@@ -54,7 +56,7 @@ impl Body {
         let host_keys = KeyPair::generate()?;
         let host_key = host_keys.public;
         // The keyring blocks, and may wait for an unlock prompt.
-        let opening = tokio::task::spawn_blocking(move || Core::open(options, host_key));
+        let opening = tokio::task::spawn_blocking(move || Core::open(options, host_key).and_then(Core::recovered));
         let core = Arc::new(opening.await.map_err(|_| Code::Internal)??);
         let addresses = server::start(&core).await.inspect_err(|_| core.stopping.cancel())?;
         core.start_upkeep();

@@ -14,14 +14,24 @@ pub struct OptionsProps {
 pub fn Options(OptionsProps { account }: &OptionsProps) -> Html {
     let (app, action) = (use_app(), use_action());
     let signature = use_state(|| account.options.signature);
+    let signs_replies = use_state(|| !account.options.unsigned_replies);
     let quote = use_state(|| account.options.quote);
     let calendars = use_state(|| account.options.calendars.join("\n"));
-    let options = AccountOptions { signature: *signature, quote: *quote, calendars: typed_list(&calendars).collect() };
+    let options = AccountOptions {
+        signature: *signature,
+        unsigned_replies: !*signs_replies,
+        quote: *quote,
+        calendars: typed_list(&calendars).collect(),
+    };
     let request = SetAccountOptions { account: account.id.clone().unwrap_or_default(), options };
     let content = html! {
         <>
             if account.capabilities.contains(&Grant::MailDraft) {
                 <Choice label="Add my Gmail signature to drafts" checked={*signature} onchange={store(&signature)} />
+                if *signature {
+                    <Choice label="Also to replies (Gmail tells only the one for new mail)" checked={*signs_replies}
+                        onchange={store(&signs_replies)} />
+                }
                 <Choice label="Quote the original in replies" checked={*quote} onchange={store(&quote)} />
             }
             if account.capabilities.contains(&Grant::CalendarRead) {

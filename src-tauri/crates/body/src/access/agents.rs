@@ -1,5 +1,6 @@
 //! The owner's changes to agents and devices. Each holds from the next call.
 
+use super::revocations::revoke_without_space;
 use super::{Allowed, Peer};
 use crate::accounts::choose;
 use crate::core::Core;
@@ -50,6 +51,10 @@ pub fn update_agent(core: &Core, request: &UpdateAgent, may_widen: bool) -> Resu
         }
         Ok(view(core, state, &peer, &allowed))
     })
+    .map_err(|problem| match problem.error {
+        Code::StorageFailed => problem.reworded(format!("{} Removing the agent works even so.", problem.message)),
+        _ => problem,
+    })
 }
 
 pub fn share_account(core: &Core, request: &ShareAccount) -> Result<()> {
@@ -73,22 +78,28 @@ pub fn remove_agent(core: &Core, name: &str) -> Result<()> {
 
 /// Takes the key away, and cuts its open connections.
 pub fn revoke(core: &Core, id: &str) -> Result<()> {
-    change(core, |state| {
-        let place = state.peers.iter().position(|peer| peer.id == id);
-        state.peers.remove(
-            place.ok_or_else(|| Code::NotFound.saying("No device has that id. See `vestibule devices list`."))?,
-        );
+    if core.store.state().peers.iter().all(|peer| peer.id != id) {
+        return Err(Code::NotFound.saying("No device has that id. See `vestibule devices list`."));
+    }
+    let stored = core.store.commit(|state| {
+        state.peers.retain(|peer| peer.id != id);
         Ok(())
-    })?;
+    });
+    let revoked = stored.or_else(|_| revoke_without_space(core, id));
     core.presence.cut_off(id);
-    Ok(())
+    announce_change(core);
+    revoked
 }
 
 fn change<T>(core: &Core, edit: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
     let value = core.store.commit(edit)?;
+    announce_change(core);
+    Ok(value)
+}
+
+fn announce_change(core: &Core) {
     ledger::withdraw_disallowed(core);
     core.changed(Topic::Agents);
-    Ok(value)
 }
 
 fn view(core: &Core, state: &State, peer: &Peer, allowed: &Allowed) -> Agent {

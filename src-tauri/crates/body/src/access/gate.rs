@@ -65,7 +65,11 @@ pub async fn admit(core: &Core, caller: &Caller, request: &Request) -> Result<()
         return Err(Code::Forbidden.into());
     }
     if caller.needs_native_yes(core) && !is_free(core, request) {
-        questions::ask(core, request.question()).await?;
+        let mut question = request.question();
+        if let Request::Disconnect(disconnect) = request {
+            question.add(crate::accounts::list(core).unsettled_warning(disconnect));
+        }
+        questions::ask(core, question).await?;
     }
     Ok(())
 }

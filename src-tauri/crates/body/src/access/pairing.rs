@@ -47,8 +47,11 @@ pub fn pair(core: &Core, caller: &Caller, request: &Pair) -> Result<Pairing> {
     };
     let link =
         PairingLink { url, body_key: state.keys.public, psk: offer.psk.clone(), for_agent: offer.agent.is_some() };
-    let pairing =
-        Pairing { link: link.expose(), fingerprint: state.keys.public.fingerprint(), expires: offer.deadline.wall };
+    let pairing = Pairing {
+        link: link.expose(),
+        fingerprint: state.keys.public.fingerprint(),
+        expires: clock::from_now(LINK_SECONDS.into()),
+    };
 
     let mut offers = core.pairings.0.lock();
     offers.retain(|_, offer| offer.stands(core));

@@ -52,6 +52,7 @@ impl Intent {
 pub struct Identified {
     pub subject: String,
     pub name: String,
+    pub person_name: Option<String>,
     pub scopes: Vec<String>,
     pub capabilities: BTreeSet<Grant>,
     /// When the provider will end the consent by itself.
@@ -120,6 +121,7 @@ fn store(state: &mut State, intent: &Intent, Consent { identified, credential }:
     state.generation += 1;
     let account = StoredAccount {
         name: if taken { format!("{} ({key})", identified.name) } else { identified.name },
+        person_name: identified.person_name,
         key,
         provider,
         subject: identified.subject,

@@ -8,4 +8,4 @@ mod status;
 pub use connect::{Consent, Identified, Intent, connect};
 pub use disconnect::disconnect;
 pub use record::{StoredAccount, choose};
-pub use status::{announce_lapses, gh_offered, list, needs_reconnect, report, set_options, view};
+pub use status::{announce_lapses, clear_rejection, gh_offered, list, needs_reconnect, report, set_options, view};

@@ -14,6 +14,9 @@ pub struct StoredAccount {
     /// The provider's lasting id. An address or login can change.
     pub subject: String,
     pub name: String,
+    /// What the person is called, where the provider says.
+    #[serde(default)]
+    pub person_name: Option<String>,
     pub scopes: Vec<String>,
     pub capabilities: BTreeSet<Grant>,
     pub since: Timestamp,
@@ -30,6 +33,22 @@ pub struct StoredAccount {
 impl StoredAccount {
     pub fn id(&self) -> String {
         format!("{}:{}", self.provider, self.name)
+    }
+
+    /// Reconnect asks Google only for what the account has, so the advice names the way to more.
+    pub fn check_capability(&self, grant: Grant) -> Result<()> {
+        if self.capabilities.contains(&grant) {
+            return Ok(());
+        }
+        let (name, job) = (&self.name, grant.title());
+        let way = match self.provider {
+            Provider::Google => format!(
+                "open \"Add jobs\" on its card under Accounts in Vestibule and tick \"{job}\", or run \
+                 `vestibule accounts connect google --account {name} --allow {grant}`"
+            ),
+            _ => "choose Reconnect under Accounts in Vestibule, and allow it".to_owned(),
+        };
+        Err(Code::ScopeMissing.saying(format!("{name} was connected without {grant}. The owner must {way}.")))
     }
 
     pub fn is_named(&self, name: &str) -> bool {

@@ -21,9 +21,10 @@ fn blocks(problem: &Problem) -> bool {
     matches!(problem.error, Code::ClientDeleted | Code::ClientRejected | Code::AdminBlocked | Code::OrganisationOnly)
 }
 
-/// Keeps a failed refresh's verdict on the consent. An outage is no verdict, and changes nothing.
+/// Keeps the provider's verdict on the consent. An outage is no verdict, and changes nothing.
 pub fn report(core: &Core, account: &StoredAccount, problem: &Problem) {
-    if !(needs_reconnect(problem) || blocks(problem)) || account.problem.as_ref() == Some(problem) {
+    let is_known = core.store.state().account(&account.key).is_ok_and(|now| now.problem.as_ref() == Some(problem));
+    if !(needs_reconnect(problem) || blocks(problem)) || is_known {
         return;
     }
     let kept = core.store.commit(|state| {
@@ -32,6 +33,23 @@ pub fn report(core: &Core, account: &StoredAccount, problem: &Problem) {
     });
     if kept.is_ok() {
         announce(core, account);
+    }
+}
+
+/// A token that cannot be renewed has just worked, so its earlier rejection was the provider's mistake.
+pub fn clear_rejection(core: &Core, account: &StoredAccount) {
+    if account.credential.can_be_renewed()
+        || core.store.state().account(&account.key).is_ok_and(|it| it.problem.is_none())
+    {
+        return;
+    }
+    let cleared = core.store.commit(|state| {
+        state.consent_mut(&account.key, account.generation).ok_or(Code::Superseded)?.problem = None;
+        Ok(())
+    });
+    if cleared.is_ok() {
+        core.changed(Topic::Accounts);
+        core.changed(Topic::Approvals);
     }
 }
 
@@ -53,6 +71,8 @@ pub async fn announce_lapses(core: Arc<Core>) {
 
 fn announce(core: &Core, account: &StoredAccount) {
     core.changed(Topic::Accounts);
+    // What waits now says that it cannot be written.
+    core.changed(Topic::Approvals);
     core.emit(Event::NeedsReconnect { provider: account.provider, account: account.name.clone() });
 }
 
@@ -110,6 +130,7 @@ pub fn view(core: &Core, account: &StoredAccount) -> Account {
         problem,
         options: account.options.clone(),
         ask_agents: account.ask_agents,
+        unsettled: core.ledger.unsettled(&account.key).len(),
     }
 }
 
@@ -128,6 +149,7 @@ fn without_account(provider: Provider, status: AccountStatus) -> Account {
         problem: None,
         options: Default::default(),
         ask_agents: false,
+        unsettled: 0,
     }
 }
 

@@ -157,7 +157,6 @@ pub fn read_answer(response: &Response) -> Result<Issued, Refusal> {
 /// Providers bend the standard: GitHub's errors come with status 200, and some Linear apps get scopes as a list.
 fn standardised(response: &Response) -> Result<Value> {
     match response.status.as_u16() {
-        429 => return Err(Code::RateLimited.into()),
         200 | 400..=499 => {}
         _ => return Err(Code::ProviderUnavailable.into()),
     }

@@ -1,7 +1,7 @@
 //! Keeping an access token fresh: one refresh at a time for an account, stored before it is used.
 
 use super::oauth::Refusal;
-use super::{Credential, Token, Tokens, gh_token};
+use super::{Credential, Token, Tokens};
 use crate::accounts::{self, StoredAccount};
 use crate::core::Core;
 use parking_lot::Mutex;
@@ -18,9 +18,15 @@ pub struct Refreshes(Mutex<HashMap<String, Arc<tokio::sync::Mutex<Slot>>>>);
 #[derive(Default)]
 pub struct Slot {
     /// Tokens that the disk would not take, and their consent. The old ones may be dead, so these must not be lost.
-    unsaved: Option<(u64, Tokens)>,
+    unsaved: Option<(u64, Renewed)>,
     /// Those who waited behind a failure share it, instead of each failing in turn.
     failed: Option<(Instant, u64, Problem)>,
+}
+
+#[derive(Clone)]
+struct Renewed {
+    tokens: Tokens,
+    person_name: Option<String>,
 }
 
 impl Refreshes {
@@ -47,9 +53,6 @@ impl Refreshes {
 pub(super) async fn token(core: &Arc<Core>, key: &str, rejected: Option<Token>) -> Result<Token> {
     let state = core.store.state();
     let account = state.account(key)?;
-    if let Credential::GhLogin = account.credential {
-        return if rejected.is_some() { Err(Code::GhUnavailable.into()) } else { gh_token(Some(&account.name)).await };
-    }
     if let Some(token) = usable(account, rejected.as_ref())? {
         return Ok(token);
     }
@@ -60,8 +63,10 @@ pub(super) async fn token(core: &Arc<Core>, key: &str, rejected: Option<Token>) 
 
 fn usable(account: &StoredAccount, rejected: Option<&Token>) -> Result<Option<Token>> {
     let token = match (&account.credential, &account.problem) {
-        (_, Some(problem)) if accounts::needs_reconnect(problem) => return Err(problem.clone()),
+        // What cannot be renewed is tried again each time, since only using it can show that it works after all.
         (Credential::ApiKey(key), _) => Some(key),
+        (Credential::Oauth { tokens: tokens @ Tokens { refresh: None, .. }, .. }, _) => Some(&tokens.access),
+        (_, Some(problem)) if accounts::needs_reconnect(problem) => return Err(problem.clone()),
         (Credential::Oauth { tokens, .. }, None) if tokens.renew_at.is_none_or(|at| Timestamp::now() < at) => {
             Some(&tokens.access)
         }
@@ -74,7 +79,7 @@ fn usable(account: &StoredAccount, rejected: Option<&Token>) -> Result<Option<To
 async fn refresh(core: &Core, key: &str, rejected: Option<Token>) -> Result<Token> {
     let asked = Instant::now();
     let mut slot = core.refreshes.hold(key).await;
-    let _unfinished = core.unfinished.read().await;
+    let _unfinished = core.unfinished.token();
     loop {
         save(core, key, &mut slot)?;
         let account = core.store.state().account(key)?.clone();
@@ -89,9 +94,9 @@ async fn refresh(core: &Core, key: &str, rejected: Option<Token>) -> Result<Toke
         // A refresh can end the old tokens, so none begins unless the disk takes a write now.
         core.store.commit(|_| Ok(()))?;
         match renew(core, &account).await {
-            Ok(tokens) => {
-                let access = tokens.access.clone();
-                slot.unsaved = Some((account.generation, tokens));
+            Ok(renewed) => {
+                let access = renewed.tokens.access.clone();
+                slot.unsaved = Some((account.generation, renewed));
                 if save(core, key, &mut slot)? {
                     return Ok(access);
                 }
@@ -107,7 +112,7 @@ async fn refresh(core: &Core, key: &str, rejected: Option<Token>) -> Result<Toke
     }
 }
 
-async fn renew(core: &Core, account: &StoredAccount) -> Result<Tokens> {
+async fn renew(core: &Core, account: &StoredAccount) -> Result<Renewed> {
     let Credential::Oauth { issuer, tokens: Tokens { refresh: Some(refresh), .. } } = &account.credential else {
         return Err(Code::Reconnect.into());
     };
@@ -115,7 +120,10 @@ async fn renew(core: &Core, account: &StoredAccount) -> Result<Tokens> {
         return Err(Code::NotRunning.into());
     }
     match core.oauth_client(account.provider, issuer).refresh(refresh).await {
-        Ok(issued) => Ok(Tokens { refresh: issued.tokens.refresh.or_else(|| Some(refresh.clone())), ..issued.tokens }),
+        Ok(issued) => Ok(Renewed {
+            person_name: core.services.of(account.provider).person_name(account, &issued),
+            tokens: Tokens { refresh: issued.tokens.refresh.or_else(|| Some(refresh.clone())), ..issued.tokens },
+        }),
         Err(Refusal::Said(error)) => Err(core.services.of(account.provider).refresh_refused(account, &error)),
         Err(Refusal::Fault(problem)) => Err(problem),
     }
@@ -127,8 +135,9 @@ fn save(core: &Core, key: &str, slot: &mut Slot) -> Result<bool> {
     let saved = core.store.commit(|state| {
         let Some(account) = state.consent_mut(key, generation) else { return Ok(None) };
         if let Credential::Oauth { tokens, .. } = &mut account.credential {
-            *tokens = fresh;
+            *tokens = fresh.tokens;
         }
+        account.person_name = fresh.person_name.or(account.person_name.take());
         Ok(Some(account.problem.take()))
     });
     let saved = saved.inspect_err(|_| core.unsaved.notify_one())?;

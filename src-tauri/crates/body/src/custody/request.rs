@@ -1,9 +1,8 @@
-//! A request as a provider describes it, and the answer as it gets it back.
+//! A request as a provider describes it.
 
 use super::Token;
 use base64::{Engine, engine::general_purpose::STANDARD};
-use http::{HeaderMap, HeaderName, Method, StatusCode, header};
-use serde::de::DeserializeOwned;
+use http::{HeaderName, Method, header};
 use url::Url;
 use vestibule_protocol::{Code, Result};
 use zeroize::Zeroizing;
@@ -101,26 +100,12 @@ impl ApiRequest {
         Self { response_limit: bytes, ..self }
     }
 
+    /// Host and path.
+    pub(super) fn place(&self) -> &str {
+        &self.url[url::Position::BeforeHost..url::Position::AfterPath]
+    }
+
     fn with_body(self, media_type: &str, body: String) -> Self {
         Self { body: Zeroizing::new(body.into_bytes()), ..self }.header(header::CONTENT_TYPE, media_type)
-    }
-}
-
-/// Has no `Debug`: a provider's answer can echo secrets.
-pub struct Response {
-    pub status: StatusCode,
-    pub headers: HeaderMap,
-    pub body: Vec<u8>,
-}
-
-impl Response {
-    /// An empty body reads as an empty object, as some lists answer 204.
-    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
-        let body = if self.body.is_empty() { b"{}" } else { self.body.as_slice() };
-        serde_json::from_slice(body).map_err(|_| Code::BadProviderReply.into())
-    }
-
-    pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.get(name)?.to_str().ok()
     }
 }

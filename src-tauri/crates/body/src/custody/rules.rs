@@ -30,6 +30,10 @@ impl Rule {
         Self { body, ..self }
     }
 
+    pub fn place_for(&self, purpose: Purpose) -> Option<&'static str> {
+        (self.purpose == purpose).then_some(self.place)
+    }
+
     pub fn allows(&self, purpose: Purpose, request: &ApiRequest) -> bool {
         let url = &request.url;
         let pinned =

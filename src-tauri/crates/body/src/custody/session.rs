@@ -1,114 +1,123 @@
-//! Calls to a provider as one account.
+//! Calls to a provider as one account, for one caller.
 
-use super::transport::Failure;
-use super::{ApiRequest, Purpose, Response, refresh};
-use crate::accounts::{self, StoredAccount};
+use super::rules::Purpose;
+use super::traffic::AccountTraffic;
+use super::{ApiRequest, Credential, Response, Shapes, Token, refresh};
+use crate::accounts::StoredAccount;
 use crate::core::Core;
-use crate::ledger::Permit;
+use crate::load::{Party, Turn, Turns};
 use crate::providers::Service;
-use http::StatusCode;
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+use tokio::sync::OnceCell;
 use vestibule_protocol::{Code, Problem, Result};
-
-const READ_RETRY_PAUSE: Duration = Duration::from_millis(300);
 
 #[derive(Clone)]
 pub struct Session {
     pub core: Arc<Core>,
     /// As it was when the session began. Tokens are always taken afresh.
     pub account: StoredAccount,
+    pub errand: Errand,
+    /// For the live check.
+    pub shapes: Option<Arc<Shapes>>,
+    pub(super) traffic: Arc<AccountTraffic>,
+    /// A token that is not stored, so that its holder is asked once for each session.
+    borrowed: Arc<OnceCell<Token>>,
+    /// Set by [`Self::keeping_room`].
+    pub(super) room: Option<Arc<OnceLock<Arc<Turn>>>>,
 }
 
-pub enum WriteError {
-    /// Certainly, and for this reason.
-    NotWritten(Problem),
-    Unknown,
+/// For whom the requests are made, and until when.
+#[derive(Clone)]
+pub struct Errand {
+    pub party: Party,
+    pub began: Instant,
+    pub deadline: Option<Instant>,
+}
+
+impl Errand {
+    pub async fn turn(&self, turns: &Turns) -> Turn {
+        turns.take(&self.party, self.began).await
+    }
+
+    pub async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let Some(deadline) = self.deadline else { return work.await };
+        // A timeout would give `work` one chance even when it is late already.
+        let outcome = if self.is_late() { None } else { tokio::time::timeout_at(deadline.into(), work).await.ok() };
+        outcome.unwrap_or_else(|| Err(Self::too_slow()))
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    pub fn too_slow() -> Problem {
+        Code::ProviderUnavailable
+            .saying("The provider was too slow for one call, so it was given up. Try again shortly, or ask for less.")
+    }
 }
 
 impl Session {
+    /// For the owner: an approved write, or a check.
     pub fn new(core: &Arc<Core>, account: &StoredAccount) -> Self {
-        Self { core: core.clone(), account: account.clone() }
+        Self::on(Errand { party: Party::Owner, began: Instant::now(), deadline: None }, core, account)
+    }
+
+    pub fn on(errand: Errand, core: &Arc<Core>, account: &StoredAccount) -> Self {
+        let (traffic, borrowed) = (core.traffic.of(&account.key), Arc::default());
+        Self { core: core.clone(), account: account.clone(), errand, shapes: None, traffic, borrowed, room: None }
+    }
+
+    /// A session that keeps the room of a large answer until it is dropped, for work that holds on to what it read.
+    pub fn keeping_room(&self) -> Self {
+        Self { room: Some(Arc::default()), ..self.clone() }
     }
 
     pub fn service(&self) -> &dyn Service {
         self.core.services.of(self.account.provider)
     }
 
-    /// The provider's answer, whatever its status. A rejected token is refreshed once, and a failure tried once more.
-    pub async fn read(&self, request: &ApiRequest) -> Result<Response> {
-        let mut token = refresh::token(&self.core, &self.account.key, None).await?;
-        let (mut refreshed, mut retried) = (false, false);
-        loop {
-            let answer = self.send(Purpose::Read, request.clone().bearer(&token)).await.map_err(Problem::from);
-            let failed = match &answer {
-                Ok(response) if response.status == StatusCode::UNAUTHORIZED && refreshed => {
-                    // A token this fresh says nothing against the consent, so the account keeps its status.
-                    return Err(Code::ProviderUnavailable.into());
-                }
-                Ok(response) if response.status == StatusCode::UNAUTHORIZED => {
-                    token = refresh::token(&self.core, &self.account.key, Some(token)).await?;
-                    refreshed = true;
-                    continue;
-                }
-                Ok(response) => response.status.is_server_error(),
-                Err(problem) => problem.error == Code::ProviderUnavailable,
-            };
-            if !failed || retried {
-                return answer;
-            }
-            retried = true;
-            tokio::time::sleep(READ_RETRY_PAUSE).await;
-        }
-    }
-
-    /// Sends the one request that `permit` is for. Only a success is returned as a response.
-    pub async fn write(&self, permit: Permit, request: ApiRequest) -> Result<Response, WriteError> {
-        let token = refresh::token(&self.core, &self.account.key, None).await.map_err(WriteError::NotWritten)?;
-        permit.spend(&self.core.store.state(), &self.account.key).map_err(WriteError::NotWritten)?;
-        match self.send(Purpose::Write, request.bearer(&token)).await {
-            Ok(response) if response.status.is_success() => Ok(response),
-            Ok(response) if response.status == StatusCode::UNAUTHORIZED => {
-                // Never sent again, but the refresh shows whether the consent is gone.
-                let lapsed = Code::ProviderUnavailable
-                    .saying("The provider rejected the token, which has been renewed. Ask again.");
-                Err(WriteError::NotWritten(
-                    refresh::token(&self.core, &self.account.key, Some(token)).await.err().unwrap_or(lapsed),
-                ))
-            }
-            // Only the provider's own refusal proves anything; a proxy's page or a timeout does not.
-            Ok(response) if is_refusal(&response) => Err(WriteError::NotWritten(self.refusal(&response))),
-            Ok(_) => Err(WriteError::Unknown),
-            Err(Failure::NotSent(problem)) => Err(WriteError::NotWritten(problem)),
-            Err(Failure::NoAnswer(_)) => Err(WriteError::Unknown),
-        }
-    }
-
     /// What an unsuccessful answer means.
     pub fn refusal(&self, response: &Response) -> Problem {
-        match response.status.as_u16() {
+        response.with_wait(match response.status.as_u16() {
             300..=399 => Code::CustodyRefused.saying(
                 "The provider redirected the request, and Vestibule follows no redirect with a token. Try again later.",
             ),
             400..=499 => self.service().refusal(&self.account, response),
             _ => Code::ProviderUnavailable.into(),
-        }
+        })
+    }
+
+    /// Obeys the wait that `problem` names, if any, which the provider gave for a request to `place`.
+    pub fn hold_back(&self, place: &str, problem: &Problem) {
+        self.traffic.waits.note(self.service().wait_covers(place, problem), problem);
+    }
+
+    /// Fails while the provider's wait holds back writes.
+    pub fn check_no_wait(&self) -> Result<()> {
+        let mut places = self.service().rules().iter().filter_map(|rule| rule.place_for(Purpose::Write));
+        places.try_for_each(|place| self.traffic.waits.check(place))
     }
 
     /// The account with an access token that is not about to lapse, for providers that revoke only by a live one.
-    pub async fn renewed(&self) -> Result<accounts::StoredAccount> {
-        refresh::token(&self.core, &self.account.key, None).await?;
+    pub async fn renewed(&self) -> Result<StoredAccount> {
+        self.token().await?;
         self.core.store.state().account(&self.account.key).cloned()
     }
 
-    async fn send(&self, purpose: Purpose, request: ApiRequest) -> Result<Response, Failure> {
-        self.core.transport.send(self.service().rules(), purpose, request).await
+    pub(super) async fn token(&self) -> Result<Token> {
+        match self.account.credential {
+            Credential::GhLogin => self.borrowed.get_or_try_init(|| self.service().borrow_token(self)).await.cloned(),
+            _ => refresh::token(&self.core, &self.account.key, None).await,
+        }
     }
-}
 
-fn is_refusal(response: &Response) -> bool {
-    // A timeout, and the "cancelled" of Google's APIs, can each follow the act.
-    response.status.is_client_error()
-        && !matches!(response.status.as_u16(), 408 | 499)
-        && serde_json::from_slice::<serde_json::Map<_, _>>(&response.body).is_ok()
+    pub(super) fn note_shape(&self, request: &ApiRequest, response: &Response) {
+        let Some(shapes) = self.shapes.as_ref().filter(|_| request.method == http::Method::GET) else { return };
+        // The rule's place has no ids in it.
+        let rule = self.service().rules().iter().find(|rule| rule.allows(Purpose::Read, request));
+        if let Some(place) = rule.and_then(|rule| rule.place_for(Purpose::Read)) {
+            shapes.note(format!("GET {place} {}", response.status.as_u16()), &response.json().unwrap_or_default());
+        }
+    }
 }

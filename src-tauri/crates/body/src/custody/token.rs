@@ -67,6 +67,11 @@ impl Credential {
         }
     }
 
+    /// Whether a rejected token can be exchanged for a new one.
+    pub const fn can_be_renewed(&self) -> bool {
+        matches!(self, Self::Oauth { tokens: Tokens { refresh: Some(_), .. }, .. })
+    }
+
     pub fn issuer(&self) -> Option<&Issuer> {
         match self {
             Self::Oauth { issuer, .. } => Some(issuer),

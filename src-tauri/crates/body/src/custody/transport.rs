@@ -1,14 +1,18 @@
 //! The one HTTP client. It follows no redirect and repeats nothing.
 
+use super::waits::Waits;
 use super::{ApiRequest, Purpose, Response, Rule};
-use http::HeaderValue;
+use http::{HeaderValue, StatusCode};
+use parking_lot::Mutex;
 use std::sync::OnceLock;
 use std::time::Duration;
 use vestibule_envelope::Sandbox;
-use vestibule_protocol::{Code, Problem, Result};
+use vestibule_protocol::{Code, Problem, Result, Timestamp};
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 const REQUEST_LIMIT: Duration = Duration::from_secs(20);
+/// An answer beyond this needs room.
+pub const LARGE_ANSWER_BYTES: usize = 1024 * 1024;
 /// Google compresses only for a user agent that names gzip.
 const USER_AGENT: &str = concat!("Vestibule/", env!("CARGO_PKG_VERSION"), " (gzip)");
 
@@ -16,6 +20,9 @@ pub struct Transport {
     sandbox: Option<Sandbox>,
     /// Made at first use: loading the system's certificates would slow every start.
     client: OnceLock<Option<reqwest::Client>>,
+    /// Those of token endpoints and the like, which belong to no account.
+    sign_in_waits: Waits,
+    providers_time: Mutex<Option<Timestamp>>,
 }
 
 pub(super) enum Failure {
@@ -23,29 +30,52 @@ pub(super) enum Failure {
     NotSent(Problem),
     /// It may have acted on it.
     NoAnswer(Problem),
+    /// The answer is large, and too many others are.
+    NoRoom,
 }
 
 impl From<Failure> for Problem {
-    fn from((Failure::NotSent(problem) | Failure::NoAnswer(problem)): Failure) -> Self {
-        problem
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::NotSent(problem) | Failure::NoAnswer(problem) => problem,
+            Failure::NoRoom => Code::Busy.into(),
+        }
     }
 }
 
 impl Transport {
     pub fn new(sandbox: Option<Sandbox>) -> Self {
-        Self { sandbox, client: OnceLock::new() }
+        Self { sandbox, client: OnceLock::new(), sign_in_waits: Waits::default(), providers_time: Mutex::default() }
     }
 
     /// A request that gets, checks or ends a grant. It carries only the secrets that its maker put in.
     pub async fn sign_in(&self, rules: &[Rule], request: ApiRequest) -> Result<Response> {
-        Ok(self.send(rules, Purpose::SignIn, request).await?)
+        let place = request.place().to_owned();
+        self.sign_in_waits.sit_out(&place).await?;
+        let response = self.send(rules, Purpose::SignIn, request, || true).await?;
+        let code = match response.status {
+            StatusCode::TOO_MANY_REQUESTS => Code::RateLimited,
+            StatusCode::FORBIDDEN if response.retry_after().is_some() => Code::RateLimited,
+            status if status.is_server_error() && response.retry_after().is_some() => Code::ProviderUnavailable,
+            _ => return Ok(response),
+        };
+        let problem = response.with_wait(code.into());
+        self.sign_in_waits.note(&place, &problem);
+        Err(problem)
     }
 
+    /// The time in the latest answer since this was last asked. It does not depend on this machine's clock.
+    pub fn take_providers_time(&self) -> Option<Timestamp> {
+        self.providers_time.lock().take()
+    }
+
+    /// `has_room` is asked once the answer turns out to be large.
     pub(super) async fn send(
         &self,
         rules: &[Rule],
         purpose: Purpose,
         request: ApiRequest,
+        mut has_room: impl FnMut() -> bool,
     ) -> Result<Response, Failure> {
         let not_sent = |code: Code| Failure::NotSent(code.into());
         if !rules.iter().any(|rule| rule.allows(purpose, &request)) {
@@ -84,9 +114,18 @@ impl Transport {
                         .saying("The provider's answer is too large to read. Open it at the provider instead."),
                 ));
             }
+            if body.len() + chunk.len() > LARGE_ANSWER_BYTES && !has_room() {
+                return Err(Failure::NoRoom);
+            }
             body.extend_from_slice(&chunk);
         }
-        Ok(Response { status: answer.status(), headers: std::mem::take(answer.headers_mut()), body })
+        let headers = std::mem::take(answer.headers_mut());
+        let response =
+            Response { place: request.place().into(), status: answer.status(), headers, body: body.into(), room: None };
+        if let Some(time) = response.date() {
+            *self.providers_time.lock() = Some(time);
+        }
+        Ok(response)
     }
 
     fn build(&self) -> Option<reqwest::Client> {

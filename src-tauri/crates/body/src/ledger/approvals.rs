@@ -1,9 +1,10 @@
 //! What waits for the owner, and their answer.
 
 use super::book::{self, Unsaved};
-use super::{Record, execute, upkeep};
+use super::{Record, execute, upkeep, warnings};
 use crate::activity;
 use crate::core::Core;
+use crate::custody::Session;
 use crate::store::State;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
@@ -15,7 +16,7 @@ const MAX_NOTE_CHARS: usize = 2000;
 const MAX_LISTED_TEXT_BYTES: usize = 16 * 1024 * 1024;
 const ANSWER_LIMIT: Duration = Duration::from_secs(120);
 
-pub fn list_approvals(core: &Core) -> Result<Approvals> {
+pub fn list_approvals(core: &Arc<Core>) -> Result<Approvals> {
     upkeep::expire(core);
     let state = core.store.state();
     let waiting = core.ledger.matching(|record| record.is_waiting() && state.account(&record.account).is_ok());
@@ -43,9 +44,9 @@ fn fair_share<'a>(sizes: impl Iterator<Item = (Option<&'a str>, usize)>, room: u
     fitting.map(|(_, index, _)| index).collect()
 }
 
-fn approval(core: &Core, state: &State, record: &Record) -> Result<Approval> {
+fn approval(core: &Arc<Core>, state: &State, record: &Record) -> Result<Approval> {
     let (receipt, proposal) = (&record.receipt, record.proposal.clone());
-    let mut warnings = proposal.warnings;
+    let mut warnings = [warnings::present(core, state.account(&record.account)?, record)?, proposal.warnings].concat();
     let (mut recent_reads, mut read_mail) = (Vec::new(), false);
     if let Some(agent) = &record.agent {
         let reads = activity::Reads::before(agent, receipt.created, record.last_read);
@@ -93,13 +94,24 @@ pub async fn decide(core: &Arc<Core>, decider: &str, answer: Decide) -> Result<O
         return Err(Code::TooLarge.saying(format!("Keep the note to {MAX_NOTE_CHARS} characters.")));
     }
     upkeep::expire(core);
-    core.ledger.find(&core.store, &answer.id)?;
+    let asked = core.ledger.find(&core.store, &answer.id)?;
+    if answer.approve && asked.is_waiting() && asked.digest(&core.store.state())? == answer.digest {
+        check_can_be_written(core, &asked).await?;
+        core.store.outdate_copies()?;
+    }
+    let _unfinished = answer.approve.then(|| core.unfinished.token());
     let state = core.store.state();
     let record = book::change(core, &answer.id, Unsaved::Refuse, |record| {
         // A no is safe whatever the owner was shown, so it may leave the digest out.
         let fits = record.digest(&state)? == answer.digest || (!answer.approve && answer.digest.is_empty());
         if !(fits && record.is_waiting() && record.is_allowed(&state)) {
             return Err(Code::StaleApproval.into());
+        }
+        if answer.approve && core.unfinished.is_closed() {
+            return Err(execute::still_waits(&Code::NotRunning.saying("Vestibule is closing.")));
+        }
+        if answer.approve && core.ledger.winding_up.lock().contains(&record.account) {
+            return Err(Code::NotConnected.saying("The account is being disconnected, so nothing was written."));
         }
         record.receipt.decided_by = Some(decider.to_owned());
         record.receipt.note = answer.note.filter(|note| !answer.approve && !note.trim().is_empty());
@@ -110,6 +122,19 @@ pub async fn decide(core: &Arc<Core>, decider: &str, answer: Decide) -> Result<O
         return execute::run(core, state.account(&record.account)?, &record).await;
     }
     Ok(record.receipt.clone())
+}
+
+/// A yes is not spent on a write that is known to fail.
+async fn check_can_be_written(core: &Arc<Core>, record: &Record) -> Result<()> {
+    let obstacle = || {
+        Result::<_>::Ok(warnings::obstacle(core, core.store.state().account(&record.account)?, &record.proposal.write))
+    };
+    if obstacle()?.is_some_and(|problem| !problem.is_passing()) {
+        // It may have been put right at the provider, which only a request shows.
+        let session = Session::new(core, core.store.state().account(&record.account)?);
+        session.service().probe(&session).await;
+    }
+    obstacle()?.map_or(Ok(()), |problem| Err(execute::still_waits(&problem)))
 }
 
 /// An operator's `approve` on the desktop's body: it raises the write's own dialog, and approves nothing.

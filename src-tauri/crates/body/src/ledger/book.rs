@@ -16,6 +16,8 @@ pub struct Ledger {
     /// In the order in which they were requested.
     pub(super) live: Mutex<Vec<Arc<Record>>>,
     pub(super) changes: watch::Sender<()>,
+    /// The keys of accounts that are being disconnected, once for each such request.
+    pub(super) winding_up: Mutex<Vec<String>>,
 }
 
 /// What becomes of a change that the disk will not take.
@@ -32,6 +34,7 @@ impl Ledger {
         Ok(Self {
             live: Mutex::new(rows::live(store)?.into_iter().map(Arc::new).collect()),
             changes: watch::Sender::new(()),
+            winding_up: Mutex::default(),
         })
     }
 
@@ -46,6 +49,11 @@ impl Ledger {
 
     pub(super) fn matching(&self, is_it: impl Fn(&Record) -> bool) -> Vec<Arc<Record>> {
         self.live.lock().iter().filter(|record| is_it(record)).cloned().collect()
+    }
+
+    /// The account's writes that are running or unknown.
+    pub fn unsettled(&self, account_key: &str) -> Vec<Arc<Record>> {
+        self.matching(|it| it.account == account_key && matches!(it.status(), Status::Running | Status::Unknown))
     }
 
     /// Waits until `done` holds of the operation, but no longer than `limit`.
@@ -76,7 +84,7 @@ impl Ledger {
         let mut operations: Vec<_> = in_memory.iter().rev().map(|record| record.receipt.clone()).collect();
         operations.extend(rows::latest_ended(store, RECENT)?.into_iter().map(|record| record.receipt));
         operations.sort_by_key(|operation| std::cmp::Reverse(operation.updated));
-        Ok(Operations { operations })
+        Ok(Operations { operations, set_aside: rows::count_set_aside(store)? })
     }
 
     pub fn latest_of(&self, store: &Store, agent: &str) -> Result<Vec<Operation>> {

@@ -1,19 +1,20 @@
 //! Making an approved write once, and finding out what became of it.
 
 use super::book::{self, Unsaved};
-use super::{Attempt, Finding, Record, upkeep};
+use super::{Attempt, Finding, Record, upkeep, withdraw_disallowed};
 use crate::accounts::StoredAccount;
-use crate::clock;
 use crate::core::Core;
 use crate::custody::{Session, WriteError};
 use crate::store::State;
 use std::sync::Arc;
 use std::time::Duration;
-use vestibule_envelope::random_bytes;
 use vestibule_protocol::{Code, Operation, Problem, Result, Status};
 
 /// Listings lag behind writes, so an unknown one is looked for again after each of these pauses.
 const LOOK_AGAIN_SECONDS: [u64; 6] = [1, 3, 10, 30, 120, 600];
+/// How often a write is sent that the provider refuses in passing, and the pause before it is looked for and sent again.
+const MAX_SENDS: usize = 3;
+const SEND_AGAIN_AFTER: Duration = Duration::from_secs(1);
 const MAX_CANDIDATES: usize = 5;
 
 /// The right to send one write. Only this module makes one, after the attempt is on disk, and sending consumes it.
@@ -33,12 +34,15 @@ impl Permit {
 }
 
 pub(super) async fn run(core: &Arc<Core>, account: &StoredAccount, record: &Record) -> Result<Operation> {
-    let _unfinished = core.unfinished.read().await;
-    let session = Session::new(core, account);
-    let record = match post(&session, record).await {
-        Ok(record) => read_back(&session, &record).await?,
-        Err(WriteError::Unknown) => read_back(&session, &*core.ledger.find(&core.store, record.id())?).await?,
-        Err(WriteError::NotWritten(problem)) => fail(core, record.id(), problem)?,
+    let (session, id) = (Session::new(core, account), record.id());
+    let record = match begin(&session, record).await {
+        Err(problem) if may_pass(&problem) => return Err(put_back(core, id, &problem)),
+        Err(problem) => fail(core, id, problem)?,
+        Ok(attempt) => match post(&session, record, attempt).await {
+            Ok(record) => read_back(&session, &record).await?,
+            Err(WriteError::Unknown) => read_back(&session, &*core.ledger.find(&core.store, id)?).await?,
+            Err(WriteError::NotWritten(problem) | WriteError::RefusedInPassing(problem)) => fail(core, id, problem)?,
+        },
     };
     if record.status() == Status::Unknown {
         keep_looking(core, record.id());
@@ -46,20 +50,59 @@ pub(super) async fn run(core: &Arc<Core>, account: &StoredAccount, record: &Reco
     Ok(record.receipt.clone())
 }
 
-async fn post(session: &Session, record: &Record) -> Result<Arc<Record>, WriteError> {
+/// Checks the target a last time, and puts the attempt on disk.
+async fn begin(session: &Session, record: &Record) -> Result<Attempt> {
+    let ruled_out = session.service().prepare(session, &record.proposal.write).await?;
+    let attempt = Attempt::new(ruled_out)?;
+    book::change(&session.core, record.id(), Unsaved::Refuse, |record| {
+        if record.attempt.replace(attempt.clone()).is_some() { Err(Code::Internal.into()) } else { Ok(()) }
+    })?;
+    Ok(attempt)
+}
+
+/// Whether the same write will work once the provider's wait is over, or the owner has mended the account.
+fn may_pass(problem: &Problem) -> bool {
+    use Code::*;
+    problem.retry_after.is_some()
+        || matches!(problem.error, QuotaSpent | RateLimited | Reconnect | TestingExpired | GhUnavailable | SsoRequired)
+        || matches!(problem.error, ClientDeleted | ClientRejected | AdminBlocked | OrganisationOnly | ApiDisabled)
+}
+
+/// For a write without an attempt, of which nothing was sent. It needs a new yes.
+fn put_back(core: &Core, id: &str, problem: &Problem) -> Problem {
+    let waiting = book::change(core, id, Unsaved::Keep, |record| {
+        record.receipt.decided_by = None;
+        record.move_to(Status::Pending)
+    });
+    // The agent may have lost its grant while this ran.
+    withdraw_disallowed(core);
+    waiting.map_or_else(|other| other, |_| still_waits(problem))
+}
+
+pub(super) fn still_waits(cause: &Problem) -> Problem {
+    let message = format!("Nothing was written, and the request still waits. {} Then approve it again.", cause.message);
+    Problem { message, ..cause.clone() }
+}
+
+async fn post(session: &Session, record: &Record, attempt: Attempt) -> Result<Arc<Record>, WriteError> {
     let (core, service, write) = (&session.core, session.service(), &record.proposal.write);
-    let prepare = async {
-        let ruled_out = service.prepare(session, write).await?;
-        let attempt =
-            Attempt { marker: hex::encode(random_bytes::<16>()?), started: clock::now(), ruled_out, id: None };
-        book::change(core, record.id(), Unsaved::Refuse, |record| {
-            if record.attempt.replace(attempt.clone()).is_some() { Err(Code::Internal.into()) } else { Ok(()) }
-        })?;
-        Ok(attempt)
+    let mut sends = 0;
+    let id = loop {
+        sends += 1;
+        let permit = Permit { account: session.account.key.clone(), generation: session.account.generation };
+        let refusal = match service.post(session, permit, write, &attempt).await {
+            Err(WriteError::RefusedInPassing(problem)) if sends < MAX_SENDS => problem,
+            outcome => break outcome?,
+        };
+        // The refusal says that nothing was written. A look must bear that out before anything is sent again.
+        tokio::time::sleep(SEND_AGAIN_AFTER).await;
+        match service.verify(session, write, &attempt).await {
+            Ok(Finding::Found { id, .. }) => break id,
+            Ok(Finding::NotFound { candidates, .. }) if candidates.is_empty() => {}
+            Ok(Finding::NotFound { .. }) => return Err(WriteError::Unknown),
+            Err(_) => return Err(WriteError::NotWritten(refusal)),
+        }
     };
-    let attempt = prepare.await.map_err(WriteError::NotWritten)?;
-    let permit = Permit { account: session.account.key.clone(), generation: session.account.generation };
-    let id = service.post(session, permit, write, &attempt).await?;
     // The proof that it was written, so it is stored before anything else is tried.
     let stored = book::change(core, record.id(), Unsaved::Keep, |record| {
         record.receipt.id = Some(id.clone());
@@ -126,12 +169,17 @@ pub async fn check(core: &Arc<Core>, id: &str) -> Result<Arc<Record>> {
 pub(super) fn keep_looking(core: &Arc<Core>, id: &str) {
     let (looker, id) = (core.clone(), id.to_owned());
     core.spawn(async move {
+        let mut record = looker.ledger.find(&looker.store, &id)?;
         for seconds in LOOK_AGAIN_SECONDS {
-            tokio::time::sleep(Duration::from_secs(seconds)).await;
-            if !check(&looker, &id).await.is_ok_and(|record| record.status() == Status::Unknown) {
-                return;
+            // A look during the provider's wait would be wasted.
+            let wait = record.receipt.problem.as_ref().and_then(|problem| problem.retry_after).unwrap_or(0);
+            tokio::time::sleep(Duration::from_secs(seconds.max(wait))).await;
+            record = check(&looker, &id).await?;
+            if record.status() != Status::Unknown {
+                break;
             }
         }
+        Result::<_>::Ok(())
     });
 }
 

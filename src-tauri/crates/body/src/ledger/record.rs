@@ -40,6 +40,13 @@ pub struct Attempt {
     pub id: Option<String>,
 }
 
+impl Attempt {
+    pub fn new(ruled_out: Vec<String>) -> Result<Self> {
+        let marker = hex::encode(vestibule_envelope::random_bytes::<16>()?);
+        Ok(Self { marker, started: clock::now(), ruled_out, id: None })
+    }
+}
+
 /// What a read-back showed.
 pub enum Finding {
     /// It is this write, by its id or its marker. No `differences` earns the receipt.

@@ -1,65 +1,15 @@
 //! Taking a request for a write, or recognising it as one already taken.
 
 use super::book::{self, Unsaved};
-use super::record::hash;
-use super::{Proposal, Record, rows, upkeep};
-use crate::accounts::StoredAccount;
+use super::{Proposal, Record, Requested, rows, upkeep};
 use crate::core::Core;
 use crate::{activity, clock, ids};
-use serde::Serialize;
 use std::sync::Arc;
-use vestibule_protocol::{Code, Operation, Result, Status, Timestamp, Warning, WorkAction, Write, shorten};
+use vestibule_protocol::{Code, Operation, Result, Status, Timestamp, Warning, Write, shorten};
 
 const MAX_PENDING: usize = 50;
 /// Within the repeat window. Each revision raises a dialog and is stored, so a loop of them must end.
 const MAX_WITHDRAWN: usize = 100;
-
-/// Who asks for a write, in which account, with which call.
-pub struct Requested<'a> {
-    agent: Option<&'a str>,
-    name: &'a str,
-    account: &'a StoredAccount,
-    request: String,
-}
-
-impl<'a> Requested<'a> {
-    pub fn new(
-        agent: Option<&'a str>,
-        name: &'a str,
-        account: &'a StoredAccount,
-        call: &impl Serialize,
-    ) -> Result<Self> {
-        Ok(Self { agent, name, account, request: hash(call)? })
-    }
-
-    fn made(&self, record: &Record) -> bool {
-        record.agent.as_deref() == self.agent && record.account == self.account.key
-    }
-
-    /// The operation that an equal request still stands for.
-    fn earlier(&self, live: &[Arc<Record>], is_equal: impl Fn(&Record) -> bool) -> Option<Arc<Record>> {
-        let own = || live.iter().rev().filter(|record| self.made(record));
-        let equal = own().find(|record| is_equal(record))?;
-        let is_latest = own()
-            .find(|record| record.proposal.target == equal.proposal.target)
-            .is_some_and(|latest| latest.id() == equal.id());
-        // Setting a value back is a new wish, but a second copy of something open or just written never is.
-        let adds = !matches!(&equal.proposal.write, Write::Work(work) if work.action == WorkAction::Update);
-        let stands = match equal.status() {
-            Status::Pending => equal.is_waiting() && (is_latest || adds),
-            Status::Running | Status::Unknown => is_latest || adds,
-            Status::Confirmed | Status::Differs => (is_latest || adds) && equal.is_live(),
-            Status::Denied => is_latest && equal.is_live(),
-            Status::Expired | Status::Withdrawn | Status::Failed | Status::Dismissed => false,
-        };
-        stands.then(|| equal.clone())
-    }
-}
-
-/// The operation that this call repeats. Asked before resolving, which a write that was made can make fail.
-pub fn repeated(core: &Core, requested: &Requested) -> Option<Arc<Record>> {
-    requested.earlier(&core.ledger.live.lock(), |record| record.request == requested.request)
-}
 
 pub fn submit(core: &Core, requested: &Requested, proposal: Proposal, replaces: Option<&str>) -> Result<Arc<Record>> {
     upkeep::expire(core);
@@ -123,7 +73,10 @@ fn admit(core: &Core, live: &[Arc<Record>], new: &mut Record, replaces: Option<&
     let mut unsettled = live
         .iter()
         .filter(|other| matches!(other.status(), Status::Running | Status::Unknown) && other.account == new.account);
-    if let Some(twin) = unsettled.find(|other| other.proposal.target == new.proposal.target || is_replaced(other)) {
+    if let Some(twin) = unsettled.find(|other| other.proposal.target == new.proposal.target || is_replaced(other))
+        // The approval says it of an equal one by its fingerprint.
+        && (twin.request != new.request || twin.attempt.is_none())
+    {
         let text = format!(
             "An earlier request like this may have been written already, so this could make two: {}",
             twin.receipt.summary

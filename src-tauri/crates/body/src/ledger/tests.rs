@@ -43,6 +43,7 @@ fn account() -> StoredAccount {
         provider: Provider::Google,
         subject: "1".into(),
         name: "owner@example.com".into(),
+        person_name: None,
         scopes: Vec::new(),
         capabilities: Default::default(),
         since: crate::clock::now(),
@@ -63,6 +64,8 @@ fn proposal(text: u8) -> Proposal {
         subject: String::new(),
         body: text.to_string(),
         reply: None,
+        signature: None,
+        reply_to: None,
     };
     Proposal::new(Write::Draft(draft), "target".into())
 }
@@ -72,7 +75,7 @@ fn follows(status: Status) -> &'static [Status] {
     use Status::*;
     match status {
         Pending => &[Denied, Expired, Withdrawn, Running],
-        Running => &[Confirmed, Differs, Failed, Unknown],
+        Running => &[Confirmed, Differs, Failed, Unknown, Pending],
         Unknown => &[Confirmed, Differs, Dismissed],
         _ => &[],
     }

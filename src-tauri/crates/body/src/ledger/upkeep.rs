@@ -1,20 +1,50 @@
-//! What the ledger does by itself: recover at start, expire what waited too long, and erase what is old.
+//! What the ledger does by itself: recover at start, and expire what waited too long.
 
 use super::book::{self, Unsaved};
-use super::{Finding, Record, execute, rows, withdraw_disallowed};
+use super::{Attempt, Finding, Record, execute, fingerprints, rows, withdraw_disallowed};
+use crate::activity;
 use crate::core::Core;
 use crate::custody::Session;
-use crate::{activity, clock};
 use std::sync::Arc;
 use std::time::Duration;
-use vestibule_protocol::{Code, RETENTION_DAYS, Result, Status, Timestamp};
+use vestibule_protocol::{ActivityKind, Code, Result, Status, Warning, set_aside_warning};
 
 /// A steady timer can stand still in sleep, so the wall clock is looked at this often while something waits.
 const EXPIRY_CHECK: Duration = Duration::from_secs(30);
-/// Long enough after a start for a wrong clock to have been set right.
-const FIRST_ERASE: Duration = Duration::from_secs(600);
-const ERASE_EVERY: Duration = Duration::from_secs(3600);
-const DAY_SECONDS: i64 = 24 * 3600;
+const MAY_BE_RESTORED: &str = "This request waited in a home that has since been restored, moved or upgraded. If that \
+    was from a backup, it may have been written already: check before you approve.";
+
+/// Before anyone can ask or answer. What a full disk keeps from being stored is done again at the next start.
+pub fn recover_at_start(core: &Core) -> Result<()> {
+    let _ = fingerprints::add_missing(&core.store);
+    if let Some(warning) = rows::set_damaged_aside(&core.store).ok().and_then(set_aside_warning) {
+        let _ = activity::record(
+            core,
+            activity::entry(ActivityKind::Setup, "Vestibule", "Set aside", &warning),
+            None,
+            None,
+        );
+    }
+    if core.store.may_be_restored()? {
+        let open = core.ledger.matching(|record| record.status().is_open());
+        let doubted = open.iter().map(|record| book::change(core, record.id(), Unsaved::Keep, doubt));
+        if doubted.collect::<Result<Vec<_>>>()?.iter().all(|record| !record.unsaved) {
+            let _ = core.store.outdate_copies();
+        }
+    }
+    Ok(())
+}
+
+/// The original of a copied home may have gone on to write this.
+fn doubt(record: &mut Record) -> Result<()> {
+    let warning = Warning { severe: true, text: MAY_BE_RESTORED.to_owned() };
+    match record.status() {
+        Status::Pending if !record.proposal.warnings.contains(&warning) => record.proposal.warnings.push(warning),
+        Status::Running if record.attempt.is_none() => record.attempt = Some(Attempt::new(Vec::new())?),
+        _ => {}
+    }
+    Ok(())
+}
 
 pub fn start_upkeep(core: &Arc<Core>) {
     for record in core.ledger.matching(|record| matches!(record.status(), Status::Running | Status::Unknown)) {
@@ -25,7 +55,6 @@ pub fn start_upkeep(core: &Arc<Core>) {
     withdraw_disallowed(core);
     expire(core);
     core.spawn(keep_expiring(core.clone()));
-    core.spawn(keep_erasing(core.clone()));
 }
 
 /// The body stopped during this write.
@@ -57,22 +86,6 @@ async fn keep_expiring(core: Arc<Core>) {
         } else {
             tokio::time::sleep(EXPIRY_CHECK).await;
             expire(&core);
-        }
-    }
-}
-
-async fn keep_erasing(core: Arc<Core>) {
-    let mut pause = FIRST_ERASE;
-    loop {
-        let before = Timestamp::now();
-        tokio::time::sleep(std::mem::replace(&mut pause, ERASE_EVERY)).await;
-        // A clock that has just leapt may be wrong, and erasing cannot be undone.
-        if Timestamp::now().duration_since(before).as_secs() < 7 * DAY_SECONDS {
-            let cutoff = clock::from_now(-RETENTION_DAYS * DAY_SECONDS);
-            // Tried again in an hour.
-            let _ = core.store.with(|database| {
-                Ok(rows::erase_ended_before(database, cutoff).and(activity::erase_before(database, cutoff))?)
-            });
         }
     }
 }

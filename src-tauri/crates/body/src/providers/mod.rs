@@ -23,6 +23,16 @@ pub trait Service: Send + Sync {
     /// The closed code for a 4xx answer from the API.
     fn refusal(&self, account: &StoredAccount, response: &Response) -> Problem;
 
+    /// Whether this 4xx answer is one that the provider gives at random, without acting.
+    fn refuses_in_passing(&self, _response: &Response) -> bool {
+        false
+    }
+
+    /// The beginning of the hosts and paths to which a wait applies that was given for `place`. By default, all.
+    fn wait_covers(&self, _place: &str, _problem: &Problem) -> &'static str {
+        ""
+    }
+
     /// Whether a sign-in could start.
     fn is_configured(&self, core: &Core) -> Result<bool>;
 
@@ -33,6 +43,16 @@ pub trait Service: Send + Sync {
 
     /// Finds out whose tokens these are, and what they allow. `nonce` is the one that the sign-in sent.
     async fn identify(&self, core: &Arc<Core>, issuer: &Issuer, issued: &Issued, nonce: &str) -> Result<Identified>;
+
+    /// What a refresh says that the account's person is called.
+    fn person_name(&self, _account: &StoredAccount, _issued: &Issued) -> Option<String> {
+        None
+    }
+
+    /// The token of an account whose sign-in another program keeps.
+    async fn borrow_token(&self, _session: &Session) -> Result<Token> {
+        Err(Code::Internal.into())
+    }
 
     /// What the token endpoint's `error` means for a refresh.
     fn refresh_refused(&self, _account: &StoredAccount, error: &str) -> Problem {
@@ -46,6 +66,10 @@ pub trait Service: Send + Sync {
 
     /// One cheap read of each API that the account may use.
     async fn probe(&self, session: &Session) -> Vec<Check>;
+
+    /// Reads a little of everything that the tools read, and says which of our assumptions held. The checks' names and
+    /// details hold nothing of the account.
+    async fn check_assumptions(&self, session: &Session) -> Vec<Check>;
 
     /// Trouble to show beside an account that is still connected.
     fn notice(&self, _account: &StoredAccount) -> Option<Problem> {

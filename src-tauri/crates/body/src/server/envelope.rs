@@ -3,6 +3,7 @@
 use crate::access::{self, Caller};
 use crate::core::Core;
 use crate::dispatch;
+use crate::tools::OnWaiting;
 use std::sync::Arc;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{Semaphore, broadcast, mpsc};
@@ -59,7 +60,8 @@ async fn read(core: &Arc<Core>, caller: &Caller, mut receiver: Receiver, outbox:
             ToBody::Ping => FromBody::Pong,
             ToBody::Request { id, request } => match (dispatch::parse(request), at_once.clone().try_acquire_owned()) {
                 (Ok(request), Ok(turn)) => {
-                    let (serving, outbox) = (dispatch::handle(core.clone(), caller.clone(), request), outbox.clone());
+                    let serving = dispatch::handle(core.clone(), caller.clone(), request, tell_operation(id, outbox));
+                    let outbox = outbox.clone();
                     tokio::spawn(async move {
                         let _ = outbox.send(FromBody::Reply { id, result: serving.await }).await;
                         drop(turn);
@@ -72,6 +74,14 @@ async fn read(core: &Arc<Core>, caller: &Caller, mut receiver: Receiver, outbox:
         };
         outbox.send(reply).await.map_err(|_| Broken)?;
     }
+}
+
+fn tell_operation(call: u64, outbox: &Outbox) -> OnWaiting {
+    let outbox = outbox.clone();
+    Box::new(move |operation| {
+        let (outbox, event) = (outbox.clone(), Event::Waiting { call, operation: operation.to_owned() });
+        tokio::spawn(async move { drop(outbox.send(FromBody::Event(event)).await) });
+    })
 }
 
 async fn write(mut sender: Sender, mut outgoing: mpsc::Receiver<FromBody<Event>>) -> Result<(), Broken> {

@@ -31,15 +31,12 @@ pub async fn start(core: &Arc<Core>) -> Result<Addresses> {
     let (outer_address, inner_address) = (local_address(&outer)?, local_address(&inner)?);
     let addresses =
         Addresses { operator: format!("http://{inner_address}"), envelope: format!("http://{outer_address}") };
-    let bearer = Entered::new(ids::unguessable()?);
+    let bearer = BearerFile { url: addresses.operator.clone(), bearer: Entered::new(ids::unguessable()?) };
 
     let home = &core.options.home;
     let envelope_file = EnvelopeFile { url: addresses.envelope.parse().map_err(|_| Code::Internal)? };
     write_private(&home.envelope_file(), &to_json(&envelope_file)?)?;
-    write_private(
-        &home.bearer_file(),
-        &to_json(&BearerFile { url: addresses.operator.clone(), bearer: bearer.clone() })?,
-    )?;
+    write_private(&home.bearer_file(), &to_json(&bearer)?)?;
 
     let public = Router::new().route(ENVELOPE_PATH, axum::routing::get(upgrade)).fallback(sign_in::sign_in_page);
     core.spawn(serve(outer, public.with_state(core.clone()), core.stopping.clone()));

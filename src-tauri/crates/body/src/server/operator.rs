@@ -10,14 +10,18 @@ use axum::{Json, Router};
 use serde_json::{Value, json};
 use std::net::SocketAddr;
 use std::sync::Arc;
-use vestibule_envelope::MAX_REQUEST_BYTES;
+use vestibule_envelope::{BearerFile, MAX_REQUEST_BYTES, PROOF_PATH};
 use vestibule_protocol::{Code, Entered, ImportGoogleClient, ROUTES, Request, Result};
 
-pub fn router(core: Arc<Core>, address: SocketAddr, bearer: Entered) -> Router {
+pub fn router(core: Arc<Core>, address: SocketAddr, file: BearerFile) -> Router {
     Router::new().fallback(async move |request: HttpRequest| {
         let answer = async {
-            check_caller(request.headers(), address, &bearer)?;
-            dispatch::handle(core, Caller::Operator, read(request).await?).await
+            check_origin(request.headers(), address)?;
+            if request.uri().path() == PROOF_PATH {
+                return prove(&file, request.uri().query());
+            }
+            check_bearer(request.headers(), &file.bearer)?;
+            dispatch::handle(core, Caller::Operator, read(request).await?, Box::new(|_| ())).await
         };
         let private = [(header::CACHE_CONTROL, "no-store")];
         match answer.await {
@@ -31,15 +35,28 @@ pub fn router(core: Arc<Core>, address: SocketAddr, bearer: Entered) -> Router {
     })
 }
 
-fn check_caller(headers: &HeaderMap, address: SocketAddr, bearer: &Entered) -> Result<()> {
-    let text = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
+fn text(headers: &HeaderMap, name: header::HeaderName) -> &str {
+    headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+}
+
+fn prove(file: &BearerFile, query: Option<&str>) -> Result<Value> {
+    let challenge = query.and_then(|query| query.strip_prefix("challenge="));
+    let challenge = challenge.ok_or_else(|| Code::BadRequest.saying("Add ?challenge= and some random letters."))?;
+    Ok(json!({"proof": file.proof(challenge)}))
+}
+
+fn check_origin(headers: &HeaderMap, address: SocketAddr) -> Result<()> {
     // A page that rebinds its name to loopback shows in Host, and any other page in Origin.
     let own_hosts = [address.to_string(), format!("localhost:{}", address.port())];
-    if !own_hosts.iter().any(|host| host == text(header::HOST)) || headers.contains_key(header::ORIGIN) {
+    if !own_hosts.iter().any(|host| host == text(headers, header::HOST)) || headers.contains_key(header::ORIGIN) {
         return Err(Code::Forbidden
             .saying("This API serves programs on this machine, and no web page. Use the url in body.json."));
     }
-    match text(header::AUTHORIZATION).split_once(' ') {
+    Ok(())
+}
+
+fn check_bearer(headers: &HeaderMap, bearer: &Entered) -> Result<()> {
+    match text(headers, header::AUTHORIZATION).split_once(' ') {
         Some((scheme, given)) if scheme.eq_ignore_ascii_case("bearer") && ids::same_secret(given, bearer.expose()) => {
             Ok(())
         }

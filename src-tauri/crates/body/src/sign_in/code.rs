@@ -114,9 +114,9 @@ impl Waiting {
             Ok(issued) => issued,
             Err(Refusal::Said(error)) => return Err(refused(&error)),
             Err(Refusal::Fault(problem)) => {
-                return Err(problem
-                    .error
-                    .saying("The provider gave no usable answer, so nothing was connected. Start connecting again."));
+                return Err(problem.reworded(
+                    "The provider gave no usable answer, so nothing was connected. Start connecting again.",
+                ));
             }
         };
         // A refused grant is dropped but not revoked: at Google that would also end the account's good one.

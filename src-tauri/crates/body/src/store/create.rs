@@ -25,6 +25,14 @@ const SCHEMA: &str = "
     CREATE INDEX activity_by_reader ON activity (reader, at) WHERE reader IS NOT NULL;
 ";
 
+/// Made at the first opening that lacks them. A release that does not know them leaves them alone.
+const ADDED_TABLES: &str = "
+    CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS fingerprints (
+        write BLOB NOT NULL, operation BLOB NOT NULL, at INTEGER NOT NULL, certain INTEGER NOT NULL,
+        PRIMARY KEY (write, operation)) WITHOUT ROWID;
+";
+
 pub(super) fn open(options: &Options) -> Result<Store, Fault> {
     options.home.create()?;
     let lock = lock(&options.home.path().join(LOCK_FILE))?;
@@ -44,8 +52,9 @@ pub(super) fn open(options: &Options) -> Result<Store, Fault> {
     database.query_row("PRAGMA journal_mode = WAL", [], |_| Ok(()))?;
     database.query_row("PRAGMA secure_delete = ON", [], |_| Ok(()))?;
     database.execute_batch("PRAGMA synchronous = NORMAL")?;
-    let open = Mutex::new(Some(Open { database, _lock: lock }));
-    Ok(Store { open, state: RwLock::new(Arc::new(state)), sealer, key_source })
+    database.execute_batch(ADDED_TABLES)?;
+    let open = Mutex::new(Some(Open { database, lock }));
+    Ok(Store { open, state: RwLock::new(Arc::new(state)), is_held: false.into(), sealer, key_source })
 }
 
 fn open_database(path: &Path) -> Result<Connection, Fault> {
@@ -85,7 +94,7 @@ fn create(options: &Options, path: &Path) -> Result<(), Fault> {
     let draft = path.with_extension("new");
     write_private(&draft, &[])?;
     let database = Connection::open(&draft)?;
-    database.execute_batch(&format!("BEGIN; {SCHEMA}"))?;
+    database.execute_batch(&format!("BEGIN; {SCHEMA} {ADDED_TABLES}"))?;
     database.execute("INSERT INTO home VALUES (?1, ?2, ?3)", (FORMAT, entry, state))?;
     database.execute_batch("COMMIT")?;
     drop(database);

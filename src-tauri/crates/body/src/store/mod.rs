@@ -2,11 +2,13 @@
 
 mod create;
 mod device_key;
+mod notes;
 mod seal;
 mod state;
 
 pub use create::keyring_entry;
 pub use device_key::{KeySource, default_key_file, probe_keyring};
+pub use notes::Note;
 pub use seal::Sealer;
 pub use state::State;
 
@@ -15,6 +17,7 @@ use parking_lot::{Mutex, RwLock};
 use rusqlite::{Connection, ErrorCode};
 use std::fs::File;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use vestibule_protocol::{Code, Problem, Result};
 
 pub const DATABASE_FILE: &str = "store.sqlite";
@@ -25,13 +28,15 @@ pub struct Store {
     /// `None` once the body has stopped and let go of the home.
     open: Mutex<Option<Open>>,
     state: RwLock<Arc<State>>,
+    /// The state has a change that the disk lacks.
+    is_held: AtomicBool,
     pub sealer: Sealer,
     pub key_source: KeySource,
 }
 
 struct Open {
     database: Connection,
-    _lock: File,
+    lock: File,
 }
 
 /// Why work on the database ended early.
@@ -83,8 +88,23 @@ impl Store {
             rows(&transaction)?;
             transaction.commit()?;
             *self.state.write() = Arc::new(state);
+            self.is_held.store(false, Ordering::Relaxed);
             Ok(value)
         })
+    }
+
+    /// Changes the state in memory alone, for what must hold although the disk is full. The next commit stores it.
+    pub fn hold(&self, change: impl FnOnce(&mut State)) {
+        let _no_commit = self.open.lock();
+        let mut state = State::clone(&self.state());
+        change(&mut state);
+        *self.state.write() = Arc::new(state);
+        self.is_held.store(true, Ordering::Relaxed);
+    }
+
+    /// Says whether the disk now has all that was held.
+    pub fn save_held(&self) -> bool {
+        !self.is_held.load(Ordering::Relaxed) || self.commit(|_| Ok(())).is_ok()
     }
 
     /// For reads, and for writes that must survive a crash of the program but may be lost with the power.

@@ -4,31 +4,40 @@
 use chacha20poly1305::XChaCha20Poly1305;
 use chacha20poly1305::aead::{Aead, KeyInit, Payload};
 use serde::{Serialize, de::DeserializeOwned};
-use vestibule_envelope::{SecretKey, random_bytes};
+use vestibule_envelope::{SecretKey, keyed_hash, random_bytes};
 use vestibule_protocol::{Code, Result};
 use zeroize::Zeroizing;
 
 const VERSION: u8 = 1;
 const NONCE_BYTES: usize = 24;
 
-pub struct Sealer(XChaCha20Poly1305);
+pub struct Sealer {
+    cipher: XChaCha20Poly1305,
+    fingerprint_key: Zeroizing<[u8; 32]>,
+}
 
 impl Sealer {
     pub fn new(key: &SecretKey) -> Self {
-        Self(XChaCha20Poly1305::new(key.expose().into()))
+        let fingerprint_key = Zeroizing::new(keyed_hash(key.expose(), &context("fingerprint key")));
+        Self { cipher: XChaCha20Poly1305::new(key.expose().into()), fingerprint_key }
+    }
+
+    /// Equal for equal values. Without the device key it tells nothing of the value, not even by guessing.
+    pub fn fingerprint(&self, value: &impl Serialize) -> Result<[u8; 32]> {
+        Ok(keyed_hash(self.fingerprint_key.as_slice(), &serde_json::to_vec(value).map_err(|_| Code::Internal)?))
     }
 
     pub fn seal(&self, label: &str, value: &impl Serialize) -> Result<Vec<u8>> {
         let plain = Zeroizing::new(serde_json::to_vec(value).map_err(|_| Code::Internal)?);
         let nonce = random_bytes::<NONCE_BYTES>()?;
-        let sealed = self.0.encrypt(&nonce.into(), Payload { msg: &plain, aad: &context(label) });
+        let sealed = self.cipher.encrypt(&nonce.into(), Payload { msg: &plain, aad: &context(label) });
         Ok([&[VERSION][..], &nonce[..], &sealed.map_err(|_| Code::Internal)?].concat())
     }
 
     pub fn open<T: DeserializeOwned>(&self, label: &str, sealed: &[u8]) -> Result<T> {
         let [VERSION, rest @ ..] = sealed else { return Err(Code::StoreDamaged.into()) };
         let (nonce, msg) = rest.split_first_chunk::<NONCE_BYTES>().ok_or(Code::StoreDamaged)?;
-        let plain = self.0.decrypt(nonce.into(), Payload { msg, aad: &context(label) });
+        let plain = self.cipher.decrypt(nonce.into(), Payload { msg, aad: &context(label) });
         let plain = Zeroizing::new(plain.map_err(|_| Code::StoreDamaged)?);
         serde_json::from_slice(&plain).map_err(|_| Code::StoreDamaged.into())
     }

@@ -10,15 +10,28 @@ pub use writes::WAIT_LIMIT;
 
 use crate::access::Caller;
 use crate::core::Core;
+use crate::custody::Errand;
 use crate::providers::google;
 use serde_json::{Value, json};
 use std::sync::Arc;
+use std::time::Duration;
 use vestibule_protocol::tools::Tool;
 use vestibule_protocol::{Grant, Result};
 
-pub async fn call(core: &Arc<Core>, caller: &Caller, tool: Tool) -> Result<Value> {
-    let context = &Context::new(core, caller, &tool)?;
-    match &tool {
+/// Beyond [`WAIT_LIMIT`], for putting together what has been read by then.
+const FINISH_LIMIT: Duration = Duration::from_secs(2);
+
+/// Told the id of the operation that a call waits for, so that the caller has it even if the body stops.
+pub type OnWaiting = Box<dyn Fn(&str) + Send + Sync>;
+
+pub async fn call(core: &Arc<Core>, caller: &Caller, tool: Tool, on_waiting: &OnWaiting) -> Result<Value> {
+    let context = Context::new(core, caller, &tool, on_waiting)?;
+    let answer = tokio::time::timeout_at((context.deadline() + FINISH_LIMIT).into(), answer(&context));
+    answer.await.unwrap_or_else(|_| Err(Errand::too_slow()))
+}
+
+async fn answer(context: &Context<'_>) -> Result<Value> {
+    match context.tool {
         Tool::Accounts(_) => Ok(accounts(context)),
         Tool::MailSearch(it) => google::mail_search(context, it).await,
         Tool::MailRead(it) => google::mail_read(context, it).await,

@@ -2,6 +2,7 @@
 
 use super::{Context, RESULT_CHARS};
 use crate::custody::Session;
+use crate::custody::json::Rows;
 use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -30,11 +31,17 @@ pub struct Page<T> {
     pub items: Vec<T>,
     /// The provider's token for the page after.
     pub next: Option<String>,
+    /// Items that the provider gave in a form that could not be read.
+    pub unreadable: usize,
 }
 
 impl<T> Page<T> {
+    pub fn of(rows: Rows<T>, next: Option<String>) -> Self {
+        Self { items: rows.read, next, unreadable: rows.unreadable }
+    }
+
     pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
-        Page { items: self.items.into_iter().map(convert).collect(), next: self.next }
+        Page { items: self.items.into_iter().map(convert).collect(), next: self.next, unreadable: self.unreadable }
     }
 }
 
@@ -42,12 +49,28 @@ impl<T> Page<T> {
 pub struct Run<T> {
     pub items: Vec<(Position, T)>,
     pub rest: Option<Position>,
+    pub unreadable: usize,
+    /// Why it ends sooner than was asked for.
+    pub cut_by: Option<Problem>,
+}
+
+impl<T> Run<Result<T>> {
+    /// Ends the run at its first error, so that the cursor goes on there. Fails if no item came before that.
+    pub fn until_error(mut self) -> Result<Run<T>> {
+        let end = self.items.iter().position(|(_, item)| item.is_err());
+        match end.and_then(|end| self.items.drain(end..).next()) {
+            Some((_, Err(problem))) if self.items.is_empty() => return Err(problem),
+            Some((position, Err(problem))) => (self.rest, self.cut_by) = (Some(position), Some(problem)),
+            _ => {}
+        }
+        Ok(self.map(Result::ok))
+    }
 }
 
 impl<T> Run<T> {
     pub fn map<U>(self, mut convert: impl FnMut(T) -> Option<U>) -> Run<U> {
         let items = self.items.into_iter().filter_map(|(position, item)| Some((position, convert(item)?)));
-        Run { items: items.collect(), rest: self.rest }
+        Run { items: items.collect(), rest: self.rest, unreadable: self.unreadable, cut_by: self.cut_by }
     }
 }
 
@@ -65,11 +88,8 @@ pub struct Source {
     pub run: Result<Run<Row>>,
 }
 
-pub fn limit(asked: Option<u32>, usual: usize, most: usize) -> Result<usize> {
-    match asked {
-        Some(0) => Err(Code::BadRequest.saying(format!("`limit` must be from 1 to {most}."))),
-        asked => Ok(asked.map_or(usual, |asked| most.min(asked as usize))),
-    }
+pub fn limit(asked: Option<u32>, usual: usize, most: usize) -> usize {
+    asked.filter(|asked| *asked > 0).map_or(usual, |asked| most.min(asked as usize))
 }
 
 /// Where the source `key` starts in this call, or `None` if an earlier call finished it.
@@ -84,10 +104,14 @@ pub async fn gather<T, F: Future<Output = Result<Page<T>>>>(
     id: fn(&T) -> &str,
     fetch: impl Fn(Option<String>) -> F,
 ) -> Result<Run<T>> {
-    let mut run = Run { items: Vec::new(), rest: Some(start) };
-    for _ in 0..MAX_PAGES_PER_CALL {
-        let Some(Position(token, index, anchor)) = run.rest.take() else { break };
-        let page = fetch(token.clone()).await?;
+    let mut run = Run { items: Vec::new(), rest: Some(start), unreadable: 0, cut_by: None };
+    for pages_read in 0..MAX_PAGES_PER_CALL {
+        let Some(Position(token, index, anchor)) = run.rest.clone() else { break };
+        let page = match fetch(token.clone()).await {
+            Err(problem) if pages_read > 0 && problem.is_passing() => return Ok(Run { cut_by: Some(problem), ..run }),
+            page => page?,
+        };
+        run.unreadable += page.unreadable;
         // Items that arrived since the last call shift the page, so the item is a better mark than its index.
         let skip = page.items.iter().position(|item| Some(mark(id(item))) == anchor).unwrap_or(index);
         for (index, item) in page.items.into_iter().enumerate().skip(skip) {
@@ -127,14 +151,14 @@ pub async fn list_accounts<'a, F: Future<Output = Result<Run<Row>>>>(
             Source {
                 key: account.key.clone(),
                 label: json!({"account": account.name}),
-                run: reading.await.and_then(note),
+                run: async { context.check_scope(account).map(|()| reading)?.await }.await.and_then(note),
             }
         });
     }
     merge(context, name, join_all(readings).await, cursor.as_ref(), limit)
 }
 
-/// Merges the sources into `{name: […], more, cursor, failed}`. It fails only if every source did.
+/// Merges the sources into `{name: […], more, cursor, failed, shortened, left_out}`. It fails only if every source did.
 pub fn merge(
     context: &Context,
     name: &str,
@@ -146,6 +170,11 @@ pub fn merge(
         return Err(Code::BadCursor.into());
     }
     let (mut open, mut failures, mut room) = (Vec::new(), Vec::new(), RESULT_CHARS);
+    let runs = || sources.iter().filter_map(|source| source.run.as_ref().ok());
+    let left_out = Some(runs().map(|run| run.unreadable).sum::<usize>()).filter(|count| *count > 0).map(left_out);
+    let shortened = runs().find_map(|run| run.cut_by.as_ref());
+    let shortened = shortened.map(|problem| format!("This page ends early; go on with `cursor`. {}", problem.message));
+    room -= size_of(&json!([left_out, shortened])).min(room);
     for Source { key, label, run } in sources {
         // Each source takes room for its name and, sealed and encoded, for its place in the cursor.
         let last = run.as_ref().ok().and_then(|run| run.rest.as_ref().or(run.items.last().map(|(at, _)| at)));
@@ -183,7 +212,13 @@ pub fn merge(
     }
     let cursor = (!positions.is_empty()).then(|| context.seal_cursor(&positions)).transpose()?;
     let failed = Some(failures).filter(|failures| !failures.is_empty());
-    Ok(json!({name: rows, "more": cursor.is_some(), "cursor": cursor, "failed": failed}))
+    Ok(
+        json!({name: rows, "more": cursor.is_some(), "cursor": cursor, "failed": failed, "shortened": shortened, "left_out": left_out}),
+    )
+}
+
+pub fn left_out(unreadable: usize) -> String {
+    format!("The provider gave {unreadable} more in a form that Vestibule cannot read. The owner can see them there.")
 }
 
 #[derive(Serialize)]
@@ -198,7 +233,8 @@ struct Failure {
 
 /// The first problem. Where they differ, its message gives each with its account.
 fn one_problem(failures: &[Failure]) -> Option<Problem> {
-    let first = failures.first()?.problem.clone();
+    // An account that lacks the scope says least about why the call failed.
+    let first = failures.iter().min_by_key(|failure| failure.problem.error == Code::ScopeMissing)?.problem.clone();
     if failures.iter().all(|failure| failure.problem == first) {
         return Some(first);
     }

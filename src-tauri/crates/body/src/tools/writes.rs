@@ -4,8 +4,7 @@ use super::Context;
 use crate::custody::Session;
 use crate::ledger::{self, Proposal, Requested};
 use serde_json::{Value, json};
-use std::time::Duration;
-use tokio::time::Instant;
+use std::time::{Duration, Instant};
 use vestibule_protocol::{Code, Operation, Result, Status, Write};
 
 /// MCP clients give up on a call after about a minute.
@@ -22,13 +21,21 @@ impl Context<'_> {
         replaces: Option<&str>,
         resolve: impl Future<Output = Result<Proposal>>,
     ) -> Result<Value> {
-        let deadline = Instant::now() + WAIT_LIMIT;
         let requested = Requested::new(Some(self.agent), self.name, &session.account, self.tool)?;
         let record = match ledger::repeated(self.core, &requested) {
             Some(record) => record,
-            None => ledger::submit(self.core, &requested, resolve.await?, replaces)?,
+            None => {
+                let proposal = resolve.await.map_err(|problem| match session.errand.is_late() {
+                    true => {
+                        problem.reworded("The provider was too slow, so the owner was not asked. Try again shortly.")
+                    }
+                    false => problem,
+                })?;
+                ledger::submit(self.core, &requested, proposal, replaces)?
+            }
         };
-        outcome(self, record.id(), deadline).await
+        (self.on_waiting)(record.id());
+        outcome(self, record.id()).await
     }
 }
 
@@ -47,14 +54,14 @@ pub(super) async fn status(context: &Context<'_>, id: Option<&str>) -> Result<Va
                 .saying("This agent has no such operation. Call operation_status without `operation` to list them."));
         }
     }
-    let deadline = Instant::now() + WAIT_LIMIT;
+    (context.on_waiting)(id);
     // If the provider is slow, the answer is what is known already.
-    let _ = tokio::time::timeout_at(deadline, ledger::check(core, id)).await;
-    outcome(context, id, deadline).await
+    let _ = tokio::time::timeout_at(context.deadline().into(), ledger::check(core, id)).await;
+    outcome(context, id).await
 }
 
-async fn outcome(context: &Context<'_>, id: &str, deadline: Instant) -> Result<Value> {
-    let (core, limit) = (context.core, deadline.saturating_duration_since(Instant::now()));
+async fn outcome(context: &Context<'_>, id: &str) -> Result<Value> {
+    let (core, limit) = (context.core, context.deadline().saturating_duration_since(Instant::now()));
     let record =
         core.ledger.wait(&core.store, id, limit, |status| !matches!(status, Status::Pending | Status::Running)).await?;
     let mut result = view(&record.receipt);

@@ -15,8 +15,10 @@ use vestibule_protocol::{Code, Disconnect, Grant, Host, Provider, Result, SignIn
 use vestibule_sandbox::github::{COLLEAGUE, OAUTH_APP, OWNER};
 use vestibule_sandbox::{Consent, Sandbox};
 
-/// Prints the file named after the login that is asked for, or else the file `active`.
-const GH: &str = "#!/bin/sh\nread -r token < \"$GH_FOLDER/${6:-active}\" && echo \"${GH_TOKEN:-$token}\"\n";
+/// Prints the file named after the login that is asked for, or else the file `active`. With the file `old`, it is Debian 12's.
+const GH: &str = "#!/bin/sh\necho >> \"$GH_FOLDER/runs\"\n\
+    [ -e \"$GH_FOLDER/old\" -a -n \"$6\" ] && echo 'unknown flag: --user' >&2 && exit 1\n\
+    read -r token < \"$GH_FOLDER/${6:-active}\" && echo \"${GH_TOKEN:-$token}\"\n";
 
 /// A test cannot change its own `PATH`, so it runs again in a process that finds only the script.
 #[test]
@@ -63,6 +65,14 @@ async fn journey(folder: &Path) {
     std::fs::remove_file(folder.join(OWNER)).unwrap();
     assert_eq!(used().await.unwrap_err().error, Code::GhUnavailable);
 
+    std::fs::write(folder.join("old"), "").unwrap();
+    assert_eq!(used().await.unwrap_err().error, Code::GhUnavailable, "the one login is somebody else's");
+    let third = log_in(OWNER);
+    assert_eq!(used().await, Ok(third));
+    ["old", "runs"].iter().for_each(|file| std::fs::remove_file(folder.join(file)).unwrap());
+    call(core, Tool::WorkProjects(Default::default())).await.unwrap();
+    assert_eq!(std::fs::read(folder.join("runs")).unwrap(), b"\n", "one run for all the requests of a call");
+
     let code = flows::begin_device(core, sign_in(core, &Caller::Host, &StartGithub::default()).unwrap()).await.unwrap();
     sandbox.browser().enter_github_code(&code.user_code, Consent::allow().account(COLLEAGUE)).await.unwrap();
     flows::poll(core, &code.flow).await.unwrap();
@@ -76,13 +86,17 @@ async fn journey(folder: &Path) {
     assert_eq!((gone.revoked, gone.manage_url, sandbox.requests().len()), (false, None, 1));
 }
 
-/// Lists issues as a new agent that may use every account.
 async fn read(core: &Arc<Core>) -> Result<()> {
+    call(core, Tool::WorkList(Default::default())).await
+}
+
+/// As a new agent that may use every account.
+async fn call(core: &Arc<Core>, tool: Tool) -> Result<()> {
     let agent = core.store.commit(|state| {
         let accounts = state.accounts.iter().map(|account| account.key.clone()).collect();
         let allowed = Allowed { grants: [Grant::WorkRead].into(), accounts, projects: [].into() };
         state.add_peer(&crate::ids::short()?, KeyPair::generate()?.public, Some(allowed))
     })?;
     let caller = Caller::Agent { id: agent.id, name: agent.name };
-    tools::call(core, &caller, Tool::WorkList(Default::default())).await.map(drop)
+    tools::call(core, &caller, tool, &(Box::new(|_: &str| ()) as _)).await.map(drop)
 }

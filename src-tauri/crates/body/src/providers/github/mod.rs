@@ -14,7 +14,7 @@ use super::Service;
 use crate::accounts::{Identified, StoredAccount};
 use crate::core::Core;
 use crate::custody::oauth::{self, Issued};
-use crate::custody::{Issuer, Response, Rule, Session, WriteError};
+use crate::custody::{Issuer, Response, Rule, Session, Token, WriteError};
 use crate::ledger::{Attempt, Finding, Permit};
 use crate::settings;
 use crate::tools::work::{self, Tracker};
@@ -37,12 +37,22 @@ impl Service for Github {
         rest::refusal(response)
     }
 
+    /// Search has a quota of its own. A limit on the rate of requests covers them all.
+    fn wait_covers(&self, place: &str, problem: &Problem) -> &'static str {
+        const SEARCH: &str = "api.github.com/search/";
+        if problem.error == Code::QuotaSpent && place.starts_with(SEARCH) { SEARCH } else { "" }
+    }
+
     fn is_configured(&self, core: &Core) -> Result<bool> {
         Ok(settings::apps(core)?.github_client_id.is_some())
     }
 
     async fn identify(&self, core: &Arc<Core>, _: &Issuer, issued: &Issued, _: &str) -> Result<Identified> {
         Ok(Identified { scopes: issued.scopes.clone(), ..sign_in::identify(core, &issued.tokens.access).await? })
+    }
+
+    async fn borrow_token(&self, session: &Session) -> Result<Token> {
+        sign_in::borrow_gh_token(session).await
     }
 
     fn refresh_refused(&self, _: &StoredAccount, error: &str) -> Problem {
@@ -64,6 +74,10 @@ impl Service for Github {
     async fn probe(&self, session: &Session) -> Vec<Check> {
         let answer = rest::me(session).await.map(|_| "Answers.".to_owned());
         vec![Check::of(format!("GitHub ({})", session.account.name), answer)]
+    }
+
+    async fn check_assumptions(&self, session: &Session) -> Vec<Check> {
+        work::check_reads(self, session).await
     }
 
     fn tracker(&self) -> Option<&dyn Tracker> {

@@ -86,7 +86,7 @@ pub async fn read_page(session: &Session, first: ApiRequest, token: Option<Strin
 
 pub async fn page<T: DeserializeOwned>(session: &Session, first: ApiRequest, token: Option<String>) -> Result<Page<T>> {
     let response = read_page(session, first, token).await?;
-    Ok(Page { items: response.json()?, next: next_page(&response) })
+    Ok(Page::of(response.json()?, next_page(&response)))
 }
 
 pub fn next_page(response: &Response) -> Option<String> {
@@ -108,11 +108,12 @@ pub fn refusal(response: &Response) -> Problem {
     let says = |words: &str| body["message"].as_str().is_some_and(|message| message.to_lowercase().contains(words));
     let number = |name| response.header(name).and_then(|value| value.parse::<u64>().ok());
     let sso = response.header("x-github-sso").and_then(|header| header.strip_prefix("required"));
-    match (response.status.as_u16(), number("retry-after")) {
+    match (response.status.as_u16(), response.retry_after()) {
         (403 | 429, Some(seconds)) => Problem::from(Code::RateLimited).with_retry_after(seconds),
         (403 | 429, None) if number("x-ratelimit-remaining") == Some(0) => {
-            let now = Timestamp::now().as_second().unsigned_abs();
-            let left = number("x-ratelimit-reset").map_or(60, |reset| reset.saturating_sub(now));
+            let reset =
+                number("x-ratelimit-reset").and_then(|reset| Timestamp::from_second(reset.try_into().ok()?).ok());
+            let left = reset.map_or(60, |reset| response.seconds_until(reset));
             Problem::from(Code::QuotaSpent).with_retry_after(left.clamp(1, 3600))
         }
         (status, _) if status == 429 || says("rate limit") => Problem::from(Code::RateLimited).with_retry_after(60),
@@ -124,12 +125,41 @@ pub fn refusal(response: &Response) -> Problem {
             "The GitHub App may not do that here. The owner must give it read and write access to Issues, and install \
              it on this repository.",
         ),
+        (403, _) if says("locked") => locked(),
+        (403, _) if says("archived") => archived(),
         (403, _) => Code::ProviderRefused
             .saying("GitHub does not let this account do that here. Ask the repository's owner for access."),
         (410, _) if says("disabled") => Code::IssuesDisabled.into(),
         (404 | 410, _) => Code::NotFound.into(),
+        (422, _) => invalid(&body),
         _ => Code::ProviderRefused.into(),
     }
+}
+
+pub fn locked() -> Problem {
+    Code::ProviderRefused
+        .saying("The issue is locked, so only its repository's collaborators can comment. Ask one of them.")
+}
+
+pub fn archived() -> Problem {
+    Code::ProviderRefused.saying("The repository is archived, so it can only be read. Choose another.")
+}
+
+/// Names the argument that GitHub found wrong, in our own word for it.
+fn invalid(body: &Value) -> Problem {
+    let mut fields = body["errors"].as_array().into_iter().flatten().filter_map(|error| error["field"].as_str());
+    let advice = fields.find_map(|field| match field {
+        "assignee" | "assignees" => {
+            Some("GitHub does not know that `assignee`, or cannot assign them here. Check the login.")
+        }
+        "q" => Some("GitHub cannot search for that. Check that `assignee` is a login, and shorten `query`."),
+        "label" | "labels" | "name" => Some("GitHub does not take one of the `labels`. See work_projects for them."),
+        "title" => Some("GitHub does not take that `title`. Shorten it."),
+        "body" => Some("GitHub does not take that `body`. Shorten it."),
+        "state" | "state_reason" => Some("GitHub does not take that `status` for this issue. Choose another."),
+        _ => None,
+    });
+    advice.map_or_else(|| Code::ProviderRefused.into(), |advice| Code::BadRequest.saying(advice))
 }
 
 /// The organisation's sign-on page, without the request id that would be the account's to use.

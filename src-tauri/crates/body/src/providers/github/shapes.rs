@@ -1,6 +1,7 @@
 //! GitHub's answers, and the same in the work tools' shape.
 
-use super::{WEB, status};
+use super::{WEB, rest, status};
+use crate::custody::json::{Rows, or_default, or_fewer};
 use crate::tools::work::{self, Item, Names, Person, Project};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -14,7 +15,8 @@ pub struct User {
 
 #[derive(Deserialize)]
 pub struct Label {
-    pub name: String,
+    name: String,
+    archived_at: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -23,38 +25,67 @@ pub struct Repository {
     full_name: String,
     private: bool,
     has_issues: bool,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     archived: bool,
+    #[serde(default, deserialize_with = "or_default")]
+    permissions: Option<Permissions>,
+}
+
+#[derive(Deserialize)]
+struct Permissions {
+    push: bool,
+    #[serde(default)]
+    triage: bool,
 }
 
 #[derive(Deserialize)]
 pub struct Issue {
     pub number: u64,
     repository_url: String,
-    title: String,
-    body: Option<String>,
     state: String,
+    #[serde(default, deserialize_with = "or_default")]
+    title: String,
+    #[serde(default, deserialize_with = "or_default")]
+    body: String,
+    #[serde(default, deserialize_with = "or_default")]
     state_reason: Option<String>,
+    #[serde(default, deserialize_with = "or_fewer")]
     labels: Vec<Label>,
-    assignees: Option<Vec<User>>,
+    #[serde(default, deserialize_with = "or_fewer")]
+    assignees: Vec<User>,
+    #[serde(default, deserialize_with = "or_default")]
     user: Option<User>,
+    #[serde(default, deserialize_with = "or_default")]
     created_at: Option<Timestamp>,
+    #[serde(default, deserialize_with = "or_default")]
     updated_at: Option<Timestamp>,
+    #[serde(default, deserialize_with = "or_default")]
+    locked: bool,
     pull_request: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
 pub struct Found {
-    pub items: Vec<Issue>,
+    pub items: Rows<Issue>,
+    #[serde(default, deserialize_with = "or_default")]
     pub incomplete_results: bool,
 }
 
 #[derive(Deserialize)]
 pub struct Comment {
     id: u64,
-    body: Option<String>,
+    #[serde(default, deserialize_with = "or_default")]
+    body: String,
+    #[serde(default, deserialize_with = "or_default")]
     user: Option<User>,
+    #[serde(default, deserialize_with = "or_default")]
     created_at: Option<Timestamp>,
+}
+
+impl From<Label> for work::Label {
+    fn from(label: Label) -> Self {
+        Self { name: label.name, is_retired: label.archived_at.is_some(), ..Self::default() }
+    }
 }
 
 /// Logins ignore case.
@@ -64,13 +95,13 @@ pub fn person(login: &str) -> Person {
 
 impl From<Repository> for Project {
     fn from(repository: Repository) -> Self {
-        let archived = "The repository is archived, so it can only be read. Choose another.";
         Self {
             id: repository.id.to_string(),
             names: Names { usual: repository.full_name, other: None },
             public: !repository.private,
             unreadable: (!repository.has_issues).then(|| Code::IssuesDisabled.into()),
-            unwritable: repository.archived.then(|| Code::ProviderRefused.saying(archived)),
+            unwritable: repository.archived.then(rest::archived),
+            is_outsider: repository.permissions.is_some_and(|may| !may.push && !may.triage),
         }
     }
 }
@@ -84,15 +115,18 @@ impl Issue {
             id: format!("{repository}#{}", self.number),
             project: Names { usual: repository.to_owned(), other: None },
             title: self.title,
-            body: self.body.unwrap_or_default(),
+            body: self.body,
             status: status::of(&self.state, self.state_reason.as_deref(), &labels),
             state: None,
             labels,
-            assignees: self.assignees.iter().flatten().map(|user| person(&user.login)).collect(),
+            assignees: self.assignees.iter().map(|user| person(&user.login)).collect(),
             author: self.user.map(|user| user.login),
             created: self.created_at,
             updated: self.updated_at,
             link: format!("{WEB}/{repository}/issues/{}", self.number),
+            is_archived: false,
+            is_locked: self.locked,
+            has_embeds: false,
         })
     }
 }
@@ -102,7 +136,7 @@ impl Comment {
         work::Comment {
             id: self.id.to_string(),
             author: self.user.map(|user| user.login),
-            body: self.body.unwrap_or_default(),
+            body: self.body,
             created: self.created_at,
             link: format!("{}#issuecomment-{}", item.link, self.id),
         }

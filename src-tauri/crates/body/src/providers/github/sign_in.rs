@@ -12,7 +12,7 @@ use crate::sign_in::DeviceFlow;
 use http::{Method, StatusCode};
 use std::sync::Arc;
 use url::Url;
-use vestibule_protocol::{Account, Code, Grant, Provider, Result, StartGithub};
+use vestibule_protocol::{Account, Code, Grant, Problem, Provider, Result, StartGithub};
 
 pub fn sign_in(core: &Core, caller: &Caller, request: &StartGithub) -> Result<DeviceFlow> {
     let intent = Intent::new(&core.store.state(), caller, Provider::Github, request.account.as_deref())?;
@@ -32,8 +32,9 @@ pub async fn identify(core: &Core, token: &Token) -> Result<Identified> {
     let response = match core.transport.sign_in(RULES, request).await {
         Ok(response) if response.status.is_success() => response,
         Ok(response) if response.status == StatusCode::UNAUTHORIZED => return Err(Code::SignInFailed.into()),
-        _ => {
-            return Err(Code::ProviderUnavailable.saying(
+        other => {
+            let problem = other.err().filter(Problem::is_passing).unwrap_or_else(|| Code::ProviderUnavailable.into());
+            return Err(problem.reworded(
                 "GitHub did not say whose sign-in this is, so nothing was connected. Start connecting again.",
             ));
         }
@@ -43,6 +44,7 @@ pub async fn identify(core: &Core, token: &Token) -> Result<Identified> {
     Ok(Identified {
         subject: user.id.to_string(),
         name: user.login,
+        person_name: None,
         scopes: scopes.filter(|scope| !scope.is_empty()).map(str::to_owned).collect(),
         // A GitHub App's token has no scopes: its permissions belong to the app.
         capabilities: [Grant::WorkRead, Grant::WorkWrite].into(),
@@ -66,6 +68,22 @@ pub(super) async fn adopt_gh_login(core: &Arc<Core>, caller: &Caller) -> Result<
         _ => problem,
     })?;
     accounts::connect(core, &intent, Consent { identified, credential: Credential::GhLogin }).await
+}
+
+/// gh before 2.40 has one login and no `--user`, so there GitHub is asked whose token it gives.
+pub async fn borrow_gh_token(session: &Session) -> Result<Token> {
+    if let Ok(token) = gh_token(Some(&session.account.name)).await {
+        return Ok(token);
+    }
+    session.check_no_wait()?;
+    let token = gh_token(None).await?;
+    match identify(&session.core, &token).await {
+        Ok(identified) if identified.subject == session.account.subject => Ok(token),
+        Err(problem) if problem.is_passing() => {
+            Err(problem.reworded("GitHub did not say whose login gh has. Try again."))
+        }
+        _ => Err(Code::GhUnavailable.into()),
+    }
 }
 
 pub async fn revoke(session: &Session) -> Result<bool> {

@@ -8,7 +8,7 @@ use vestibule_protocol::{Code, Result, WorkFields};
 const MARKS: [(WorkStatus, &str); 2] = [(InReview, "in review"), (InProgress, "in progress")];
 
 /// Projects spell these in their own ways, such as `Status: In-Progress`.
-fn marked_by(label: &str) -> Option<WorkStatus> {
+pub fn marked_by(label: &str) -> Option<WorkStatus> {
     let label = label.to_lowercase();
     let words = label.strip_prefix("status").unwrap_or(&label).split(|c: char| !c.is_alphanumeric());
     let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
@@ -49,6 +49,12 @@ pub fn mark(item: Option<&Item>, known: &[String], after: &mut WorkFields) -> Re
     if item.is_none() && !is_open(status) {
         return Err(Code::UnknownState
             .saying("A new GitHub issue is always open. Create it as todo, then change its status with work_update."));
+    }
+    // GitHub ignores the reason for closing unless the state changes.
+    if let Some(now) = item.map(|item| item.status).filter(|now| !is_open(*now) && !is_open(status) && *now != status) {
+        return Err(Code::UnknownState.saying(format!(
+            "GitHub cannot move an issue from {now} to {status} in one step. Set its `status` to todo first."
+        )));
     }
     let mut labels = after.labels.clone().unwrap_or_else(|| present.to_vec());
     labels.retain(|label| marked_by(label).is_none_or(|marked| marked == status));

@@ -1,12 +1,13 @@
 //! GitHub's issues as a [`Tracker`].
 
 use super::rest::{self, API, in_repository};
-use super::shapes::{self, Found, Issue, Label, Repository, User};
+use super::shapes::{self, Found, Issue, Repository, User};
 use super::{Github, status};
+use crate::custody::json::Rows;
 use crate::custody::{ApiRequest, Response, Session, WriteError};
 use crate::ledger::Permit;
 use crate::tools::paging::{Page, without_nulls};
-use crate::tools::work::{Comment, Filter, Item, Listed, Person, Project, Tracker, all_pages, same_name};
+use crate::tools::work::{Comment, Filter, Item, Label, Listed, Person, Project, Tracker, all_pages, is_me, same_name};
 use async_trait::async_trait;
 use http::Method;
 use serde_json::{Value, json};
@@ -20,7 +21,7 @@ impl Tracker for Github {
     async fn projects(&self, session: &Session, _: &str, page: Option<String>) -> Result<Listed<Project>> {
         let first = ApiRequest::get(API, &["user", "repos"])?.query("sort", "pushed");
         let response = rest::read_page(session, first, page).await?;
-        Ok(listed(&response, response.json::<Vec<Repository>>()?.into_iter().map(Project::from)))
+        Ok(listed(&response, response.json()?, |repository: Repository| Some(repository.into())))
     }
 
     async fn project(&self, session: &Session, name: &str) -> Result<Project> {
@@ -28,13 +29,13 @@ impl Tracker for Github {
         Ok(repository.json::<Repository>()?.into())
     }
 
-    async fn labels(&self, session: &Session, project: &Project, page: Option<String>) -> Result<Page<String>> {
+    async fn labels(&self, session: &Session, project: &Project, page: Option<String>) -> Result<Page<Label>> {
         let first = in_repository(Method::GET, &project.names.usual, &["labels"])?;
-        Ok(rest::page(session, first, page).await?.map(|label: Label| label.name))
+        Ok(rest::page(session, first, page).await?.map(|label: shapes::Label| label.into()))
     }
 
     async fn person(&self, session: &Session, name: &str) -> Result<Option<Person>> {
-        if same_name(name, "me") {
+        if is_me(name) {
             return Ok(Some(shapes::person(&rest::me(session).await?.login)));
         }
         Ok(Some(name.trim_start_matches('@')).filter(|login| rest::is_name(login)).map(shapes::person))
@@ -56,7 +57,7 @@ impl Tracker for Github {
             Some(_) => response.json()?,
             None => Found { items: response.json()?, incomplete_results: false },
         };
-        let listed = listed(&response, items.into_iter().filter_map(Issue::into_item));
+        let listed = listed(&response, items, Issue::into_item);
         Ok(Listed { incomplete: listed.incomplete.or(incomplete_results.then_some(SEARCH_CUT_SHORT)), ..listed })
     }
 
@@ -85,6 +86,10 @@ impl Tracker for Github {
         found.map(|response| Ok(response.json::<shapes::Comment>()?.on(item))).transpose()
     }
 
+    fn marks_status(&self, label: &str) -> bool {
+        status::marked_by(label).is_some()
+    }
+
     async fn resolve(
         &self,
         session: &Session,
@@ -94,12 +99,29 @@ impl Tracker for Github {
     ) -> Result<()> {
         let known = match write.after.status {
             Some(WorkStatus::InProgress | WorkStatus::InReview) => {
-                all_pages(|page| self.labels(session, project, page)).await?.0
+                let labels = all_pages(|page| self.labels(session, project, page)).await?.items;
+                labels.into_iter().filter(|label| !label.is_retired).map(|label| label.name).collect()
             }
             _ => Vec::new(),
         };
-        status::mark(item, &known, &mut write.after)
+        status::mark(item, &known, &mut write.after)?;
+        if project.is_outsider { check_outsider_may(session, item, write) } else { Ok(()) }
     }
+}
+
+/// GitHub would refuse these or, worse, drop the fields and report success.
+fn check_outsider_may(session: &Session, item: Option<&Item>, write: &WorkWrite) -> Result<()> {
+    let is_author = |item: &Item| item.author.as_ref().is_some_and(|author| same_name(author, &session.account.name));
+    let refusal = match (write.action, item) {
+        (WorkAction::Comment, Some(item)) if item.is_locked => return Err(rest::locked()),
+        (WorkAction::Update, Some(item)) if !is_author(item) => "change other people's issues here. Comment instead",
+        _ if write.after.labels.is_some() || write.after.assignee.is_some() => {
+            "set labels or assignees here. Leave out `labels`, `assignee` and the statuses in_progress and in_review"
+        }
+        _ => return Ok(()),
+    };
+    Err(Code::ProviderRefused
+        .saying(format!("This account is no collaborator on the repository, so it cannot {refusal}.")))
 }
 
 async fn find(session: &Session, repository: &str, path: &[&str]) -> Result<Option<Response>> {
@@ -114,9 +136,10 @@ fn split(id: &str) -> Result<(&str, &str)> {
     id.split_once('#').filter(|(_, number)| number.parse::<u64>().is_ok()).ok_or_else(|| Code::NotFound.into())
 }
 
-fn listed<T>(response: &Response, items: impl Iterator<Item = T>) -> Listed<T> {
+fn listed<R, T>(response: &Response, rows: Rows<R>, convert: fn(R) -> Option<T>) -> Listed<T> {
     let partial = response.header("x-github-sso").is_some_and(|header| header.starts_with("partial-results"));
-    let page = Page { items: items.collect(), next: rest::next_page(response) };
+    let items = rows.read.into_iter().filter_map(convert).collect();
+    let page = Page { items, next: rest::next_page(response), unreadable: rows.unreadable };
     Listed { page, incomplete: partial.then_some(SSO_LEFT_OUT) }
 }
 

@@ -22,7 +22,7 @@ pub async fn drive_search(context: &Context<'_>, request: &DriveSearch) -> Resul
     if name.is_some_and(|name| name.chars().count() > MAX_NAME_CHARS) {
         return Err(Code::TooLarge.saying(format!("Keep `name` to {MAX_NAME_CHARS} characters.")));
     }
-    let limit = paging::limit(request.limit, 20, 50)?;
+    let limit = paging::limit(request.limit, 20, 50);
     let sessions = context.sessions(&[Provider::Google], request.account.as_deref())?;
     let incomplete = AtomicBool::new(false);
     let summary = format!("Searched Drive for “{}”", name.unwrap_or("anything"));
@@ -45,7 +45,7 @@ async fn search(
     let fetch = |page| async move {
         let found = drive::files(session, name, FILES_PER_PAGE, page).await?;
         incomplete.fetch_or(found.incomplete_search, Ordering::Relaxed);
-        Ok(Page { items: found.files, next: found.next_page_token })
+        Ok(Page::of(found.files, found.next_page_token))
     };
     let files = paging::gather(start, limit, |file: &File| &file.id, fetch).await?;
     Ok(files.map(|file| {
@@ -60,7 +60,7 @@ pub async fn drive_file(context: &Context<'_>, request: &DriveFile) -> Result<Va
         Code::NotFound
             .saying("This account has no file with that id. Use the `id` and `account` of a drive_search row.")
     };
-    let id = request.id.trim();
+    let id = &links::file_id(request.id.trim());
     if id.len() > 200 || !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_') {
         return Err(wrong_id());
     }

@@ -2,7 +2,7 @@
 
 use super::rest::RULES;
 use super::sign_in::ISSUER;
-use crate::accounts::Identified;
+use crate::accounts::{Identified, StoredAccount};
 use crate::core::Core;
 use crate::custody::ApiRequest;
 use crate::custody::oauth::Issued;
@@ -27,6 +27,8 @@ struct Claims {
     email: String,
     #[serde(default)]
     email_verified: bool,
+    #[serde(default, deserialize_with = "crate::custody::json::or_default")]
+    name: Option<String>,
     nonce: String,
     azp: Option<String>,
 }
@@ -70,10 +72,18 @@ pub async fn identify(
     Ok(Identified {
         subject: claims.sub,
         name: claims.email,
+        person_name: claims.name,
         scopes: scopes.into_iter().collect(),
         capabilities,
         ends: issued.refresh_ends,
     })
+}
+
+/// A refresh's ID token comes straight from the token endpoint and gives only a name, so its signature is not checked.
+pub fn name_after_refresh(account: &StoredAccount, issued: &Issued) -> Option<String> {
+    let claims: serde_json::Value =
+        jsonwebtoken::dangerous::insecure_decode_claims(issued.id_token.as_ref()?.expose()).ok()?;
+    claims["name"].as_str().filter(|_| claims["sub"] == *account.subject).map(str::to_owned)
 }
 
 /// `email` and `profile` come back under long names.
@@ -118,11 +128,12 @@ async fn token_info(core: &Core, issued: &Issued) -> Result<TokenInfo> {
 }
 
 async fn fetch<T: serde::de::DeserializeOwned>(core: &Core, request: ApiRequest) -> Result<T> {
+    let unverified =
+        "Google could not be asked to verify the sign-in, so nothing was connected. Start connecting again.";
     match core.transport.sign_in(RULES, request).await {
         Ok(response) if response.status.is_success() => response.json().map_err(|_| Code::NotVerified.into()),
         Ok(response) if response.status.is_client_error() => Err(Code::NotVerified.into()),
-        _ => Err(Code::ProviderUnavailable.saying(
-            "Google could not be reached to verify the sign-in, so nothing was connected. Start connecting again.",
-        )),
+        Err(problem) if problem.is_passing() => Err(problem.reworded(unverified)),
+        _ => Err(Code::ProviderUnavailable.saying(unverified)),
     }
 }

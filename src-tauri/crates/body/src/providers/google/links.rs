@@ -28,6 +28,23 @@ pub fn in_account(account: &StoredAccount, link: &str) -> Option<String> {
     Some(url.into())
 }
 
+/// The id in a link to a Drive file or a document. Any other text is taken to be an id.
+pub fn file_id(text: &str) -> String {
+    let in_link = || {
+        let url = url::Url::parse(text)
+            .ok()
+            .filter(|url| matches!(url.domain(), Some("drive.google.com" | "docs.google.com")))?;
+        let in_path = url.path_segments()?.skip_while(|segment| !matches!(*segment, "d" | "folders")).nth(1);
+        in_path.map(str::to_owned).or_else(|| Some(url.query_pairs().find(|(name, _)| name == "id")?.1.into_owned()))
+    };
+    in_link().unwrap_or_else(|| text.to_owned())
+}
+
+/// The id in a link that [`thread`] made. Any other text is taken to be an id.
+pub fn thread_id(text: &str) -> &str {
+    text.strip_prefix("https://mail.google.com/").and_then(|link| link.rsplit('/').next()).unwrap_or(text)
+}
+
 /// Where an API is switched on. A client id begins with its project's number.
 pub fn enable_api(account: &StoredAccount, service: &str) -> String {
     let client = account.credential.issuer().map_or("", |issuer| &issuer.client_id);

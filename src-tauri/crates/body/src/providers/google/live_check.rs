@@ -2,57 +2,31 @@
 
 use super::draft;
 use super::rest::gmail::{self, Format};
-use crate::accounts::choose;
-use crate::core::Core;
 use crate::custody::Session;
-use crate::ledger::{self, Attempt, Requested};
-use crate::tools::WAIT_LIMIT;
-use std::sync::Arc;
+use crate::ledger::{Attempt, Proposal};
 use vestibule_mail::MARKER_HEADER;
 use vestibule_protocol::tools::MailDraft;
-use vestibule_protocol::{
-    Check, Code, DraftWrite, GMAIL_DRAFTS_CREATE, Grant, LiveReport, Operation, Provider, Result, StartLiveCheck,
-    Status,
-};
+use vestibule_protocol::{Check, DraftWrite, GMAIL_DRAFTS_CREATE, Result};
 
 const BODY: &str = "Vestibule saved this draft to check its assumptions about Gmail. You can delete it. This paragraph is longer \
     than seventy columns on purpose, and it should come back as one line.\n\nOther scripts should survive too: Grüße, 日本語, עברית, 🙂.";
 
-pub async fn start_live_check(core: &Arc<Core>, request: &StartLiveCheck) -> Result<Operation> {
-    let state = core.store.state();
-    let account = choose(state.accounts_of(Provider::Google), request.account.as_deref())?;
-    if !account.capabilities.contains(&Grant::MailDraft) {
-        return Err(Code::ScopeMissing.into());
-    }
+pub async fn propose_test_draft(session: &Session) -> Result<Proposal> {
     let wish = MailDraft {
-        to: Some(vec![account.name.clone()]),
+        to: Some(vec![session.account.name.clone()]),
         subject: Some(format!("Vestibule check – {}", crate::clock::now())),
         body: BODY.to_owned(),
         ..MailDraft::default()
     };
-    let proposal = draft::resolve(&Session::new(core, account), &wish).await?;
-    Ok(ledger::submit(core, &Requested::new(None, "doctor", account, &wish)?, proposal, None)?.receipt.clone())
+    draft::resolve(session, &wish).await
 }
 
-pub async fn finish_live_check(core: &Arc<Core>, id: &str) -> Result<LiveReport> {
-    if core.ledger.find(&core.store, id)?.agent.is_some() {
-        return Err(Code::NotFound.into());
-    }
-    let record = core
-        .ledger
-        .wait(&core.store, id, WAIT_LIMIT, |status| !matches!(status, Status::Pending | Status::Running))
-        .await?;
-    let checks = match (&record.receipt.id, &record.attempt) {
-        (Some(draft_id), Some(attempt)) => {
-            let session = Session::new(core, core.store.state().account(&record.account)?);
-            assumptions(&session, draft::of(&record.proposal.write)?, attempt, draft_id).await?
-        }
-        _ => Vec::new(),
-    };
-    Ok(LiveReport { operation: record.receipt.clone(), checks })
-}
-
-async fn assumptions(session: &Session, draft: &DraftWrite, attempt: &Attempt, id: &str) -> Result<Vec<Check>> {
+pub async fn check_test_draft(
+    session: &Session,
+    draft: &DraftWrite,
+    attempt: &Attempt,
+    id: &str,
+) -> Result<Vec<Check>> {
     let (raw, head, listed) = tokio::try_join!(
         gmail::draft(session, id, Format::Raw),
         gmail::draft(session, id, Format::Metadata),

@@ -1,7 +1,7 @@
 //! What is kept in memory for each Google account. None of it reaches the disk.
 
-use super::mail::Cache;
-use super::rest::{Api, Pace};
+use super::mail::{Cache, Downloads};
+use super::rest::{Api, Quota};
 use crate::custody::Session;
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, HashMap};
@@ -13,7 +13,8 @@ pub struct Memories(Mutex<HashMap<String, Arc<Memory>>>);
 
 #[derive(Default)]
 pub struct Memory {
-    pub pace: Pace,
+    pub quota: Quota,
+    pub downloads: Downloads,
     pub mail: Mutex<Cache>,
     troubles: Mutex<BTreeMap<Api, Problem>>,
 }

@@ -9,15 +9,15 @@ mod links;
 mod live_check;
 mod mail;
 mod memory;
+mod read_checks;
 mod rest;
 mod sign_in;
-mod time_range;
 
 pub use calendar::calendar_events;
 pub use clients::{StoredClient, import_client, remove_client};
 pub use draft::mail_draft;
 pub use drive::{drive_file, drive_search};
-pub use live_check::{finish_live_check, start_live_check};
+pub use live_check::{check_test_draft, propose_test_draft};
 pub use mail::{mail_read, mail_search, mail_thread};
 pub use sign_in::sign_in;
 
@@ -50,7 +50,16 @@ impl Service for Google {
     }
 
     fn refusal(&self, account: &StoredAccount, response: &Response) -> Problem {
-        rest::refusal(&self.memories.of(&account.key), response)
+        let memory = self.memories.of(&account.key);
+        rest::refusal(Some(&memory.quota).filter(|_| rest::Api::at(&response.place) == rest::Api::Gmail), response)
+    }
+
+    fn refuses_in_passing(&self, response: &Response) -> bool {
+        rest::is_passing_refusal(response)
+    }
+
+    fn wait_covers(&self, place: &str, _: &Problem) -> &'static str {
+        rest::Api::at(place).place()
     }
 
     fn is_configured(&self, core: &Core) -> Result<bool> {
@@ -63,6 +72,10 @@ impl Service for Google {
 
     async fn identify(&self, core: &Arc<Core>, issuer: &Issuer, issued: &Issued, nonce: &str) -> Result<Identified> {
         identity::identify(core, &self.keys, &issuer.client_id, issued, nonce).await
+    }
+
+    fn person_name(&self, account: &StoredAccount, issued: &Issued) -> Option<String> {
+        identity::name_after_refresh(account, issued)
     }
 
     fn refresh_refused(&self, account: &StoredAccount, error: &str) -> Problem {
@@ -88,6 +101,10 @@ impl Service for Google {
             Check::of(format!("{} ({})", api.title(), session.account.name), api.probe(session).await)
         };
         join_all(rest::Api::usable_by(&session.account).map(check)).await
+    }
+
+    async fn check_assumptions(&self, session: &Session) -> Vec<Check> {
+        read_checks::run(session).await
     }
 
     fn notice(&self, account: &StoredAccount) -> Option<Problem> {

@@ -64,13 +64,13 @@ impl Carrier {
                     return Err(Code::CustodyRefused.into());
                 };
                 session.write(permit, request).await.map_err(|error| {
-                    if let WriteError::NotWritten(problem) = error {
+                    if let WriteError::NotWritten(problem) | WriteError::RefusedInPassing(problem) = error {
                         *progress.lock() = Progress::Refused(problem);
                     }
                     Code::ProviderUnavailable.into()
                 })
             }
-            Access::Read(key) | Access::Write(key, _) => session(key)?.read(&request).await,
+            Access::Read(key) | Access::Write(key, _) => session(key)?.carry(&request).await,
         }
     }
 
@@ -105,10 +105,15 @@ impl Carrier {
 async fn answer_in(response: &Response, id: &RequestId) -> Option<ServerJsonRpcMessage> {
     let messages: Vec<Value> = match response.header("content-type") {
         Some(kind) if kind.starts_with(mime::TEXT_EVENT_STREAM.as_ref()) => {
-            let bytes = stream::iter([Ok::<_, Infallible>(bytes::Bytes::copy_from_slice(&response.body))]);
+            let bytes = stream::iter([Ok::<_, Infallible>(bytes::Bytes::from(
+                String::from_utf8_lossy(&response.body).into_owned(),
+            ))]);
             let events = SseStream::from_bytes_stream(bytes).take_while(|event| std::future::ready(event.is_ok()));
             let events: Vec<_> = events.collect().await;
-            events.into_iter().filter_map(|event| serde_json::from_str(&event.ok()?.data?).ok()).collect()
+            events
+                .into_iter()
+                .filter_map(|event| crate::custody::json::parse(event.ok()?.data?.as_bytes()).ok())
+                .collect()
         }
         _ => vec![response.json().ok()?],
     };
@@ -119,14 +124,13 @@ async fn answer_in(response: &Response, id: &RequestId) -> Option<ServerJsonRpcM
 pub fn refusal(response: &Response) -> Problem {
     match response.status {
         StatusCode::TOO_MANY_REQUESTS => {
-            let seconds = response.header("retry-after").and_then(|seconds| seconds.parse().ok());
-            Problem::from(Code::RateLimited).with_retry_after(seconds.unwrap_or(60))
+            Problem::from(Code::RateLimited).with_retry_after(response.retry_after().unwrap_or(60))
         }
         StatusCode::UNAUTHORIZED => Code::SignInFailed.into(),
         StatusCode::FORBIDDEN => Code::ProviderRefused.into(),
         // The session has ended, or the server has moved to another revision of MCP.
         StatusCode::BAD_REQUEST | StatusCode::NOT_FOUND => Code::BadProviderReply.into(),
-        _ => Code::ProviderUnavailable.into(),
+        _ => response.with_wait(Code::ProviderUnavailable.into()),
     }
 }
 

@@ -1,11 +1,13 @@
-//! Calling Linear's tools. Its failures are text that can echo secrets, so each becomes a closed code here.
+//! Calling Linear's tools.
 
 use super::MCP_URL;
 use super::carrier::{Access, Carrier, Failure, Progress};
+use super::failures::{Failed, reads_as_failure, tool_failed};
 use crate::clock::Deadline;
 use crate::core::Core;
-use crate::custody::{Session, WriteError};
+use crate::custody::{Session, WriteError, json};
 use crate::ledger::Permit;
+use crate::load::Shared;
 use parking_lot::Mutex;
 use rmcp::model::{CallToolRequestParams, ClientConfig, ErrorCode, Implementation, ProtocolVersion, Tool};
 use rmcp::service::{ClientInitializeError, ClientLifecycleMode, ClientServiceExt, RunningService};
@@ -23,6 +25,8 @@ use vestibule_protocol::{Code, Problem, Result};
 const KEPT_SECONDS: u32 = 600;
 /// Custody bounds each request; this bounds `rmcp`'s own waiting.
 const WAIT_LIMIT: Duration = Duration::from_secs(60);
+/// More than custody lets through, so that callers take their turns there.
+const MAX_CALLS_AT_ONCE: usize = 64;
 const MAX_TOOL_PAGES: usize = 10;
 
 pub struct Connection {
@@ -33,23 +37,15 @@ pub struct Connection {
 
 /// Each account's connection for reads, by the account's key.
 #[derive(Default)]
-pub struct Connections(Mutex<HashMap<String, Arc<Connection>>>);
-
-pub enum Failed {
-    /// Linear certainly did not act.
-    Refused(Problem),
-    Unclear(Problem),
-}
-
-impl From<Failed> for Problem {
-    fn from((Failed::Refused(problem) | Failed::Unclear(problem)): Failed) -> Self {
-        problem
-    }
+pub struct Connections {
+    open: Mutex<HashMap<String, Arc<Connection>>>,
+    opening: Shared<String, Result<Arc<Connection>>>,
 }
 
 impl Connection {
     pub async fn open(core: &Arc<Core>, access: Access) -> Result<Self> {
         let config = StreamableHttpClientTransportConfig::with_uri(MCP_URL).reinit_on_expired_session(false);
+        let config = config.max_concurrent_requests(MAX_CALLS_AT_ONCE);
         let transport = StreamableHttpClientTransport::with_client(Carrier::new(core, access), config);
         let either_era = ClientLifecycleMode::Auto {
             preferred_versions: vec![ProtocolVersion::V_2026_07_28],
@@ -66,9 +62,12 @@ impl Connection {
 
     /// Linear renames tools and arguments without notice, and might ignore one that it no longer knows.
     pub fn check(&self, tool: &str, arguments: &Value) -> Result<()> {
+        self.takes(tool, arguments.as_object().into_iter().flat_map(|arguments| arguments.keys()).map(String::as_str))
+    }
+
+    pub fn takes<'a>(&self, tool: &str, mut names: impl Iterator<Item = &'a str>) -> Result<()> {
         let listed = self.tools.iter().find(|listed| listed.name == tool);
         let takes = |listed: &Tool, name| listed.input_schema.get("properties").and_then(|it| it.get(name)).is_some();
-        let mut names = arguments.as_object().into_iter().flat_map(|arguments| arguments.keys());
         if listed.is_some_and(|listed| names.all(|name| takes(listed, name))) {
             return Ok(());
         }
@@ -84,10 +83,10 @@ impl Connection {
         let waited = tokio::time::timeout(WAIT_LIMIT, Box::pin(calling)).await;
         let result = waited.map_err(|_| Failed::Unclear(Code::ProviderUnavailable.into()))?.map_err(failed)?;
         let text = result.content.iter().find_map(|block| block.as_text()).map_or("", |block| &block.text);
-        if result.is_error == Some(true) || text.starts_with("Error:") {
+        if result.is_error == Some(true) || reads_as_failure(text) {
             return Err(tool_failed(text));
         }
-        serde_json::from_str(text).map_err(|_| Failed::Unclear(Code::BadProviderReply.into()))
+        json::parse(text.as_bytes()).map_err(Failed::Unclear)
     }
 }
 
@@ -97,9 +96,12 @@ impl Connections {
             return Ok(kept);
         }
         let key = &session.account.key;
-        let connection = Arc::new(Connection::open(&session.core, Access::Read(key.clone())).await?);
-        self.0.lock().insert(key.clone(), connection.clone());
-        Ok(connection)
+        let open = |()| async {
+            let connection = Arc::new(Connection::open(&session.core, Access::Read(key.clone())).await?);
+            self.open.lock().insert(key.clone(), connection.clone());
+            Ok(connection)
+        };
+        session.errand.in_time(self.opening.run(key, None, || async { Ok(()) }, open)).await?
     }
 
     pub async fn read<T: DeserializeOwned>(
@@ -108,22 +110,28 @@ impl Connections {
         tool: &'static str,
         arguments: Value,
     ) -> Result<T> {
+        let call = async |connection: Arc<Connection>| {
+            let calling = async { Ok(connection.call::<Value>(tool, arguments.clone()).await?) };
+            let answer = session.in_turn(calling).await.inspect_err(|problem| session.hold_back(MCP_URL, problem))?;
+            session.shapes.iter().for_each(|shapes| shapes.note(format!("tool {tool}"), &answer));
+            serde_json::from_value(answer).map_err(|_| Problem::from(Code::BadProviderReply))
+        };
         if let Some(kept) = self.kept(session) {
-            match kept.call(tool, arguments.clone()).await.map_err(Problem::from) {
+            match call(kept).await {
                 // The server may have changed since the handshake.
                 Err(problem) if problem.error == Code::BadProviderReply => self.forget(&session.account.key),
                 outcome => return outcome,
             }
         }
-        Ok(self.of(session).await?.call(tool, arguments).await?)
+        call(self.of(session).await?).await
     }
 
     pub fn forget(&self, account_key: &str) {
-        self.0.lock().remove(account_key);
+        self.open.lock().remove(account_key);
     }
 
     fn kept(&self, session: &Session) -> Option<Arc<Connection>> {
-        self.0.lock().get(&session.account.key).filter(|kept| !kept.until.passed()).cloned()
+        self.open.lock().get(&session.account.key).filter(|kept| !kept.until.passed()).cloned()
     }
 }
 
@@ -140,6 +148,9 @@ pub async fn write(
     let outcome = connection.call(tool, arguments).await;
     // Taking an unused permit back makes sure that nothing is sent later.
     let progress = std::mem::replace(&mut *progress.lock(), Progress::Sent);
+    if let Err(Failed::Refused(problem)) = &outcome {
+        session.hold_back(MCP_URL, problem);
+    }
     outcome.map_err(|failed| match (progress, failed) {
         (Progress::Refused(problem), _) | (_, Failed::Refused(problem)) => WriteError::NotWritten(problem),
         (Progress::Unsent(_), Failed::Unclear(problem)) => WriteError::NotWritten(problem),
@@ -172,18 +183,4 @@ fn failed(error: ServiceError) -> Failed {
         ServiceError::McpError(_) => Failed::Unclear(Code::ProviderUnavailable.into()),
         _ => Failed::Unclear(Code::BadProviderReply.into()),
     }
-}
-
-/// Linear words a failure in one of three ways: a validation message, `Error: …`, or JSON with an HTTP status.
-fn tool_failed(text: &str) -> Failed {
-    let details: Value = serde_json::from_str(text).unwrap_or_default();
-    let begins = |words| text.trim_start_matches("MCP error -32602: ").starts_with(words);
-    Failed::Refused(match details["status"].as_u64() {
-        _ if begins("Input validation error") => Code::ProviderRefused.into(),
-        _ if begins("Error: Could not find") || begins("Error: Entity not found") => Code::NotFound.into(),
-        Some(404) => Code::NotFound.into(),
-        Some(429) => Problem::from(Code::RateLimited).with_retry_after(60),
-        Some(400 | 401 | 403 | 422) => Code::ProviderRefused.into(),
-        _ => return Failed::Unclear(Code::ProviderUnavailable.into()),
-    })
 }

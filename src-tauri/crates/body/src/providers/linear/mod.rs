@@ -1,6 +1,9 @@
 //! Linear: two OAuth servers and API keys, all used at its MCP server.
 
 mod carrier;
+mod failures;
+mod listing;
+mod markup;
 mod mcp;
 mod rules;
 mod shapes;
@@ -16,6 +19,7 @@ use crate::accounts::{Identified, StoredAccount};
 use crate::core::Core;
 use crate::custody::oauth::{self, Issued};
 use crate::custody::{Issuer, Response, Rule, Session, WriteError};
+use crate::doctor::Assumptions;
 use crate::ledger::{Attempt, Finding, Permit};
 use crate::tools::work::{self, Tracker};
 use async_trait::async_trait;
@@ -70,6 +74,15 @@ impl Service for Linear {
     async fn probe(&self, session: &Session) -> Vec<Check> {
         let answer = self.person(session, "me").await.map(|_| "Answers.".to_owned());
         vec![Check::of(format!("Linear ({})", session.account.name), answer)]
+    }
+
+    async fn check_assumptions(&self, session: &Session) -> Vec<Check> {
+        let mut checks = Assumptions::default();
+        let connection = self.connections.of(session).await;
+        let offered = connection
+            .and_then(|it| tracker::CALLS.iter().try_for_each(|(tool, names)| it.takes(tool, names.iter().copied())));
+        checks.note("Linear offers each tool with the arguments that Vestibule gives", offered, |()| true);
+        [checks.into(), work::check_reads(self, session).await].concat()
     }
 
     fn forget(&self, account_key: &str) {

@@ -9,6 +9,7 @@ const WITHOUT_EFFECT: &[&str] = &["server/discover", "initialize", "notification
 const IDENTIFYING_TOOLS: &[&str] = &["get_user", "get_workspace"];
 const READING_TOOLS: &[&str] = &[
     "get_issue",
+    "get_team",
     "get_user",
     "list_comments",
     "list_issue_labels",

@@ -1,16 +1,19 @@
 //! Linear's answers, which it does not document, and the same in the work tools' shape.
 
+use super::markup::{as_written, has_embeds};
 use super::{WEB, status};
+use crate::custody::json::{Rows, or_default, or_fewer};
 use crate::tools::paging::Page;
 use crate::tools::work::{self, Item, Names, Person, Project};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use vestibule_protocol::Timestamp;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct List<T> {
     #[serde(alias = "issues", alias = "comments", alias = "teams", alias = "labels", alias = "users")]
-    items: Vec<T>,
+    items: Rows<T>,
     #[serde(default)]
     has_next_page: bool,
     cursor: Option<String>,
@@ -19,13 +22,28 @@ pub struct List<T> {
 impl<T> From<List<T>> for Page<T> {
     fn from(list: List<T>) -> Self {
         // A search always claims to have more.
-        Self { next: list.cursor.filter(|_| list.has_next_page && !list.items.is_empty()), items: list.items }
+        let has_more = list.has_next_page && list.items.read.len() + list.items.unreadable > 0;
+        Self::of(list.items, list.cursor.filter(|_| has_more))
     }
 }
 
 #[derive(Deserialize)]
 pub struct Named {
     pub name: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Label {
+    id: String,
+    name: String,
+    /// The group, by its name or as an object.
+    #[serde(default)]
+    parent: serde_json::Value,
+    #[serde(default, deserialize_with = "or_default")]
+    is_group: bool,
+    archived_at: Option<IgnoredAny>,
+    retired_at: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -54,29 +72,57 @@ pub struct State {
 pub struct Issue {
     /// Such as `ENG-12`.
     id: String,
-    title: String,
-    description: Option<String>,
-    url: String,
-    status: String,
     status_type: String,
-    #[serde(default)]
-    labels: Vec<String>,
     team: String,
     team_id: String,
+    #[serde(default, deserialize_with = "or_default")]
+    title: String,
+    #[serde(default, deserialize_with = "or_default")]
+    description: String,
+    #[serde(default, deserialize_with = "or_default")]
+    url: String,
+    #[serde(default, deserialize_with = "or_default")]
+    status: String,
+    #[serde(default, deserialize_with = "or_fewer")]
+    labels: Vec<String>,
+    #[serde(default, deserialize_with = "or_default")]
     assignee: Option<String>,
+    #[serde(default, deserialize_with = "or_default")]
     assignee_id: Option<String>,
+    #[serde(default, deserialize_with = "or_default")]
     created_by: Option<String>,
+    #[serde(default, deserialize_with = "or_default")]
     created_at: Option<Timestamp>,
+    #[serde(default, deserialize_with = "or_default")]
     updated_at: Option<Timestamp>,
+    archived_at: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Comment {
     id: String,
+    #[serde(default, deserialize_with = "or_default")]
     body: String,
+    #[serde(default, deserialize_with = "or_default")]
     author: Option<Named>,
+    #[serde(default, deserialize_with = "or_default")]
     created_at: Option<Timestamp>,
+}
+
+/// Some versions of the server list a label of a group as `Group → Label`.
+fn split_group(name: &str) -> (Option<&str>, &str) {
+    name.split_once(" → ").map_or((None, name), |(group, name)| (Some(group), name))
+}
+
+impl From<Label> for work::Label {
+    fn from(label: Label) -> Self {
+        let (group, name) = split_group(&label.name);
+        let group = group.or(label.parent.as_str()).or(label.parent["name"].as_str()).map(str::to_owned);
+        // A group itself cannot be given to an issue either.
+        let is_retired = label.archived_at.is_some() || label.retired_at.is_some() || label.is_group;
+        Self { name: name.to_owned(), id: Some(label.id), group, is_retired }
+    }
 }
 
 impl From<Team> for Project {
@@ -102,10 +148,13 @@ impl From<Issue> for Item {
             project: issue.team().names,
             id: issue.id,
             title: issue.title,
-            body: as_written(&issue.description.unwrap_or_default()),
+            body: as_written(&issue.description),
+            has_embeds: has_embeds(&issue.description),
+            is_archived: issue.archived_at.is_some(),
+            is_locked: false,
             status: status::of(&issue.status_type, &issue.status),
             state: Some(issue.status),
-            labels: issue.labels,
+            labels: issue.labels.iter().map(|label| split_group(label).1.to_owned()).collect(),
             assignees: issue
                 .assignee_id
                 .zip(issue.assignee)
@@ -129,47 +178,5 @@ impl Comment {
             created: self.created_at,
             link: item.link.clone(),
         }
-    }
-}
-
-/// Linear gives a written `ENG-12` back as a tag that links to the issue. Any other tag stays, and so differs.
-fn as_written(text: &str) -> String {
-    let mut pieces = text.split("<issue ");
-    let mut written = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let reference = piece.split_once("</issue>").and_then(|(tag, rest)| {
-            let (attributes, id) = tag.split_once('>')?;
-            let address = attributes.split_once("href=\"")?.1.split('"').next()?.strip_prefix(WEB)?;
-            let path: Vec<_> = address.split('/').take(4).collect();
-            matches!(path[..], ["", _, "issue", linked] if linked == id).then_some([id, rest])
-        });
-        written.extend(reference.unwrap_or(["<issue ", piece]));
-    }
-    written
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_tag_that_links_to_its_own_text_is_a_written_reference() {
-        let tag = |address: &str| format!("See <issue id=\"1\" href=\"{address}\">ENG-1</issue>.");
-        assert_eq!(as_written(&tag("https://linear.app/studio/issue/ENG-1/a-title")), "See ENG-1.");
-        for other in ["https://linear.app/studio/issue/ENG-12", "https://linear.app.example.com/s/issue/ENG-1"] {
-            assert_eq!(as_written(&tag(other)), tag(other));
-        }
-        assert_eq!(as_written("<issue <issue a>"), "<issue <issue a>");
-    }
-
-    #[test]
-    fn fuzzed_references_only_ever_lose_their_tags() {
-        crate::fuzz::each_text(
-            &["<issue ", "id=\"1\" ", "href=\"https://linear.app/a/issue/ENG-1/b\"", ">", "ENG-1", "</issue>", "<"],
-            |text| {
-                let mut original = text.chars();
-                assert!(as_written(text).chars().all(|kept| original.any(|c| c == kept)), "{text:?}");
-            },
-        );
     }
 }

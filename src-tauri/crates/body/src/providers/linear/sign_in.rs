@@ -117,7 +117,8 @@ async fn discover(core: &Core) -> Result<Server> {
 async fn well_known<T: DeserializeOwned>(core: &Core, path: &[&str]) -> Result<T> {
     match core.transport.sign_in(RULES, ApiRequest::get(MCP_ORIGIN, path)?).await {
         Ok(response) if response.status.is_success() => response.json(),
-        _ => Err(unreachable()),
+        Ok(_) => Err(unreachable(Code::ProviderUnavailable.into())),
+        Err(problem) => Err(unreachable(problem)),
     }
 }
 
@@ -131,17 +132,17 @@ async fn register(core: &Core, endpoint: Url, redirect_uri: &str) -> Result<Stri
         "response_types": ["code"],
         "token_endpoint_auth_method": "none",
     }));
-    let response = core.transport.sign_in(RULES, request).await.map_err(|_| unreachable())?;
+    let response = core.transport.sign_in(RULES, request).await.map_err(unreachable)?;
     match response.status.as_u16() {
         200..=299 => Ok(response.json::<Value>()?["client_id"].as_str().ok_or(Code::BadProviderReply)?.to_owned()),
         400 => Err(Code::RedirectRefused.into()),
-        429 => Err(Code::RateLimited.into()),
-        _ => Err(unreachable()),
+        _ => Err(unreachable(Code::ProviderUnavailable.into())),
     }
 }
 
-fn unreachable() -> Problem {
-    Code::ProviderUnavailable.saying("Linear could not be reached, so nothing was connected. Try again shortly.")
+fn unreachable(cause: Problem) -> Problem {
+    let cause = if cause.is_passing() { cause } else { Code::ProviderUnavailable.into() };
+    cause.reworded("Linear could not be reached, so nothing was connected. Try again shortly.")
 }
 
 /// `granted` can be empty, and the tools on offer then show what the token may do.
@@ -154,7 +155,7 @@ pub async fn identify(core: &Arc<Core>, token: &Token, granted: &[String]) -> Re
         Result::<_>::Ok((user, workspace, connection.check("save_issue", &json!({})).is_ok()))
     };
     let (user, workspace, writes) =
-        asking.await.map_err(|it| if it.error == Code::ProviderUnavailable { unreachable() } else { it })?;
+        asking.await.map_err(|it| if it.error == Code::ProviderUnavailable { unreachable(it) } else { it })?;
     let scopes = match granted {
         [] => ["read"].into_iter().chain(writes.then_some("write")).map(str::to_owned).collect(),
         granted => granted.to_vec(),
@@ -164,6 +165,7 @@ pub async fn identify(core: &Arc<Core>, token: &Token, granted: &[String]) -> Re
         // A person has another id in each workspace.
         subject: user.id,
         name: line(workspace["name"].as_str().unwrap_or(&user.name).trim()),
+        person_name: None,
         capabilities: known.flat_map(|scope| scope.grants).copied().collect(),
         scopes,
         ends: None,

@@ -15,13 +15,10 @@ pub fn of(kind: &str, name: &str) -> WorkStatus {
     }
 }
 
-/// The one type that holds all issues of these statuses, if there is one.
-pub fn only_kind(statuses: &[WorkStatus]) -> Option<&'static str> {
-    match statuses {
-        [InProgress | InReview] => Some("started"),
-        [Done] => Some("completed"),
-        _ => None,
-    }
+/// The types that hold the issues of these statuses.
+pub fn kinds(statuses: &[WorkStatus]) -> Vec<&'static str> {
+    let all = ["triage", "backlog", "unstarted", "started", "completed", "canceled", "duplicate"];
+    all.into_iter().filter(|kind| ["", "review"].iter().any(|name| statuses.contains(&of(kind, name)))).collect()
 }
 
 /// The state of the usual name, or else the likeliest of those that read as `status`.

@@ -12,6 +12,7 @@ use vestibule_protocol::{Code, Result};
 const PAGE_SIZE: usize = 100;
 /// Each costs a call.
 const MAX_TEAMS_TRIED: usize = 30;
+const MAX_KEY_CHARS: usize = 7;
 
 impl Linear {
     /// `None` if what the arguments name does not exist.
@@ -57,7 +58,10 @@ impl Linear {
         if let Some(team) = self.team_by_issue(session, name).await? {
             return Ok(team);
         }
-        let teams = all_pages(|cursor| self.teams(session, cursor)).await?.0;
+        if self.connections.of(session).await?.takes("get_team", ["query"].into_iter()).is_ok() {
+            return self.team_by_lookup(session, name).await;
+        }
+        let teams = all_pages(|cursor| self.teams(session, cursor)).await?.items;
         if let Some(team) = teams.iter().find(|team| team.names.include(name)) {
             return Ok(team.clone());
         }
@@ -66,9 +70,7 @@ impl Linear {
         for team in teams.into_iter().take(MAX_TEAMS_TRIED) {
             let found = match (self.team_by_issue(session, &team.id).await?, &state) {
                 (None, Some(state)) if self.states(session, &team.id).await?.iter().any(|own| own.id == state.id) => {
-                    let mut team = team;
-                    team.names.other = Some(std::mem::replace(&mut team.names.usual, name.to_uppercase()));
-                    Some(team)
+                    Some(with_key(team, name))
                 }
                 (keyed, _) => keyed.filter(|team| team.names.include(name)),
             };
@@ -78,4 +80,24 @@ impl Linear {
         }
         Err(Code::UnknownProject.into())
     }
+
+    /// For a team with no issue, or one that `list_issues` did not find. Older servers lack the tool.
+    async fn team_by_lookup(&self, session: &Session, name: &str) -> Result<Project> {
+        let team: Option<Team> = self.find(session, "get_team", json!({"query": name})).await?;
+        let team = Project::from(team.ok_or(Code::UnknownProject)?);
+        let team = self.team_by_issue(session, &team.id).await?.unwrap_or(team);
+        let could_be_key = team.names.other.is_none()
+            && name.len() <= MAX_KEY_CHARS
+            && name.chars().all(|c| c.is_ascii_alphanumeric());
+        match team.id == name || team.names.include(name) {
+            true => Ok(team),
+            false if could_be_key => Ok(with_key(team, name)),
+            false => Err(Code::UnknownProject.into()),
+        }
+    }
+}
+
+fn with_key(mut team: Project, key: &str) -> Project {
+    team.names.other = Some(std::mem::replace(&mut team.names.usual, key.to_uppercase()));
+    team
 }

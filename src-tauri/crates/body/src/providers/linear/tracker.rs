@@ -1,20 +1,30 @@
 //! Linear's issues as a [`Tracker`].
 
 use super::shapes::{self, Issue, Named, User};
-use super::{Linear, status};
+use super::{Linear, markup, status};
 use crate::custody::Session;
 use crate::tools::paging::{Page, without_nulls};
 use crate::tools::work::{
-    ASSIGNEE_ID, Comment, Filter, Item, Listed, PROJECT_ID, Person, Project, Tracker, all_pages, same_name,
+    ASSIGNEE_ID, Comment, Filter, Item, Label, Listed, PROJECT_ID, Person, Project, Tracker, all_pages, is_me,
+    label_id_key,
 };
 use async_trait::async_trait;
-use pulldown_cmark::{Options, Parser, TextMergeStream};
 use serde_json::{Value, json};
 use vestibule_protocol::{Result, WorkAction, WorkWrite};
 
 const STATE_ID: &str = "state";
-const MAX_SEARCH_PAGES: u32 = 3;
-const SEARCH_CUT_SHORT: &str = "Linear's search is loose, and only its first matches are read. Try rarer words.";
+
+/// The tools that reading needs and their arguments, for the live check. A write checks its own before it is asked for.
+pub const CALLS: &[(&str, &[&str])] = &[
+    ("get_issue", &["id"]),
+    ("get_user", &["query"]),
+    ("list_comments", &["issueId", "limit", "cursor"]),
+    ("list_issue_labels", &["team", "limit", "cursor"]),
+    ("list_issue_statuses", &["team"]),
+    ("list_issues", &["team", "assignee", "state", "label", "query", "orderBy", "includeArchived", "limit", "cursor"]),
+    ("list_teams", &["limit", "cursor"]),
+    ("list_users", &["team", "limit"]),
+];
 
 #[async_trait]
 impl Tracker for Linear {
@@ -40,12 +50,15 @@ impl Tracker for Linear {
         self.team(session, name).await
     }
 
-    async fn labels(&self, session: &Session, team: &Project, page: Option<String>) -> Result<Page<String>> {
-        Ok(self.page(session, "list_issue_labels", json!({"team": team.id}), page).await?.map(|it: Named| it.name))
+    async fn labels(&self, session: &Session, team: &Project, page: Option<String>) -> Result<Page<Label>> {
+        Ok(self
+            .page(session, "list_issue_labels", json!({"team": team.id}), page)
+            .await?
+            .map(|it: shapes::Label| it.into()))
     }
 
     async fn person(&self, session: &Session, name: &str) -> Result<Option<Person>> {
-        let name = if same_name(name, "me") { "me" } else { name };
+        let name = if is_me(name) { "me" } else { name };
         let user = self.find(session, "get_user", json!({"query": name})).await?;
         Ok(user.map(|User { id, name }| Person { id, name }))
     }
@@ -55,23 +68,7 @@ impl Tracker for Linear {
     }
 
     async fn items(&self, session: &Session, filter: &Filter<'_>, page: Option<String>) -> Result<Listed<Item>> {
-        let arguments = json!({
-            "team": filter.project.map(|team| &team.id),
-            "assignee": filter.assignee.map(|person| person.id.as_str()).or(filter.project.is_none().then_some("me")),
-            "state": status::only_kind(filter.statuses),
-            "label": filter.label,
-            "query": filter.text,
-            "orderBy": "updatedAt",
-        });
-        // A search claims to have more for ever, so the token counts the pages beside Linear's cursor.
-        let place: Option<(u32, String)> = page.and_then(|token| serde_json::from_str(&token).ok());
-        let (read, cursor) = place.unzip();
-        let read = read.unwrap_or_default() + 1;
-        let Page { items, mut next } =
-            self.page::<Issue>(session, "list_issues", arguments, cursor).await?.map(Item::from);
-        let cut = next.take_if(|_| filter.text.is_some() && read >= MAX_SEARCH_PAGES);
-        let next = next.map(|cursor| json!([read, cursor]).to_string());
-        Ok(Listed { page: Page { items, next }, incomplete: cut.map(|_| SEARCH_CUT_SHORT) })
+        self.list(session, filter, page).await
     }
 
     async fn item(&self, session: &Session, id: &str) -> Result<(Project, Item)> {
@@ -93,19 +90,12 @@ impl Tracker for Linear {
     }
 
     async fn comment(&self, session: &Session, item: &Item, id: &str) -> Result<Option<Comment>> {
-        let comments = all_pages(|page| self.comments(session, item, page)).await?.0;
+        let comments = all_pages(|page| self.comments(session, item, page)).await?.items;
         Ok(comments.into_iter().find(|comment| comment.id == id))
     }
 
-    /// Linear writes Markdown anew, with its own bullets and escapes, so it is compared as it reads.
     fn is_same_text(&self, approved: &str, stored: &str) -> bool {
-        let read = |text| {
-            TextMergeStream::new(Parser::new_ext(
-                text,
-                Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS,
-            ))
-        };
-        read(approved).eq(read(stored))
+        markup::reads_the_same(approved, stored)
     }
 
     async fn resolve(&self, session: &Session, team: &Project, _: Option<&Item>, write: &mut WorkWrite) -> Result<()> {
@@ -126,30 +116,20 @@ pub fn call_for(write: &WorkWrite) -> (&'static str, Value) {
     if write.action == WorkAction::Comment {
         return ("save_comment", json!({"issueId": issue, "body": after.body}));
     }
+    // Linear drops some labels of a group without a word when they are given by name.
+    let label = |name| write.resolved.get(&label_id_key(name)).cloned().unwrap_or_else(|| name.to_owned());
+    let labels = after.labels.as_ref().map(|names| names.iter().map(String::as_str).map(label).collect::<Vec<_>>());
     let mut arguments = without_nulls(json!({
         "id": issue,
         "team": write.resolved.get(PROJECT_ID).filter(|_| issue.is_none()),
         "title": after.title,
         "description": after.body,
         "state": write.resolved.get(STATE_ID),
-        "labels": after.labels,
+        "labels": labels,
     }));
     if after.assignee.is_some() {
         // Null means nobody.
         arguments["assignee"] = json!(write.resolved.get(ASSIGNEE_ID));
     }
     ("save_issue", arguments)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn markdown_is_the_same_if_it_reads_the_same() {
-        let same = |stored| Linear::default().is_same_text("- one_two\n- __b__ [c](https://example.com)", stored);
-        assert!(same("* one\\_two\n* **b** [c](<https://example.com>)"));
-        assert!(!same("* one_two\n* **b** [c](https://example.net)"));
-        assert!(!same("* one_two\n* b [c](https://example.com)"));
-    }
 }

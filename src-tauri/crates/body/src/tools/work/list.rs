@@ -1,8 +1,9 @@
 //! `work_list`.
 
-use super::locate::{self, Desk, ProjectName, TRACKERS, find_in};
+use super::locate::{self, Desk, find_in};
+use super::names::{ProjectName, TRACKERS};
 use super::text::{HIDDEN_DROPPED, argument, line, lines};
-use super::{Filter, Item, Project, same_name};
+use super::{Filter, Item, Project, is_me, same_name};
 use crate::custody::Session;
 use crate::tools::Context;
 use crate::tools::paging::{self, Position, Row, Run};
@@ -10,23 +11,22 @@ use serde_json::{Value, json};
 use std::sync::OnceLock;
 use vestibule_mail::visible;
 use vestibule_protocol::tools::WorkList;
-use vestibule_protocol::{Code, Result, WorkStatus, shorten};
+use vestibule_protocol::{Code, Result, StatusFilter, shorten};
 
-const OPEN: &[WorkStatus] = &[WorkStatus::Todo, WorkStatus::InProgress, WorkStatus::InReview];
 const LABELS_CHARS: usize = 600;
 
 pub async fn work_list(context: &Context<'_>, request: &WorkList) -> Result<Value> {
-    let limit = paging::limit(request.limit, 20, 100)?;
+    let limit = paging::limit(request.limit, 20, 100);
     let name = argument("project", &request.project)?.map(ProjectName::parse).transpose()?;
     let assignee = argument("assignee", &request.assignee)?;
     let filter = Filter {
-        statuses: if request.status.is_some() { request.status.as_slice() } else { OPEN },
+        statuses: request.status.unwrap_or(StatusFilter::Open).statuses(),
         label: argument("label", &request.label)?,
         text: argument("query", &request.query)?,
         ..Filter::default()
     };
-    let Some(name) = name else {
-        if assignee.is_some_and(|name| !same_name(name, "me")) {
+    let Some(name) = &name else {
+        if assignee.is_some_and(|name| !is_me(name)) {
             return Err(Code::BadRequest.saying(
                 "Without `project` the list is of the owner's own issues. Add `project`, or leave `assignee` out.",
             ));
@@ -37,7 +37,7 @@ pub async fn work_list(context: &Context<'_>, request: &WorkList) -> Result<Valu
     };
 
     let sessions = locate::sessions(context, &[name.provider], &request.account)?;
-    let (desk, project) = find_in(context, &sessions, |desk| async move { desk.project(name.name).await }).await?;
+    let (desk, project) = find_in(context, &sessions, |desk| async move { desk.project(&name.name).await }).await?;
     project.unreadable.clone().map_or(Ok(()), Err)?;
     let assignee = match assignee {
         Some(name) => Some(desk.person(&project, name).await?),
@@ -110,6 +110,8 @@ pub fn shown(desk: &Desk, item: &Item) -> Result<Value> {
         "title": line(&item.title),
         "status": item.status,
         "state": item.state.as_deref().map(line),
+        "archived": item.is_archived.then_some(true),
+        "locked": item.is_locked.then_some(true),
         "labels": lines(&item.labels, LABELS_CHARS),
         "assignee": Some(line(&assignee)).filter(|names| !names.is_empty()),
         "updated": item.updated,

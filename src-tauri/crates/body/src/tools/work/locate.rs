@@ -1,74 +1,20 @@
 //! From what an agent calls a project or an issue to the thing itself. The agent's list of projects is checked against
 //! where the provider says that it is now.
 
-use super::text::{MAX_NAME_CHARS, argument, choices, one_line};
-use super::{Item, Names, Person, Project, Tracker};
+use super::names::ItemName;
+use super::text::choices;
+use super::{Item, Names, Project, Tracker};
 use crate::accounts::choose;
 use crate::custody::{Credential, Session};
 use crate::tools::{Context, given};
 use futures::future::join_all;
 use vestibule_protocol::{Code, Grant, Problem, Provider, Result, SignInMethod};
 
-pub const TRACKERS: &[Provider] = &[Provider::Github, Provider::Linear];
-
 /// An account at a tracker, as one agent may use it.
 pub struct Desk<'a> {
     pub context: &'a Context<'a>,
     pub session: &'a Session,
     pub tracker: &'a dyn Tracker,
-}
-
-pub struct ProjectName<'a> {
-    pub provider: Provider,
-    pub name: &'a str,
-}
-
-pub enum ItemName<'a> {
-    Whole(Provider, String),
-    Number(ProjectName<'a>, u64),
-}
-
-impl<'a> ProjectName<'a> {
-    pub fn parse(text: &'a str) -> Result<Self> {
-        let (prefix, name) = one_line("project", text.trim(), MAX_NAME_CHARS)?.split_once(':').unwrap_or_default();
-        match prefix.to_ascii_lowercase().parse() {
-            Ok(provider) if TRACKERS.contains(&provider) && !name.trim().is_empty() => {
-                Ok(Self { provider, name: name.trim() })
-            }
-            _ => Err(Code::UnknownProject
-                .saying("Give `project` as github:OWNER/REPO or linear:TEAM. work_projects lists the exact values.")),
-        }
-    }
-}
-
-impl<'a> ItemName<'a> {
-    pub fn parse(id: &str, project: &'a Option<String>) -> Result<Self> {
-        let id = one_line("id", id.trim(), MAX_NAME_CHARS)?;
-        let id = id.strip_prefix("github:").or(id.strip_prefix("linear:")).unwrap_or(id);
-        let project = argument("project", project)?.map(ProjectName::parse).transpose()?;
-        let is_linears = id.contains('-') && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-        match (id.trim_start_matches('#').parse(), project) {
-            (Ok(number), Some(project)) => Ok(Self::Number(project, number)),
-            _ if id.contains('/') && id.contains('#') => Ok(Self::Whole(Provider::Github, id.to_owned())),
-            _ if is_linears => Ok(Self::Whole(Provider::Linear, id.to_owned())),
-            _ => Err(Code::BadRequest
-                .saying("Give `id` as work_list does (OWNER/REPO#12 or ENG-12), or as a number with `project`.")),
-        }
-    }
-
-    pub fn provider(&self) -> Provider {
-        match self {
-            Self::Whole(provider, _) | Self::Number(ProjectName { provider, .. }, _) => *provider,
-        }
-    }
-
-    fn project(&self) -> Option<&str> {
-        match self {
-            Self::Whole(Provider::Github, id) => id.split('#').next(),
-            Self::Whole(_, id) => id.split('-').next(),
-            Self::Number(project, _) => Some(project.name),
-        }
-    }
 }
 
 /// The accounts that a call may use. A connection to GitHub takes precedence over the gh login.
@@ -88,9 +34,10 @@ pub async fn find_in<'a, T, F: Future<Output = Result<T>>>(
     sessions: &'a [Session],
     look: impl Fn(Desk<'a>) -> F,
 ) -> Result<(Desk<'a>, T)> {
+    let sessions: Vec<_> = sessions.iter().filter(|session| context.check_scope(&session.account).is_ok()).collect();
     let looks = sessions.iter().map(|session| Ok(look(Desk::new(context, session)?)));
     let (mut found, mut problems) = (Vec::new(), Vec::new());
-    for (session, outcome) in sessions.iter().zip(join_all(looks.collect::<Result<Vec<_>>>()?).await) {
+    for (&session, outcome) in sessions.iter().zip(join_all(looks.collect::<Result<Vec<_>>>()?).await) {
         match outcome {
             Ok(value) => found.push((session, value)),
             Err(problem) => problems.push(problem),
@@ -129,26 +76,21 @@ impl<'a> Desk<'a> {
         self.admit(&project.names).map(|_| project)
     }
 
-    pub async fn item(&self, name: &ItemName<'_>) -> Result<(Project, Item)> {
+    pub async fn item(&self, name: &ItemName) -> Result<(Project, Item)> {
         let id = match name {
-            ItemName::Whole(_, id) => id.clone(),
-            ItemName::Number(project, number) => self.tracker.item_id(&self.project(project.name).await?, *number),
+            ItemName::Whole { id, .. } => id.clone(),
+            ItemName::Number(project, number) => self.tracker.item_id(&self.project(&project.name).await?, *number),
         };
-        let found = self.tracker.item(self.session, &id).await.map_err(|it| self.discreet(name.project(), it))?;
+        let is_meant = |(_, item): &(Project, Item)| match name {
+            ItemName::Whole { site: Some(site), .. } => item.link.starts_with(site),
+            _ => true,
+        };
+        let elsewhere =
+            || Code::NotFound.saying("That link is of a workspace that this agent cannot use. Check the link.");
+        let found =
+            self.tracker.item(self.session, &id).await.and_then(|it| Some(it).filter(is_meant).ok_or_else(elsewhere));
+        let found = found.map_err(|it| self.discreet(name.project(), it))?;
         self.admit(&found.0.names).map(|_| found)
-    }
-
-    pub async fn unknown_person(&self, project: &Project) -> Problem {
-        let known = self.tracker.people(self.session, project).await.unwrap_or_default();
-        let advice = if known.is_empty() { String::new() } else { format!(" or one of: {}", choices(&known)) };
-        Code::BadRequest.saying(format!("That `assignee` is nobody who can be assigned here. Use `me`{advice}."))
-    }
-
-    pub async fn person(&self, project: &Project, name: &str) -> Result<Person> {
-        match self.tracker.person(self.session, name).await? {
-            Some(person) => Ok(person),
-            None => Err(self.unknown_person(project).await),
-        }
     }
 
     fn allowed(&self, name: &str) -> Option<String> {
@@ -170,26 +112,5 @@ impl<'a> Desk<'a> {
              the owner to allow more under Agents in Vestibule.",
             choices(&own)
         ))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn fuzzed_names_are_read_or_get_a_closed_code() {
-        crate::fuzz::each_text(
-            &["github:", "linear:", "owner", "/", "repo", "#", "ENG", "-", "12", "..", "?"],
-            |text| {
-                let project = Some(text.to_owned());
-                let problems = [
-                    ProjectName::parse(text).err(),
-                    ItemName::parse(text, &None).err(),
-                    ItemName::parse("1", &project).err(),
-                ];
-                assert!(problems.iter().flatten().all(|problem| problem.error.http_status() < 500), "{text:?}");
-            },
-        );
     }
 }

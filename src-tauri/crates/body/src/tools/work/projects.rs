@@ -1,12 +1,13 @@
 //! `work_projects`.
 
-use super::locate::{self, Desk, ProjectName, TRACKERS, is_absence};
+use super::locate::{self, Desk, is_absence};
+use super::names::{ProjectName, TRACKERS};
 use super::text::{argument, line, lines};
 use super::{Listed, Project};
 use crate::custody::Session;
 use crate::tools::Context;
 use crate::tools::paging::{self, Page, Position, Row, Run};
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{StreamExt, stream};
 use serde_json::{Value, json};
 use std::sync::OnceLock;
 use vestibule_protocol::Result;
@@ -18,7 +19,7 @@ const LABELS_CHARS: usize = 1000;
 
 pub async fn work_projects(context: &Context<'_>, request: &WorkProjects) -> Result<Value> {
     let query = argument("query", &request.query)?.unwrap_or_default().to_lowercase();
-    let limit = paging::limit(request.limit, 20, 50)?;
+    let limit = paging::limit(request.limit, 20, 50);
     let sessions = locate::sessions(context, TRACKERS, &request.account)?;
     let incomplete = OnceLock::new();
     let read = |session, start| read(context, session, &query, start, limit, &incomplete);
@@ -51,15 +52,16 @@ async fn read(
         Ok(listed.page)
     };
     let run = paging::gather(start, limit, |project: &Project| &project.id, fetch).await?;
-    let rows: Vec<_> = run.items.into_iter().map(|(position, project)| row(desk, position, project)).collect();
-    Ok(Run { items: stream::iter(rows).buffered(AT_ONCE).try_collect().await?, rest: run.rest })
+    let rows: Vec<_> = run.items.iter().map(|(_, project)| row(desk, project.clone())).collect();
+    let mut rows = stream::iter(rows).buffered(AT_ONCE).collect::<Vec<_>>().await.into_iter();
+    run.map(|_| rows.next()).until_error()
 }
 
 /// The projects on the agent's list. They need not be among those that the provider lists for the account.
 async fn own(desk: &Desk<'_>) -> Result<Listed<Project>> {
     let names = desk.context.allowed.projects.iter().filter_map(|project| ProjectName::parse(project).ok());
     let names = names.filter(|name| name.provider == desk.session.account.provider);
-    let lookups: Vec<_> = names.map(|name| desk.project(name.name)).collect();
+    let lookups: Vec<_> = names.map(async |name| desk.project(&name.name).await).collect();
     let (mut items, mut incomplete) = (Vec::<Project>::new(), None);
     for found in stream::iter(lookups).buffered(AT_ONCE).collect::<Vec<_>>().await {
         match found {
@@ -70,13 +72,15 @@ async fn own(desk: &Desk<'_>) -> Result<Listed<Project>> {
             other => drop(other?),
         }
     }
-    Ok(Listed { page: Page { items, next: None }, incomplete })
+    Ok(Listed { page: Page { items, next: None, unreadable: 0 }, incomplete })
 }
 
-async fn row(desk: &Desk<'_>, position: Position, project: Project) -> Result<(Position, Row)> {
+async fn row(desk: &Desk<'_>, project: Project) -> Result<Row> {
     let project = desk.tracker.complete(desk.session, project).await?;
     // One project that withholds its labels must not hide the others.
-    let labels = desk.tracker.labels(desk.session, &project, None).await.map(|page| page.items);
+    let labels = desk.tracker.labels(desk.session, &project, None).await;
+    let labels =
+        labels.map(|page| page.items.into_iter().filter(|it| !it.is_retired).map(|it| it.name).collect::<Vec<_>>());
     let value = json!({
         "account": desk.session.account.name,
         "project": line(&desk.admit(&project.names)?),
@@ -85,5 +89,5 @@ async fn row(desk: &Desk<'_>, position: Position, project: Project) -> Result<(P
         "labels": labels.as_deref().map(|labels| lines(labels, LABELS_CHARS)).ok(),
         "note": project.unreadable.or(project.unwritable).or(labels.err()).map(|problem| problem.message),
     });
-    Ok((position, Row { order: 0, value }))
+    Ok(Row { order: 0, value })
 }

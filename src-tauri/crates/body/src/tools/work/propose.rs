@@ -1,23 +1,24 @@
 //! `work_create`, `work_update` and `work_comment`: working out exactly what the owner is asked.
 
-use super::locate::{self, Desk, ItemName, ProjectName, find_in};
+use super::locate::{self, Desk, find_in};
+use super::names::{ItemName, ProjectName};
 use super::receipt::present_values;
-use super::text::{MAX_NAME_CHARS, choices, line, one_line};
-use super::{ASSIGNEE_ID, Item, PROJECT_ID, Project, all_pages, same_name};
+use super::text::{MAX_NAME_CHARS, line, one_line};
+use super::{ASSIGNEE_ID, Item, PROJECT_ID, Project, erasure, label_id_key};
 use crate::ledger::Proposal;
 use crate::tools::{Context, given};
 use serde_json::Value;
 use vestibule_protocol::tools::{WorkComment, WorkCreate, WorkUpdate};
-use vestibule_protocol::{Code, Grant, Result, WorkAction, WorkFields, WorkTarget, WorkWrite, Write};
+use vestibule_protocol::{Code, Grant, Result, Warning, WorkAction, WorkFields, WorkTarget, WorkWrite, Write};
 
 /// The lower of the two services' own limits.
 const MAX_TITLE_CHARS: usize = 255;
 const MAX_BODY_CHARS: usize = 65_536;
 const MAX_LABELS: usize = 100;
 
-enum Target<'a> {
-    Project(ProjectName<'a>),
-    Item(ItemName<'a>),
+enum Target {
+    Project(ProjectName),
+    Item(ItemName),
 }
 
 pub async fn work_create(context: &Context<'_>, request: &WorkCreate) -> Result<Value> {
@@ -56,7 +57,7 @@ pub async fn work_comment(context: &Context<'_>, request: &WorkComment) -> Resul
 async fn ask(
     context: &Context<'_>,
     action: WorkAction,
-    target: &Target<'_>,
+    target: &Target,
     fields: WorkFields,
     account: &Option<String>,
 ) -> Result<Value> {
@@ -86,10 +87,10 @@ async fn ask(
     context.request_write(desk.session, None, resolving).await
 }
 
-impl Target<'_> {
+impl Target {
     async fn find(&self, desk: &Desk<'_>) -> Result<(Project, Option<Item>)> {
         match self {
-            Self::Project(name) => Ok((desk.project(name.name).await?, None)),
+            Self::Project(name) => Ok((desk.project(&name.name).await?, None)),
             Self::Item(name) => desk.item(name).await.map(|(project, item)| (project, Some(item))),
         }
     }
@@ -113,7 +114,7 @@ fn bounded(fields: WorkFields) -> Result<WorkFields> {
     Ok(WorkFields { title, body, labels: labels.transpose()?, assignee, ..fields })
 }
 
-async fn resolve(desk: &Desk<'_>, action: WorkAction, target: &Target<'_>, after: WorkFields) -> Result<Proposal> {
+async fn resolve(desk: &Desk<'_>, action: WorkAction, target: &Target, after: WorkFields) -> Result<Proposal> {
     let (Desk { session, tracker, .. }, (project, item)) = (desk, target.find(desk).await?);
     project.unreadable.clone().or(project.unwritable.clone()).map_or(Ok(()), Err)?;
     let mut write = WorkWrite {
@@ -127,12 +128,9 @@ async fn resolve(desk: &Desk<'_>, action: WorkAction, target: &Target<'_>, after
     };
 
     if let Some(labels) = write.after.labels.as_mut().filter(|labels| !labels.is_empty()) {
-        let mut known = all_pages(|page| tracker.labels(session, &project, page)).await?.0;
-        // An issue can keep a label that the project no longer lists.
-        known.extend(item.iter().flat_map(|item| item.labels.clone()));
-        known.sort();
-        known.dedup();
-        *labels = spelled(labels, &known)?;
+        let found = desk.labels(&project, item.as_ref(), labels).await?;
+        write.resolved.extend(found.iter().filter_map(|label| Some((label_id_key(&label.name), label.id.clone()?))));
+        *labels = found.into_iter().map(|label| label.name).collect();
     }
     if let Some(name) = write.after.assignee.as_mut().filter(|name| !name.is_empty()) {
         let person = desk.person(&project, name).await?;
@@ -143,23 +141,16 @@ async fn resolve(desk: &Desk<'_>, action: WorkAction, target: &Target<'_>, after
         write.resolved.insert(ASSIGNEE_ID.to_owned(), person.id);
     }
     tracker.resolve(session, &project, item.as_ref(), &mut write).await?;
+    let mut warnings = Vec::new();
     if let (WorkAction::Update, Some(item)) = (action, &item) {
         write.before = present_values(item, &write.after);
+        warnings = erasure::warnings(*tracker, item, &write.after);
     }
-    Ok(Proposal::new(Write::Work(write), item.map_or(project.id, |item| item.id)))
-}
-
-/// The labels as the project spells them. GitHub would create an unknown one, typing error and all.
-fn spelled(wanted: &[String], known: &[String]) -> Result<Vec<String>> {
-    let mut labels = Vec::new();
-    for name in wanted {
-        let label = known.iter().find(|label| same_name(label, name) || line(label) == *name).ok_or_else(|| {
-            let (name, choices) = (line(name), choices(known));
-            Code::BadRequest.saying(format!("The project has no label “{name}”. Use some of: {choices}."))
-        })?;
-        if !labels.contains(label) {
-            labels.push(label.clone());
-        }
+    if item.as_ref().is_some_and(|item| item.is_archived) {
+        warnings.push(Warning {
+            severe: false,
+            text: "The issue is archived or deleted, so few will see this.".to_owned(),
+        });
     }
-    Ok(labels)
+    Ok(Proposal { warnings, ..Proposal::new(Write::Work(write), item.map_or(project.id, |item| item.id)) })
 }

@@ -1,7 +1,7 @@
 //! The checks on either side of an approved write. Neither tracker has a place for a marker that is not also text,
 //! so an issue or a comment whose id was lost can only ever be a candidate.
 
-use super::locate::ProjectName;
+use super::names::ProjectName;
 use super::{ASSIGNEE_ID, Filter, Item, PROJECT_ID, Project, Tracker, all_pages};
 use crate::custody::Session;
 use crate::ledger::{Attempt, Finding};
@@ -32,14 +32,28 @@ pub async fn prepare(tracker: &dyn Tracker, session: &Session, write: &WorkWrite
     let (project, item) = target(tracker, session, write).await?;
     let unchanged = |item: &Item| {
         write.item.as_ref().is_some_and(|approved| approved.id == item.id)
-            && (write.action != WorkAction::Update || present_values(item, &write.after) == write.before)
+            && (write.action != WorkAction::Update || overwrites_nothing_unseen(tracker, write, &project, item))
     };
-    let same_name = project.names.include(ProjectName::parse(&write.project)?.name);
+    let same_name = project.names.include(&ProjectName::parse(&write.project)?.name);
     if !(is_approved(&project, write) && same_name && project.public == write.public && item.iter().all(unchanged)) {
         return Err(Code::TargetChanged.into());
     }
     let alike = alike(tracker, session, write, &project, item.as_ref()).await?;
     Ok(alike.into_iter().map(|(id, _)| id).collect())
+}
+
+/// Each field still has the value that the owner was shown, or has the approved one already.
+fn overwrites_nothing_unseen(tracker: &dyn Tracker, write: &WorkWrite, project: &Project, item: &Item) -> bool {
+    let (now, before) = (present_values(item, &write.after), &write.before);
+    let to_be_changed = differences(tracker, write, project, item);
+    let as_shown = [
+        ("title", now.title == before.title),
+        ("body", now.body == before.body),
+        ("status", (now.status, &now.state) == (before.status, &before.state)),
+        ("labels", now.labels == before.labels),
+        ("assignee", now.assignee == before.assignee),
+    ];
+    as_shown.iter().all(|(field, is_as_shown)| *is_as_shown || !to_be_changed.contains(field))
 }
 
 pub async fn verify(tracker: &dyn Tracker, session: &Session, write: &WorkWrite, attempt: &Attempt) -> Result<Finding> {
@@ -79,7 +93,7 @@ pub async fn verify(tracker: &dyn Tracker, session: &Session, write: &WorkWrite,
 async fn target(tracker: &dyn Tracker, session: &Session, write: &WorkWrite) -> Result<(Project, Option<Item>)> {
     match &write.item {
         Some(item) => tracker.item(session, &item.id).await.map(|(project, item)| (project, Some(item))),
-        None => Ok((tracker.project(session, ProjectName::parse(&write.project)?.name).await?, None)),
+        None => Ok((tracker.project(session, &ProjectName::parse(&write.project)?.name).await?, None)),
     }
 }
 
@@ -98,7 +112,7 @@ async fn alike(
             Ok(items.filter(|it| write.after.title.as_ref() == Some(&it.title)).map(|it| (it.id, it.link)).collect())
         }
         (WorkAction::Comment, Some(item)) => {
-            let comments = all_pages(|page| tracker.comments(session, item, page)).await?.0.into_iter();
+            let comments = all_pages(|page| tracker.comments(session, item, page)).await?.items.into_iter();
             Ok(comments.filter(|it| has_body(tracker, write, &it.body)).map(|it| (it.id, it.link)).collect())
         }
         _ => Ok(Vec::new()),

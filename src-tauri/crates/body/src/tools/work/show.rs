@@ -1,10 +1,11 @@
 //! `work_show`: an issue and its comments, oldest first, in as many calls as they need.
 
+use super::comments::{self, Stretch};
 use super::list::shown;
-use super::locate::{self, ItemName, find_in};
+use super::locate::{self, find_in};
+use super::names::ItemName;
 use super::text::{HIDDEN_DROPPED, line, markdown};
-use super::{Comment, all_pages};
-use crate::tools::paging::{piece, size_of};
+use crate::tools::paging::{left_out, piece, size_of};
 use crate::tools::{Context, RESULT_CHARS};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -23,23 +24,28 @@ struct Place {
 
 pub async fn work_show(context: &Context<'_>, request: &WorkShow) -> Result<Value> {
     let name = &ItemName::parse(&request.id, &request.project)?;
-    let place: Place = context.open_cursor(request.cursor.as_deref())?.unwrap_or_default();
+    let place: Option<Place> = context.open_cursor(request.cursor.as_deref())?;
     let sessions = locate::sessions(context, &[name.provider()], &request.account)?;
     let (desk, (project, item)) = find_in(context, &sessions, |desk| async move { desk.item(name).await }).await?;
-    let (mut comments, whole) = all_pages(|page| desk.tracker.comments(desk.session, &item, page)).await?;
-    if desk.tracker.lists_newest_comment_first() {
-        comments.reverse();
-    }
-    comments.sort_by_key(|comment| comment.created);
+    let recent = &context.core.comments;
+    let from = place.as_ref().and_then(|place| place.comment.as_deref());
+    let stretch = match place.as_ref().and_then(|_| recent.find(&desk, &item, from)) {
+        Some(stretch) => stretch,
+        None => comments::fetch(&desk, &item, from).await?,
+    };
 
     let mut result = shown(&desk, &item)?;
     result["visibility"] = if project.public { "public" } else { "private" }.into();
     result["author"] = item.author.as_deref().map(line).into();
     result["created"] = json!(item.created);
-    result["comment_count"] = comments.len().into();
-    let next = fill(&mut result, &item.body, &comments, place)?;
+    result["comment_count"] = stretch.count.into();
+    result["left_out"] = (stretch.unreadable > 0).then(|| left_out(stretch.unreadable)).into();
+    let next = fill(&mut result, &item.body, &stretch, place.unwrap_or_default())?;
     result["incomplete"] =
-        (!whole).then_some("The issue has more comments than Vestibule reads. Open its link.").into();
+        stretch.is_cut.then_some("The issue has more comments than Vestibule reads. Open its link.").into();
+    if next.is_some() {
+        recent.keep(&desk, &item, stretch);
+    }
     result["more"] = next.is_some().into();
     result["cursor"] = next.map(|place| context.seal_cursor(&place)).transpose()?.into();
     context.note_read(&desk.session.account, &format!("Issue {}: {}", item.id, line(&item.title)), Some(&item.link))?;
@@ -47,7 +53,8 @@ pub async fn work_show(context: &Context<'_>, request: &WorkShow) -> Result<Valu
 }
 
 /// Adds as much from `place` on as fits, and says where the rest begins.
-fn fill(result: &mut Value, body: &str, comments: &[Comment], place: Place) -> Result<Option<Place>> {
+fn fill(result: &mut Value, body: &str, stretch: &Stretch, place: Place) -> Result<Option<Place>> {
+    let comments = &stretch.comments;
     let (mut offset, mut next, mut hidden) = (place.offset, None, false);
     let first = match &place.comment {
         Some(id) => comments.iter().position(|comment| comment.id == *id).ok_or(Code::BadCursor)?,
@@ -82,5 +89,5 @@ fn fill(result: &mut Value, body: &str, comments: &[Comment], place: Place) -> R
     if hidden {
         result["hidden_text_dropped"] = HIDDEN_DROPPED.into();
     }
-    Ok(next)
+    Ok(next.or_else(|| Some(Place { comment: Some(stretch.next.clone()?), offset: 0 })))
 }

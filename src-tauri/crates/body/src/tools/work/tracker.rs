@@ -9,6 +9,10 @@ use vestibule_protocol::{Problem, Result, Timestamp, WorkStatus, WorkWrite};
 pub const PROJECT_ID: &str = "project";
 pub const ASSIGNEE_ID: &str = "assignee";
 
+pub fn label_id_key(name: &str) -> String {
+    format!("label {name}")
+}
+
 const MAX_PAGES: usize = 10;
 
 #[derive(Clone, Default)]
@@ -21,6 +25,19 @@ pub struct Project {
     pub unreadable: Option<Problem>,
     /// Why they cannot be written.
     pub unwritable: Option<Problem>,
+    /// The account may open issues and comment, but not label, assign or change those of others.
+    pub is_outsider: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct Label {
+    pub name: String,
+    /// Where a write names it by that.
+    pub id: Option<String>,
+    /// An issue has at most one label of a group.
+    pub group: Option<String>,
+    /// It stays on the issues that have it, and can be given to no other.
+    pub is_retired: bool,
 }
 
 /// What a project is called now, without the provider's prefix.
@@ -57,6 +74,10 @@ pub struct Item {
     pub created: Option<Timestamp>,
     pub updated: Option<Timestamp>,
     pub link: String,
+    pub is_archived: bool,
+    pub is_locked: bool,
+    /// The description has videos or files, which `body` gives only as links.
+    pub has_embeds: bool,
 }
 
 impl Item {
@@ -109,7 +130,7 @@ pub trait Tracker: Send + Sync {
     /// The project that goes, or went, by this name.
     async fn project(&self, session: &Session, name: &str) -> Result<Project>;
 
-    async fn labels(&self, session: &Session, project: &Project, page: Option<String>) -> Result<Page<String>>;
+    async fn labels(&self, session: &Session, project: &Project, page: Option<String>) -> Result<Page<Label>>;
 
     /// Whom `name` means. `me` is the account's owner.
     async fn person(&self, session: &Session, name: &str) -> Result<Option<Person>>;
@@ -137,6 +158,11 @@ pub trait Tracker: Send + Sync {
 
     async fn comment(&self, session: &Session, item: &Item, id: &str) -> Result<Option<Comment>>;
 
+    /// Whether this label is the tracker's way to say a status.
+    fn marks_status(&self, _label: &str) -> bool {
+        false
+    }
+
     /// Whether what the provider stored is the approved text.
     fn is_same_text(&self, approved: &str, stored: &str) -> bool {
         approved == stored
@@ -152,22 +178,25 @@ pub trait Tracker: Send + Sync {
     ) -> Result<()>;
 }
 
-/// The items of a list's first pages, and whether those are all.
-pub async fn all_pages<T, F: Future<Output = Result<Page<T>>>>(
-    fetch: impl Fn(Option<String>) -> F,
-) -> Result<(Vec<T>, bool)> {
-    let (mut items, mut next) = (Vec::new(), None);
+/// A list's first pages as one. It has a `next` if those are not all.
+pub async fn all_pages<T, F: Future<Output = Result<Page<T>>>>(fetch: impl Fn(Option<String>) -> F) -> Result<Page<T>> {
+    let mut all = Page { items: Vec::new(), next: None, unreadable: 0 };
     for _ in 0..MAX_PAGES {
-        let page = fetch(next).await?;
-        items.extend(page.items);
-        next = page.next;
-        if next.is_none() {
+        let page = fetch(all.next).await?;
+        all.items.extend(page.items);
+        (all.next, all.unreadable) = (page.next, all.unreadable + page.unreadable);
+        if all.next.is_none() {
             break;
         }
     }
-    Ok((items, next.is_none()))
+    Ok(all)
 }
 
 pub fn same_name(a: &str, b: &str) -> bool {
     a.to_lowercase() == b.to_lowercase()
+}
+
+/// `@me` is GitHub's own spelling.
+pub fn is_me(name: &str) -> bool {
+    same_name(name.trim_start_matches('@'), "me")
 }

@@ -1,8 +1,10 @@
 //! Drafts: working out exactly what an agent asks for, and saving it once.
 
+mod known;
 mod reply;
 mod resolve;
 mod save;
+mod sender;
 
 pub use resolve::resolve;
 pub use save::{existing, outgoing, post, verify};

@@ -1,11 +1,10 @@
 //! A reply takes its thread, subject and people from the message that it answers, never from the agent.
 
-use super::resolve::{MAX_RECIPIENTS, Wish, sender, signed};
-use crate::accounts::StoredAccount;
+use super::resolve::{MAX_RECIPIENTS, Wish};
+use super::sender::Senders;
 use crate::ledger::Proposal;
 use crate::providers::google::links;
 use crate::providers::google::mail::{Content, Loaded};
-use crate::providers::google::rest::gmail::SendAs;
 use vestibule_mail::Headers;
 use vestibule_protocol::{
     Code, DraftWrite, Mailbox, ReplyBinding, Result, SourceMessage, Warning, Write, list_mailboxes, shorten,
@@ -15,45 +14,31 @@ const MAX_QUOTED_CHARS: usize = 20_000;
 const MAX_SOURCE_CHARS: usize = 8_000;
 const MAX_SUBJECT_CHARS: usize = 2_000;
 
-pub fn propose(
-    account: &StoredAccount,
-    aliases: &[SendAs],
-    wish: Wish,
-    message: &Loaded,
-    content: &Content,
-) -> Result<Proposal> {
-    if message.has("DRAFT") {
-        return Err(Code::BadRequest.saying("That message is a draft. Reply to a message that was sent or received."));
+pub fn propose(senders: &Senders, wish: Wish, message: &Loaded, content: &Content) -> Result<Proposal> {
+    for (label, what) in [("DRAFT", "a draft"), ("CHAT", "a chat")] {
+        if message.has(label) {
+            let advice = format!("That message is {what}. Reply to mail that was sent or received.");
+            return Err(Code::BadRequest.saying(advice));
+        }
     }
-    let (heading, readable, headers) = (&message.heading, &content.readable, &content.readable.headers);
-    // By Gmail's label, because anyone can put the owner's address in From.
-    let follows_up = message.has("SENT");
+    let (account, heading, readable) = (senders.account, &message.heading, &content.readable);
+    let headers = &readable.headers;
+    let follows_up = is_owners(senders, message, headers);
     let to = reply_to(headers, follows_up, &wish.to)?;
     let cc = copy_to(headers, &wish.cc, &to)?;
 
-    let own_side: Vec<&str> = match follows_up {
-        true => headers.from.iter().map(|mailbox| mailbox.address.as_str()).collect(),
-        false => headers
-            .to
-            .iter()
-            .chain(&headers.cc)
-            .map(|mailbox| &mailbox.address)
-            .chain(&content.delivered_to)
-            .map(String::as_str)
-            .collect(),
+    let alias = match follows_up {
+        true => senders.among(headers.from.iter().map(|mailbox| &mailbox.address)),
+        false => senders.among(headers.to.iter().chain(&headers.cc).map(|it| &it.address).chain(&content.delivered_to)),
     };
-    let receiving = own_side
-        .iter()
-        .find_map(|address| aliases.iter().find(|alias| alias.send_as_email.eq_ignore_ascii_case(address)));
-    let alias = receiving.or_else(|| aliases.iter().find(|alias| alias.is_primary));
-
-    let mut body = signed(account, alias, wish.body);
+    let mut draft =
+        senders.begin_draft(alias, wish.body, account.options.signature && !account.options.unsigned_replies);
     if account.options.quote {
         let date = heading.date.map(|date| date.strftime("%a, %-d %b %Y at %H:%M UTC").to_string()).unwrap_or_default();
         let author = headers.from.first().cloned().unwrap_or_default();
-        body = format!(
+        draft.body = format!(
             "{}\n\n{}",
-            body.trim_end(),
+            draft.body.trim_end(),
             vestibule_mail::quote(&shorten(&readable.text, MAX_QUOTED_CHARS), &author, &date)
         );
     }
@@ -64,20 +49,11 @@ pub fn propose(
         in_reply_to: headers.message_id.clone(),
         references: earlier.iter().chain(&headers.message_id).cloned().collect(),
     };
-    let diverted =
-        !follows_up && !to.iter().all(|recipient| headers.from.iter().any(|author| author.is(&recipient.address)));
-    let warning = diverted.then(|| Warning {
-        severe: true,
-        text: format!(
-            "The message's Reply-To differs from its sender: this goes to {}, and the message is from {}.",
-            shorten(&list_mailboxes(&to), 200),
-            shorten(&list_mailboxes(&headers.from), 200)
-        ),
-    });
+    let warnings = warnings(senders, message, headers, follows_up, &to);
     let subject = vestibule_mail::reply_subject(&shorten(&headers.subject, MAX_SUBJECT_CHARS));
-    let draft = DraftWrite { from: sender(account, alias), to, cc, subject, body, reply: Some(reply) };
+    let draft = DraftWrite { to, cc, subject, reply: Some(reply), ..draft };
     Ok(Proposal {
-        warnings: warning.into_iter().collect(),
+        warnings,
         source: Some(SourceMessage {
             from: headers.from.iter().take(5).cloned().collect(),
             date: heading.date,
@@ -87,6 +63,33 @@ pub fn propose(
         }),
         ..Proposal::new(Write::Draft(draft), format!("thread {}", heading.thread))
     })
+}
+
+/// Whether a reply follows up on the owner's own mail to others. Anyone can put the owner's address in From. Gmail's
+/// SENT is better proof, but it also marks what a contact form relays through the account, and some forged mail.
+fn is_owners(senders: &Senders, message: &Loaded, headers: &Headers) -> bool {
+    let is_to_self = headers.to.iter().all(|recipient| senders.is_own(recipient));
+    let is_from_other = message.has("INBOX") && !headers.from.iter().all(|author| senders.is_own(author));
+    message.has("SENT") && !is_from_other && !(is_to_self && !headers.reply_to.is_empty())
+}
+
+fn warnings(senders: &Senders, message: &Loaded, headers: &Headers, follows_up: bool, to: &[Mailbox]) -> Vec<Warning> {
+    let (recipients, authors) = (shorten(&list_mailboxes(to), 200), shorten(&list_mailboxes(&headers.from), 200));
+    let is_diverted = !follows_up && !to.iter().all(|it| headers.from.iter().any(|author| author.is(&it.address)));
+    let is_doubtful = follows_up && message.has("INBOX") && !to.iter().all(|recipient| senders.is_own(recipient));
+    let diverted = format!(
+        "The message's Reply-To differs from its sender: this goes to {recipients}, and the message is from {authors}."
+    );
+    let doubtful = format!(
+        "The message is in both Sent and Inbox, so you may not have written it. This goes to its recipients: {recipients}."
+    );
+    let all = [
+        (is_diverted, true, diverted),
+        (is_doubtful, true, doubtful),
+        (message.has("SPAM"), true, "The message is in Spam. A reply tells its sender that you read it.".to_owned()),
+        (message.has("TRASH"), false, "The message is in the trash.".to_owned()),
+    ];
+    all.into_iter().filter(|(applies, ..)| *applies).map(|(_, severe, text)| Warning { severe, text }).collect()
 }
 
 fn reply_to(headers: &Headers, follows_up: bool, wished: &[Mailbox]) -> Result<Vec<Mailbox>> {

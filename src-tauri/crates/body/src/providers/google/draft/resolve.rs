@@ -1,19 +1,17 @@
 //! From an agent's arguments to the exact draft that the owner is asked about.
 
+use super::known::written_to;
+use super::sender::Senders;
 use super::{given, reply};
 use crate::custody::Session;
 use crate::ledger::Proposal;
 use crate::providers::google::mail::Mailbox as Mail;
-use crate::providers::google::rest::gmail::{self, SendAs};
-use futures::future::join_all;
 use vestibule_protocol::tools::MailDraft;
-use vestibule_protocol::{Code, DraftWrite, Grant, Mailbox, Result, Warning, Write, reveal_line, shorten};
+use vestibule_protocol::{Code, DraftWrite, Mailbox, Result, Warning, Write, reveal_line, shorten};
 
 pub const MAX_RECIPIENTS: usize = 100;
 const MAX_SUBJECT_CHARS: usize = 500;
 const MAX_BODY_BYTES: usize = 128 * 1024;
-/// Each costs a search.
-const MAX_RECIPIENTS_LOOKED_UP: usize = 20;
 
 /// An agent's arguments, checked.
 pub struct Wish {
@@ -28,8 +26,8 @@ pub async fn resolve(session: &Session, request: &MailDraft) -> Result<Proposal>
     let (mut proposal, known) = match given(&request.reply_to_message) {
         Some(id) => {
             let mail = Mail::of(session);
-            let (aliases, (message, content)) = tokio::try_join!(aliases(session), mail.message(id))?;
-            let proposal = reply::propose(&session.account, &aliases, wish, &message, &content)?;
+            let (senders, (message, content)) = tokio::try_join!(Senders::of(session), mail.message(id))?;
+            let proposal = reply::propose(&senders, wish, &message, &content)?;
             let known = written_to(session, recipients(super::of(&proposal.write)?)).await;
             (proposal, known)
         }
@@ -39,9 +37,9 @@ pub async fn resolve(session: &Session, request: &MailDraft) -> Result<Proposal>
                     Code::BadRequest.saying("Give at least one address in `to`, or `reply_to_message` for a reply.")
                 );
             }
-            let (aliases, known) =
-                tokio::join!(aliases(session), written_to(session, wish.to.iter().chain(&wish.cc).collect()));
-            (propose_new(session, &aliases?, wish), known)
+            let (senders, known) =
+                tokio::join!(Senders::of(session), written_to(session, wish.to.iter().chain(&wish.cc).collect()));
+            (propose_new(&senders?, wish), known)
         }
     };
     if known.iter().any(|(_, known)| known.is_none()) {
@@ -55,17 +53,9 @@ pub async fn resolve(session: &Session, request: &MailDraft) -> Result<Proposal>
     Ok(proposal)
 }
 
-fn propose_new(session: &Session, aliases: &[SendAs], wish: Wish) -> Proposal {
-    let alias = aliases.iter().find(|alias| alias.is_default);
-    let body = signed(&session.account, alias, wish.body);
-    let draft = DraftWrite {
-        from: sender(&session.account, alias),
-        to: wish.to,
-        cc: wish.cc,
-        subject: wish.subject,
-        body,
-        reply: None,
-    };
+fn propose_new(senders: &Senders, Wish { to, cc, subject, body }: Wish) -> Proposal {
+    let begun = senders.begin_draft(senders.default_alias(), body, senders.account.options.signature);
+    let draft = DraftWrite { to, cc, subject, ..begun };
     let mut addresses: Vec<_> = draft.to.iter().map(|mailbox| mailbox.address.to_lowercase()).collect();
     addresses.sort();
     Proposal::new(Write::Draft(draft), format!("to {}", addresses.join(" ")))
@@ -117,50 +107,4 @@ fn parse_list(field: &str, texts: &Option<Vec<String>>) -> Result<Vec<Mailbox>> 
 
 fn recipients(draft: &DraftWrite) -> Vec<&Mailbox> {
     draft.to.iter().chain(&draft.cc).collect()
-}
-
-/// The addresses that the owner may write from. An account that cannot read mail cannot list them.
-async fn aliases(session: &Session) -> Result<Vec<SendAs>> {
-    if !session.account.capabilities.contains(&Grant::MailRead) {
-        return Ok(Vec::new());
-    }
-    let mut aliases = gmail::aliases(session).await?;
-    aliases.retain(|alias| alias.is_primary || alias.verification_status == "accepted");
-    Ok(aliases)
-}
-
-pub fn sender(account: &crate::accounts::StoredAccount, alias: Option<&SendAs>) -> Mailbox {
-    match alias {
-        Some(alias) => Mailbox {
-            name: Some(alias.display_name.clone()).filter(|name| !name.is_empty()),
-            address: alias.send_as_email.clone(),
-        },
-        None => Mailbox { name: None, address: account.name.clone() },
-    }
-}
-
-pub fn signed(account: &crate::accounts::StoredAccount, alias: Option<&SendAs>, body: String) -> String {
-    let signature =
-        alias.filter(|_| account.options.signature).map(|alias| vestibule_mail::html_to_text(&alias.signature).text);
-    match signature.as_deref().map(str::trim) {
-        Some(signature) if !signature.is_empty() => format!("{}\n\n-- \n{signature}", body.trim_end()),
-        _ => body,
-    }
-}
-
-/// For each address, whether the owner has sent mail to it, where that can be found out.
-async fn written_to(session: &Session, recipients: Vec<&Mailbox>) -> Vec<(String, Option<bool>)> {
-    let can_search = session.account.capabilities.contains(&Grant::MailRead);
-    let look_up = async |(place, mailbox): (usize, &Mailbox)| {
-        let known = if mailbox.is(&session.account.name) {
-            Some(true)
-        } else if can_search && place < MAX_RECIPIENTS_LOOKED_UP {
-            let query = format!("in:sent to:\"{}\"", mailbox.address);
-            gmail::search(session, Some(&query), 1, None).await.ok().map(|page| !page.items.is_empty())
-        } else {
-            None
-        };
-        (mailbox.address.clone(), known)
-    };
-    join_all(recipients.into_iter().enumerate().map(look_up).collect::<Vec<_>>()).await
 }

@@ -21,6 +21,8 @@ pub fn outgoing(draft: &DraftWrite) -> Outgoing {
         cc: draft.cc.clone(),
         subject: draft.subject.clone(),
         text: draft.body.clone(),
+        signature: draft.signature.clone(),
+        reply_to: draft.reply_to.clone(),
         in_reply_to: draft.reply.as_ref().and_then(|reply| reply.in_reply_to.clone()),
         references: draft.reply.as_ref().map(|reply| reply.references.clone()).unwrap_or_default(),
     }
@@ -73,9 +75,6 @@ async fn read_back(session: &Session, draft: &DraftWrite, id: &str) -> Result<Fi
 }
 
 fn differences(draft: &DraftWrite, stored: &Message) -> Result<Vec<String>> {
-    if stored.raw.is_empty() {
-        return Err(Code::BadProviderReply.into());
-    }
     let mut differences = vestibule_mail::differences(&outgoing(draft), &gmail::decode(&stored.raw)?);
     differences.extend(draft.reply.as_ref().filter(|reply| reply.thread != stored.thread_id).map(|_| "thread"));
     Ok(differences.into_iter().map(str::to_owned).collect())

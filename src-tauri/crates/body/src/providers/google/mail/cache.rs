@@ -1,10 +1,11 @@
 //! One account's messages in memory, bounded by size. A message's content never changes. Its labels do, so they
-//! are kept only while Gmail's history, asked on every call, accounts for every change since they were read.
+//! are trusted only while Gmail's history, asked on every call, accounts for every change since they were read.
 
 use super::content::{Content, Heading};
 use crate::providers::google::rest::gmail::History;
 use lru::LruCache;
 use std::sync::Arc;
+use std::time::Instant;
 
 const MAX_BYTES: usize = 16 * 1024 * 1024;
 
@@ -18,13 +19,17 @@ pub struct Cache {
 #[derive(Clone)]
 pub struct Entry {
     pub heading: Arc<Heading>,
-    pub content: Option<Arc<Content>>,
-    pub labels: Option<Vec<String>>,
+    pub content: Arc<Content>,
+    pub labels: Vec<String>,
+    /// When Gmail was asked for the labels.
+    pub labels_read: Instant,
+    /// Whether the history has accounted for every change to them since.
+    pub is_tracked: bool,
 }
 
 impl Entry {
     fn bytes(&self) -> usize {
-        self.heading.bytes() + self.content.as_ref().map_or(0, |content| content.bytes())
+        self.heading.bytes() + self.content.bytes()
     }
 }
 
@@ -44,24 +49,24 @@ impl Cache {
     }
 
     pub fn has_content(&self, id: &str) -> bool {
-        self.messages.peek(id).is_some_and(|entry| entry.content.is_some())
+        self.messages.contains(id)
     }
 
-    /// Whether the content of any of the thread's messages is here.
+    /// Whether any of the thread's messages is here.
     pub fn has_read(&self, thread: &str) -> bool {
-        self.messages.iter().any(|(_, entry)| entry.content.is_some() && entry.heading.thread == thread)
+        self.messages.iter().any(|(_, entry)| entry.heading.thread == thread)
     }
 
     /// `history` is where the cache stood before the entry was fetched. If it has moved on, a change to these labels
-    /// may have been passed over, so they are not kept.
-    pub fn put(&mut self, mut entry: Entry, history: Option<u64>) {
+    /// may have been passed over, so they are not tracked. Gives the entry, marked so.
+    pub fn put(&mut self, entry: Entry, history: Option<u64>) -> Entry {
+        let entry = Entry { is_tracked: history.is_some() && history == self.history, ..entry };
         let known = self.remove(&entry.heading.id);
-        if history.is_none() || history != self.history {
-            entry.labels = known.as_ref().and_then(|known| known.labels.clone());
-        }
-        if let Some(known) = known.filter(|known| known.content.is_some() && entry.content.is_none()) {
-            (entry.heading, entry.content) = (known.heading, known.content);
-        }
+        self.insert(known.filter(|known| known.is_tracked && !entry.is_tracked).unwrap_or_else(|| entry.clone()));
+        entry
+    }
+
+    fn insert(&mut self, entry: Entry) {
         self.bytes += entry.bytes();
         self.messages.put(entry.heading.id.clone(), entry);
         while self.bytes > MAX_BYTES
@@ -77,10 +82,10 @@ impl Cache {
         Some(entry)
     }
 
-    /// Drops all labels, and follows the history from `history` on.
+    /// Stops trusting all labels, and follows the history from `history` on.
     pub fn restart(&mut self, history: Option<u64>) {
         self.history = history;
-        self.messages.iter_mut().for_each(|(_, entry)| entry.labels = None);
+        self.messages.iter_mut().for_each(|(_, entry)| entry.is_tracked = false);
     }
 
     /// Replaying changes in order ends in the same labels, even if some were read after the first of them.
@@ -92,9 +97,7 @@ impl Cache {
         for change in changes.history {
             let added = change.labels_added.iter().map(|it| (it, true));
             for (relabelled, adds) in added.chain(change.labels_removed.iter().map(|it| (it, false))) {
-                if let Some(labels) =
-                    self.messages.peek_mut(&relabelled.message.id).and_then(|entry| entry.labels.as_mut())
-                {
+                if let Some(Entry { labels, .. }) = self.messages.peek_mut(&relabelled.message.id) {
                     labels.retain(|label| !relabelled.label_ids.contains(label));
                     labels.extend(relabelled.label_ids.iter().filter(|_| adds).cloned());
                 }

@@ -1,10 +1,11 @@
 //! From Gmail's view of a message to the text that a person sees.
 
-use crate::custody::Session;
+use crate::custody::{LARGE_ANSWER_BYTES, Session};
+use crate::load::Turns;
 use crate::providers::google::rest::gmail::{self, Format, Message};
 use jiff::Timestamp;
 use std::collections::HashMap;
-use tokio::sync::Semaphore;
+use std::sync::LazyLock;
 use vestibule_mail::limits::MAX_PART_DEPTH;
 use vestibule_mail::{Headers, Part, Readable, Visible};
 use vestibule_protocol::{Code, Result, shorten};
@@ -12,7 +13,7 @@ use vestibule_protocol::{Code, Result, shorten};
 const MAX_FETCHED_PARTS: usize = 4;
 const SNIPPET_CHARS: usize = 200;
 /// A pathological message takes seconds and hundreds of megabytes, so only a few are converted at once.
-static CONVERSIONS: Semaphore = Semaphore::const_new(4);
+static CONVERSIONS: LazyLock<Turns> = LazyLock::new(|| Turns::new(4, 1));
 
 /// What a search row shows.
 pub struct Heading {
@@ -33,17 +34,16 @@ impl Heading {
     pub fn of(message: &Message) -> Self {
         let headers = headers_of(&message.payload);
         let received = message.internal_date.parse::<i64>().ok().map(|milliseconds| milliseconds / 1000);
-        let snippet = vestibule_mail::visible(&html_escape::decode_html_entities(&message.snippet));
         Self {
             id: message.id.clone(),
             thread: message.thread_id.clone(),
             date: received.or(headers.date).and_then(|seconds| Timestamp::from_second(seconds).ok()),
-            snippet: Visible { text: opening(&snippet.text), ..snippet },
+            snippet: Visible::default(),
             headers,
         }
     }
 
-    /// Gmail's snippet can hold text that the message hides, so ours replaces it once the message has been read.
+    /// The snippet is our own, because Gmail's can hold text that the message hides.
     pub fn with(self, Content { readable, .. }: &Content) -> Self {
         let text = opening(readable.folded.as_ref().unwrap_or(&readable.text));
         let snippet = Visible { text, hidden_dropped: readable.hidden_dropped };
@@ -68,7 +68,13 @@ impl Content {
         // Google does not say whether a part that is fetched apart is in UTF-8 or as labelled. Raw mail leaves no doubt.
         let (plain, doubtful): (Vec<_>, Vec<_>) = apart.into_iter().partition(|(_, part)| is_labelled_utf8(part));
         let mut raw = None;
-        if !doubtful.is_empty() {
+        let needs_raw = !doubtful.is_empty() || is_garbled(&message.payload);
+        let bytes =
+            if needs_raw { message.size_estimate } else { plain.iter().map(|(_, it)| it.body.size as usize).sum() };
+        if bytes > LARGE_ANSWER_BYTES {
+            session.make_room().await;
+        }
+        if needs_raw {
             raw = unless_unreadable(gmail::message(session, &message.id, Format::Raw).await)?;
         }
         let mut fetched = HashMap::new();
@@ -79,7 +85,7 @@ impl Content {
         let payload = message.payload;
         let delivered_to = payload.headers.iter().filter(|header| header.name.eq_ignore_ascii_case("Delivered-To"));
         let delivered_to = delivered_to.take(10).map(|header| header.value.trim().to_owned()).collect();
-        let readable = convert(move || match raw.and_then(|message| gmail::decode(&message.raw).ok()) {
+        let readable = convert(session, move || match raw.and_then(|message| gmail::decode(&message.raw).ok()) {
             Some(raw) => vestibule_mail::read(&raw),
             None => vestibule_mail::read_parts(headers_of(&payload), &tree(&payload, &mut fetched, 0)),
         });
@@ -87,15 +93,15 @@ impl Content {
     }
 
     /// Of a message in the `raw` format.
-    pub async fn of_raw(message: Message) -> Result<Self> {
+    pub async fn of_raw(session: &Session, message: Message) -> Result<Self> {
         let raw = gmail::decode(&message.raw)?;
-        Ok(Self { readable: convert(move || vestibule_mail::read(&raw)).await?, delivered_to: Vec::new() })
+        Ok(Self { readable: convert(session, move || vestibule_mail::read(&raw)).await?, delivered_to: Vec::new() })
     }
 
     /// For a message of which only the heading could be read.
-    pub fn unreadable(heading: &Heading) -> Self {
+    pub fn unreadable(message: &Message) -> Self {
         let readable = Readable {
-            headers: heading.headers.clone(),
+            headers: headers_of(&message.payload),
             text: String::new(),
             folded: None,
             attachments: Vec::new(),
@@ -114,8 +120,8 @@ impl Content {
     }
 }
 
-async fn convert(work: impl FnOnce() -> Readable + Send + 'static) -> Result<Readable> {
-    let turn = CONVERSIONS.acquire().await;
+async fn convert(session: &Session, work: impl FnOnce() -> Readable + Send + 'static) -> Result<Readable> {
+    let turn = session.errand.turn(&CONVERSIONS).await;
     // The turn goes with the work, which runs on when its caller has gone.
     let converted = tokio::task::spawn_blocking(move || (work(), turn)).await;
     converted.map(|(readable, _)| readable).map_err(|_| Code::BadProviderReply.into())
@@ -151,11 +157,22 @@ fn is_report(part: &gmail::Part) -> bool {
 /// Gmail keeps a large body apart, as it does attachments. Those stay unread.
 fn find_text_kept_apart<'a>(part: &'a gmail::Part, found: &mut Vec<(&'a str, &'a gmail::Part)>) {
     let is_text = part.mime_type.to_ascii_lowercase().starts_with("text/") || is_report(part);
-    let is_body = is_text && part.filename.is_empty() && !is_attachment(part);
+    // Gmail gives an invitation a file name of its own.
+    let is_invitation = part.mime_type.eq_ignore_ascii_case("text/calendar");
+    let is_body = is_text && (part.filename.is_empty() || is_invitation) && !is_attachment(part);
     if let (true, Some(id)) = (is_body, &part.body.attachment_id) {
         found.push((id, part));
     }
     part.parts.iter().rev().for_each(|child| find_text_kept_apart(child, found));
+}
+
+/// Whether Gmail failed to make UTF-8 of some text, as when it does not know the character set's label.
+fn is_garbled(part: &gmail::Part) -> bool {
+    let is_clean = |bytes: Vec<u8>| str::from_utf8(&bytes).is_ok_and(|text| !text.contains('\u{fffd}'));
+    let data = part.body.data.as_deref().filter(|_| !is_labelled_utf8(part));
+    data.is_some_and(|data| !gmail::decode(data).is_ok_and(is_clean))
+        || ["Subject", "From"].iter().any(|name| part.header(name).is_some_and(|value| value.contains('\u{fffd}')))
+        || part.parts.iter().any(is_garbled)
 }
 
 fn is_labelled_utf8(part: &gmail::Part) -> bool {

@@ -2,11 +2,13 @@
 
 use super::cache::Entry;
 use super::content::{Content, Heading};
+use super::download::{self, OnLowQuota, is_too_much};
 use crate::custody::Session;
 use crate::providers::google::memory::Memory;
 use crate::providers::google::rest::gmail::{self, Format, Message};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 use vestibule_protocol::{Code, Problem, Result};
 
 pub struct Mailbox<'a> {
@@ -39,7 +41,7 @@ impl<'a> Mailbox<'a> {
         if let Some(since) = since {
             let changes = match gmail::history(self.session, since).await {
                 // A later call can still catch up from the same point.
-                Err(problem) if is_passing(&problem) => return,
+                Err(problem) if problem.is_passing() => return,
                 changes => changes.ok().filter(|changes| changes.next_page_token.is_none()),
             };
             match changes.and_then(|changes| Some((changes.history_id.parse().ok()?, changes))) {
@@ -57,35 +59,28 @@ impl<'a> Mailbox<'a> {
         }
     }
 
-    /// For a search row. Call [`Self::sync`] first.
-    pub async fn heading(&self, id: &str) -> Result<Loaded> {
-        let (known, history) = self.cached(id);
-        let (heading, labels) = match known {
-            Some(Entry { heading, labels: Some(labels), .. }) if self.synced.load(Ordering::Relaxed) => {
-                return Ok(Loaded { heading, labels });
-            }
-            Some(Entry { heading, .. }) => (heading, self.fetch(id, Format::Minimal).await?.label_ids),
-            None => {
-                let message = self.fetch(id, Format::Metadata).await?;
-                (Arc::new(Heading::of(&message)), message.label_ids)
-            }
-        };
-        self.memory
-            .mail
-            .lock()
-            .put(Entry { heading: heading.clone(), content: None, labels: Some(labels.clone()) }, history);
-        Ok(Loaded { heading, labels })
-    }
-
     /// A whole message. Gmail is asked even if it is cached, so that one that was deleted is gone here too.
     pub async fn message(&self, id: &str) -> Result<(Loaded, Arc<Content>)> {
-        match self.cached(id).0.and_then(|entry| entry.content) {
-            Some(content) => {
-                self.sync().await;
-                Ok((self.heading(id).await?, content))
-            }
-            None => self.download(id).await,
+        if self.memory.mail.lock().has_content(id) {
+            self.sync().await;
         }
+        self.load(id, OnLowQuota::GoOn).await
+    }
+
+    /// Call [`Self::sync`] first, or the labels of a cached message cost a request.
+    pub async fn load(&self, id: &str, on_low_quota: OnLowQuota) -> Result<(Loaded, Arc<Content>)> {
+        let loading = async {
+            let entry = self.entry(id, on_low_quota).await?;
+            let is_fresh = entry.labels_read >= self.session.errand.began;
+            if is_fresh || (entry.is_tracked && self.synced.load(Ordering::Relaxed)) {
+                return Ok(entry);
+            }
+            let (history, labels_read) = (self.memory.mail.lock().history(), Instant::now());
+            let labels = gmail::message(self.session, id, Format::Minimal).await?.label_ids;
+            Ok(self.memory.mail.lock().put(Entry { labels, labels_read, ..entry }, history))
+        };
+        let Entry { heading, content, labels, .. } = loading.await.map_err(|problem| self.failed(id, problem))?;
+        Ok((Loaded { heading, labels }, content))
     }
 
     /// A thread's messages as they are now, oldest first, to be read with [`Self::member`].
@@ -98,8 +93,8 @@ impl<'a> Mailbox<'a> {
         // One full thread costs as much as two messages.
         let is_new = |member: &&Message| !self.memory.mail.lock().has_content(&member.id);
         if listed.as_ref().is_none_or(|members| members.iter().filter(is_new).count() > 2) {
-            match gmail::thread(self.session, id, Format::Full).await {
-                Ok(messages) => return Ok(self.keep_all(messages).await),
+            match download::thread(self.session, &self.memory, id).await {
+                Ok(members) => return Ok(members),
                 Err(problem) if is_too_much(&problem) || problem.error == Code::ProviderUnavailable => {}
                 Err(problem) => return Err(gone(problem)),
             }
@@ -111,87 +106,27 @@ impl<'a> Mailbox<'a> {
     }
 
     pub async fn member(&self, member: &Message) -> Result<(Loaded, Arc<Content>)> {
-        match self.cached(&member.id).0 {
-            Some(Entry { heading, content: Some(content), .. }) => {
-                Ok((Loaded { heading, labels: member.label_ids.clone() }, content))
-            }
-            _ => self.download(&member.id).await,
+        let entry =
+            self.entry(&member.id, OnLowQuota::GoOn).await.map_err(|problem| self.failed(&member.id, problem))?;
+        Ok((Loaded { heading: entry.heading, labels: member.label_ids.clone() }, entry.content))
+    }
+
+    async fn entry(&self, id: &str, on_low_quota: OnLowQuota) -> Result<Entry> {
+        check_id(id)?;
+        let cached = self.memory.mail.lock().get(id);
+        match cached {
+            Some(entry) => Ok(entry),
+            None => download::message(self.session, &self.memory, id, on_low_quota).await,
         }
     }
 
-    async fn keep_all(&self, messages: Vec<Message>) -> Vec<Message> {
-        let mut members = Vec::new();
-        for message in messages {
-            members.push(Message {
-                id: message.id.clone(),
-                label_ids: message.label_ids.clone(),
-                ..Message::default()
-            });
-            if !self.memory.mail.lock().has_content(&message.id) {
-                // One that fails here is fetched by itself when it is needed.
-                let _ = self.keep(message, None).await;
-            }
-        }
-        members
-    }
-
-    async fn download(&self, id: &str) -> Result<(Loaded, Arc<Content>)> {
-        let history = self.cached(id).1;
-        let whole = async {
-            let message = match self.fetch(id, Format::Full).await {
-                // Parts can be nested deeper than JSON is read.
-                Err(problem) if problem.error == Code::BadProviderReply => self.fetch(id, Format::Raw).await?,
-                message => message?,
-            };
-            self.keep(message, history).await
-        };
-        match whole.await {
-            Err(problem) if is_too_much(&problem) => {
-                let message = self.fetch(id, Format::Metadata).await?;
-                let heading = Arc::new(Heading::of(&message));
-                let content = Arc::new(Content::unreadable(&heading));
-                Ok((Loaded { heading, labels: message.label_ids }, content))
-            }
-            outcome => outcome,
-        }
-    }
-
-    async fn keep(&self, message: Message, history: Option<u64>) -> Result<(Loaded, Arc<Content>)> {
-        let (heading, labels) = (Heading::of(&message), message.label_ids.clone());
-        let content = match message.raw.is_empty() {
-            true => Content::of(self.session, message).await?,
-            false => Content::of_raw(message).await?,
-        };
-        let (heading, content) = (Arc::new(heading.with(&content)), Arc::new(content));
-        let entry = Entry { heading: heading.clone(), content: Some(content.clone()), labels: Some(labels.clone()) };
-        self.memory.mail.lock().put(entry, history);
-        Ok((Loaded { heading, labels }, content))
-    }
-
-    async fn fetch(&self, id: &str, format: Format) -> Result<Message> {
-        let fetching = async {
-            check_id(id)?;
-            gmail::message(self.session, id, format).await
-        };
-        let message = fetching.await.map_err(|problem| name_wrong_id(problem, "message", "`id`"));
-        if message.as_ref().is_err_and(|problem| problem.error == Code::NotFound) {
+    fn failed(&self, id: &str, problem: Problem) -> Problem {
+        let problem = name_wrong_id(problem, "message", "`id`");
+        if problem.error == Code::NotFound {
             self.memory.mail.lock().remove(id);
         }
-        message
+        problem
     }
-
-    fn cached(&self, id: &str) -> (Option<Entry>, Option<u64>) {
-        let mut cache = self.memory.mail.lock();
-        (cache.get(id), cache.history())
-    }
-}
-
-fn is_too_much(problem: &Problem) -> bool {
-    matches!(problem.error, Code::TooLarge | Code::BadProviderReply)
-}
-
-fn is_passing(problem: &Problem) -> bool {
-    matches!(problem.error, Code::QuotaSpent | Code::RateLimited | Code::ProviderUnavailable)
 }
 
 fn check_id(id: &str) -> Result<()> {

@@ -25,9 +25,9 @@ pub async fn mail_read(context: &Context<'_>, request: &MailRead) -> Result<Valu
 
 pub async fn mail_thread(context: &Context<'_>, request: &MailThread) -> Result<Value> {
     let session = context.session(Provider::Google, request.account.as_deref())?;
-    let limit = paging::limit(request.limit, 50, 50)?;
+    let limit = paging::limit(request.limit, 50, 50);
     let before: Option<(String, usize)> = context.open_cursor(request.cursor.as_deref())?;
-    let (mailbox, account, thread) = (Mailbox::of(&session), &session.account, request.id.trim());
+    let (mailbox, account, thread) = (Mailbox::of(&session), &session.account, links::thread_id(request.id.trim()));
     let members = mailbox.thread(thread).await?;
     let end = match before {
         // That message may be gone by now, as a draft is after each save.
@@ -87,8 +87,8 @@ fn whole(
     let some = |list: Vec<Value>| Value::from(Some(list).filter(|list| !list.is_empty()));
 
     let mut value = shown::heading(account, message, LIST_CHARS);
-    value["reply_to"] = some(shown::people(&readable.headers.reply_to, 500));
-    value["bcc"] = some(shown::people(&readable.headers.bcc, 500));
+    value["reply_to"] = some(shown::people(&readable.headers, "reply-to", &readable.headers.reply_to, 500));
+    value["bcc"] = some(shown::people(&readable.headers, "bcc", &readable.headers.bcc, 500));
     value["spam"] = message.has("SPAM").then_some(true).into();
     value["trash"] = message.has("TRASH").then_some(true).into();
     value["attachments"] = paging::within(attachments, 2 * LIST_CHARS).into();

@@ -1,5 +1,6 @@
 //! `mail_search`: one wave for the hits and the label changes, and one for the rows that are new to us.
 
+use super::download::OnLowQuota;
 use super::mailbox::{Loaded, Mailbox};
 use super::shown;
 use crate::custody::Session;
@@ -9,10 +10,13 @@ use crate::tools::paging::{self, Position, Row, Run};
 use futures::future::join_all;
 use serde_json::{Value, json};
 use vestibule_protocol::tools::MailSearch;
-use vestibule_protocol::{Code, Provider, Result, shorten};
+use vestibule_protocol::{Code, Problem, Provider, Result, shorten};
 
 const MAX_QUERY_CHARS: usize = 1500;
 const HITS_PER_PAGE: u32 = 100;
+/// A page has this many rows however low the quota is, so that paging gets on.
+const LEAST_ROWS: usize = 3;
+const NOT_IN_SPAM: &str = "Spam and trash were not searched. To include them, add in:anywhere to `query`.";
 const PEOPLE_CHARS: usize = 200;
 
 pub async fn mail_search(context: &Context<'_>, request: &MailSearch) -> Result<Value> {
@@ -20,13 +24,16 @@ pub async fn mail_search(context: &Context<'_>, request: &MailSearch) -> Result<
     if query.is_some_and(|query| query.chars().count() > MAX_QUERY_CHARS) {
         return Err(Code::TooLarge.saying(format!("Keep `query` to {MAX_QUERY_CHARS} characters.")));
     }
-    let limit = paging::limit(request.limit, 20, 50)?;
+    let limit = paging::limit(request.limit, 20, 50);
     let sessions = context.sessions(&[Provider::Google], request.account.as_deref())?;
     let summary = format!("Searched mail for “{}”", shorten(query.unwrap_or("anything"), 200));
     let read = |session, start| search(session, query, start, limit);
-    let result =
-        paging::list_accounts(context, "messages", &sessions, request.cursor.as_deref(), limit, &summary, read);
-    Ok(context.untrusted(result.await?))
+    let mut result =
+        paging::list_accounts(context, "messages", &sessions, request.cursor.as_deref(), limit, &summary, read).await?;
+    if result["messages"] == json!([]) && !query.is_some_and(gmail::reaches_spam_or_trash) {
+        result["note"] = NOT_IN_SPAM.into();
+    }
+    Ok(context.untrusted(result))
 }
 
 async fn search(session: &Session, query: Option<&str>, start: Position, limit: usize) -> Result<Run<Row>> {
@@ -41,31 +48,36 @@ async fn search(session: &Session, query: Option<&str>, start: Position, limit: 
     // Without their names, the owner's own labels show as ids.
     let (hits, names) = (hits?, names.unwrap_or_default());
 
-    let loaded = join_all(hits.items.iter().map(|(_, hit)| mailbox.heading(&hit.id)).collect::<Vec<_>>()).await;
-    if let (Some(Err(problem)), true) = (loaded.first(), loaded.iter().all(Result::is_err))
-        && matches!(problem.error, Code::QuotaSpent | Code::RateLimited | Code::Reconnect)
-    {
-        return Err(problem.clone());
-    }
-    let mut loaded = loaded.into_iter();
-    Ok(hits.map(|hit| match loaded.next()? {
-        Ok(message) => Some(row(session, &message, &names)),
-        Err(problem) if problem.error == Code::NotFound => None,
-        Err(problem) => {
-            let value =
-                json!({"account": session.account.name, "id": hit.id, "thread": hit.thread_id, "unreadable": problem});
-            Some(Row { order: i64::MIN, value })
+    let load = async |(place, (_, hit)): (usize, &(Position, Message))| {
+        let on_low_quota = if place < LEAST_ROWS { OnLowQuota::GoOn } else { OnLowQuota::Stop };
+        match mailbox.load(&hit.id, on_low_quota).await {
+            Ok((message, content)) => Ok(Some(row(session, &message, &content.readable.problems, &names))),
+            Err(problem) if problem.error == Code::NotFound && !hit.id.is_empty() => Ok(None),
+            // The rows after it would fail alike, so the page ends here.
+            Err(problem) if is_about_account(&problem) || session.errand.is_late() => Err(problem),
+            Err(problem) => {
+                let account = &session.account.name;
+                let value = json!({"account": account, "id": hit.id, "thread": hit.thread_id, "unreadable": problem});
+                Ok(Some(Row { order: i64::MIN, value }))
+            }
         }
-    }))
+    };
+    let mut rows = join_all(hits.items.iter().enumerate().map(load).collect::<Vec<_>>()).await.into_iter();
+    Ok(hits.map(|_| rows.next()).until_error()?.map(|row| row))
 }
 
-fn row(session: &Session, message: &Loaded, names: &[Label]) -> Row {
+fn is_about_account(problem: &Problem) -> bool {
+    matches!(problem.error, Code::QuotaSpent | Code::RateLimited | Code::Reconnect) || problem.retry_after.is_some()
+}
+
+fn row(session: &Session, message: &Loaded, problems: &[String], names: &[Label]) -> Row {
     let heading = &message.heading;
     let name =
         |id: &String| names.iter().find(|label| label.id == *id).map_or_else(|| id.clone(), |label| label.name.clone());
     let mut value = shown::heading(&session.account, message, PEOPLE_CHARS);
     value["labels"] = paging::within(message.labels.iter().map(|id| name(id).into()), 400).into();
     value["snippet"] = heading.snippet.text.as_str().into();
+    value["problems"] = Some(problems).filter(|_| heading.snippet.text.is_empty()).into();
     value["hidden_text_dropped"] =
         (heading.snippet.hidden_dropped || heading.headers.hidden_dropped).then_some(true).into();
     if heading.headers.cc.is_empty() {

@@ -3,8 +3,10 @@
 use super::mailbox::Loaded;
 use crate::accounts::StoredAccount;
 use crate::providers::google::links;
+use crate::tools::paging::within;
 use serde_json::{Value, json};
-use vestibule_protocol::{list_mailboxes, shorten};
+use vestibule_mail::Headers;
+use vestibule_protocol::{Mailbox, list_mailboxes, shorten};
 
 /// What search rows and whole messages share. `room` is for each list of people.
 pub fn heading(account: &StoredAccount, message: &Loaded, room: usize) -> Value {
@@ -14,8 +16,8 @@ pub fn heading(account: &StoredAccount, message: &Loaded, room: usize) -> Value 
         "id": heading.id,
         "thread": heading.thread,
         "from": shorten(&list_mailboxes(&headers.from), 300),
-        "to": people(&headers.to, room),
-        "cc": people(&headers.cc, room),
+        "to": people(headers, "to", &headers.to, room),
+        "cc": people(headers, "cc", &headers.cc, room),
         "subject": shorten(&headers.subject, 300),
         "date": heading.date,
         "unread": message.has("UNREAD"),
@@ -25,8 +27,15 @@ pub fn heading(account: &StoredAccount, message: &Loaded, room: usize) -> Value 
     })
 }
 
-pub fn people(mailboxes: &[vestibule_protocol::Mailbox], room: usize) -> Vec<Value> {
-    crate::tools::paging::within(mailboxes.iter().map(|mailbox| shorten(&mailbox.to_string(), 300).into()), room)
+/// The list of the header `field`, which ends in a count of those who are left out.
+pub fn people(headers: &Headers, field: &str, mailboxes: &[Mailbox], room: usize) -> Vec<Value> {
+    let mut people = within(mailboxes.iter().map(|mailbox| shorten(&mailbox.to_string(), 300).into()), room);
+    if headers.cut_lists.contains(&field) {
+        people.pop_if(|last| last.as_str().is_some_and(|last| last.starts_with('…')));
+        let at_least = (mailboxes.len() + 1).saturating_sub(people.len());
+        people.push(format!("… and at least {at_least} more; the list is too long to be read whole").into());
+    }
+    people
 }
 
 /// For the activity log.

@@ -1,43 +1,57 @@
 //! Calendar's one method that our scope allows.
 
 use super::{Api, answers};
+use crate::custody::json::{Rows, or_default};
 use crate::custody::{ApiRequest, Session};
 use crate::tools::paging::Page;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
-use vestibule_protocol::{Code, Result};
+use vestibule_protocol::Result;
 
 const BASE: &str = "https://www.googleapis.com/calendar/v3/calendars";
 
 answers! {
-    Events { items: Vec<Event>, summary: String, time_zone: String, next_page_token: Option<String> }
-    Event {
-        id: String, status: String, summary: String, description: String, location: String, html_link: String, event_type: String,
-        start: Moment, end: Moment, organizer: Person, attendees: Vec<Person>, recurring_event_id: Option<String>,
-        hangout_link: Option<String>, conference_data: Conference
+    Events {
+        strict { items: Rows<Event>, next_page_token: Option<String> }
+        odd { summary: String, time_zone: String, access_role: String }
     }
-    Moment { date: Option<String>, date_time: Option<String>, time_zone: Option<String> }
-    Conference { entry_points: Vec<EntryPoint> }
-    EntryPoint { entry_point_type: String, uri: String }
+    Event {
+        odd {
+            id: String, status: String, summary: String, description: String, location: String, html_link: String,
+            event_type: String, start: Moment, end: Moment, original_start_time: Moment, organizer: Person,
+            recurring_event_id: Option<String>, hangout_link: Option<String>, conference_data: Conference,
+            transparency: String, visibility: String, end_time_unspecified: bool, attendees_omitted: bool
+        }
+        lists { attendees: Person, attachments: Attachment }
+    }
+    Moment { odd { date: Option<String>, date_time: Option<String>, time_zone: Option<String> } }
+    Conference { lists { entry_points: EntryPoint } }
+    EntryPoint { odd { entry_point_type: String, uri: String } }
+    Attachment { odd { title: String } }
 }
 
 #[derive(Clone, Default, serde::Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Person {
+    #[serde(deserialize_with = "or_default")]
     pub email: String,
+    #[serde(deserialize_with = "or_default")]
     pub display_name: Option<String>,
+    #[serde(deserialize_with = "or_default")]
     pub response_status: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    pub optional: bool,
+    /// A room or a piece of equipment.
+    #[serde(deserialize_with = "or_default")]
+    pub resource: bool,
     /// The calendar that is being read, which need not be the owner's.
-    #[serde(rename = "self")]
+    #[serde(rename = "self", deserialize_with = "or_default")]
     pub is_this_calendar: bool,
 }
 
-/// Only a list of events tells a calendar's name and zone under this scope.
-pub async fn describe(session: &Session, calendar: &str) -> Result<(String, TimeZone)> {
-    let request =
-        ApiRequest::get(BASE, &[calendar, "events"])?.query("maxResults", 1).query("fields", "summary,timeZone");
-    let events: Events = Api::Calendar.get(session, request, 0).await?;
-    Ok((events.summary, TimeZone::get(&events.time_zone).map_err(|_| Code::BadProviderReply)?))
+/// Only a list of events tells a calendar's name, zone and access under this scope. It has no `items`.
+pub async fn describe(session: &Session, calendar: &str) -> Result<Events> {
+    let request = ApiRequest::get(BASE, &[calendar, "events"])?.query("maxResults", 1);
+    Api::Calendar.get(session, request.query("fields", "summary,timeZone,accessRole"), 0).await
 }
 
 pub async fn events(
@@ -54,5 +68,5 @@ pub async fn events(
         .query("maxResults", 100)
         .query_if("pageToken", page);
     let events: Events = Api::Calendar.get(session, request, 0).await?;
-    Ok(Page { items: events.items, next: events.next_page_token })
+    Ok(Page::of(events.items, events.next_page_token))
 }

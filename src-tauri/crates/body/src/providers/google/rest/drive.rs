@@ -1,19 +1,24 @@
 //! Drive's metadata.
 
 use super::{Api, answers};
+use crate::custody::json::Rows;
 use crate::custody::{ApiRequest, Session};
-use vestibule_protocol::Result;
+use vestibule_protocol::{Code, Result};
 
 const BASE: &str = "https://www.googleapis.com/drive/v3/files";
 const FIELDS: &str = "id,name,mimeType,size,createdTime,modifiedTime,owners(displayName,emailAddress),webViewLink,driveId,shared,trashed";
 
 answers! {
-    Files { files: Vec<File>, incomplete_search: bool, next_page_token: Option<String> }
+    Files { strict { files: Rows<File>, next_page_token: Option<String> } odd { incomplete_search: bool } }
     File {
-        id: String, name: String, mime_type: String, size: Option<String>, created_time: Option<String>, modified_time: Option<String>,
-        owners: Vec<Owner>, web_view_link: String, drive_id: Option<String>, shared: bool, trashed: bool
+        strict { id: String }
+        odd {
+            name: String, mime_type: String, size: Option<String>, created_time: Option<String>, modified_time: Option<String>,
+            web_view_link: String, drive_id: Option<String>, shared: bool, trashed: bool
+        }
+        lists { owners: Owner }
     }
-    Owner { display_name: Option<String>, email_address: String }
+    Owner { odd { display_name: Option<String>, email_address: String } }
 }
 
 /// In every drive, newest change first, without the trash.
@@ -32,7 +37,7 @@ pub async fn files(session: &Session, name: Option<&str>, size: u32, page: Optio
 }
 
 pub async fn file(session: &Session, id: &str) -> Result<File> {
-    Api::Drive
-        .get(session, ApiRequest::get(BASE, &[id])?.query("supportsAllDrives", true).query("fields", FIELDS), 0)
-        .await
+    let request = ApiRequest::get(BASE, &[id])?.query("supportsAllDrives", true).query("fields", FIELDS);
+    let file: File = Api::Drive.get(session, request, 0).await?;
+    if file.id.is_empty() { Err(Code::BadProviderReply.into()) } else { Ok(file) }
 }

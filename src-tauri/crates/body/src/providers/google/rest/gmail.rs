@@ -1,6 +1,7 @@
 //! Gmail's methods, each with its price in quota units.
 
 use super::{Api, answers};
+use crate::custody::json::Rows;
 use crate::custody::{ApiRequest, Session, WriteError};
 use crate::ledger::Permit;
 use crate::providers::google::memory::Memory;
@@ -13,7 +14,7 @@ use vestibule_protocol::{Code, Result};
 const BASE: &str = "https://gmail.googleapis.com/gmail/v1/users/me";
 /// Holds a raw message with 25 MB of attachments, which are in base64 twice over.
 const MAX_CONTENT_BYTES: usize = 48 * 1024 * 1024;
-const ROW_HEADERS: [&str; 4] = ["From", "To", "Cc", "Subject"];
+const ROW_HEADERS: [&str; 5] = ["From", "To", "Cc", "Bcc", "Subject"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -37,17 +38,41 @@ impl Format {
 }
 
 answers! {
-    Message { id: String, thread_id: String, label_ids: Vec<String>, snippet: String, internal_date: String, payload: Part, raw: String }
-    Part { mime_type: String, filename: String, headers: Vec<Header>, body: PartBody, parts: Vec<Part> }
-    Header { name: String, value: String }
-    PartBody { size: u64, data: Option<String>, attachment_id: Option<String> }
-    Draft { id: String, message: Message }
-    Label { id: String, name: String }
-    SendAs { send_as_email: String, display_name: String, signature: String, is_primary: bool, is_default: bool, verification_status: String }
-    History { history: Vec<Change>, history_id: String, next_page_token: Option<String> }
-    Change { messages_deleted: Vec<Relabelled>, labels_added: Vec<Relabelled>, labels_removed: Vec<Relabelled> }
-    Relabelled { message: Message, label_ids: Vec<String> }
-    Lists { messages: Vec<Message>, drafts: Vec<Draft>, labels: Vec<Label>, send_as: Vec<SendAs>, next_page_token: Option<String> }
+    Message {
+        strict { id: String, payload: Part, raw: String }
+        odd { thread_id: String, internal_date: String, size_estimate: usize }
+        lists { label_ids: String }
+    }
+    Part { strict { parts: Vec<Part> } odd { mime_type: String, filename: String, body: PartBody } lists { headers: Header } }
+    Header { odd { name: String, value: String } }
+    PartBody { odd { size: u64, data: Option<String>, attachment_id: Option<String> } }
+    Draft { strict { id: String, message: Message } }
+    Label { odd { id: String, name: String } }
+    SendAs {
+        strict { send_as_email: String }
+        odd { display_name: String, reply_to_address: String, signature: String, is_primary: bool, is_default: bool, verification_status: String }
+    }
+    History { strict { history: Vec<Change>, history_id: String, next_page_token: Option<String> } }
+    Change { strict { messages_deleted: Vec<Relabelled>, labels_added: Vec<Relabelled>, labels_removed: Vec<Relabelled> } }
+    Relabelled { strict { message: Message, label_ids: Vec<String> } }
+    Lists {
+        strict { messages: Rows<Message>, drafts: Vec<Draft>, next_page_token: Option<String> }
+        lists { labels: Label, send_as: SendAs }
+    }
+    Thread { strict { messages: Vec<Message> } }
+}
+
+impl Message {
+    /// Fails for an answer that lacks what `format` promises, which would read as a blank message.
+    fn checked(self, format: Format) -> Result<Self> {
+        let has_payload = !(self.payload.mime_type.is_empty() && self.payload.headers.is_empty());
+        let is_whole = match format {
+            Format::Minimal => true,
+            Format::Metadata | Format::Full => has_payload,
+            Format::Raw => !self.raw.is_empty(),
+        };
+        if is_whole && !self.id.is_empty() { Ok(self) } else { Err(Code::BadProviderReply.into()) }
+    }
 }
 
 impl Part {
@@ -65,9 +90,22 @@ fn at(path: &[&str]) -> Result<ApiRequest> {
 }
 
 pub async fn search(session: &Session, query: Option<&str>, size: u32, page: Option<String>) -> Result<Page<Message>> {
-    let request = at(&["messages"])?.query_if("q", query).query("maxResults", size).query_if("pageToken", page);
+    let request = at(&["messages"])?
+        .query_if("q", query)
+        .query_if("includeSpamTrash", query.is_some_and(reaches_spam_or_trash).then_some(true))
+        .query("maxResults", size)
+        .query_if("pageToken", page);
     let list: Lists = Api::Gmail.get(session, request, 5).await?;
-    Ok(Page { items: list.messages, next: list.next_page_token })
+    Ok(Page::of(list.messages, list.next_page_token))
+}
+
+/// Whether a query asks for them. Reports differ on whether Gmail also needs `includeSpamTrash` then.
+pub fn reaches_spam_or_trash(query: &str) -> bool {
+    let query = query.to_lowercase();
+    let mut terms = query.split([' ', '(', ')', '{', '}']).filter_map(|term| term.split_once(':'));
+    terms.any(|(operator, place)| {
+        matches!(operator, "in" | "label" | "is") && matches!(place.trim_matches('"'), "spam" | "trash" | "anywhere")
+    })
 }
 
 pub async fn message(session: &Session, id: &str, format: Format) -> Result<Message> {
@@ -75,18 +113,22 @@ pub async fn message(session: &Session, id: &str, format: Format) -> Result<Mess
     if format == Format::Metadata {
         request = ROW_HEADERS.iter().fold(request, |request, name| request.query("metadataHeaders", name));
     }
-    Api::Gmail.get(session, request, units).await
+    Api::Gmail.get::<Message>(session, request, units).await?.checked(format)
 }
 
 pub async fn thread(session: &Session, id: &str, format: Format) -> Result<Vec<Message>> {
     let (request, units) = format.apply(at(&["threads", id])?);
-    Ok(Api::Gmail.get::<Lists>(session, request, 2 * units).await?.messages)
+    let messages = Api::Gmail.get::<Thread>(session, request, 2 * units).await?.messages;
+    if messages.is_empty() {
+        return Err(Code::BadProviderReply.into());
+    }
+    messages.into_iter().map(|message| message.checked(format)).collect()
 }
 
 /// A text part that was too large to come with its message.
 pub async fn part_data(session: &Session, message: &str, attachment: &str) -> Result<Vec<u8>> {
     let request = at(&["messages", message, "attachments", attachment])?.allow_response_of(MAX_CONTENT_BYTES);
-    decode(&Api::Gmail.get::<PartBody>(session, request, 20).await?.data.unwrap_or_default())
+    decode(&Api::Gmail.get::<PartBody>(session, request, 20).await?.data.ok_or(Code::BadProviderReply)?)
 }
 
 pub async fn labels(session: &Session) -> Result<Vec<Label>> {
@@ -110,12 +152,16 @@ pub async fn history(session: &Session, since: u64) -> Result<History> {
 pub async fn drafts(session: &Session, page: Option<String>) -> Result<Page<String>> {
     let list: Lists =
         Api::Gmail.get(session, at(&["drafts"])?.query("maxResults", 500).query_if("pageToken", page), 5).await?;
-    Ok(Page { items: list.drafts.into_iter().map(|draft| draft.id).collect(), next: list.next_page_token })
+    Ok(Page {
+        items: list.drafts.into_iter().map(|draft| draft.id).collect(),
+        next: list.next_page_token,
+        unreadable: 0,
+    })
 }
 
 pub async fn draft(session: &Session, id: &str, format: Format) -> Result<Message> {
     let (request, units) = format.apply(at(&["drafts", id])?);
-    Ok(Api::Gmail.get::<Draft>(session, request, units).await?.message)
+    Api::Gmail.get::<Draft>(session, request, units).await?.message.checked(format)
 }
 
 /// Gives the new draft's id.
@@ -133,9 +179,9 @@ pub async fn create_draft(
         ApiRequest::post(BASE, &["drafts"]).map_err(WriteError::NotWritten)?.json(&json!({"message": message}));
     let response = session.write(permit, request).await.map_err(|error| match error {
         WriteError::NotWritten(problem) => WriteError::NotWritten(Api::Gmail.name_in(&session.account, problem)),
-        unknown => unknown,
+        other => other,
     })?;
-    Memory::of(session).pace.spend(10);
+    Memory::of(session).quota.spend(10);
     let id = response.json::<Draft>().ok().map(|draft| draft.id).filter(|id| !id.is_empty());
     id.ok_or(WriteError::Unknown)
 }

@@ -4,10 +4,10 @@ pub mod calendar;
 pub mod drive;
 mod errors;
 pub mod gmail;
-mod pace;
+mod quota;
 
-pub use errors::refusal;
-pub use pace::Pace;
+pub use errors::{is_passing_refusal, refusal};
+pub use quota::Quota;
 
 use super::links;
 use super::memory::Memory;
@@ -15,7 +15,6 @@ use crate::accounts::StoredAccount;
 use crate::custody::Purpose::{Read, SignIn, Write};
 use crate::custody::{ApiRequest, Rule, Session};
 use serde::de::DeserializeOwned;
-use std::time::Duration;
 use vestibule_protocol::{Code, Grant, Problem, Result, Topic};
 
 pub const RULES: &[Rule] = &[
@@ -39,20 +38,26 @@ pub const RULES: &[Rule] = &[
     Rule::new(Write, "POST", "gmail.googleapis.com/gmail/v1/users/me/drafts"),
 ];
 
-/// Declares the shapes of answers. Google leaves out whatever is empty, so every field has a default.
+/// Declares the shapes of answers. Google leaves out whatever is empty, so every field has a default. An odd value in
+/// one of the `odd` fields or `lists` costs only itself; in a `strict` field it fails the answer or the row.
 macro_rules! answers {
-    ($($name:ident { $($field:ident: $type:ty),* })*) => {
+    ($($name:ident {
+        $(strict { $($strict:ident: $strict_type:ty),* })?
+        $(odd { $($field:ident: $type:ty),* })?
+        $(lists { $($list:ident: $entry:ty),* })?
+    })*) => {
         $(
             #[derive(Clone, Default, serde::Deserialize)]
             #[serde(default, rename_all = "camelCase")]
-            pub struct $name { $(pub $field: $type),* }
+            pub struct $name {
+                $($(pub $strict: $strict_type,)*)?
+                $($(#[serde(deserialize_with = "crate::custody::json::or_default")] pub $field: $type,)*)?
+                $($(#[serde(deserialize_with = "crate::custody::json::or_fewer")] pub $list: Vec<$entry>,)*)?
+            }
         )*
     };
 }
 use answers;
-
-/// The pauses before a read that Google found too crowded is tried again.
-const BACK_OFF_SECONDS: [f64; 3] = [1.0, 2.0, 4.0];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Api {
@@ -73,6 +78,19 @@ impl Api {
         apis.into_iter().filter_map(|(api, usable)| usable.then_some(api))
     }
 
+    /// The API that a host and path belong to.
+    pub fn at(place: &str) -> Self {
+        [Self::Calendar, Self::Drive].into_iter().find(|api| place.starts_with(api.place())).unwrap_or(Self::Gmail)
+    }
+
+    pub const fn place(self) -> &'static str {
+        match self {
+            Self::Gmail => "gmail.googleapis.com/",
+            Self::Calendar => "www.googleapis.com/calendar/",
+            Self::Drive => "www.googleapis.com/drive/",
+        }
+    }
+
     pub const fn title(self) -> &'static str {
         match self {
             Self::Gmail => "Gmail",
@@ -84,7 +102,10 @@ impl Api {
     pub async fn probe(self, session: &Session) -> Result<String> {
         match self {
             Self::Gmail => gmail::history_id(session).await.map(|_| {
-                format!("Answers. Vestibule used {} quota units in the last minute.", Memory::of(session).pace.spent())
+                format!(
+                    "Answers. Vestibule used about {} quota units in the last minute.",
+                    Memory::of(session).quota.spent()
+                )
             }),
             Self::Calendar => calendar::describe(session, "primary").await.map(|_| "Answers.".to_owned()),
             Self::Drive => drive::files(session, None, 1, None).await.map(|_| "Answers.".to_owned()),
@@ -108,23 +129,16 @@ impl Api {
     /// One read, which costs `units` of Gmail's quota.
     async fn get<T: DeserializeOwned>(self, session: &Session, request: ApiRequest, units: u32) -> Result<T> {
         let (memory, request) = (Memory::of(session), request.query("prettyPrint", false));
-        let mut pauses = BACK_OFF_SECONDS.into_iter();
-        let outcome = loop {
-            let turn = memory.pace.turn().await;
-            let response = session.read(&request).await?;
-            if response.status.is_success() {
-                memory.pace.spend(units);
-                break response.json();
-            }
-            let problem = self.name_in(&session.account, session.refusal(&response));
-            let Some(pause) =
-                pauses.next().filter(|_| problem.error == Code::RateLimited && problem.retry_after.is_none())
-            else {
-                break Err(problem);
-            };
-            memory.pace.slow_down(turn);
-            tokio::time::sleep(Duration::from_secs_f64(pause * (0.75 + fastrand::f64() / 2.0))).await;
-        };
+        let spend = memory.quota.spend(units);
+        let outcome = session.read(&request).await.and_then(|response| match response.status.as_u16() {
+            // Gmail's way to give an empty list.
+            204 if self == Self::Gmail => crate::custody::json::parse(b"{}"),
+            200..=299 => response.json(),
+            _ => Err(self.name_in(&session.account, session.refusal(&response))),
+        });
+        if outcome.as_ref().is_err_and(Problem::is_passing) {
+            memory.quota.refund(spend);
+        }
         let trouble = outcome
             .as_ref()
             .err()

@@ -2,7 +2,7 @@
 
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
-use jiff::{Timestamp, ZonedDateTime};
+use jiff::{Timestamp, ToSpan, ZonedDateTime};
 use vestibule_protocol::{Code, Problem, Result};
 
 const MAX_DAYS: i64 = 3660;
@@ -10,6 +10,8 @@ const MAX_DAYS: i64 = 3660;
 #[derive(Clone, Copy)]
 enum Bound {
     Day(Date),
+    /// So many days after the calendar's today.
+    FromToday(i8),
     Local(DateTime),
     Exact(Timestamp),
 }
@@ -27,17 +29,16 @@ impl Range {
 
     /// An end that is a date includes that day.
     pub fn in_zone(self, zone: &TimeZone, now: Timestamp) -> Result<(ZonedDateTime, ZonedDateTime)> {
-        let place = |bound| match bound {
-            Bound::Day(day) => Date::to_zoned_datetime(day, zone.clone()),
+        let today = now.to_zoned_datetime(zone.clone()).date();
+        let place = |bound, days_later: i8| match bound {
+            Bound::Day(day) => day.checked_add(days_later.days())?.to_zoned_datetime(zone.clone()),
+            Bound::FromToday(days) => today.checked_add((days + days_later).days())?.to_zoned_datetime(zone.clone()),
             Bound::Local(time) => DateTime::to_zoned_datetime(time, zone.clone()),
             Bound::Exact(time) => Ok(Timestamp::to_zoned_datetime(time, zone.clone())),
         };
         let bounds = || {
-            let start = place(self.start.unwrap_or_else(|| Bound::Day(now.to_zoned_datetime(zone.clone()).date())))?;
-            let end = match self.end.unwrap_or(Bound::Day(start.date())) {
-                Bound::Day(day) => place(Bound::Day(day.tomorrow()?))?,
-                end => place(end)?,
-            };
+            let start = place(self.start.unwrap_or(Bound::FromToday(0)), 0)?;
+            let end = place(self.end.unwrap_or(Bound::Day(start.date())), 1)?;
             Result::<_, jiff::Error>::Ok((start, end))
         };
         let (start, end) = bounds()
@@ -56,13 +57,17 @@ impl Range {
 
 fn bound(field: &str, text: Option<&str>) -> Result<Option<Bound>> {
     let Some(text) = text.map(str::trim).filter(|text| !text.is_empty()) else { return Ok(None) };
-    let parsed = match text.contains(['T', 't', ' ']) {
-        true => text
+    let parsed = match text.to_lowercase().as_str() {
+        "yesterday" => Ok(Bound::FromToday(-1)),
+        "today" => Ok(Bound::FromToday(0)),
+        "tomorrow" => Ok(Bound::FromToday(1)),
+        "now" => Ok(Bound::Exact(crate::clock::now())),
+        time if time.contains(['t', ' ']) => text
             .parse()
             .map(Bound::Exact)
             .or_else(|_| text.parse::<ZonedDateTime>().map(|time| Bound::Exact(time.timestamp())))
             .or_else(|_| text.parse().map(Bound::Local)),
-        false => text.parse().map(Bound::Day),
+        _ => text.replace('/', "-").parse().map(Bound::Day),
     };
     parsed.map(Some).map_err(|_| wrong(&format!("`{field}` is not a date or a time. Write it like 2026-03-01, 2026-03-01T09:00 or 2026-03-01T09:00:00-08:00.")))
 }
@@ -85,6 +90,7 @@ mod tests {
     #[test]
     fn today_is_the_calendars_today() {
         assert_eq!(range(None, None).unwrap(), "2026-03-07T08:00:00Z 2026-03-08T08:00:00Z");
+        assert_eq!(range(Some("Yesterday"), Some("tomorrow")).unwrap(), "2026-03-06T08:00:00Z 2026-03-09T07:00:00Z");
     }
 
     #[test]
@@ -103,7 +109,7 @@ mod tests {
     #[test]
     fn wrong_ranges_are_refused() {
         for (start, end) in [
-            ("tomorrow", ""),
+            ("next week", ""),
             ("2026-02-30", ""),
             ("2026-03-02", "2026-03-01"),
             ("2000-01-01", "2026-01-01"),

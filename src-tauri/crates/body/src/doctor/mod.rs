@@ -1,17 +1,26 @@
 //! Checks that the key, the settings and each account's APIs work.
 
+mod assumptions;
+mod live;
+
+pub use assumptions::Assumptions;
+pub use live::{check_live_reads, finish_live_check, start_live_check};
+
 use crate::core::Core;
 use crate::custody::Session;
 use crate::store::{self, KeySource};
 use crate::{ledger, settings};
 use futures::future::join_all;
 use std::sync::Arc;
-use vestibule_envelope::Home;
+use vestibule_envelope::{Home, write_private};
 use vestibule_protocol::{Check, Checks, Code, Problem, Result};
+
+/// More than a write with its receipt takes.
+const SPACE_NEEDED: usize = 1024 * 1024;
 
 pub async fn run_checks(core: &Arc<Core>) -> Checks {
     let checked = core.clone();
-    let local = tokio::task::spawn_blocking(move || vec![key(&checked), store(&checked)]);
+    let local = tokio::task::spawn_blocking(move || vec![key(&checked), store(&checked), disk(&checked)]);
     let mut checks = local.await.unwrap_or_else(|_| vec![Check::of("Store", Err(Code::Internal.into()))]);
     checks.push(Check::of("Settings", settings::apps(core).map(|_| "Readable.".to_owned())));
 
@@ -51,7 +60,18 @@ fn store(core: &Core) -> Check {
     let verdict = checked.and_then(|()| match ledger::count_damaged(&core.store)? {
         0 => Ok("Sound.".to_owned()),
         count => Err(Code::StoreDamaged
-            .saying(format!("Damaged receipts: {count}. The lists leave them out; a backup may have them."))),
+            .saying(format!("Damaged records of writes: {count}. The lists leave them out; a backup may have them."))),
     });
     Check::of("Store", verdict)
+}
+
+/// The database can overwrite its own log on a full disk, so a new file is tried too.
+fn disk(core: &Core) -> Check {
+    let probe = core.options.home.path().join("space-check");
+    let written = write_private(&probe, &vec![1; SPACE_NEEDED]).and_then(|()| core.store.commit(|_| Ok(())));
+    // It is absent if it could not be written.
+    let _ = std::fs::remove_file(probe);
+    let advice =
+        "The home takes no writes, so agents can read nothing and no request can be approved. Free some disk space.";
+    Check::of("Disk", written.map(|()| "Has room.".to_owned()).map_err(|_| Code::StorageFailed.saying(advice)))
 }

@@ -1,6 +1,8 @@
 //! The sealed log of who read or wrote what. An agent's reads are also its taint: they outlast its process, and each
 //! approval shows them.
 
+mod cap;
+
 use crate::accounts::StoredAccount;
 use crate::clock;
 use crate::core::Core;
@@ -49,17 +51,31 @@ pub fn record(
     entry.account = account.map(|account| account.name.clone());
     let sealed = core.store.sealer.seal(LABEL, &entry)?;
     let key = account.map(|account| &account.key);
-    core.store.with(|database| {
+    let trimmed = core.store.with(|database| {
         if let Some(key) = key {
             // Nothing of an account may be stored after it was disconnected.
             core.store.state().account(key)?;
         }
         let (agent, mail) = reader.map_or((None, false), |reader| (Some(reader.agent), reader.read_mail));
         let mut insert = database.prepare_cached("INSERT INTO activity VALUES (NULL, ?1, ?2, ?3, ?4, ?5)")?;
-        Ok(insert.execute((entry.at.as_second(), key, agent, mail, sealed))?)
+        insert.execute((entry.at.as_second(), key, agent, mail, sealed))?;
+        Ok(cap::trim_now_and_then(database)?)
     })?;
     core.activity_added.notify_one();
-    Ok(())
+    let Some(cap::Trimmed { reader, count }) = trimmed else { return Ok(()) };
+    let state = core.store.state();
+    let what = match reader {
+        Some(id) => format!("reads of {}", state.agent(&id).map_or("a removed agent", |(peer, _)| &peer.name)),
+        None => "entries of writes and setup".to_owned(),
+    };
+    let summary = format!("The log is full, so the oldest {count} {what} were erased.");
+    record(core, self::entry(ActivityKind::Setup, "Vestibule", "Trim", &summary), None, None)
+}
+
+/// In seconds.
+pub fn latest_time(core: &Core) -> Result<Option<i64>> {
+    let select = "SELECT (SELECT at FROM activity ORDER BY id DESC LIMIT 1)";
+    core.store.with(|database| Ok(database.query_row(select, [], |row| row.get(0))?))
 }
 
 /// Tells devices of new entries, a few times a second at most.
