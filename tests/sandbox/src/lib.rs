@@ -76,6 +76,17 @@ impl Sandbox {
         self.github(|github| github.limits = github::Limits::none());
     }
 
+    /// Switches on the habits that real accounts show now and then, at a rate that every run meets.
+    pub fn be_awkward(&self) {
+        self.google(|google| {
+            (google.switches.passing_400_every, google.switches.crowded_calls) = (4, 1);
+            let signature = &mut google.mailbox(google::OWNER).aliases[0].signature;
+            signature.push_str("<div><img src=\"https://example.com/logo.png\" alt=\"logo\"></div>");
+        });
+        self.github(|github| github.switches.stray_401_every = 7);
+        self.linear(|linear| linear.switches.stray_401_every = 7);
+    }
+
     /// A stand-in browser with no cookies yet.
     pub fn browser(&self) -> Browser {
         Browser::new(self.clone())
@@ -122,6 +133,11 @@ impl Sandbox {
     /// Makes every request wait this long before it is acted on.
     pub fn set_delay(&self, delay: Duration) {
         self.world.conditions.lock().delay = delay;
+    }
+
+    /// Moves the `Date` header of every answer, and nothing else.
+    pub fn shift_date(&self, seconds: i64) {
+        self.world.conditions.lock().date_shift = seconds;
     }
 
     pub fn set_chaos(&self, chaos: Option<Chaos>) {

@@ -16,6 +16,9 @@ struct Options {
     /// The folder to write Google's client files into.
     #[arg(long)]
     dir: Option<PathBuf>,
+    /// Switch on the faults that real accounts show now and then.
+    #[arg(long)]
+    awkward: bool,
 }
 
 fn main() -> Result<()> {
@@ -23,6 +26,9 @@ fn main() -> Result<()> {
     let sandbox = Sandbox::start_on(options.port).context("cannot listen on that port; choose another with --port")?;
     // As an owner would have registered it, following the window's guide.
     sandbox.linear(|linear| linear.allow_own_app_redirect("http://localhost:47821/oauth/linear"));
+    if options.awkward {
+        sandbox.be_awkward();
+    }
     let mut files = Map::new();
     if let Some(dir) = options.dir {
         std::fs::create_dir_all(&dir).with_context(|| format!("cannot create {}", dir.display()))?;

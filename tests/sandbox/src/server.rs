@@ -12,6 +12,7 @@ use std::{
 
 use axum::{Router, body::Body, extract::State, response::Response, serve::ListenerExt};
 use bytes::Bytes;
+use jiff::fmt::rfc2822::DateTimePrinter;
 use parking_lot::Mutex;
 use tokio::runtime::Runtime;
 
@@ -23,7 +24,7 @@ use crate::{
     linear::Linear,
     page,
     secrets::Secrets,
-    wire::{Outcome, Reply, Request},
+    wire::{Outcome, Reply, Request, now, timestamp},
 };
 
 pub(crate) trait Fake: Send {
@@ -43,6 +44,8 @@ pub(crate) struct Conditions {
     pub unlogged: bool,
     pub delay: Duration,
     pub chaos: Option<Chaos>,
+    /// How far the `Date` header is from this machine's clock, in seconds.
+    pub date_shift: i64,
 }
 
 pub(crate) struct World {
@@ -92,6 +95,9 @@ impl World {
             Some(fake) => self.admit(fake, &request).await,
             None => Some(page::not_served(&request)),
         };
+        let date =
+            DateTimePrinter::new().timestamp_to_rfc9110_string(&timestamp(now() + self.conditions.lock().date_shift));
+        let reply = reply.map(|reply| reply.header("date", date.unwrap_or_default()));
         if let Some(logged) = self.log.lock().get_mut(&number) {
             logged.status = reply.as_ref().map(|reply| reply.status);
         }

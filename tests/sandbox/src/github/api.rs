@@ -3,11 +3,7 @@
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{
-    API, GITHUB_APP, Github, Issue, Repo, Token,
-    repos::{label, person},
-    writes,
-};
+use super::{API, COLLEAGUE, GITHUB_APP, Github, Issue, OWNER, Repo, Token, repos::person, writes};
 use crate::wire::{Outcome, Reply, Request};
 
 /// An authenticated request.
@@ -63,6 +59,9 @@ impl Github {
             _ => {}
         }
         let sent = request.bearer().or_else(|| request.header("authorization")?.strip_prefix("token "));
+        self.reads += u64::from(request.method == "GET");
+        let sent =
+            sent.filter(|_| request.method != "GET" || !self.reads.is_multiple_of(self.switches.stray_401_every));
         let token =
             sent.and_then(|sent| self.working_token(sent)).ok_or_else(|| error(request, 401, "Bad credentials"))?;
         let call = Call { request, token, page_cap: self.switches.page_cap };
@@ -125,12 +124,17 @@ fn route_in_repo(call: &Call, repo: &mut Repo, path: &[&str]) -> Outcome {
     let here = format!("/repositories/{}/{}", repo.id, path.join("/"));
     match (&*request.method, path) {
         ("GET", []) => ok(repo.render(&call.token.login)),
-        ("GET", ["labels"]) => call.list(&here, &repo.labels, |name| label(name)),
+        ("GET", ["labels"]) => call.list(&here, &repo.labels, |name| repo.render_label(name)),
         ("GET", ["assignees"]) => call.list(&here, &repo.pushers, |login| person(login)),
         ("GET", ["assignees", login]) if repo.pushers.iter().any(|pusher| pusher.eq_ignore_ascii_case(login)) => {
             Ok(Reply::empty(204))
         }
-        ("GET", ["issues"]) => call.list_issues(&here, [&*repo], |_| true),
+        ("GET", ["issues"]) => match request.param("assignee") {
+            Some(login) if !["none", "*", OWNER, COLLEAGUE].contains(&login) && !repo.has_member(&login.into()) => {
+                Err(invalid(request, "assignee", "invalid"))
+            }
+            _ => call.list_issues(&here, [&*repo], |_| true),
+        },
         ("POST", ["issues"]) => writes::create(call, repo),
         ("GET", ["issues", "comments", id]) => {
             let mut all =

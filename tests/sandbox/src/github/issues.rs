@@ -2,10 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{
-    API, COLLEAGUE, Repo,
-    repos::{label, person},
-};
+use super::{API, COLLEAGUE, Repo, repos::person};
 use crate::{
     page::{article, page},
     wire::{Reply, Request, now, timestamp},
@@ -24,6 +21,8 @@ pub struct Issue {
     pub author: Option<String>,
     pub comments: Vec<Comment>,
     pub pull_request: bool,
+    /// Only those with push access can comment.
+    pub locked: bool,
     pub deleted: bool,
     /// The repository and number that it now has.
     pub transferred_to: Option<(String, usize)>,
@@ -84,11 +83,11 @@ impl Issue {
             "title": self.title,
             "body": self.body,
             "user": self.author.as_deref().map(person),
-            "labels": self.labels.iter().map(|name| label(name)).collect::<Value>(),
+            "labels": self.labels.iter().map(|name| repo.render_label(name)).collect::<Value>(),
             "assignees": self.assignees.iter().map(|login| person(login)).collect::<Value>(),
             "state": self.state(),
             "state_reason": self.state_reason,
-            "locked": false,
+            "locked": self.locked,
             "milestone": null,
             "comments": self.comments.len(),
             "created_at": timestamp(self.created),

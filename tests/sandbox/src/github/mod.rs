@@ -48,6 +48,8 @@ pub struct Switches {
     pub incomplete_search: bool,
     /// The most items on a page, whatever was asked for.
     pub page_cap: usize,
+    /// One read in this many gets a 401 although its token is good. With 0, none does.
+    pub stray_401_every: u64,
 }
 
 pub struct Github {
@@ -60,6 +62,7 @@ pub struct Github {
     pub tokens: Vec<Token>,
     /// How many polls were answered with `slow_down`.
     pub slow_downs: usize,
+    reads: u64,
     devices: Vec<device::Device>,
     app_secrets: [(&'static str, String); 2],
     secrets: Secrets,
@@ -78,12 +81,14 @@ impl Github {
                 search_lag: 0,
                 incomplete_search: false,
                 page_cap: 100,
+                stray_401_every: 0,
             },
             limits: Limits::default(),
             users: strings([OWNER, COLLEAGUE]),
             repos: repos::samples(),
             tokens: Vec::new(),
             slow_downs: 0,
+            reads: 0,
             devices: Vec::new(),
             app_secrets: [OAUTH_APP, GITHUB_APP].map(|app| (app, secrets.mint(SecretKind::ClientSecret, "", 40))),
             secrets,

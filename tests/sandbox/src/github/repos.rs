@@ -23,6 +23,8 @@ pub struct Repo {
     /// Other logins that are members, and see it even when it is private.
     pub readers: Vec<String>,
     pub labels: Vec<String>,
+    /// Those of `labels` that are archived. They are still listed.
+    pub archived_labels: Vec<String>,
     /// Issues and pull requests, in order of number from 1.
     pub issues: Vec<Issue>,
     /// The organisation wants SAML single sign-on first.
@@ -92,6 +94,11 @@ impl Repo {
         }
     }
 
+    pub(super) fn render_label(&self, name: &String) -> Value {
+        let archived_at = self.archived_labels.contains(name).then_some("2026-08-20T09:00:00Z");
+        json!({"name": name, "color": "ededed", "default": false, "description": null, "archived_at": archived_at})
+    }
+
     pub(super) fn render(&self, login: &String) -> Value {
         let push = self.pushers.contains(login);
         let admin = push && self.owner() == login;
@@ -117,10 +124,6 @@ impl Repo {
 pub(super) fn person(login: &str) -> Value {
     let id = login.bytes().fold(7_u32, |id, byte| id.wrapping_mul(31).wrapping_add(byte.into()));
     json!({"login": login, "id": id, "type": "User", "html_url": format!("https://github.com/{login}")})
-}
-
-pub(super) fn label(name: &str) -> Value {
-    json!({"name": name, "color": "ededed", "default": false, "description": null})
 }
 
 impl Github {

@@ -115,6 +115,9 @@ pub(super) fn update(call: &Call, mut issue: Issue, repo: &mut Repo) -> Outcome 
 pub(super) fn comment(call: &Call, number: usize, repo: &mut Repo) -> Outcome {
     let body = text(call, &permitted(call, repo)?, "body", LONGEST_BODY)?;
     let body = body.ok_or_else(|| invalid(call.request, "body", "missing_field"))?;
+    if repo.issue(number).locked && !repo.pushers.contains(&call.token.login) {
+        return Err(error(call.request, 403, "Unable to create comment because issue is locked."));
+    }
     let comment = repo.issue(number).add_comment(&call.token.login, &body);
     Ok(Reply::json(201, &repo.issues[number - 1].render_comment(repo, &comment)))
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Api, Google, Grant, Switches, User, calendar, drive, fields::Mask, gmail};
 use crate::{
     page,
-    wire::{Outcome, Reply, Request, now, paged, sparse},
+    wire::{Outcome, Reply, Request, now, paged, sparse, timestamp},
 };
 
 /// A user's use of Gmail.
@@ -17,6 +17,9 @@ pub struct Usage {
     pub units_this_minute: u64,
     /// The most requests that were under way at once.
     pub peak_concurrency: usize,
+    /// Until then, in seconds since the epoch, every call gets a 429 whose message alone names the time.
+    pub shut_out_until: i64,
+    calls: u64,
     minute_began: Option<i64>,
     under_way: usize,
 }
@@ -52,6 +55,20 @@ impl Call<'_> {
         }
         let message = "Request had insufficient authentication scopes.";
         Err(detailed(self.request, "insufficientPermissions", message, "ACCESS_TOKEN_SCOPE_INSUFFICIENT", Value::Null))
+    }
+
+    /// The refusals that Gmail gives whatever was asked.
+    pub fn check_mood(&mut self) -> Outcome<()> {
+        self.user.usage.calls += 1;
+        let usage = &self.user.usage;
+        if now() < usage.shut_out_until {
+            let message = format!("User-rate limit exceeded.  Retry after {:.3}", timestamp(usage.shut_out_until));
+            Err(self.error(429, "rateLimitExceeded", &message))
+        } else if usage.calls.is_multiple_of(self.switches.passing_400_every) {
+            Err(self.error(400, "failedPrecondition", "Precondition check failed."))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn charge(&mut self, units: u64) -> Outcome<()> {
@@ -175,6 +192,9 @@ impl Google {
             return Err(disabled(request, api, &grant.project));
         } else if user.admin_blocked {
             return Err(error(request, 403, "domainPolicy", "The domain administrators have disabled this app."));
+        } else if api != Api::Gmail && self.switches.crowded_calls > 0 {
+            self.switches.crowded_calls -= 1;
+            return Err(error(request, 403, "rateLimitExceeded", "Rate Limit Exceeded"));
         }
         let malformed = || error(request, 400, "invalidParameter", "Invalid field selection");
         let mask = request.param("fields").map(|text| Mask::parse(text).ok_or_else(malformed)).transpose()?;

@@ -101,7 +101,7 @@ impl Google {
             return Err(dead_end(403, "org_internal"));
         } else if user.admin_blocked {
             return Err(dead_end(400, "admin_policy_enforced"));
-        } else if self.switches.no_callback {
+        } else if client.testing && !client.test_users.contains(&user.email) {
             return Err(dead_end(403, "access_denied"));
         }
         scopes.retain(|scope| is_identity(scope) || form.all("scope").contains(&scope.as_str()));

@@ -13,6 +13,9 @@ const FIELDS: &str = "kind etag summary description updated timeZone accessRole 
     workingLocationProperties outOfOfficeProperties focusTimeProperties birthdayProperties";
 
 pub(super) fn route(call: &Call, path: &[&str]) -> Outcome<Value> {
+    if !call.user.has_calendar {
+        return Err(call.error(403, "notACalendarUser", "The user must be signed up for Google Calendar."));
+    }
     call.has_fields(FIELDS)?;
     match (&*call.request.method, path) {
         ("GET", ["calendars", id, "events"]) => {

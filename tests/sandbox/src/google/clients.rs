@@ -38,6 +38,8 @@ pub struct Client {
     pub internal_to: Option<String>,
     /// The app is in Testing, so new grants last seven days.
     pub testing: bool,
+    /// The only people who can sign in while it is.
+    pub test_users: Vec<String>,
     pub deleted: bool,
     secret: Option<String>,
 }
@@ -121,6 +123,7 @@ pub(super) fn defaults(secrets: &Secrets) -> Vec<Client> {
         redirect_uris: Vec::new(),
         internal_to: None,
         testing: false,
+        test_users: Vec::new(),
         deleted: false,
         secret: (kind != ClientKind::Ios).then(|| new_secret(secrets)),
     };

@@ -30,8 +30,6 @@ pub struct Switches {
     /// Give tokeninfo's numbers and booleans as such, not as strings.
     pub typed_tokeninfo: bool,
     pub omit_refresh_token: bool,
-    /// Consent ends on a Google page, as it does for someone who is not a test user.
-    pub no_callback: bool,
     pub desktop_custom_scheme: bool,
     /// The authorize endpoint does not know `gmail.drafts.create`.
     pub refuse_draft_scope: bool,
@@ -42,6 +40,10 @@ pub struct Switches {
     pub quota: u64,
     /// Gmail requests at once for each user.
     pub concurrency: usize,
+    /// One Gmail call in this many gets "Precondition check failed.", as healthy accounts do. With 0, none does.
+    pub passing_400_every: u64,
+    /// This many calls to Calendar or Drive get their rate limit's 403, which names no time.
+    pub crowded_calls: usize,
     /// The most items on a page of any list, whatever was asked for.
     pub page_cap: usize,
     /// Answer an empty Gmail list with 204 and no body.
@@ -71,13 +73,14 @@ impl Default for Switches {
             wrong_tokeninfo_sub: false,
             typed_tokeninfo: false,
             omit_refresh_token: false,
-            no_callback: false,
             desktop_custom_scheme: false,
             refuse_draft_scope: false,
             draft_scope_insufficient: false,
             disabled_apis: Vec::new(),
             quota: 6000,
             concurrency: 50,
+            passing_400_every: 0,
+            crowded_calls: 0,
             page_cap: usize::MAX,
             empty_list_204: false,
             inline_text_limit: 256 << 10,

@@ -22,6 +22,7 @@ pub struct User {
     /// The organisation's session policy refuses refreshes (`invalid_rapt`) until the next consent.
     pub needs_reauth: bool,
     pub has_mailbox: bool,
+    pub has_calendar: bool,
     pub mailbox: Mailbox,
     /// The primary calendar comes first.
     pub calendars: Vec<Calendar>,
@@ -39,7 +40,8 @@ impl User {
             admin_blocked: false,
             needs_reauth: false,
             has_mailbox: true,
-            mailbox: Mailbox::new(number, email, name),
+            has_calendar: true,
+            mailbox: Mailbox::new(number, email),
             calendars: vec![Calendar::new(email, email, "America/Los_Angeles")],
             files: Vec::new(),
             usage: Usage::default(),

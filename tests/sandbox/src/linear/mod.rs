@@ -2,6 +2,7 @@
 
 mod authorize;
 mod discovery;
+mod markup;
 mod mcp;
 mod reads;
 mod render;
@@ -15,7 +16,7 @@ use std::collections::HashMap;
 pub use discovery::Client;
 pub use mcp::{Era, ToolCall};
 pub use tokens::Grant;
-pub use workspace::{Comment, Issue, LABS, Member, STUDIO, State, Team, Workspace};
+pub use workspace::{Comment, Issue, LABS, Label, Member, STUDIO, State, Team, Workspace};
 
 use crate::{
     oauth,
@@ -59,6 +60,8 @@ pub struct Switches {
     pub ignored_arguments: Vec<String>,
     /// The most items on a page, whatever was asked for.
     pub page_cap: Option<usize>,
+    /// One read in this many gets a 401 although its token is good. With 0, none does.
+    pub stray_401_every: u64,
 }
 
 pub struct Linear {
@@ -70,6 +73,7 @@ pub struct Linear {
     pub grants: Vec<Grant>,
     /// Every `tools/call`, also of unknown tools.
     pub calls: Vec<ToolCall>,
+    reads: u64,
     codes: HashMap<String, authorize::Code>,
     access: HashMap<String, tokens::Access>,
     secrets: Secrets,
@@ -83,6 +87,7 @@ impl Linear {
             clients: vec![Client::own_app()],
             grants: Vec::new(),
             calls: Vec::new(),
+            reads: 0,
             codes: HashMap::new(),
             access: HashMap::new(),
             secrets,
@@ -109,6 +114,17 @@ impl Linear {
         self.calls.iter().filter(|call| schemas::DANGEROUS.contains(&&*call.name)).cloned().collect()
     }
 
+    fn check_luck(&mut self, request: &Request) -> Outcome<()> {
+        if request.json()["params"]["name"].as_str().is_none_or(|tool| tool.starts_with("save_")) {
+            return Ok(());
+        }
+        self.reads += 1;
+        match self.reads.is_multiple_of(self.switches.stray_401_every) {
+            true => Err(oauth::error(request, 401, "invalid_token", "Missing or invalid access token")),
+            false => Ok(()),
+        }
+    }
+
     /// What an issue's `url` leads to, for people trying the demo.
     fn issue_page(&self, request: &Request) -> Option<Reply> {
         let segments = request.segments();
@@ -128,7 +144,9 @@ impl Fake for Linear {
             ("POST", "mcp.linear.app", "/register") => self.register(request),
             ("GET" | "POST", "mcp.linear.app", "/authorize") => self.authorize(request, false),
             ("POST", "mcp.linear.app", "/token") => self.token(request, false),
-            (_, "mcp.linear.app", "/mcp" | "/mcp/readonly") => self.mcp(request),
+            (_, "mcp.linear.app", "/mcp" | "/mcp/readonly") => {
+                self.check_luck(request).and_then(|()| self.mcp(request))
+            }
             ("GET" | "POST", "linear.app", "/oauth/authorize") => self.authorize(request, true),
             ("POST", "api.linear.app", "/oauth/token") => self.token(request, true),
             ("POST", "api.linear.app", "/oauth/revoke") => self.revoke_own_app(request),

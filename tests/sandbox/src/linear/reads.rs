@@ -39,13 +39,10 @@ impl Read<'_> {
                 Ok(team.states.iter().rev().map(row).collect())
             }
             "list_issue_labels" => {
-                let labels = workspace.labels.iter().filter(|label| mentions("name", label));
-                self.page(
-                    "labels",
-                    labels,
-                    |label| json!({"id": workspace.uuid(label), "name": label, "color": "#bec2c8"}),
-                )
+                let labels = workspace.labels.iter().filter(|label| mentions("name", &label.name));
+                self.page("labels", labels, |label| workspace.render_label(label))
             }
+            "get_team" => Ok(workspace.render_team(workspace.team(required("query"))?)),
             "list_users" => {
                 let members = workspace
                     .members
@@ -123,6 +120,7 @@ impl Read<'_> {
         let mut found: Vec<_> = workspace.issues.iter().rev().collect();
         found.retain(|issue| {
             team.is_none_or(|team| team.key == issue.team)
+                && (!issue.archived || self.arguments["includeArchived"] != false)
                 && states.as_ref().is_none_or(|states| states.contains(&(&issue.team, &issue.state)))
                 && assignee.is_none_or(|name| issue.assignee.as_ref() == Some(name))
                 && creator.is_none_or(|name| issue.creator == *name)

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Comment, Issue, Member, Switches, Team, Workspace};
+use super::{Comment, Issue, Label, Member, Switches, Team, Workspace};
 
 const PRIORITIES: [&str; 5] = ["No priority", "Urgent", "High", "Medium", "Low"];
 const LISTED_DESCRIPTION: usize = 450;
@@ -16,23 +16,8 @@ fn time(milliseconds: i64) -> String {
 }
 
 impl Workspace {
-    fn issue_url(&self, id: &str) -> String {
+    pub(super) fn issue_url(&self, id: &str) -> String {
         format!("https://linear.app/{}/issue/{id}", self.key)
-    }
-
-    /// Markdown does not round-trip: a reference to an issue comes back as a tag.
-    fn marked_up(&self, text: &str) -> String {
-        let is_boundary = |letter: char| !letter.is_alphanumeric() && !"-/".contains(letter);
-        let pieces = text.split_inclusive(is_boundary).map(|piece| {
-            let word = piece.trim_end_matches(is_boundary);
-            let plausible = word.contains('-') && word.ends_with(|last: char| last.is_ascii_digit());
-            if !plausible || !self.issues.iter().any(|issue| issue.id == word) {
-                return piece.to_owned();
-            }
-            let tag = format!("<issue id=\"{}\" href=\"{}\">{word}</issue>", self.uuid(word), self.issue_url(word));
-            piece.replacen(word, &tag, 1)
-        });
-        pieces.collect()
     }
 
     /// As `list_issues` gives it, with the description cut short.
@@ -53,7 +38,7 @@ impl Workspace {
             "gitBranchName": format!("owner/{}", issue.id.to_lowercase()),
             "createdAt": time(issue.created),
             "updatedAt": time(issue.updated),
-            "archivedAt": null,
+            "archivedAt": issue.archived.then(|| time(issue.updated)),
             "completedAt": (kind == Some("completed")).then(|| time(issue.updated)),
             "dueDate": null,
             "status": issue.state,
@@ -99,6 +84,11 @@ impl Workspace {
             "quotedText": null,
             "author": {"id": self.uuid(&comment.author), "name": comment.author},
         })
+    }
+
+    pub(super) fn render_label(&self, label: &Label) -> Value {
+        let archived_at = label.retired.then(|| time(0));
+        json!({"id": self.uuid(&label.name), "name": label.listed_name(), "color": "#bec2c8", "archivedAt": archived_at})
     }
 
     /// Without the team's key.

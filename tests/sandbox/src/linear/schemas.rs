@@ -16,7 +16,7 @@ const fn tool(name: &'static str, arguments: &'static str) -> Tool {
     Tool { name, arguments }
 }
 
-pub(super) const TOOLS: [Tool; 15] = [
+pub(super) const TOOLS: [Tool; 16] = [
     tool(
         "list_issues",
         "team state assignee? creator label project cycle priority:number parentId query createdAt updatedAt orderBy \
@@ -31,6 +31,7 @@ pub(super) const TOOLS: [Tool; 15] = [
     tool("list_comments", "issueId! limit:number cursor orderBy"),
     tool("save_comment", "id issueId parentId body!"),
     tool("list_teams", "query limit:number cursor"),
+    tool("get_team", "query!"),
     tool("list_issue_statuses", "team!"),
     tool("list_issue_labels", "team name limit:number cursor"),
     tool("list_users", "query team limit:number cursor"),

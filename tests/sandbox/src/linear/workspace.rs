@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
+use super::mcp::api_failure;
 use crate::wire::strings;
 
 /// The key of the first workspace, with the teams Engineering (`ENG`) and Operations (`OPS`).
@@ -17,9 +18,34 @@ pub struct Workspace {
     pub teams: Vec<Team>,
     /// The signed-in user comes first.
     pub members: Vec<Member>,
-    pub labels: Vec<String>,
+    pub labels: Vec<Label>,
     /// Oldest first.
     pub issues: Vec<Issue>,
+    /// The free plan's limit on issues that are not archived.
+    pub issue_limit: Option<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Label {
+    pub name: String,
+    /// An issue takes one label of each group.
+    pub group: Option<String>,
+    /// It is still listed.
+    pub retired: bool,
+}
+
+impl From<&str> for Label {
+    /// `Bug`, or `Type/Bug` for one of a group.
+    fn from(path: &str) -> Self {
+        let (group, name) = path.split_once('/').map_or((None, path), |(group, name)| (Some(group.into()), name));
+        Self { name: name.into(), group, retired: false }
+    }
+}
+
+impl Label {
+    pub(super) fn listed_name(&self) -> String {
+        self.group.iter().chain([&self.name]).cloned().collect::<Vec<_>>().join(" → ")
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -58,6 +84,8 @@ pub struct Issue {
     pub creator: String,
     pub labels: Vec<String>,
     pub priority: usize,
+    /// Deleted issues are archived too.
+    pub archived: bool,
     /// Oldest first.
     pub comments: Vec<Comment>,
     /// Milliseconds since the epoch.
@@ -148,8 +176,10 @@ impl Workspace {
         self.issues.iter().rposition(|issue| self.names(id, &issue.id))
     }
 
+    /// `save_issue` alone words a missing issue as a sentence.
     pub(super) fn find(&self, id: &str) -> Result<&Issue, String> {
-        self.position(id).map(|at| &self.issues[at]).ok_or_else(|| missing("issue", id))
+        let missing = || api_failure(400, "invalid_request", "Could not find referenced Issue.");
+        self.position(id).map(|at| &self.issues[at]).ok_or_else(missing)
     }
 
     pub(super) fn team(&self, wanted: &str) -> Result<&Team, String> {
@@ -201,7 +231,8 @@ pub(super) fn samples() -> Vec<Workspace> {
         members: [("Account Owner", "owner@example.com"), ("Design Lead", "design@example.org")]
             .map(|(name, email)| Member { name: name.into(), email: email.into() })
             .into(),
-        labels: strings(["Bug", "Feature", "Improvement"]),
+        labels: ["Bug", "Feature", "Improvement"].map(Label::from).into(),
+        issue_limit: None,
         issues: Vec::new(),
     };
     // Not every team has a review state.

@@ -3,14 +3,19 @@
 use serde_json::Value;
 
 use super::{
-    Issue, Switches, Workspace,
+    Issue, Label, Switches, Workspace,
     mcp::api_failure,
     workspace::{missing, now_in_milliseconds},
 };
 
+const PLAN_IS_FULL: &str = "You've exceeded the free issue limit for this workspace. Please upgrade.";
+
 pub(super) fn save_issue(workspace: &mut Workspace, arguments: &Value, switches: &Switches) -> Result<Value, String> {
+    let active = workspace.issues.iter().filter(|issue| !issue.archived).count();
+    let is_full = workspace.issue_limit.is_some_and(|limit| active >= limit);
     let mut issue = match ["id", "team", "title"].map(|name| arguments[name].as_str()) {
-        [Some(id), _, _] => workspace.find(id)?.clone(),
+        [Some(id), _, _] => workspace.find(id).map_err(|_| missing("issue", id))?.clone(),
+        _ if is_full => return Err(api_failure(400, "invalid_request", PLAN_IS_FULL)),
         [None, Some(team), Some(title)] => workspace.new_issue(workspace.team(team)?, title),
         _ => return Err("Error: title and team are required when creating an issue".into()),
     };
@@ -46,12 +51,8 @@ fn set(workspace: &Workspace, issue: &mut Issue, name: &str, value: &Value) -> R
             }
         }
         "labels" | "addLabels" | "removeLabels" => {
-            let known = |wanted: &str| {
-                let label = workspace.labels.iter().find(|label| workspace.names(wanted, label));
-                label.cloned().ok_or_else(|| missing("label", wanted))
-            };
-            let labels = value.as_array().into_iter().flatten().filter_map(Value::as_str).map(known);
-            let labels: Vec<_> = labels.collect::<Result<_, _>>()?;
+            let wanted = value.as_array().into_iter().flatten().filter_map(Value::as_str);
+            let labels = labels_of(workspace, wanted)?;
             issue.labels.retain(|held| name != "labels" && !labels.contains(held));
             issue.labels.extend(labels.into_iter().filter(|_| name != "removeLabels"));
         }
@@ -59,6 +60,20 @@ fn set(workspace: &Workspace, issue: &mut Issue, name: &str, value: &Value) -> R
         _ => drop(issue.other.insert(name.into(), value.clone())),
     }
     Ok(())
+}
+
+fn labels_of<'a>(workspace: &Workspace, wanted: impl Iterator<Item = &'a str>) -> Result<Vec<String>, String> {
+    let mut labels: Vec<&Label> = Vec::new();
+    // The name under which a label of a group is listed is dropped without a word.
+    for wanted in wanted.filter(|wanted| !wanted.contains(" → ")) {
+        let label = workspace.labels.iter().find(|label| workspace.names(wanted, &label.name));
+        let label = label.ok_or_else(|| missing("label", wanted))?;
+        if labels.iter().any(|other| other.group.is_some() && other.group == label.group) {
+            return Err(api_failure(400, "invalid_request", "labelIds not exclusive child labels"));
+        }
+        labels.push(label);
+    }
+    Ok(labels.into_iter().map(|label| label.name.clone()).collect())
 }
 
 pub(super) fn save_comment(workspace: &mut Workspace, arguments: &Value) -> Result<Value, String> {

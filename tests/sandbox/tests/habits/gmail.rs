@@ -45,17 +45,13 @@ async fn a_draft_loses_its_message_id_and_keeps_its_x_headers() {
 }
 
 #[tokio::test]
-async fn a_reply_joins_its_thread_only_with_both_headers_and_the_subject() {
+async fn a_draft_joins_the_thread_whose_id_it_names() {
     let gmail = Gmail::start().await;
     let source = gmail.sandbox.google(|google| google.mailbox(OWNER).find("Workshop venue"));
-    let binding = format!("In-Reply-To: {0}\r\nReferences: {0}", source.message_id);
-    for (headers, joins) in [
-        (format!("Subject: Re: Workshop venue\r\n{binding}"), true),
-        (format!("Subject: Numbers\r\n{binding}"), false),
-        ("Subject: Re: Workshop venue".into(), false),
-    ] {
-        let (_, created) = send(gmail.draft(&headers, Some(&source.thread))).await;
-        assert_eq!(created["message"]["threadId"] == source.thread, joins, "{headers}");
+    let binding = format!("Subject: Re: Workshop venue\r\nIn-Reply-To: {0}\r\nReferences: {0}", source.message_id);
+    for (headers, thread) in [("Subject: Numbers", Some(&*source.thread)), (&binding, None)] {
+        let (_, created) = send(gmail.draft(headers, thread)).await;
+        assert_eq!(created["message"]["threadId"] == source.thread, thread.is_some(), "{headers}");
     }
     let thread = gmail.get(&format!("threads/{}?format=minimal", source.thread)).await;
     assert_eq!(thread["messages"][3]["labelIds"], json!(["DRAFT"]));

@@ -66,11 +66,6 @@ impl Source {
     }
 }
 
-fn topic(subject: &str) -> String {
-    let subject = subject.trim().to_lowercase();
-    ["re:", "fwd:"].iter().find_map(|prefix| subject.strip_prefix(prefix)).map_or_else(|| subject.clone(), topic)
-}
-
 impl Mailbox {
     /// Oldest first.
     pub fn drafts(&self) -> Vec<Decoded> {
@@ -143,19 +138,8 @@ impl Mailbox {
         source.add("Date", &date);
         source
             .add("Received", &format!("from 100000000001 named unknown by gmailapi.google.com with HTTPREST; {date}"));
-        let thread = thread.filter(|thread| self.joins(&given, thread));
+        // The thread's id is enough for the sender. The reply headers and the subject matter only to the recipient.
         Some(self.save(None, source.into_raw(), thread))
-    }
-
-    /// A reply needs both reply headers and the thread's subject; otherwise it silently starts a thread of its own.
-    fn joins(&self, reply: &Decoded, thread: &str) -> bool {
-        let (Some(parent), Some(references)) = (reply.header("In-Reply-To"), reply.header("References")) else {
-            return false;
-        };
-        let answered = |message: &Message| {
-            message.header("Message-ID") == parent && topic(message.header("Subject")) == topic(&reply.subject)
-        };
-        references.contains(parent) && self.in_thread(thread).any(answered)
     }
 
     fn save(&mut self, id: Option<&str>, raw: Vec<u8>, thread: Option<&str>) -> String {

@@ -11,10 +11,12 @@ use super::{
 use crate::wire::now;
 
 /// An address that the user may send from.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Alias {
     pub email: String,
+    /// Empty for the account's own address, unless its owner has typed one in.
     pub display_name: String,
+    pub reply_to: String,
     /// HTML, or empty.
     pub signature: String,
     pub verified: bool,
@@ -46,8 +48,8 @@ pub struct Mailbox {
 }
 
 impl Mailbox {
-    pub(in crate::google) fn new(number: usize, email: &str, name: &str) -> Self {
-        let own = Alias { email: email.into(), display_name: name.into(), signature: String::new(), verified: true };
+    pub(in crate::google) fn new(number: usize, email: &str) -> Self {
+        let own = Alias { email: email.into(), verified: true, ..Alias::default() };
         let history = (number as u64 + 1) * 10_000_000;
         Self {
             aliases: vec![own],

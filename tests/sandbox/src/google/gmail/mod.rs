@@ -38,6 +38,7 @@ pub(super) fn route(call: &mut Call, path: &[&str]) -> Outcome<Value> {
     } else if !call.user.has_mailbox {
         return Err(call.error(400, "failedPrecondition", "Mail service not enabled"));
     }
+    call.check_mood()?;
     call.has_fields(FIELDS)?;
     match (&*call.request.method, path) {
         ("GET", ["profile"]) => profile(call),
@@ -85,7 +86,7 @@ fn aliases(call: &mut Call) -> Outcome<Value> {
         sparse(json!({
             "sendAsEmail": alias.email,
             "displayName": alias.display_name,
-            "replyToAddress": "",
+            "replyToAddress": alias.reply_to,
             "signature": alias.signature,
             "isPrimary": (at == 0).then_some(true),
             "isDefault": at == 0,
@@ -115,8 +116,8 @@ fn list_messages(call: &mut Call) -> Outcome<Value> {
         return Err(call.error(403, "forbidden", "Metadata scope does not support 'q' parameter"));
     }
     let (query, labels) = (Query::parse(request.param("q").unwrap_or_default()), request.query.all("labelIds"));
-    let everywhere = request.flag("includeSpamTrash") || query.reaches_spam_and_trash();
-    let hidden = |label| !everywhere && !labels.contains(&label);
+    // Reports differ on whether `in:spam` is enough, so this takes the stricter side.
+    let hidden = |label| !request.flag("includeSpamTrash") && !labels.contains(&label);
     let mut found: Vec<_> = (mailbox.messages.values().rev())
         .filter(|message| !["SPAM", "TRASH"].into_iter().any(|label| hidden(label) && message.has(label)))
         .filter(|message| labels.iter().all(|label| message.has(label)) && query.matches(message, mailbox))

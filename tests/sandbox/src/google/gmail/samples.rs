@@ -56,6 +56,7 @@ pub(in crate::google) fn personal(mailbox: &mut Mailbox) {
             display_name: name.into(),
             signature: signature.into(),
             verified,
+            ..Alias::default()
         });
     }
     mailbox.labels.extend([("Label_1".into(), "Receipts".into()), ("Label_2".into(), "Travel".into())]);

@@ -65,16 +65,6 @@ impl Query {
         })
     }
 
-    pub fn reaches_spam_and_trash(&self) -> bool {
-        match self {
-            Self::All(terms) | Self::Any(terms) => terms.iter().any(Self::reaches_spam_and_trash),
-            Self::Not(_) => false,
-            Self::Term(operator, value) => {
-                matches!((&**operator, &**value), ("in" | "label", "spam" | "trash" | "anywhere"))
-            }
-        }
-    }
-
     pub fn matches(&self, message: &Message, mailbox: &Mailbox) -> bool {
         match self {
             Self::All(terms) => terms.iter().all(|term| term.matches(message, mailbox)),
