@@ -46,8 +46,31 @@ async fn a_restored_home_has_its_accounts_agents_devices_and_waiting_writes() {
     let status = agent.call("operation_status", json!({"operation": saved["operation"]})).await.unwrap();
     assert_eq!(status["link"], saved["link"]);
     let device = world.connect(&laptop).await.unwrap();
+    // The backup cannot know whether the request was answered after it was taken.
+    assert_eq!(device.decide(&waiting, true).await.unwrap_err().error, Code::StaleApproval);
+    world.restart().await;
+    let (device, waiting) = (world.connect(&laptop).await.unwrap(), world.approvals().await.remove(0));
+    assert!(waiting.warnings.iter().any(|warning| warning.severe && warning.text.contains("backup")), "{waiting:?}");
     assert_eq!(device.decide(&waiting, true).await.unwrap().status, Status::Confirmed);
     assert_eq!(world.sandbox.google(|google| google.drafts().len()), 2);
+}
+
+#[tokio::test]
+async fn a_restart_is_no_restore_but_a_store_that_was_copied_back_is() {
+    let world = World::start().await;
+    let agent = crate::google_accounts::writer(&world).await;
+    let waiting = world.ask(&agent, "mail_draft", draft("Waiting")).await.approval;
+    world.restart().await;
+    world.stop().await;
+    let store = world.home().path().join("store.sqlite");
+    let backup = std::fs::read(&store).unwrap();
+    world.restart().await;
+    assert_eq!(world.approve(&waiting).await.unwrap().status, Status::Confirmed);
+
+    world.stop().await;
+    std::fs::write(&store, backup).unwrap();
+    world.restart().await;
+    assert_eq!(world.approve(&waiting).await.unwrap_err().error, Code::StaleApproval);
 }
 
 #[tokio::test]

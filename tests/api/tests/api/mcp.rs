@@ -54,7 +54,7 @@ async fn the_whole_list_is_small_plain_and_needs_no_body() {
     let (tools, text) = (reply["result"]["tools"].as_array().unwrap(), reply.to_string());
     assert_eq!(tools.len(), 15);
     assert!(text.len() < 12_000, "{} bytes", text.len());
-    for noise in ["$schema", "$ref", "anyOf", "null", "\"format\""] {
+    for noise in ["$schema", "$ref", "anyOf", "\"format\""] {
         assert!(!text.contains(noise), "{noise} in {text}");
     }
     for tool in tools {
@@ -66,6 +66,13 @@ async fn the_whole_list_is_small_plain_and_needs_no_body() {
     let names: Vec<_> = writes.iter().map(|tool| &tool["name"]).collect();
     assert_eq!(names, ["mail_draft", "work_create", "work_update", "work_comment"]);
     assert_eq!(writes[1]["inputSchema"]["properties"]["title"], json!({"type": "string"}));
+    // Only where an empty value erases does a model that fills every field need a neutral one.
+    for tool in tools {
+        assert_eq!(tool["inputSchema"].to_string().contains("null"), tool["name"] == "work_update", "{tool}");
+    }
+    for field in ["title", "body", "status", "labels", "assignee"] {
+        assert_eq!(writes[2]["inputSchema"]["properties"][field]["type"][1], "null", "{field}");
+    }
 
     assert_eq!(server.0.finish().await.stderr, "");
     assert!(!machine.home().path().exists());
@@ -178,4 +185,52 @@ async fn oversized_and_broken_lines_are_refused_and_the_next_is_served() {
     server.0.type_line("{not json").await;
     server.0.type_line("[".repeat(100_000)).await;
     assert_eq!(server.ask(3, "tools/call", json!({"name": "accounts"})).await["result"]["isError"], false);
+}
+
+#[tokio::test]
+async fn every_request_gets_an_answer_however_it_is_broken() {
+    let (world, _) = world_with_writer().await;
+    let mut server = Lines::initialized(&world).await;
+    let call =
+        |arguments: &str| format!(r#""method":"tools/call","params":{{"name":"mail_draft","arguments":{arguments}}}"#);
+    let deep = format!(r#"{{"body":"x","to":{}{}}}"#, "[".repeat(500), "]".repeat(500));
+    for (id, (rest, words)) in (1..).zip([
+        (call(r#"{"to":["a@example.org"],"subject":"S","body":"party \ud83c"}"#), "`body`"),
+        (call(r#"{"body":"x","subject":1e999}"#), "`subject`"),
+        (call(&deep), "`to`"),
+        (call("[1]"), "object"),
+        (r#""method":"tools/call","params":7"#.to_owned(), "error"),
+        (r#""method":"no/such\udc00""#.to_owned(), "error"),
+    ]) {
+        server.0.type_line(format!(r#"{{"jsonrpc":"2.0","id":{id},{rest}}}"#)).await;
+        let reply = server.message(|message| message["id"] == id).await.to_string();
+        assert!(reply.contains(words), "{reply}");
+    }
+    assert_eq!(world.approvals().await, []);
+}
+
+#[tokio::test]
+async fn what_models_and_clients_send_is_taken_as_it_is_meant() {
+    let (world, agent) = world_with_writer().await;
+    let found = agent.call("mail_search", json!({"limit": "5", "wait_for_previous": true})).await.unwrap();
+    assert_eq!(found["messages"].as_array().unwrap().len(), 5);
+    agent.call("mail_read", json!({"id": found["messages"][0]["id"], "quoted": "true"})).await.unwrap();
+    for to in ["a@example.org", r#"["a@example.org"]"#] {
+        let arguments = json!({"to": to, "subject": to, "body": "Text", "cc": "", "reply_to_message": ""});
+        assert_eq!(world.approved(&agent, "mail_draft", arguments).await["status"], "confirmed");
+    }
+    assert!(world.sandbox.google(|google| google.drafts().iter().all(|draft| draft.to == ["a@example.org"])));
+}
+
+#[tokio::test]
+async fn a_slow_provider_ends_the_call_and_leaves_no_approval_to_appear_later() {
+    let (world, agent) = crate::work::connected(&[crate::work::GITHUB]).await;
+    world.sandbox.set_delay(std::time::Duration::from_secs(17));
+    let create = json!({"project": crate::work::GITHUB.project, "title": "T", "labels": ["bug"], "assignee": "example-colleague", "status": "in_review"});
+    let problem = agent.call("work_create", create).await.unwrap_err();
+    assert!(problem.message.contains("too slow"), "{problem}");
+    world.sandbox.set_delay(std::time::Duration::ZERO);
+    // The request that was under way is answered within this.
+    tokio::time::sleep(std::time::Duration::from_secs(8)).await;
+    assert_eq!(world.approvals().await, []);
 }

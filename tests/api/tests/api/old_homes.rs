@@ -51,6 +51,11 @@ async fn every_frozen_home_opens_whole() {
                 .into_iter()
                 .flatten()
                 .for_each(|operation| operation["problem"] = Value::Null);
+            // A home that was copied into place cannot know what became of the requests that wait in it.
+            for approval in reply["approvals"].as_array_mut().into_iter().flatten() {
+                let warning = approval["warnings"].as_array_mut().unwrap().pop().unwrap();
+                assert!(warning["text"].as_str().unwrap().contains("backup"), "{warning}");
+            }
             assert_holds(&reply, &exchange["reply"], &exchange["request"]["call"].to_string());
         }
         let accounts = world.agent("frozen").await.call("accounts", json!({})).await.unwrap();

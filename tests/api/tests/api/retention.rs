@@ -26,8 +26,19 @@ async fn what_is_older_than_ninety_days_is_erased_and_the_rest_is_kept() {
     let newer = mentions("newer").await.unwrap();
     assert!(newer > 0 && mentions("older").await == Some(newer));
 
+    // A clock that no provider bears out is not believed. This is over 20 minutes on it.
+    world.restart_with_fast_clocks(100 * DAY).await;
+    let _ = agent.call("mail_search", json!({})).await;
+    tokio::time::sleep(std::time::Duration::from_secs(13)).await;
+    assert_eq!(eventually("the older activity", || mentions("older")).await, newer);
+
+    world.sandbox.shift_date(91 * DAY);
     world.restart_with_fast_clocks(91 * DAY).await;
-    eventually("the older activity to go", || async { mentions("older").await.filter(|count| *count == 0) }).await;
+    let gone = || async {
+        let _ = agent.call("mail_search", json!({"query": "subject:absent"})).await;
+        mentions("older").await.filter(|count| *count == 0)
+    };
+    eventually("the older activity to go", gone).await;
     assert_eq!(eventually("the newer activity", || mentions("newer")).await, newer);
     let kept = eventually("the receipts", || async { world.call(ListOperations {}).await.ok() }).await.operations;
     assert_eq!(kept.iter().map(|kept| json!(kept.operation)).collect::<Vec<_>>(), operations[1..]);

@@ -4,7 +4,7 @@ use serde_json::json;
 use std::path::PathBuf;
 use vestibule_harness::{Agent, World, draft, eventually};
 use vestibule_protocol::{
-    AccountStatus, Code, Grant, ListActivity, ListOperations, Provider, RemoveAgent, RunChecks, Status,
+    AccountStatus, Code, Grant, ListActivity, ListAgents, ListOperations, Provider, RemoveAgent, RunChecks, Status,
 };
 use vestibule_sandbox::github;
 use vestibule_sandbox::google::OWNER;
@@ -37,13 +37,54 @@ async fn on_a_full_disk_nothing_is_written_that_cannot_be_recorded() {
         Code::StorageFailed,
         "a read that cannot taint"
     );
-    assert_eq!(world.call(RemoveAgent { name: "writer".into() }).await.unwrap_err().error, Code::StorageFailed);
     assert_eq!((drafts(&world), world.account(Provider::Google).await.status), (0, AccountStatus::Connected));
 
     world.set_disk_full(false);
     assert_eq!(asked.approve().await.unwrap().status, Status::Confirmed);
     assert_eq!(asked.result().await.unwrap()["status"], "confirmed");
     assert_eq!(drafts(&world), 1);
+}
+
+#[tokio::test]
+async fn on_a_full_disk_doctor_fails_and_an_agent_can_still_be_removed_for_good() {
+    let (world, agent) = drafting().await;
+    world.ask(&agent, "mail_draft", draft("Waiting")).await;
+    world.set_disk_full(true);
+    let checks = world.call(RunChecks {}).await.unwrap().checks;
+    assert!(checks.iter().any(|check| check.name == "Disk" && !check.ok), "{checks:?}");
+    world.cli(&["doctor"]).await.failure();
+
+    world.call(RemoveAgent { name: "writer".into() }).await.unwrap();
+    for _ in ["at once", "after a crash"] {
+        assert!(agent.call("accounts", json!({})).await.is_err());
+        assert_eq!((world.call(ListAgents {}).await.unwrap().agents, world.approvals().await), (vec![], vec![]));
+        world.restart().await;
+    }
+}
+
+#[tokio::test]
+async fn a_damaged_request_is_set_aside_and_the_others_still_wait() {
+    let (world, agent) = drafting().await;
+    let damaged = world.ask(&agent, "mail_draft", draft("First")).await.approval.id;
+    let whole = world.ask(&agent, "mail_draft", draft("Second")).await.approval.id;
+    world.stop().await.success();
+    damage_operation(&world, &damaged);
+
+    world.restart().await;
+    let waiting = world.approvals().await;
+    assert_eq!(waiting.iter().map(|approval| &approval.id).collect::<Vec<_>>(), [&whole]);
+    assert_eq!(world.call(ListOperations {}).await.unwrap().set_aside, 1);
+    let printed = world.cli(&["operations"]).await;
+    assert!(format!("{}{}", printed.success(), printed.stderr).contains("set aside"), "{printed:?}");
+    assert_eq!(world.approve(&waiting[0]).await.unwrap().status, Status::Confirmed);
+}
+
+fn damage_operation(world: &World, id: &str) {
+    let mut bytes = std::fs::read(store(world)).unwrap();
+    // The operations begin on the third page. A row's sealed part follows its id closely.
+    let row = bytes[2 * 4096..].windows(id.len()).position(|bytes| bytes == id.as_bytes()).unwrap();
+    bytes[2 * 4096 + row + 200] ^= 1;
+    std::fs::write(store(world), bytes).unwrap();
 }
 
 #[tokio::test]
@@ -156,12 +197,7 @@ async fn a_damaged_receipt_is_reported_and_takes_no_other_with_it() {
     let damaged = world.approved(&agent, "mail_draft", draft("First")).await["operation"].clone();
     world.approved(&agent, "mail_draft", draft("Second")).await;
     world.stop().await.success();
-    let mut bytes = std::fs::read(store(&world)).unwrap();
-    // The third page holds the operations. A row's sealed part follows its id closely.
-    let id = damaged.as_str().unwrap().as_bytes();
-    let row = bytes[2 * 4096..].windows(id.len()).position(|bytes| bytes == id).unwrap();
-    bytes[2 * 4096 + row + 200] ^= 1;
-    std::fs::write(store(&world), bytes).unwrap();
+    damage_operation(&world, damaged.as_str().unwrap());
 
     world.shift_clock(3600);
     world.restart().await;

@@ -66,6 +66,7 @@ fn table() -> Vec<Row> {
         ("POST /v1/activity", json!({}), Owner, Ok(())),
         ("GET /v1/secrets", json!({}), Owner, Ok(())),
         ("POST /v1/doctor", json!({}), Owner, Ok(())),
+        ("POST /v1/doctor/live/reads", json!({}), Owner, Err(NotConnected)),
         ("POST /v1/doctor/live/start", json!({}), Owner, Err(NotConnected)),
         ("POST /v1/doctor/live/finish", json!({"operation": "none"}), Owner, Err(NotFound)),
         ("POST /v1/answer", json!({"id": "none", "yes": true}), Device, Err(StaleApproval)),

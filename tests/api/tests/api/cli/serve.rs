@@ -46,3 +46,25 @@ async fn the_systemd_units_command_line_starts_a_body() {
     body.signal("INT").await;
     body.finish().await.success();
 }
+
+#[tokio::test]
+async fn whoever_takes_a_dead_bodys_port_gets_no_secret() {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    let world = World::start().await;
+    world.write("client.json", world.client_file(vestibule_sandbox::google::DESKTOP_CLIENT));
+    let address = world.home().read_bearer_file().unwrap().url;
+    world.kill().await;
+    let listener =
+        tokio::net::TcpListener::bind(address.trim_start_matches("http://").trim_end_matches('/')).await.unwrap();
+    let stranger = async {
+        let (mut stream, mut heard) = (listener.accept().await.unwrap().0, Vec::new());
+        stream.read_buf(&mut heard).await.unwrap();
+        stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 4\r\n\r\n\"00\"").await.unwrap();
+        stream.read_to_end(&mut heard).await.unwrap();
+        String::from_utf8(heard).unwrap().to_lowercase()
+    };
+    let (import, heard) = tokio::join!(world.cli_json(&["accounts", "import", "client.json"]), stranger);
+    assert_eq!(import.unwrap_err().error, vestibule_protocol::Code::NotRunning);
+    assert!(heard.starts_with("get /v1/proof?") && heard.ends_with("\r\n\r\n"), "{heard}");
+    assert!(!heard.contains("bearer") && heard.matches("http/1.1").count() == 1, "{heard}");
+}

@@ -35,17 +35,26 @@ async fn a_reconsent_between_the_yes_and_the_post_stops_the_write() {
 }
 
 #[tokio::test]
-async fn a_consent_that_was_narrowed_or_revoked_meanwhile_writes_nothing() {
+async fn a_yes_under_a_narrowed_or_revoked_consent_leaves_the_draft_waiting() {
     let (world, agent) = started().await;
-    world.ask(&agent, "mail_draft", draft("Narrowed")).await;
-    world.ask(&agent, "mail_draft", draft("Revoked")).await;
+    let asked = world.ask(&agent, "mail_draft", draft("Waiting")).await;
+    let refused = async |expected: Code| {
+        let problem = world.approve(&world.approvals().await[0]).await.unwrap_err();
+        assert!(problem.error == expected && problem.message.contains("still waits"), "{problem:?}");
+        assert!(is_warned(&world.approvals().await[0], "a yes leaves it waiting"));
+    };
     world.sign_in_google(reconnecting(OWNER), Consent::allow().without("gmail.compose")).await.unwrap();
-    for (approval, expected) in world.approvals().await.iter().zip([Code::ScopeMissing, Code::Reconnect]) {
-        let receipt = world.approve(approval).await.unwrap();
-        assert_eq!((receipt.status, receipt.problem.unwrap().error), (Status::Failed, expected));
-        world.sandbox.google(|google| google.revoke(OWNER));
-    }
-    assert_eq!((saved(&world).len(), world.approvals().await.len()), (0, 0));
+    refused(Code::ScopeMissing).await;
+    world.connect_google(OWNER, MAIL).await;
+    // The first yes finds this out, and the second knows it.
+    world.sandbox.google(|google| google.revoke(OWNER));
+    refused(Code::Reconnect).await;
+    refused(Code::Reconnect).await;
+    assert_eq!(posts(&world), 0);
+
+    world.sign_in_google(reconnecting(OWNER), Consent::allow()).await.unwrap();
+    assert_eq!(world.approve(&world.approvals().await[0]).await.unwrap().status, Status::Confirmed);
+    assert_eq!((&asked.result().await.unwrap()["status"], saved(&world).len()), (&json!("confirmed"), 1));
 }
 
 #[tokio::test]

@@ -125,3 +125,38 @@ async fn at_any_moment_the_receipt_is_true() {
         assert!(is_true, "{status} with {drafts} drafts");
     }
 }
+
+#[tokio::test]
+async fn a_call_that_loses_the_body_after_a_yes_names_its_operation() {
+    let (world, agent) = started().await;
+    let asked = world.ask(&agent, "mail_draft", draft("Paid")).await;
+    let post = world.sandbox.on("POST", "/drafts").hold_after();
+    let crash = async {
+        post.arrived().await;
+        world.kill().await;
+    };
+    assert!(tokio::join!(asked.approve(), crash).0.is_err());
+    let id = asked.approval.id.clone();
+    let problem = asked.result().await.unwrap_err();
+    assert!(problem.message.contains(&id) && problem.message.contains("Do not ask again"), "{problem}");
+    assert_eq!(problem.operation.as_ref(), Some(&id));
+
+    world.restart().await;
+    world.wait_for_status(&id, Status::Confirmed).await;
+    assert_eq!((&agent.call("mail_draft", draft("Paid")).await.unwrap()["operation"], posts(&world)), (&json!(id), 1));
+}
+
+#[tokio::test]
+async fn quitting_just_after_a_yes_lets_the_write_end_and_tells_the_agent() {
+    let (world, agent) = started().await;
+    let asked = world.ask(&agent, "mail_draft", draft("Paid")).await;
+    world.sandbox.set_delay(std::time::Duration::from_millis(300));
+    let quit = async {
+        vestibule_harness::eventually("the write", || async { (posts(&world) == 1).then_some(()) }).await;
+        world.stop().await.success();
+    };
+    let _ = tokio::join!(asked.approve(), quit);
+    let id = asked.approval.id.clone();
+    let named = asked.result().await.map_or_else(|problem| json!(problem.operation), |it| it["operation"].clone());
+    assert_eq!((named, saved(&world).len()), (json!(id), 1));
+}

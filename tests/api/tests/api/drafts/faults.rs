@@ -31,15 +31,16 @@ async fn a_draft_whose_answer_is_lost_is_found_by_its_marker() {
 
 #[tokio::test]
 async fn only_googles_own_refusal_counts_as_not_written() {
-    let (world, agent) = started().await;
+    let world = World::with_clock().await;
+    let agent = writer(&world).await;
     let reason = |reason| json!({"error": {"message": "{secrets}", "errors": [{"reason": reason}]}});
     for (status, reason, expected) in [
         (400, reason("invalidArgument"), Code::BadRequest),
         (401, reason("authError"), Code::ProviderUnavailable),
         (403, reason("accessNotConfigured"), Code::ApiDisabled),
-        (403, reason("userRateLimitExceeded"), Code::QuotaSpent),
         (403, reason("domainPolicy"), Code::AdminBlocked),
         (429, reason("rateLimitExceeded"), Code::RateLimited),
+        (403, reason("userRateLimitExceeded"), Code::QuotaSpent),
     ] {
         world.sandbox.clear_requests();
         world.sandbox.on("POST", "/drafts").answer(status, reason);
@@ -47,6 +48,7 @@ async fn only_googles_own_refusal_counts_as_not_written() {
         assert_eq!((receipt.status, receipt.problem.unwrap().error, posts(&world)), (Status::Failed, expected, 1));
     }
 
+    world.shift_clock(61);
     world.sandbox.clear_requests();
     world.sandbox.on("POST", "/drafts").fail(500);
     world.sandbox.on("POST", "/drafts").drop_connection();
@@ -113,4 +115,19 @@ async fn a_saved_draft_is_not_confirmed_until_it_has_been_read_back() {
         let receipt = check_again(&world, &receipt.operation).await;
         assert_eq!((receipt.status, receipt.problem, posts(&world)), (Status::Confirmed, None, earlier + 1));
     }
+}
+
+#[tokio::test]
+async fn gmails_passing_400_fails_no_approved_draft_wherever_it_strikes() {
+    let (world, agent) = started().await;
+    let refusal =
+        json!({"error": {"message": "Precondition check failed.", "errors": [{"reason": "failedPrecondition"}]}});
+    for (made, (method, place)) in (1..).zip([("GET", "/drafts?"), ("POST", "/drafts"), ("GET", "/drafts/")]) {
+        let asked = world.ask(&agent, "mail_draft", draft(&format!("{method} {place}"))).await;
+        world.sandbox.on(method, place).answer(400, &refusal);
+        assert_eq!((asked.approve().await.unwrap().status, saved(&world).len()), (Status::Confirmed, made));
+    }
+    // A refusal that lied does not make two.
+    world.sandbox.on("POST", "/drafts").act_then_answer(400, &refusal);
+    assert_eq!((outcome(&world, &agent, draft("Made")).await.status, saved(&world).len()), (Status::Confirmed, 4));
 }

@@ -7,6 +7,7 @@ mod faults;
 mod live_check;
 mod repeats;
 mod replies;
+mod sender;
 mod unknown;
 
 use crate::google_accounts::{MAIL, code, writer};

@@ -154,3 +154,17 @@ async fn a_clock_that_goes_back_hides_no_read_from_the_approval() {
     let reads = world.ask(&agent, "mail_draft", draft("Paid")).await.approval.recent_reads;
     assert!(reads.iter().any(|read| read.action == "mail_search"), "{reads:?}");
 }
+
+#[tokio::test]
+async fn a_request_equal_to_an_earlier_write_warns_however_old_and_whoever_asks() {
+    let world = World::with_clock().await;
+    let agent = writer(&world).await;
+    confirmed(&world, &agent, draft("Paid")).await;
+    world.shift_clock(400 * 24 * 3600);
+    let other = world.add_agent("other", MAIL).await;
+    let respelled = draft_with("Paid", "to", "Billing <BILLING@example.org>");
+    for (agent, arguments) in [(&agent, draft("Paid")), (&other, respelled)] {
+        assert!(is_warned(&world.ask(agent, "mail_draft", arguments).await.approval, "was written already"));
+    }
+    assert!(!is_warned(&world.ask(&agent, "mail_draft", draft("Unpaid")).await.approval, "already"));
+}

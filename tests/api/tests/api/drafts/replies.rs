@@ -141,3 +141,30 @@ async fn the_signature_and_the_quote_are_settings_and_part_of_the_approved_text(
     asked.approve().await.unwrap();
     assert_eq!(saved(&world).pop().unwrap().text, signed);
 }
+
+#[tokio::test]
+async fn the_sources_labels_decide_who_gets_the_reply_and_what_the_owner_is_told() {
+    const CASEY: &str = "casey@example.com";
+    let (world, agent) = started().await;
+    let own = |subject| Mail::new(OWNER, subject).text("Hello.");
+    for (mail, recipient, warning) in [
+        (own("Contact form").reply_to(CASEY).labels(["SENT", "INBOX"]), CASEY, Some("Reply-To differs")),
+        (own("Archived form").to(ALIAS).reply_to(CASEY).labels(["SENT"]), CASEY, Some("Reply-To differs")),
+        (own("Follow-up").to(EDITOR).reply_to(CASEY).labels(["SENT"]), EDITOR, None),
+        (own("Note to self").labels(["SENT", "INBOX"]), OWNER, None),
+        (own("Forged").to(EDITOR).labels(["SENT", "INBOX"]), EDITOR, Some("may not have written it")),
+        (proofs().to(DESIGN).labels(["SENT", "INBOX"]), EDITOR, None),
+        (proofs().labels(["SPAM"]), EDITOR, Some("in Spam")),
+    ] {
+        let (approval, stored) = confirmed(&world, &agent, reply(&deliver(&world, mail))).await;
+        assert_eq!(stored.to, [recipient], "{}", stored.subject);
+        let severe: Vec<_> = approval.warnings.iter().filter(|warning| warning.severe).collect();
+        assert!(
+            warning.map_or(severe.is_empty(), |words| is_warned(&approval, words)),
+            "{}: {severe:?}",
+            stored.subject
+        );
+    }
+    let chat = deliver(&world, proofs().labels(["CHAT"]));
+    assert_eq!(code(agent.call("mail_draft", reply(&chat)).await), Code::BadRequest);
+}

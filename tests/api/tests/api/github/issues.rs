@@ -82,6 +82,8 @@ async fn rate_limits_say_when_to_try_again() {
     assert_eq!([&result["status"], &result["problem"]["error"]], ["failed", "rate_limited"]);
     assert!(result["problem"]["retry_after"].is_u64());
     for status in [403, 429] {
+        // Which ends the wait that GitHub asked for.
+        world.restart().await;
         world.sandbox.github(|github| (github.limits.primary.limit, github.limits.status) = (0, status));
         let problem = agent.call("work_list", json!({})).await.unwrap_err();
         assert!(problem.error == Code::QuotaSpent && problem.retry_after > Some(3000), "{problem:?}");
@@ -90,17 +92,46 @@ async fn rate_limits_say_when_to_try_again() {
 }
 
 #[tokio::test]
+async fn what_github_would_ignore_or_refuse_is_refused_before_the_owner_is_asked() {
+    let (world, agent) = connected(&[GITHUB]).await;
+    world.sandbox.github(|github| {
+        github.repo(READ_ONLY_REPO).issue(1).locked = true;
+        github.repo(PRIVATE_REPO).archived = true;
+        github.repo(PUBLIC_REPO).archived_labels.push("enhancement".into());
+    });
+    let (foreign, theirs) = (format!("github:{READ_ONLY_REPO}"), format!("{READ_ONLY_REPO}#1"));
+    for (tool, arguments, advice) in [
+        ("work_create", json!({"project": foreign, "title": "T", "status": "in_progress"}), "cannot set labels"),
+        (
+            "work_create",
+            json!({"project": foreign, "title": "T", "assignee": "example-colleague"}),
+            "cannot set labels",
+        ),
+        ("work_update", json!({"id": theirs, "title": "T"}), "other people's issues"),
+        ("work_comment", json!({"id": theirs, "body": "T"}), "locked"),
+        ("work_comment", json!({"id": format!("{PRIVATE_REPO}#1"), "body": "T"}), "archived"),
+        ("work_update", json!({"id": "example-owner/website#4", "status": "canceled"}), "to todo first"),
+        ("work_update", json!({"id": "example-owner/website#5", "status": "done"}), "to todo first"),
+        ("work_update", json!({"id": GITHUB.issue, "labels": ["enhancement"]}), "does not offer"),
+        ("work_list", json!({"project": GITHUB.project, "assignee": "nobody-at-all"}), "`assignee`"),
+    ] {
+        let problem = agent.call(tool, arguments.clone()).await.unwrap_err();
+        assert!(problem.message.contains(advice), "{arguments}: {problem}");
+    }
+    assert_eq!((world.approvals().await, writes(&world).len()), (vec![], 0));
+    // An issue keeps an archived label that it has.
+    let kept = json!({"id": "example-owner/website#2", "labels": ["enhancement", "bug"]});
+    assert_eq!(world.approved(&agent, "work_update", kept).await["status"], "confirmed");
+}
+
+#[tokio::test]
 async fn what_github_silently_ignores_is_named() {
     let (world, agent) = connected(&[GITHUB]).await;
-    let without_push = json!({
-        "project": format!("github:{READ_ONLY_REPO}"), "title": "Title", "status": "in_progress",
-        "assignee": "example-colleague",
-    });
-    let result = world.approved(&agent, "work_create", without_push).await;
-    assert_eq!(json!([result["status"], result["differences"]]), json!(["differs", ["status", "labels", "assignee"]]));
-    let result =
-        world.approved(&agent, "work_update", json!({"id": "example-owner/website#4", "status": "canceled"})).await;
-    assert_eq!(json!([result["status"], result["differences"]]), json!(["differs", ["status"]]));
+    let create =
+        json!({"project": GITHUB.project, "title": "T", "status": "in_progress", "assignee": "example-colleague"});
+    let asked = world.ask(&agent, "work_create", create).await;
+    world.sandbox.github(|github| github.repo(PUBLIC_REPO).pushers.remove(0));
+    assert_eq!(asked.approve().await.unwrap().differences, ["status", "labels", "assignee"]);
     let closed = json!({"project": GITHUB.project, "title": "Title", "status": "done"});
     refused(&agent, "work_create", closed, Code::UnknownState).await;
 }

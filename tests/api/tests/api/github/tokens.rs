@@ -46,7 +46,10 @@ async fn with_the_apps_secret_disconnect_revokes_the_grant() {
     assert_eq!(world.call(DISCONNECT).await.unwrap_err().error, Code::RevokeFailed);
 
     world.sandbox.github(|github| github.expire_access_tokens());
-    assert_eq!(world.call(DISCONNECT).await, Ok(Disconnected { revoked: true, manage_url: None }));
+    assert_eq!(
+        world.call(DISCONNECT).await,
+        Ok(Disconnected { revoked: true, manage_url: None, unsettled: Vec::new() })
+    );
     assert_eq!(world.sandbox.github(|github| github.live_grants(OWNER)), 0);
     world.assert_no_leaks();
 }
@@ -58,7 +61,10 @@ async fn without_the_right_secret_disconnect_gives_the_page() {
         world.connect_github(OWNER).await;
         set_secret(&world, secret.to_owned()).await;
         let page = format!("https://github.com/settings/connections/applications/{OAUTH_APP}");
-        assert_eq!(world.call(DISCONNECT).await, Ok(Disconnected { revoked: false, manage_url: Some(page) }));
+        assert_eq!(
+            world.call(DISCONNECT).await,
+            Ok(Disconnected { revoked: false, manage_url: Some(page), unsettled: Vec::new() })
+        );
         assert_eq!(world.account(Provider::Github).await.status, AccountStatus::NotConnected);
     }
     world.assert_no_leaks();

@@ -15,7 +15,7 @@ async fn each_trouble_is_named_and_passes_once_it_is_put_right() {
     let spend: Switch = |google, on| google.switches.quota = if on { 0 } else { 6000 };
     let no_mailbox: Switch = |google, on| google.user(OWNER).has_mailbox = !on;
 
-    let world = World::start().await;
+    let world = World::with_clock().await;
     let agent = writer(&world).await;
     for (switch, needs_refresh, expected, advice, shown_as) in [
         (disable, false, Code::ApiDisabled, "gmail.googleapis.com/overview?project=100000000001", Connected),
@@ -33,6 +33,8 @@ async fn each_trouble_is_named_and_passes_once_it_is_put_right() {
         assert_eq!((account.status, account.problem), (shown_as, (expected != Code::QuotaSpent).then_some(problem)));
 
         world.sandbox.google(|google| switch(google, false));
+        // Past the wait for the quota.
+        world.shift_clock(if expected == Code::QuotaSpent { 61 } else { 0 });
         read(&agent).await.unwrap();
         assert_eq!(world.account(Provider::Google).await.problem, None, "{expected}");
     }
@@ -68,6 +70,7 @@ async fn a_disabled_api_is_named_right_after_consent() {
 async fn in_testing() -> (World, Agent) {
     let world = World::with_clock().await;
     world.sandbox.google(|google| google.client(DESKTOP_CLIENT).testing = true);
+    world.sandbox.google(|google| google.client(DESKTOP_CLIENT).test_users = vec![OWNER.into()]);
     let agent = writer(&world).await;
     (world, agent)
 }

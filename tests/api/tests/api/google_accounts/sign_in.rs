@@ -153,10 +153,10 @@ async fn the_code_of_another_sign_in_fails_on_pkce() {
 #[tokio::test]
 async fn a_sign_in_that_never_calls_back_blocks_no_other() {
     let world = with_client().await;
-    world.sandbox.google(|google| google.switches.no_callback = true);
+    world.sandbox.google(|google| google.client(DESKTOP_CLIENT).testing = true);
     let stuck = world.call(adding(MAIL)).await.unwrap();
     assert!(world.sandbox.browser().consent(&stuck.authorize_url, Consent::allow()).await.is_err());
-    world.sandbox.google(|google| google.switches.no_callback = false);
+    world.sandbox.google(|google| google.client(DESKTOP_CLIENT).test_users = vec![OWNER.into()]);
     world.sign_in_google(adding(MAIL), Consent::allow()).await.unwrap();
     assert_eq!(world.call(CheckSignIn { flow: stuck.flow }).await.unwrap(), SignInProgress::Pending);
 }

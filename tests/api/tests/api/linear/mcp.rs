@@ -35,7 +35,7 @@ async fn reads_share_one_handshake() {
     let (world, agent) = connected(&[LINEAR]).await;
     listed(&agent, json!({})).await;
     world.sandbox.clear_requests();
-    listed(&agent, json!({})).await;
+    listed(&agent, json!({"status": "all"})).await;
     assert_eq!(world.sandbox.requests().len(), 1);
 }
 

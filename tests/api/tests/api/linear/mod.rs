@@ -1,5 +1,6 @@
 //! What is particular to Linear.
 
+mod habits;
 mod mcp;
 mod sign_in;
 mod tokens;

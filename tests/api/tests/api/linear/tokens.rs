@@ -42,12 +42,15 @@ async fn disconnect_revokes_where_that_is_advertised_and_otherwise_gives_the_pag
     world.connect_linear(STUDIO).await;
     world.sandbox.on("POST", "/token").fail(503);
     assert_eq!(world.call(DISCONNECT).await.unwrap_err().error, Code::RevokeFailed);
-    assert_eq!(world.call(DISCONNECT).await, Ok(Disconnected { revoked: true, manage_url: None }));
+    assert_eq!(
+        world.call(DISCONNECT).await,
+        Ok(Disconnected { revoked: true, manage_url: None, unsettled: Vec::new() })
+    );
     assert_eq!(world.sandbox.linear(|linear| linear.live_grants(STUDIO)), 0);
 
     world.sandbox.linear(|linear| linear.switches.hide_revocation = true);
     world.connect_linear(STUDIO).await;
     let manage_url = Some("https://linear.app/settings/account/security".to_owned());
-    assert_eq!(world.call(DISCONNECT).await, Ok(Disconnected { revoked: false, manage_url }));
+    assert_eq!(world.call(DISCONNECT).await, Ok(Disconnected { revoked: false, manage_url, unsettled: Vec::new() }));
     world.assert_no_leaks();
 }

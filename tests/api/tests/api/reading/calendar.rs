@@ -138,7 +138,7 @@ async fn huge_events_in_many_calendars_come_in_bounded_pages() {
 async fn a_wrong_range_is_answered_with_the_way_to_correct_it() {
     let reader = Reader::with_two_accounts().await;
     for (range, advice) in [
-        (json!({"start": "tomorrow"}), "`start` is not a date or a time. Write it like 2026-03-01"),
+        (json!({"start": "some day soon"}), "`start` is not a date or a time. Write it like 2026-03-01"),
         (json!({"start": DAY, "end": "2021-02-30"}), "`end` is not a date"),
         (json!({"start": DAY, "end": "2021-03-01"}), "`end` must come after `start`"),
         (json!({"start": DAY, "end": "2099-01-01"}), "The range is longer than ten years"),
@@ -146,4 +146,53 @@ async fn a_wrong_range_is_answered_with_the_way_to_correct_it() {
         let problem = reader.refused("calendar_events", range, Code::BadRequest).await;
         assert!(problem.message.starts_with(advice), "{problem}");
     }
+}
+
+#[tokio::test]
+async fn a_description_is_html_only_if_it_has_html_in_it() {
+    let pairs = [
+        ("Room: <TBD>, cost<budget", "Room: <TBD>, cost<budget"),
+        ("Ask <design@example.org> if a < b & c > d", "Ask <design@example.org> if a < b & c > d"),
+        ("Line one\nLine two: <https://example.org/a>", "Line one\nLine two: <https://example.org/a>"),
+        ("Bring <b>proofs</b> &amp; pens<br>Room 2", "Bring proofs & pens\nRoom 2"),
+    ];
+    let events = pairs
+        .iter()
+        .zip(1..)
+        .map(|((given, _), hour)| Event::at("Meeting", &format!("{DAY}T0{hour}:00"), 30).with("description", *given));
+    let found = Reader::with_events(events).await.day().await;
+    assert_eq!(column(&found["events"], "description"), pairs.map(|(_, shown)| shown));
+}
+
+#[tokio::test]
+async fn what_changes_an_answer_about_the_day_is_marked() {
+    let guests = json!([{"email": OWNER, "optional": true, "responseStatus": "needsAction"}]);
+    for (event, expected) in [
+        (noon("Busy"), json!({"free": null, "private": null, "optional": null})),
+        (noon("Free").with("transparency", "transparent"), json!({"free": true})),
+        (noon("Private").with("visibility", "private"), json!({"private": true})),
+        (noon("Optional").with("attendees", guests), json!({"optional": true})),
+        (noon("Open").with("endTimeUnspecified", true), json!({"end": null, "no_end_time": true})),
+        (Event::all_day("Imported", DAY, 1).with("end", json!({"date": DAY})), json!({"start": DAY, "end": DAY})),
+    ] {
+        assert_has(&Reader::with_events([event]).await.day().await["events"][0], expected);
+    }
+}
+
+#[tokio::test]
+async fn an_account_without_the_scope_or_a_calendar_is_named_with_what_helps() {
+    let world = World::start().await;
+    world.connect_google(OWNER, &GRANTS).await;
+    world.connect_google(WORK, &[Grant::MailRead]).await;
+    let agent = world.add_agent_with("reader", &GRANTS, &["--account", OWNER, "--account", WORK]).await;
+    for (tool, job) in [("calendar_events", "calendar-read"), ("drive_search", "drive-read")] {
+        let failed = agent.call(tool, json!({})).await.unwrap()["failed"].clone();
+        assert_eq!(column(&failed, "account"), [WORK]);
+        let advice = failed.to_string();
+        assert!(advice.contains("Add jobs") && advice.contains(job) && !advice.contains("Reconnect"), "{advice}");
+    }
+    world.connect_google(WORK, &GRANTS).await;
+    world.sandbox.google(|google| google.user(WORK).has_calendar = false);
+    let failed = agent.call("calendar_events", json!({})).await.unwrap()["failed"].to_string();
+    assert!(failed.contains("has no Google Calendar"), "{failed}");
 }

@@ -41,6 +41,7 @@ async fn an_account_that_fails_for_one_page_goes_on_with_the_next() {
     let second = reader.call("mail_search", bulk(&first["cursor"])).await;
     assert_eq!(column(&second["failed"], "account"), [WORK]);
     reader.user(WORK, |user| user.usage.units_this_minute = 0);
+    reader.world.shift_clock(61);
     let pages = [vec![first], reader.pages("mail_search", bulk(&second["cursor"])).await].concat();
     let mut found = column_of_pages(&pages, "messages", "id");
     found.retain(|found| ids.iter().any(|id| id == found));

@@ -7,6 +7,7 @@ mod freshness;
 mod hard_mail;
 mod message;
 mod quota;
+mod real_mail;
 mod search;
 mod thread;
 
@@ -34,7 +35,7 @@ impl Reader {
     }
 
     async fn of(accounts: &[&str]) -> Self {
-        let world = World::start().await;
+        let world = World::with_clock().await;
         for account in accounts {
             world.connect_google(account, &GRANTS).await;
         }

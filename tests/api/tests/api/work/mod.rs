@@ -1,8 +1,11 @@
 //! The work tools, where they are the same for both trackers.
 
+mod erasing;
 mod limits;
 mod lost;
 mod reading;
+mod repeats;
+mod robustness;
 mod writing;
 
 use serde_json::{Value, json};

@@ -128,7 +128,7 @@ async fn bad_names_get_closed_codes_with_advice() {
     for id in ["", "1", "one two", "ENG-1\nENG-2"] {
         refused(&agent, "work_show", json!({"id": id}), Code::BadRequest).await;
     }
-    assert!(refused(&agent, "work_list", json!({"status": "started"}), Code::BadRequest).await.contains("in_progress"));
+    assert!(refused(&agent, "work_list", json!({"status": "blocked"}), Code::BadRequest).await.contains("in_progress"));
     refused(&agent, "work_list", json!({"query": "x".repeat(201)}), Code::TooLarge).await;
     world.assert_no_leaks();
 }
