@@ -10,6 +10,8 @@ use vestibule_protocol::{Code, Grant, Operation, Result, SourceMessage, Status, 
 const PENDING_FOR: SignedDuration = SignedDuration::from_hours(72);
 /// MCP clients retry silently, so for this long an equal request still means the one that ended.
 pub const REPEAT_WINDOW: SignedDuration = SignedDuration::from_mins(10);
+const MAY_BE_RESTORED: &str = "This request waited in a home that has since been restored, moved or upgraded. If that \
+    was from a backup, it may have been written already: check before you approve.";
 
 /// A write that a provider has resolved, with what helps the owner judge it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -116,13 +118,24 @@ impl Record {
     pub fn digest(&self, state: &State) -> Result<String> {
         let account = state.account(&self.account)?;
         hash(&(
-            "vestibule approval v1",
+            // A yes to what was shown before the warning must not fit.
+            if self.warns_of_restore() { "vestibule approval v1, restored" } else { "vestibule approval v1" },
             self.id(),
             &account.key,
             &account.subject,
             account.generation,
             &self.proposal.write,
         ))
+    }
+
+    pub fn warn_of_restore(&mut self) {
+        if !self.warns_of_restore() {
+            self.proposal.warnings.push(Warning { severe: true, text: MAY_BE_RESTORED.to_owned() });
+        }
+    }
+
+    fn warns_of_restore(&self) -> bool {
+        self.proposal.warnings.iter().any(|warning| warning.text == MAY_BE_RESTORED)
     }
 
     /// Whether the agent that asked could still ask for this.

@@ -7,12 +7,10 @@ use crate::core::Core;
 use crate::custody::Session;
 use std::sync::Arc;
 use std::time::Duration;
-use vestibule_protocol::{ActivityKind, Code, Result, Status, Warning, set_aside_warning};
+use vestibule_protocol::{ActivityKind, Code, Result, Status, set_aside_warning};
 
 /// A steady timer can stand still in sleep, so the wall clock is looked at this often while something waits.
 const EXPIRY_CHECK: Duration = Duration::from_secs(30);
-const MAY_BE_RESTORED: &str = "This request waited in a home that has since been restored, moved or upgraded. If that \
-    was from a backup, it may have been written already: check before you approve.";
 
 /// Before anyone can ask or answer. What a full disk keeps from being stored is done again at the next start.
 pub fn recover_at_start(core: &Core) -> Result<()> {
@@ -37,9 +35,8 @@ pub fn recover_at_start(core: &Core) -> Result<()> {
 
 /// The original of a copied home may have gone on to write this.
 fn doubt(record: &mut Record) -> Result<()> {
-    let warning = Warning { severe: true, text: MAY_BE_RESTORED.to_owned() };
     match record.status() {
-        Status::Pending if !record.proposal.warnings.contains(&warning) => record.proposal.warnings.push(warning),
+        Status::Pending => record.warn_of_restore(),
         Status::Running if record.attempt.is_none() => record.attempt = Some(Attempt::new(Vec::new())?),
         _ => {}
     }
