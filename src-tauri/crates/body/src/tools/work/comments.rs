@@ -1,13 +1,16 @@
 //! An issue's comments, kept in memory while an agent pages through them, so that no page fetches them all again.
 
 use super::locate::Desk;
-use super::{Comment, Item, all_pages};
+use super::tracker::first_pages;
+use super::{Comment, Item};
 use crate::clock::Deadline;
 use parking_lot::Mutex;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use vestibule_protocol::{Code, Result, Timestamp};
 
+/// Of 100 comments each.
+const MAX_PAGES: usize = 25;
 const KEPT_SECONDS: u32 = 600;
 const MAX_KEPT_BYTES: usize = 16 * 1024 * 1024;
 /// Of a longer discussion, the part from the cursor on is kept.
@@ -77,7 +80,7 @@ impl RecentComments {
 
 /// From the comment `from`, or the first.
 pub async fn fetch(desk: &Desk<'_>, item: &Item, from: Option<&str>) -> Result<Arc<Stretch>> {
-    let page = all_pages(|page| desk.tracker.comments(desk.session, item, page)).await?;
+    let page = first_pages(MAX_PAGES, |page| desk.tracker.comments(desk.session, item, page)).await?;
     let (mut comments, mut bytes) = (page.items, 1024);
     if desk.tracker.lists_newest_comment_first() {
         comments.reverse();

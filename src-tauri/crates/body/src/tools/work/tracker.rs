@@ -178,10 +178,18 @@ pub trait Tracker: Send + Sync {
     ) -> Result<()>;
 }
 
-/// A list's first pages as one. It has a `next` if those are not all.
+/// The first pages of a list of labels, people or teams.
 pub async fn all_pages<T, F: Future<Output = Result<Page<T>>>>(fetch: impl Fn(Option<String>) -> F) -> Result<Page<T>> {
+    first_pages(MAX_PAGES, fetch).await
+}
+
+/// A list's first pages as one. It has a `next` if those are not all.
+pub async fn first_pages<T, F: Future<Output = Result<Page<T>>>>(
+    most: usize,
+    fetch: impl Fn(Option<String>) -> F,
+) -> Result<Page<T>> {
     let mut all = Page { items: Vec::new(), next: None, unreadable: 0 };
-    for _ in 0..MAX_PAGES {
+    for _ in 0..most {
         let page = fetch(all.next).await?;
         all.items.extend(page.items);
         (all.next, all.unreadable) = (page.next, all.unreadable + page.unreadable);
