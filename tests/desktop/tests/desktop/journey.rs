@@ -4,6 +4,7 @@ use crate::{code_exchanges, drafts, receipt};
 use serde_json::json;
 use vestibule_desktop_tests::{App, Desktop};
 use vestibule_harness::{Agent, draft};
+use vestibule_sandbox::Consent;
 use vestibule_sandbox::google::{DESKTOP_CLIENT, Mail, OWNER};
 
 /// Keeps every reply and event that reaches the page.
@@ -20,6 +21,8 @@ const RECORD: &str = "
 #[tokio::test]
 async fn from_first_run_to_a_saved_draft() {
     let desktop = Desktop::start("journey").await;
+    desktop.sandbox.be_awkward();
+    desktop.sandbox.google(|google| google.client(DESKTOP_CLIENT).testing = true);
     let _tray = desktop.start_panel().await;
     let app = desktop.launch().await;
     app.run(RECORD).await;
@@ -32,7 +35,7 @@ async fn from_first_run_to_a_saved_draft() {
     app.click("Connect Google").await;
     app.sees("Waiting for Google").await;
     app.screenshot("waiting").await;
-    let link = desktop.visit_loopback(&desktop.consent().await).await;
+    let link = desktop.visit_loopback(&consent_as_test_user(&app).await).await;
     desktop.open_link(&link).await;
     app.sees(&format!("Google is connected: {OWNER}")).await;
     app.screenshot("connected").await;
@@ -51,6 +54,12 @@ async fn from_first_run_to_a_saved_draft() {
     }
     assert!(!app.text().await.contains("key file"), "the key is in the keyring");
     app.screenshot("after-restart").await;
+    app.sees("Google will end this sign-in on").await;
+    app.click("Stay signed in for longer than 7 days").await;
+    app.sees("privacy policy").await;
+    app.screenshot("publishing").await;
+    app.click("Open Branding").await;
+    assert!(desktop.opened_page().await.contains("auth/branding?project="));
 
     app.add_agent("claude-code").await;
     let agent = start_as_configured(&app).await;
@@ -81,7 +90,7 @@ async fn from_first_run_to_a_saved_draft() {
     assert_eq!(saved["status"], "confirmed");
     assert!(saved["link"].as_str().unwrap().starts_with("https://mail.google.com/"));
     assert_eq!(drafts(&desktop), ["Re: Invoice 4711"]);
-    assert_eq!(desktop.sandbox.requests_to("POST", "/drafts").len(), 1);
+    assert_eq!(desktop.sandbox.google(|google| google.drafts())[0].to, ["billing@example.org"]);
     app.click("Open draft").await;
     assert!(desktop.opened_page().await.starts_with(&desktop.sandbox.rewrite("https://mail.google.com/")));
     app.screenshot("receipt").await;
@@ -97,6 +106,15 @@ async fn from_first_run_to_a_saved_draft() {
     evidence.assert_free_of(&desktop.sandbox.secrets());
     let found = evidence.find(&["Invoice 4711"]);
     assert!(found.iter().any(|leak| leak.source == "what the page heard"), "the search would find a secret there");
+}
+
+/// Google turns the owner away until they do what the window says. Gives the redirect.
+async fn consent_as_test_user(app: &App<'_>) -> String {
+    let (sandbox, sign_in) = (&app.desktop.sandbox, app.desktop.opened_page().await);
+    sandbox.browser().consent(&sign_in, Consent::allow()).await.unwrap_err();
+    app.sees("Add it under Test users").await;
+    sandbox.google(|google| google.client(DESKTOP_CLIENT).test_users = vec![OWNER.into()]);
+    sandbox.browser().consent(&sign_in, Consent::allow()).await.unwrap().url
 }
 
 async fn bad_drops_are_named(app: &App<'_>) {

@@ -10,6 +10,7 @@ use vestibule_sandbox::{Consent, github, linear};
 #[tokio::test]
 async fn an_agent_works_on_issues_in_github_and_linear() {
     let desktop = Desktop::start("trackers").await;
+    desktop.sandbox.be_awkward();
     desktop.sandbox.github(|github| github.switches.interval = 1);
     let app = desktop.launch().await;
     app.click("Accounts").await;

@@ -1,6 +1,6 @@
 //! One connected account.
 
-use super::google::{ConnectGoogle, reconnect_plan};
+use super::google::{ConnectGoogle, publishing, reconnect_plan};
 use super::{options::Options, scopes, share::Share, sign_in};
 use crate::app::*;
 use crate::browser::{day, moment};
@@ -57,6 +57,7 @@ pub fn AccountCard(AccountCardProps { account, accounts, focus }: &AccountCardPr
             <Button label="Disconnect" look={Look::Danger} busy={action.busy()} onpress={disconnect(false)} />
         </>
     };
+    let client = accounts.google_clients.iter().find(|client| Some(&client.id) == account.client.as_ref());
     let may = |grant| account.capabilities.contains(&grant);
     html! {
         <article class="card" aria-label={reveal_line(&label)}>
@@ -74,6 +75,9 @@ pub fn AccountCard(AccountCardProps { account, accounts, focus }: &AccountCardPr
                     <Share account={handle.clone()} {provider} />
                 }
             </div>
+            if is_in_testing(account) {
+                { publishing::view(client.and_then(|client| client.project.as_deref())) }
+            }
             { scopes::granted(account) }
             if provider == Provider::Google {
                 if may(Grant::MailDraft) || may(Grant::CalendarRead) {
@@ -87,15 +91,20 @@ pub fn AccountCard(AccountCardProps { account, accounts, focus }: &AccountCardPr
     }
 }
 
+/// Google tells of it only by giving the sign-in an end.
+fn is_in_testing(account: &Account) -> bool {
+    let has_ended = account.problem.as_ref().is_some_and(|problem| problem.error == Code::TestingExpired);
+    account.provider == Provider::Google && (account.ends.is_some() || has_ended)
+}
+
 fn ending(account: &Account) -> Option<Html> {
     let ends = moment(account.ends.filter(|_| account.status == AccountStatus::Connected)?);
     let content = html! {
         <>
             <p><strong>{ format!("{} will end this sign-in on {ends}.", account.provider.title()) }</strong></p>
             if account.provider == Provider::Google {
-                { paragraph("It does so after 7 days while the Cloud project is in Testing. To stop that, choose \
-                    *Publish app* in Google's console, then Reconnect here.") }
-                <div class="actions"><Link label="Open Audience" url={super::google::AUDIENCE_PAGE} /></div>
+                { paragraph("It does so after 7 days while the Cloud project is in Testing. Reconnect gives you 7 \
+                    more, and the steps below end that limit.") }
             }
         </>
     };
@@ -103,12 +112,19 @@ fn ending(account: &Account) -> Option<Html> {
     Some(callout(if account.provider == Provider::Google { Tone::Warn } else { Tone::Plain }, content))
 }
 
-fn farewell(provider: Provider, label: &str, Disconnected { revoked, manage_url }: Disconnected) -> Message {
+fn farewell(provider: Provider, label: &str, Disconnected { revoked, manage_url, unsettled }: Disconnected) -> Message {
     let provider = provider.title();
     let (tone, rest) = match (&manage_url, revoked) {
         (Some(_), _) => (Tone::Warn, format!(" To finish, revoke its access by hand on {provider}'s page.")),
         (None, true) => (Tone::Good, format!(" {provider} has revoked its access.")),
         (None, false) => (Tone::Good, String::new()),
     };
-    Message { tone, text: format!("Disconnected {label}.{rest}"), link: manage_url }
+    let text = format!("Disconnected {label}.{rest}");
+    let Some(latest) = unsettled.first() else { return Message { tone, text, link: manage_url } };
+    let writes = unsettled.iter().map(|write| write.summary.as_str()).collect::<Vec<_>>().join("; ");
+    Message {
+        tone: Tone::Warn,
+        text: format!("{text} Check at {provider} what may have been written: {writes}"),
+        link: manage_url.or(latest.link.clone()),
+    }
 }

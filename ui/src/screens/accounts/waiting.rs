@@ -10,7 +10,7 @@ use yew::prelude::*;
 const GOOGLE_CAUSES: &[&str] = &[
     "*Google hasn't verified this app.* The app is your own: choose *Continue*, under *Advanced* if need be.",
     "*Access blocked, or 403* `access_denied`. The project is in Testing and this account is not a test user. Add it \
-     on the Audience page, or publish the app.",
+     under *Test users* on the Audience page, then open the link above again.",
     "`org_internal`. The client is Internal, and takes only its organisation's accounts.",
     "`admin_policy_enforced`. Your Workspace administrator must allow the app.",
     "`redirect_uri_mismatch`. A Web client lacks Vestibule's redirect URI. A Desktop client needs none.",
@@ -77,7 +77,7 @@ pub fn Waiting(WaitingProps { sign_in: state }: &WaitingProps) -> Html {
             <Fold title="If the browser shows an error" open=true>
                 { bullets(causes) }
                 if provider == Provider::Google {
-                    <div class="actions"><Link label="Open Audience" url={super::google::AUDIENCE_PAGE} /></div>
+                    <div class="actions">{ super::google::console::audience(None) }</div>
                 }
             </Fold>
         </div>

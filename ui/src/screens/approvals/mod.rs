@@ -20,7 +20,7 @@ pub fn ApprovalsScreen() -> Html {
         <Page title="Approvals" about="Nothing is written until you say yes in Vestibule's dialog." wide={several}>
             { approvals.view(|list| html! { <Queue {list} /> }) }
             if approvals.data.is_some() {
-                { overview.operations.view(|list| receipts::view(&list.operations)) }
+                { overview.operations.view(|list| receipts::view(&list)) }
             }
         </Page>
     }

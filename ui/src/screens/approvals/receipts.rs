@@ -3,10 +3,12 @@
 use crate::app::*;
 use crate::browser::moment;
 use crate::parts::*;
-use vestibule_protocol::{CheckOperation, DismissOperation, Operation, Provider, Status};
+use vestibule_protocol::{
+    CheckOperation, DismissOperation, Operation, Operations, Provider, Status, set_aside_warning,
+};
 use yew::prelude::*;
 
-pub fn view(operations: &[Operation]) -> Html {
+pub fn view(Operations { operations, set_aside }: &Operations) -> Html {
     let answered = operations.iter().filter(|operation| operation.status != Status::Pending);
     let (unknown, ended): (Vec<_>, Vec<_>) = answered.partition(|operation| operation.status == Status::Unknown);
     let list = |title, about, operations: Vec<&Operation>| {
@@ -18,7 +20,13 @@ pub fn view(operations: &[Operation]) -> Html {
             }
         }
     };
-    html! { <>{ list("To check", Status::Unknown.meaning(), unknown) }{ list("Receipts", "", ended) }</> }
+    html! {
+        <>
+            { set_aside_warning(*set_aside).map(|warning| callout(Tone::Warn, html! { <p>{ warning }</p> })) }
+            { list("To check", Status::Unknown.meaning(), unknown) }
+            { list("Receipts", "", ended) }
+        </>
+    }
 }
 
 pub fn outcome(Operation { status, problem, link, .. }: Operation) -> Message {

@@ -1,12 +1,11 @@
 //! From no Cloud project to a client file, with a button to each page of Google's console.
 
+use super::console::{self, task};
+use super::publishing;
 use crate::parts::*;
 use std::collections::BTreeSet;
 use vestibule_protocol::{GOOGLE_IOS_BUNDLE_ID, GOOGLE_WEB_REDIRECT, Grant};
 use yew::prelude::*;
-
-const CONSOLE: &str = "https://console.cloud.google.com";
-pub const AUDIENCE_PAGE: &str = "https://console.cloud.google.com/auth/audience";
 
 /// Each API's name, its service, and the job that needs it.
 const APIS: [(&str, &str, Grant); 3] = [
@@ -16,9 +15,7 @@ const APIS: [(&str, &str, Grant); 3] = [
 ];
 
 pub fn view(jobs: &BTreeSet<Grant>, project: Option<&str>) -> Html {
-    let query = project.map(|id| format!("?project={}", js_sys::encode_uri_component(id))).unwrap_or_default();
-    let page =
-        |label: &str, path: &str| html! { <Link label={label.to_owned()} url={format!("{CONSOLE}/{path}{query}")} /> };
+    let page = |label: &str, path: &str| console::page(label, path, project);
     let apis = APIS.iter().filter(|(.., job)| jobs.contains(job));
     let apis = apis.map(|(name, service, _)| page(name, &format!("apis/library/{service}"))).collect();
 
@@ -27,11 +24,10 @@ pub fn view(jobs: &BTreeSet<Grant>, project: Option<&str>) -> Html {
          the next step.",
         "*External* is for a personal account, or for accounts of several organisations.",
     ]);
-    let publishing = bullets(&[
-        "A new app is in Testing. Only the addresses under *Test users* can sign in, and Google ends each sign-in \
-         after 7 days.",
-        "*Publish app* ends both limits. Your own use needs no verification, only a click through a warning. If you \
-         connected before publishing, reconnect once.",
+    let test_user = bullets(&[
+        "Under *Test users*, choose *Add users* and enter each address that you will connect. Google turns away \
+         all others.",
+        "Such a sign-in lasts *7 days*, and then takes one Reconnect. You can end that limit later, as shown below.",
     ]);
     let client = bullets(&[
         "Choose the type *Desktop app*.",
@@ -40,21 +36,19 @@ pub fn view(jobs: &BTreeSet<Grant>, project: Option<&str>) -> Html {
         "Choose *Download JSON* before you close the dialog: Google shows the secret only then. If you missed it, \
          use *Add secret* on the client's page.",
     ]);
-    let project = paragraph("Give it any name. It needs no billing account.");
+    let creating = paragraph("Give it any name. It needs no billing account.");
     let enabling = paragraph("Check that your project is selected, then choose *Enable* on each page.");
     let naming = html! { <>{ paragraph("Choose *Get started*, and enter a name and your address.") }{ audience }</> };
     let dropping = paragraph("Vestibule seals a copy, so you can delete the file afterwards.");
-    let task =
-        |title, text: Html, pages: Html| step(title, html! { <>{ text }<div class="actions">{ pages }</div></> });
     html! {
         <>
             { hint("Google lets only a registered app into Gmail, so you register one of your own. It is free, and \
                 nobody else has its keys.") }
             <ol class="steps">
-                { task("Create a project", project, page("New project", "projectcreate")) }
+                { task("Create a project", creating, page("New project", "projectcreate")) }
                 { task("Enable the APIs for your jobs", enabling, apis) }
                 { task("Name the app and choose its audience", naming, page("Google Auth Platform", "auth/overview")) }
-                { task("Publish an External app", publishing, page("Audience", "auth/audience")) }
+                { task("Add yourself as a test user", test_user, console::audience(project)) }
                 { task("Create the client", client, page("New client", "auth/clients/create")) }
                 { step("Drop the downloaded file on this window", dropping) }
             </ol>
@@ -63,6 +57,7 @@ pub fn view(jobs: &BTreeSet<Grant>, project: Option<&str>) -> Html {
                  1 February 2027. Vestibule uses Google's REST APIs. The only enforcement reported so far holds such \
                  calls to the standard quotas, but Google could also cut off access."
             )) }
+            { publishing::view(project) }
             <Fold title="Other types of client">
                 { paragraph("*Desktop* is the one to choose: it needs no redirect, and works with a body on a server \
                     too.") }

@@ -1,9 +1,9 @@
 //! Connecting Google: the jobs, the client, and what Google will be asked for.
 
 mod clients;
+pub mod console;
 mod guide;
-
-pub use guide::AUDIENCE_PAGE;
+pub mod publishing;
 
 use super::{scopes, sign_in};
 use crate::app::*;
