@@ -1,8 +1,10 @@
 //! Measures the programs beside this one. The table goes to stdout, and the same figures to a JSON file.
 
 mod calls;
+mod comments;
 mod desktop;
 mod figures;
+mod load;
 mod scale;
 mod screen;
 mod search;
@@ -35,6 +37,8 @@ enum Part {
     Startup,
     Calls,
     Search,
+    Load,
+    Comments,
     Scale,
     Desktop,
     Soak,
@@ -49,6 +53,8 @@ async fn main() -> std::io::Result<ExitCode> {
             Part::Startup => startup::measure().await,
             Part::Calls => calls::measure().await,
             Part::Search => search::measure().await,
+            Part::Load => load::measure().await,
+            Part::Comments => comments::measure().await,
             Part::Scale => scale::measure().await,
             Part::Desktop => desktop::measure().await,
             Part::Soak => soak::measure(args.seed, args.writes).await,

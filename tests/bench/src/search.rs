@@ -7,7 +7,7 @@ use std::time::Duration;
 use vestibule_harness::{Agent, World};
 use vestibule_sandbox::google::OWNER;
 
-const DELAY_MS: u64 = 200;
+pub const DELAY_MS: u64 = 200;
 const ROWS: usize = 25;
 const RUNS: usize = 5;
 
