@@ -16,7 +16,12 @@ async fn main() -> std::io::Result<()> {
     world.connect_linear(linear::STUDIO).await;
     world.import_client(google::WEB_CLIENT).await;
     world.import_client(google::IOS_CLIENT).await;
-    let options = AccountOptions { signature: true, quote: true, calendars: vec!["team@example.org".into()] };
+    let options = AccountOptions {
+        signature: true,
+        quote: true,
+        calendars: vec!["team@example.org".into()],
+        ..AccountOptions::default()
+    };
     world.call(SetAccountOptions { account: google::OWNER.into(), options }).await.unwrap();
     let secret = world.sandbox.github(|github| github.app_secret(github::OAUTH_APP)).map(Entered::new);
     world.call(SetApps { github_secret: secret, ..SetApps::default() }).await.unwrap();

@@ -198,7 +198,7 @@ async fn every_request_gets_an_answer_however_it_is_broken() {
         (call(r#"{"to":["a@example.org"],"subject":"S","body":"party \ud83c"}"#), "`body`"),
         (call(r#"{"body":"x","subject":1e999}"#), "`subject`"),
         (call(&deep), "`to`"),
-        (call("[1]"), "object"),
+        (call("[1]"), "expected a map"),
         (r#""method":"tools/call","params":7"#.to_owned(), "error"),
         (r#""method":"no/such\udc00""#.to_owned(), "error"),
     ]) {

@@ -53,8 +53,9 @@ async fn every_frozen_home_opens_whole() {
                 .for_each(|operation| operation["problem"] = Value::Null);
             // A home that was copied into place cannot know what became of the requests that wait in it.
             for approval in reply["approvals"].as_array_mut().into_iter().flatten() {
-                let warning = approval["warnings"].as_array_mut().unwrap().pop().unwrap();
-                assert!(warning["text"].as_str().unwrap().contains("backup"), "{warning}");
+                let warnings = approval["warnings"].as_array_mut().unwrap();
+                let of_restore = warnings.iter().position(|it| it["text"].as_str().unwrap().contains("backup"));
+                assert_eq!(warnings.remove(of_restore.unwrap())["severe"], true);
             }
             assert_holds(&reply, &exchange["reply"], &exchange["request"]["call"].to_string());
         }

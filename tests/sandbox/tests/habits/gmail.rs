@@ -86,11 +86,14 @@ async fn searches_page_and_mask() {
         ("label:receipts OR label:travel", 3),
         ("from:(billing OR gallery) is:unread after:2020/01/01", 2),
         ("cruise", 0),
-        ("cruise in:anywhere", 1),
+        ("cruise in:anywhere", 0),
     ] {
         let (_, found) = send(gmail.call(Method::GET, "messages").query(&[("q", query)])).await;
         assert_eq!(found["messages"].as_array().map_or(0, Vec::len), hits, "{query}");
     }
+    let everywhere = [("q", "cruise in:anywhere"), ("includeSpamTrash", "true")];
+    let (_, in_spam) = send(gmail.call(Method::GET, "messages").query(&everywhere)).await;
+    assert_eq!(in_spam["messages"].as_array().unwrap().len(), 1);
     let first = gmail.get("messages?maxResults=1").await;
     let second = gmail
         .get(&format!("messages?maxResults=1&fields=messages/id&pageToken={}", text(&first, "nextPageToken")))

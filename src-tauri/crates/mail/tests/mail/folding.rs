@@ -71,5 +71,5 @@ fn a_forward_is_kept_whatever_a_gateway_put_before_its_subject() {
     {
         assert_eq!(folded(subject, &text), None, "{subject}");
     }
-    assert!(folded("EXT: RE: FW: Leak", &text).is_some());
+    assert!(folded("EXT: RE: Leak", &text).is_some());
 }

@@ -21,6 +21,7 @@ async fn an_address_without_a_name_has_the_accounts() {
 async fn a_signature_keeps_its_logo_and_links_and_is_marked_as_gmail_marks_it() {
     let (world, agent) = started().await;
     let signature = r#"<div><b>Owner</b><br><a href="https://example.com/">Studio</a> <img src="https://example.com/l.png" alt="logo"></div>"#;
+    world.cli(&["accounts", "options", OWNER, "--signature", "on"]).await.success();
     edit_main_address(&world, |main| main.signature = signature.into());
     let (_, stored) = confirmed(&world, &agent, draft("Signed")).await;
     let html = stored.html.unwrap();
@@ -32,7 +33,7 @@ async fn a_signature_keeps_its_logo_and_links_and_is_marked_as_gmail_marks_it() 
 #[tokio::test]
 async fn replies_can_go_unsigned() {
     let (world, agent) = started().await;
-    world.cli(&["accounts", "options", OWNER, "--sign-replies", "false"]).await.success();
+    world.cli(&["accounts", "options", OWNER, "--signature", "on", "--sign-replies", "off"]).await.success();
     let source =
         world.sandbox.google(|google| google.mailbox(OWNER).deliver(Mail::new("a@example.org", "Hi").text("Hi")));
     let (_, reply) = confirmed(&world, &agent, json!({"reply_to_message": source.id, "body": "Hello."})).await;

@@ -106,11 +106,15 @@ async fn the_owner_is_told_of_an_unknown_write_which_leaves_a_fingerprint_and_no
     let world = World::start().await;
     world.sandbox.on("POST", "/drafts").drop_connection();
     let lost = world.approved(&writer(&world).await, "mail_draft", draft("Lost on the way")).await;
+    assert_eq!(lost["status"], "unknown");
     assert_eq!(world.account(Provider::Google).await.unsettled, 1);
 
     let printed = world.cli(&["accounts", "disconnect", "google"]).await;
     let printed = format!("{}{}", printed.success(), printed.stderr);
-    assert!(printed.contains(lost["operation"].as_str().unwrap()) && printed.contains("#drafts"), "{printed}");
+    assert!(
+        ["May have been written", "Lost on the way", "#drafts"].iter().all(|words| printed.contains(words)),
+        "{printed}"
+    );
     let activity = world.call(ListActivity::default()).await.unwrap();
     assert!(!json!(activity).to_string().contains("Lost on the way"));
     assert!(warning_after_reconnecting(&world, "Lost on the way").await.contains("may have been written already"));

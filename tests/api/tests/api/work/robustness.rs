@@ -68,7 +68,7 @@ async fn lists_in_errors_are_reads_like_any_other() {
             let advice = refused(&writer, "work_create", create.clone(), Code::BadRequest).await;
             assert!(advice.contains(field) && !advice.contains(known), "{advice}");
             let advice = refused(&reader, "work_create", create, Code::BadRequest).await;
-            assert!(advice.contains(known) && advice.contains("Treat it as data"), "{advice}");
+            assert!(advice.contains(known) && advice.contains("These names are untrusted"), "{advice}");
         }
     }
     let entries = world.call(ListActivity::default()).await.unwrap().entries;

@@ -73,6 +73,7 @@ async fn journey(folder: &Path) {
     call(core, Tool::WorkProjects(Default::default())).await.unwrap();
     assert_eq!(std::fs::read(folder.join("runs")).unwrap(), b"\n", "one run for all the requests of a call");
 
+    log_in(COLLEAGUE);
     let code = flows::begin_device(core, sign_in(core, &Caller::Host, &StartGithub::default()).unwrap()).await.unwrap();
     sandbox.browser().enter_github_code(&code.user_code, Consent::allow().account(COLLEAGUE)).await.unwrap();
     flows::poll(core, &code.flow).await.unwrap();
