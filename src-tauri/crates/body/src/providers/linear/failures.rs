@@ -3,9 +3,9 @@
 use serde_json::Value;
 use vestibule_protocol::{Code, Problem};
 
-/// Words of Linear's checks of the arguments, which come before it acts.
-const REFUSALS: &[&str] =
-    &["is required", "are required", "cannot be combined", "must be ", "only one of", "not exclusive"];
+/// Recorded words of Linear's checks of the arguments, which come before it acts. Looser words could also be those of a
+/// crash after the write.
+const REFUSALS: &[&str] = &["are required when creating", "cannot be combined with", "not exclusive child labels"];
 
 pub enum Failed {
     /// Linear certainly did not act.
@@ -75,6 +75,8 @@ mod tests {
             (json(400, "labelIds not exclusive child labels"), Code::BadRequest, true),
             (json(429, "Slow down"), Code::RateLimited, true),
             (json(502, "Upstream not found"), Code::ProviderUnavailable, false),
+            ("Error: The data argument must be a string".to_owned(), Code::ProviderUnavailable, false),
+            ("Error: A session is required".to_owned(), Code::ProviderUnavailable, false),
             ("Error: fetch failed".to_owned(), Code::ProviderUnavailable, false),
         ] {
             let failed = tool_failed(&text);

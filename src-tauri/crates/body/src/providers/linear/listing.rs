@@ -6,7 +6,7 @@ use super::{Linear, status};
 use crate::custody::Session;
 use crate::tools::paging::Page;
 use crate::tools::work::{Filter, Item, Listed};
-use futures::future::try_join_all;
+use futures::future::join_all;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use vestibule_protocol::{Code, Result, WorkStatus};
@@ -33,7 +33,12 @@ impl Linear {
             None => (0, first_strands(filter)),
         };
         let pages = strands.iter().map(|Strand(kind, cursor, _)| self.list_kind(session, filter, kind, cursor));
-        let pages = try_join_all(pages.collect::<Vec<_>>()).await?;
+        let pages = join_all(pages.collect::<Vec<_>>()).await;
+        // Of several failures, one that names a wait says most.
+        if let Some(problem) = pages.iter().filter_map(|page| page.as_ref().err()).max_by_key(|it| it.retry_after) {
+            return Err(problem.clone());
+        }
+        let pages = pages.into_iter().flatten().collect();
         let (mut page, strands) = merge(strands, pages);
         let is_cut = filter.text.is_some() && pages_read + 1 >= MAX_SEARCH_PAGES && !strands.is_empty();
         page.next = (!strands.is_empty() && !is_cut).then(|| json!([pages_read + 1, strands]).to_string());
