@@ -17,7 +17,7 @@ const OTHER_NAMES: &[(&str, &[&str])] = &[
     ("name", &["q", "query", "search"]),
     ("limit", &["maxresults", "pagesize", "perpage"]),
     ("cursor", &["pagetoken", "nextcursor"]),
-    ("body", &["text", "description", "comment", "content"]),
+    ("body", &["text", "description", "content"]),
     ("project", &["repo", "repository", "team"]),
     ("status", &["state"]),
     ("label", &["labels"]),
@@ -60,7 +60,9 @@ impl Arguments {
         let mut values = Map::new();
         for (name, value) in given {
             let plain = plain_name(&name);
-            let Some(field) = field_meant_by(&plain, fields) else {
+            // Given to another tool, a comment would take the place of the description.
+            let is_comment = (tool, plain.as_str()) == ("work_comment", "comment");
+            let Some(field) = field_meant_by(if is_comment { "body" } else { &plain }, fields) else {
                 if is_blank(&value) || ADDED_BY_CLIENTS.contains(&plain.as_str()) {
                     continue;
                 }
@@ -287,6 +289,7 @@ mod tests {
             ("mail_search", json!({"limit": 1e12}), json!({"limit": u32::MAX})),
             ("mail_read", json!({"message_id": "a", "quoted": "True"}), json!({"id": "a", "quoted": true})),
             ("work_show", json!({"id": 12, "repo": "a/b"}), json!({"id": "12", "project": "a/b"})),
+            ("work_comment", json!({"id": "a", "comment": "x"}), json!({"id": "a", "body": "x"})),
             ("work_list", json!({"status": "In Progress"}), json!({"status": "in_progress"})),
             ("work_list", json!({"state": "CLOSED", "labels": ["x"]}), json!({"status": "closed", "label": "x"})),
             ("work_update", json!({"id": "a", "status": "closed"}), json!({"id": "a", "status": "done"})),
@@ -316,6 +319,7 @@ mod tests {
             ("mail_read", json!({}), "`id` is missing"),
             ("mail_draft", json!({"body": "x", "to": [true]}), "`to` must be a list"),
             ("mail_draft", json!({"body": "x", "bcc": "a@example.org"}), "unknown field `bcc`"),
+            ("work_update", json!({"id": "a", "comment": "Fixed."}), "unknown field `comment`"),
             ("work_update", json!({"id": "a", "status": "blocked"}), "`status` must be one of: todo,"),
         ] {
             assert!(refused(tool, arguments.clone()).contains(words), "{}", refused(tool, arguments));

@@ -34,3 +34,17 @@ async fn writing_back_what_was_read_warns_of_what_the_read_dropped() {
         assert!(warned.contains("HTML comments"), "{warned}");
     }
 }
+
+#[tokio::test]
+async fn a_filler_word_or_a_first_page_in_place_of_the_description_warns() {
+    let (world, agent) = connected(&BOTH).await;
+    for tracker in BOTH {
+        let warned = severe_warnings(&world, &agent, tracker, json!({"body": "null"})).await;
+        assert!(warned.contains("whole description"), "{warned}");
+
+        tracker.edit(&world, |_, body| *body = (0..1500).map(|step| format!("Then step {step}.\n\n")).collect());
+        let first_page = pages(&agent, "work_show", json!({"id": tracker.issue})).await[0]["body"].clone();
+        let warned = severe_warnings(&world, &agent, tracker, json!({"body": first_page})).await;
+        assert!(warned.contains("part of the description"), "{warned}");
+    }
+}

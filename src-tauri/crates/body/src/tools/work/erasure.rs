@@ -2,10 +2,15 @@
 
 use super::text::{choices, markdown};
 use super::{Item, Tracker};
+use crate::tools::RESULT_CHARS;
 use vestibule_protocol::{Warning, WorkFields};
 
 /// Below this many characters, a much shorter description is plain to see in the approval.
 const LONG_DESCRIPTION: usize = 200;
+/// Losing this many characters is worth a warning, however many stay.
+const MANY_CHARS: usize = 1000;
+/// What models write for a field that they mean to leave alone.
+const FILLERS: [&str; 5] = ["", "null", "none", "undefined", "unchanged"];
 
 pub fn warnings(tracker: &dyn Tracker, item: &Item, after: &WorkFields) -> Vec<Warning> {
     let mut erased = after.body.as_ref().map(|body| of_description(item, body)).unwrap_or_default();
@@ -28,11 +33,16 @@ fn of_description(item: &Item, new: &str) -> Vec<String> {
     if old.is_empty() || old.replace("\r\n", "\n") == new.trim() && !item.has_embeds {
         return Vec::new();
     }
-    if length(new) == 0 {
+    if FILLERS.contains(&new.trim().to_lowercase().as_str()) {
         return vec!["the whole description".to_owned()];
     }
+    let loses_most = length(old) > LONG_DESCRIPTION && length(new) < length(old) / 2;
+    // An agent that read only the first page writes that back.
+    let last_line = old.lines().next_back().unwrap_or_default().trim();
+    let loses_end = length(old) > RESULT_CHARS / 2 && !new.contains(last_line);
     let losses = [
-        (length(old) > LONG_DESCRIPTION && length(new) < length(old) / 2, "most of the description"),
+        (loses_most, "most of the description"),
+        (!loses_most && (loses_end || length(new) + MANY_CHARS < length(old)), "part of the description"),
         (
             markdown(old).hidden_dropped,
             "the description's HTML comments or invisible characters, which the agent never saw",
