@@ -114,7 +114,7 @@ fn part(fields: &Fields, body: &[u8], default_type: &str, depth: usize, notes: &
     part.size = bytes.len() as u64;
     if is_message(&part.media_type) {
         part.children = enclosed(&bytes, depth, notes);
-    } else if is_text(&part.media_type) && (!part.is_attachment || depth == 0) {
+    } else if is_text(&part.media_type) && (!part.is_attachment || depth == 0 || part.media_type == "text/calendar") {
         part.text = Some(charsets::decode(parameter("charset").unwrap_or_default(), &bytes));
         for name in ["format", "delsp"] {
             part.media_type.extend(parameter(name).map(|value| format!("; {name}={value}")));

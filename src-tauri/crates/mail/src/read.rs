@@ -103,16 +103,19 @@ impl Reader {
                 "related" => best(&part.children, depth).map(|_| root_of_related(&part.children, depth)),
                 _ => None,
             };
-            let texts_before = self.texts.len();
+            let (texts_before, had_hidden) = (self.texts.len(), std::mem::take(&mut self.notes.hidden_dropped));
             for (index, child) in part.children.iter().enumerate() {
                 self.visit(child, shown && only.is_none_or(|only| only == index), depth + 1);
             }
-            if subtype == "alternative" && shown && self.texts.len() == texts_before {
+            // Where the HTML hides all its text, the plain part would give that text after all.
+            let hides_text = self.notes.hidden_dropped;
+            self.notes.hidden_dropped |= had_hidden;
+            if subtype == "alternative" && shown && self.texts.len() == texts_before && !hides_text {
                 self.show_plain_instead(&part.children, only);
             }
         } else if is_message(&essence) {
             self.enclosed(part, shown, depth);
-        } else if essence == "text/calendar" && !part.is_attachment {
+        } else if essence == "text/calendar" && (!part.is_attachment || part.text.is_some()) {
             self.calendar(part);
         } else {
             // A text with a file name is an attachment, unless the message has nothing else to show.

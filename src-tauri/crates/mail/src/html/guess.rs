@@ -12,9 +12,12 @@ pub fn text_or_html(source: &str) -> Visible {
     let closed: HashSet<_> = source.split("</").skip(1).map(|rest| tag_name(rest).to_ascii_lowercase()).collect();
     let mut pieces = source.split('<');
     let mut html = format!("<div style=\"white-space:pre-line\">{}", pieces.next().unwrap_or_default());
-    let mut has_markup = false;
+    let (mut has_markup, mut closers_left) =
+        (false, source.split_once('<').map_or(0, |(_, rest)| rest.matches('>').count()));
     for piece in pieces {
-        let is_markup = begins_with_markup(piece, &closed);
+        // What is never closed is no tag, and a parser would drop all the text after it.
+        let is_markup = closers_left > 0 && begins_with_markup(piece, &closed);
+        closers_left -= piece.matches('>').count();
         has_markup |= is_markup;
         html += if is_markup { "<" } else { "&lt;" };
         html += piece;
@@ -31,7 +34,7 @@ fn begins_with_markup(piece: &str, closed: &HashSet<String>) -> bool {
     let name = tag_name(tag).to_ascii_lowercase();
     let inside = tag[name.len()..].split('>').next().unwrap_or_default().to_ascii_lowercase();
     let ends_after_name = inside.is_empty() || inside.starts_with(|c: char| c.is_whitespace() || c == '/');
-    // A tag that could hide text counts as markup even when it is never closed.
+    // A tag that could hide text counts as markup even without its end tag.
     let has_attribute = inside.split_whitespace().any(|word| word == "hidden")
         || inside.split('=').skip(1).any(|value| value.trim_start().starts_with(['"', '\'']))
         || ["style=", "src=", "href=", "color="].iter().any(|attribute| inside.contains(attribute));
@@ -48,5 +51,7 @@ fn tag_name(tag: &str) -> &str {
 }
 
 fn has_entity(source: &str) -> bool {
-    ["&amp;", "&lt;", "&gt;", "&quot;", "&nbsp;", "&#39;"].iter().any(|entity| source.contains(entity))
+    let is_name =
+        |name: &str| (2..=8).contains(&name.len()) && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '#');
+    source.split('&').skip(1).any(|rest| rest.split_once(';').is_some_and(|(name, _)| is_name(name)))
 }

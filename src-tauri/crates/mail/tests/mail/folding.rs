@@ -66,7 +66,7 @@ fn forwards_and_quotations_are_not_history() {
 
 #[test]
 fn a_forward_is_kept_whatever_a_gateway_put_before_its_subject() {
-    let text = format!("See below.\n\n{OUTLOOK}");
+    let text = format!("Please look.\n\n{OUTLOOK}");
     for subject in ["EXT: FW: Leak", "[External] Fwd: Leak", "*** SPAM *** WG: Leak", "External Email: [list] FW: Leak"]
     {
         assert_eq!(folded(subject, &text), None, "{subject}");

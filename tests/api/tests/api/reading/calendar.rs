@@ -152,6 +152,9 @@ async fn a_wrong_range_is_answered_with_the_way_to_correct_it() {
 async fn a_description_is_html_only_if_it_has_html_in_it() {
     let pairs = [
         ("Room: <TBD>, cost<budget", "Room: <TBD>, cost<budget"),
+        ("cost<budget so no hidden fees", "cost<budget so no hidden fees"),
+        ("If a<b see https://example.org/?src=cal", "If a<b see https://example.org/?src=cal"),
+        ("Caf&eacute; at Sam&#8217;s", "Café at Sam’s"),
         ("Ask <design@example.org> if a < b & c > d", "Ask <design@example.org> if a < b & c > d"),
         ("Line one\nLine two: <https://example.org/a>", "Line one\nLine two: <https://example.org/a>"),
         ("Bring <b>proofs</b> &amp; pens<br>Room 2", "Bring proofs & pens\nRoom 2"),

@@ -31,11 +31,29 @@ async fn a_message_is_never_an_unexplained_blank() {
 }
 
 #[tokio::test]
+async fn a_plain_part_that_nobody_sees_is_left_out_or_marked() {
+    let reader = Reader::start().await;
+    let beside = |html| alternatives(&[("text/plain", "Unseen."), ("text/html", html)]);
+    let hidden = reader.read_raw(beside("<p style=\"display:none\">Unseen.</p>")).await;
+    assert!(hidden["text"] == "" && hidden["problems"][0].is_string(), "{hidden:#}");
+
+    reader.read_raw(beside("<img src=\"https://example.org/offer.png\">")).await;
+    let found = reader.agent.call("mail_search", json!({})).await.unwrap();
+    let row = found["messages"].as_array().unwrap().iter().find(|row| row["snippet"] == "Unseen.").unwrap();
+    assert!(text(&row["problems"][0]).contains("people may not see"), "{row:#}");
+}
+
+#[tokio::test]
 async fn an_invitation_gives_its_title_time_and_place() {
     let reader = Reader::start().await;
     let calendar = ("text/calendar; method=REQUEST", INVITATION);
     let beside = alternatives(&[("text/plain", "Please come."), ("text/html", "<p>Please come.</p>"), calendar]);
-    for (raw, opening) in [(raw_mail(calendar.0, calendar.1), "Invitation"), (beside, "Please come.")] {
+    let attached = ("text/calendar\r\nContent-Disposition: attachment", INVITATION);
+    for (raw, opening) in [
+        (raw_mail(calendar.0, calendar.1), "Invitation"),
+        (beside, "Please come."),
+        (alternatives(&[("text/plain", "Please come."), attached]), "Please come."),
+    ] {
         let message = reader.read_raw(raw).await;
         for words in [opening, "Cover review", "2027-03-08 09:30 (Europe/Berlin)", "Room 2, upstairs"] {
             assert!(text(&message["text"]).contains(words), "{words} is missing from {message:#}");

@@ -157,9 +157,9 @@ fn is_report(part: &gmail::Part) -> bool {
 /// Gmail keeps a large body apart, as it does attachments. Those stay unread.
 fn find_text_kept_apart<'a>(part: &'a gmail::Part, found: &mut Vec<(&'a str, &'a gmail::Part)>) {
     let is_text = part.mime_type.to_ascii_lowercase().starts_with("text/") || is_report(part);
-    // Gmail gives an invitation a file name of its own.
+    // Mail programs show an invitation even when it is marked as an attachment.
     let is_invitation = part.mime_type.eq_ignore_ascii_case("text/calendar");
-    let is_body = is_text && (part.filename.is_empty() || is_invitation) && !is_attachment(part);
+    let is_body = is_invitation || (is_text && part.filename.is_empty() && !is_attachment(part));
     if let (true, Some(id)) = (is_body, &part.body.attachment_id) {
         found.push((id, part));
     }

@@ -77,7 +77,7 @@ fn row(session: &Session, message: &Loaded, problems: &[String], names: &[Label]
     let mut value = shown::heading(&session.account, message, PEOPLE_CHARS);
     value["labels"] = paging::within(message.labels.iter().map(|id| name(id).into()), 400).into();
     value["snippet"] = heading.snippet.text.as_str().into();
-    value["problems"] = Some(problems).filter(|_| heading.snippet.text.is_empty()).into();
+    value["problems"] = Some(problems).filter(|problems| !problems.is_empty()).into();
     value["hidden_text_dropped"] =
         (heading.snippet.hidden_dropped || heading.headers.hidden_dropped).then_some(true).into();
     if heading.headers.cc.is_empty() {
