@@ -154,6 +154,7 @@ async fn the_sources_labels_decide_who_gets_the_reply_and_what_the_owner_is_told
         (own("Note to self").labels(["SENT", "INBOX"]), OWNER, None),
         (own("Forged").to(EDITOR).labels(["SENT", "INBOX"]), EDITOR, Some("may not have written it")),
         (proofs().to(DESIGN).labels(["SENT", "INBOX"]), EDITOR, None),
+        (proofs().to(CASEY).labels(["SENT"]), CASEY, Some("may not have written it")),
         (proofs().labels(["SPAM"]), EDITOR, Some("in Spam")),
     ] {
         let (approval, stored) = confirmed(&world, &agent, reply(&deliver(&world, mail))).await;

@@ -76,16 +76,21 @@ fn is_owners(senders: &Senders, message: &Loaded, headers: &Headers) -> bool {
 fn warnings(senders: &Senders, message: &Loaded, headers: &Headers, follows_up: bool, to: &[Mailbox]) -> Vec<Warning> {
     let (recipients, authors) = (shorten(&list_mailboxes(to), 200), shorten(&list_mailboxes(&headers.from), 200));
     let is_diverted = !follows_up && !to.iter().all(|it| headers.from.iter().any(|author| author.is(&it.address)));
-    let is_doubtful = follows_up && message.has("INBOX") && !to.iter().all(|recipient| senders.is_own(recipient));
+    let is_to_others = follows_up && !to.iter().all(|recipient| senders.is_own(recipient));
+    let is_from_other = !headers.from.iter().all(|author| senders.is_own(author));
+    let is_doubtful = is_to_others && (message.has("INBOX") || is_from_other);
+    let passes_over_reply_to = follows_up && !headers.reply_to.iter().all(|address| senders.is_own(address));
     let diverted = format!(
         "The message's Reply-To differs from its sender: this goes to {recipients}, and the message is from {authors}."
     );
     let doubtful = format!(
-        "The message is in both Sent and Inbox, so you may not have written it. This goes to its recipients: {recipients}."
+        "The message is in Sent but {}, so you may not have written it. This goes to its recipients: {recipients}.",
+        if is_from_other { "from another address" } else { "also in Inbox" }
     );
     let all = [
         (is_diverted, true, diverted),
         (is_doubtful, true, doubtful),
+        (passes_over_reply_to, false, "This follows up on your own message, so its Reply-To is not used.".to_owned()),
         (message.has("SPAM"), true, "The message is in Spam. A reply tells its sender that you read it.".to_owned()),
         (message.has("TRASH"), false, "The message is in the trash.".to_owned()),
     ];
