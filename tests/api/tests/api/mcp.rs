@@ -200,6 +200,9 @@ async fn every_request_gets_an_answer_however_it_is_broken() {
         (call(&deep), "`to`"),
         (call("[1]"), "expected a map"),
         (r#""method":"tools/call","params":7"#.to_owned(), "error"),
+        (r#""method":"tools/list","#.to_owned(), "error"),
+        (r#""method":"tools/call","params":{"name":"accounts""#.to_owned(), "error"),
+        (call(r#"{"body":"a"b"}"#), "error"),
         (r#""method":"no/such\udc00""#.to_owned(), "error"),
     ]) {
         server.0.type_line(format!(r#"{{"jsonrpc":"2.0","id":{id},{rest}}}"#)).await;

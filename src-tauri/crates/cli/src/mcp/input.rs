@@ -111,9 +111,10 @@ struct Outline {
 impl Outline {
     fn as_unreadable_request(&self) -> Option<Value> {
         let outline = String::from_utf8_lossy(&self.bytes);
-        let request: Unparsed = serde_json::from_str(&outline).ok()?;
-        let id = request.get("id").filter(|_| request.contains_key("method"))?;
-        Some(json!({"jsonrpc": "2.0", "id": value(id)?, "method": UNREADABLE_METHOD}))
+        // The outline need not be valid JSON either, so only the value after the id's name is parsed.
+        let after_name = outline.split("\"id\"").skip(1).find_map(|rest| rest.trim_start().strip_prefix(':'))?;
+        let id = serde_json::Deserializer::from_str(after_name).into_iter::<Value>().next()?.ok()?;
+        outline.contains("\"method\"").then(|| json!({"jsonrpc": "2.0", "id": id, "method": UNREADABLE_METHOD}))
     }
 
     fn extend(&mut self, piece: &[u8]) {
