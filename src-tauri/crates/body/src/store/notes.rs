@@ -27,9 +27,12 @@ impl Note {
 }
 
 impl Store {
+    /// A damaged note reads as a missing one.
     pub fn note(&self, note: Note) -> Result<Option<i64>> {
         let select = "SELECT value FROM notes WHERE name = ?1";
-        self.with(|database| Ok(database.query_row(select, [note.name()], |row| row.get(0)).optional()?))
+        self.with(|database| {
+            Ok(database.query_row(select, [note.name()], |row| Ok(row.get(0).ok())).optional()?.flatten())
+        })
     }
 
     pub fn set_note(&self, note: Note, value: i64) -> Result<()> {

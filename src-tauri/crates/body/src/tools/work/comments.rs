@@ -17,17 +17,25 @@ const MAX_KEPT_BYTES: usize = 16 * 1024 * 1024;
 const MAX_STRETCH_BYTES: usize = MAX_KEPT_BYTES / 2;
 
 /// Consecutive comments of an issue, oldest first.
+#[derive(Default)]
 pub struct Stretch {
     pub comments: Vec<Comment>,
     /// The id of the comment after these.
     pub next: Option<String>,
-    /// Of the whole issue.
-    pub count: usize,
+    /// Of the whole issue. `None` if they were not read.
+    pub count: Option<usize>,
     pub unreadable: usize,
-    /// The issue has more comments than are read.
-    pub is_cut: bool,
+    /// Why these are not all of the issue's.
+    pub incomplete: Option<&'static str>,
     begins_at_first: bool,
     bytes: usize,
+}
+
+impl Stretch {
+    pub fn too_slow() -> Self {
+        let why = "The provider was too slow to give the comments. Try again later, or open the link.";
+        Self { incomplete: Some(why), ..Self::default() }
+    }
 }
 
 /// Oldest first.
@@ -99,6 +107,7 @@ pub async fn fetch(desk: &Desk<'_>, item: &Item, from: Option<&str>) -> Result<A
     let end = comments.iter().take_while(fits).count().max(1);
     let next = comments.get(end).map(|comment| comment.id.clone());
     comments.truncate(end);
-    let (unreadable, is_cut) = (page.unreadable, page.next.is_some());
-    Ok(Arc::new(Stretch { comments, next, count, unreadable, is_cut, begins_at_first: first == 0, bytes }))
+    let incomplete = page.next.map(|_| "The issue has more comments than Vestibule reads. Open its link.");
+    let (count, unreadable) = (Some(count), page.unreadable);
+    Ok(Arc::new(Stretch { comments, next, count, unreadable, incomplete, begins_at_first: first == 0, bytes }))
 }

@@ -9,6 +9,7 @@ use crate::tools::paging::{left_out, piece, size_of};
 use crate::tools::{Context, RESULT_CHARS};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use std::sync::Arc;
 use vestibule_protocol::tools::WorkShow;
 use vestibule_protocol::{Code, Result};
 
@@ -31,7 +32,11 @@ pub async fn work_show(context: &Context<'_>, request: &WorkShow) -> Result<Valu
     let from = place.as_ref().and_then(|place| place.comment.as_deref());
     let stretch = match place.as_ref().and_then(|_| recent.find(&desk, &item, from)) {
         Some(stretch) => stretch,
-        None => comments::fetch(&desk, &item, from).await?,
+        None => match comments::fetch(&desk, &item, from).await {
+            // The issue itself was read in time, and is worth having without its comments.
+            Err(_) if place.is_none() && desk.session.errand.is_late() => Arc::new(Stretch::too_slow()),
+            fetched => fetched?,
+        },
     };
 
     let mut result = shown(&desk, &item)?;
@@ -41,9 +46,8 @@ pub async fn work_show(context: &Context<'_>, request: &WorkShow) -> Result<Valu
     result["comment_count"] = stretch.count.into();
     result["left_out"] = (stretch.unreadable > 0).then(|| left_out(stretch.unreadable)).into();
     let next = fill(&mut result, &item.body, &stretch, place.unwrap_or_default())?;
-    result["incomplete"] =
-        stretch.is_cut.then_some("The issue has more comments than Vestibule reads. Open its link.").into();
-    if next.is_some() {
+    result["incomplete"] = stretch.incomplete.into();
+    if next.is_some() && stretch.count.is_some() {
         recent.keep(&desk, &item, stretch);
     }
     result["more"] = next.is_some().into();
