@@ -1,29 +1,11 @@
 //! Connected accounts, as the owner sees them.
 
-use crate::{Code, Entered, Grant, HeldSignIn, Operation, Problem, Result, StartGoogle, Timestamp, names};
+use crate::{Entered, Grant, Operation, Problem, Provider, Timestamp, names};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
 /// Real client files are under 2 KB.
 pub const MAX_CLIENT_FILE_BYTES: usize = 64 * 1024;
-
-names! {
-    Provider {
-        Google = "google",
-        Github = "github",
-        Linear = "linear",
-    }
-}
-
-impl Provider {
-    pub const fn title(self) -> &'static str {
-        match self {
-            Self::Google => "Google",
-            Self::Github => "GitHub",
-            Self::Linear => "Linear",
-        }
-    }
-}
 
 names! {
     AccountStatus {
@@ -43,7 +25,8 @@ names! {
     SignInMethod {
         Oauth = "oauth",
         ApiKey = "api_key",
-        GhLogin = "gh_login",
+        /// Another program keeps the sign-in, and is asked for its token each time.
+        BorrowedLogin = "gh_login",
     }
 }
 
@@ -86,7 +69,17 @@ pub struct Accounts {
     pub gh_offered: bool,
     /// Where Linear must redirect, if the owner's settings fix that.
     pub linear_redirect_uri: Option<String>,
+    /// The owner has set a Linear app of their own.
+    #[serde(default)]
+    pub has_linear_app: bool,
     pub body: BodyInfo,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HeldSignIn {
+    pub flow: String,
+    pub provider: Provider,
+    pub account: String,
 }
 
 impl Accounts {
@@ -100,32 +93,29 @@ impl Accounts {
             format!("Writes of this account that are not settled: {count}. A running one ends first. Vestibule can then no longer find out whether an unknown one was made.")
         })
     }
-
-    /// The client that a sign-in will use: the one named, the one that issued the account's grant, or the only one.
-    pub fn google_client_for(&self, start: &StartGoogle) -> Result<&GoogleClient> {
-        let reconnecting = self
-            .accounts
-            .iter()
-            .filter(|row| row.provider == Provider::Google)
-            .find(|row| start.account.as_deref().is_some_and(|name| row.is_named(name)));
-        let wanted = start.client.as_ref().or(reconnecting.and_then(|row| row.client.as_ref()));
-        let fitting: Vec<_> =
-            self.google_clients.iter().filter(|client| wanted.is_none_or(|id| client.id == *id)).collect();
-        match fitting[..] {
-            [client] => Ok(client),
-            [] if wanted.is_some() => Err(Code::NotFound.saying("No Google client has that id. Import its file first.")),
-            [] => Err(Code::Unconfigured.saying(
-                "No Google client is imported yet. Drop its JSON file on the window, or run `vestibule accounts import FILE`.",
-            )),
-            _ => {
-                let ids: Vec<_> = fitting.iter().map(|client| client.id.as_str()).collect();
-                Err(Code::ClientAmbiguous.saying(format!("{} They are: {}.", Code::ClientAmbiguous.advice(), ids.join(", "))))
-            }
-        }
-    }
 }
 
 impl Account {
+    /// The row of a provider that has no account.
+    pub fn placeholder(provider: Provider, status: AccountStatus) -> Self {
+        Self {
+            provider,
+            status,
+            id: None,
+            account: None,
+            scopes: Vec::new(),
+            capabilities: BTreeSet::new(),
+            since: None,
+            method: None,
+            client: None,
+            ends: None,
+            problem: None,
+            options: AccountOptions::default(),
+            ask_agents: false,
+            unsettled: 0,
+        }
+    }
+
     pub fn is_named(&self, name: &str) -> bool {
         [&self.id, &self.account].into_iter().flatten().any(|own| own.eq_ignore_ascii_case(name))
     }
@@ -223,19 +213,4 @@ pub struct SetAccountOptions {
 pub struct ShareAccount {
     pub account: String,
     pub agents: Vec<String>,
-}
-
-/// What disconnecting does beyond this body, to be said before it is done.
-pub const fn disconnect_warning(provider: Provider) -> &'static str {
-    match provider {
-        Provider::Google => {
-            "Google signs this account out on every machine that uses the same Cloud project. \
-             Vestibule then erases the account's requests and activity. Saved drafts stay in Gmail."
-        }
-        Provider::Github => {
-            "If Vestibule holds the app's secret, GitHub signs this account out on every machine that uses the app. \
-             Vestibule then erases the account's requests and activity."
-        }
-        Provider::Linear => "Vestibule ends its access, then erases the workspace's requests and activity.",
-    }
 }

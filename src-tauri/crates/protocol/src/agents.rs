@@ -1,36 +1,8 @@
 //! Agents, devices, and what each may use.
 
-use crate::{Provider, Timestamp, names};
+use crate::{Grant, Timestamp};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-
-names! {
-    Grant {
-        MailRead = "mail-read",
-        MailDraft = "mail-draft",
-        CalendarRead = "calendar-read",
-        DriveRead = "drive-read",
-        WorkRead = "work-read",
-        WorkWrite = "work-write",
-    }
-}
-
-impl Grant {
-    pub const fn title(self) -> &'static str {
-        match self {
-            Self::MailRead => "Read mail",
-            Self::MailDraft => "Ask to save drafts",
-            Self::CalendarRead => "Read calendar events",
-            Self::DriveRead => "Find Drive files",
-            Self::WorkRead => "Read issues",
-            Self::WorkWrite => "Ask to write issues",
-        }
-    }
-
-    pub const fn applies_to(self, provider: Provider) -> bool {
-        matches!(self, Self::WorkRead | Self::WorkWrite) != matches!(provider, Provider::Google)
-    }
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -48,6 +20,21 @@ impl Allowance {
         self.grants.is_subset(&wider.grants)
             && self.accounts.is_subset(&wider.accounts)
             && (wider.projects.is_empty() || (!self.projects.is_empty() && self.projects.is_subset(&wider.projects)))
+    }
+}
+
+/// An [`Allowance`] whose accounts are keys, so that it never reaches an account connected later under the same name.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Allowed {
+    pub grants: BTreeSet<Grant>,
+    pub accounts: BTreeSet<String>,
+    /// Empty means every project.
+    pub projects: BTreeSet<String>,
+}
+
+impl Allowed {
+    pub fn has_project(&self, project: &str) -> bool {
+        self.projects.is_empty() || self.projects.iter().any(|own| own.eq_ignore_ascii_case(project))
     }
 }
 

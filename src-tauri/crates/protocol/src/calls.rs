@@ -66,6 +66,9 @@ calls! {
     POST "/v1/accounts/github/start" StartGithub -> DeviceCode;
     POST "/v1/accounts/github/poll" PollGithub -> Polled;
     POST "/v1/accounts/github/gh" UseGhLogin -> Account;
+    POST "/v1/accounts/sign-in/start" StartSignIn -> Started;
+    POST "/v1/accounts/sign-in/complete" CompleteSignIn -> Account;
+    POST "/v1/accounts/sign-in/poll" PollSignIn -> Polled;
     POST "/v1/accounts/sign-in/check" CheckSignIn -> SignInProgress;
     POST "/v1/accounts/sign-in/confirm" ConfirmSignIn -> Account;
     POST "/v1/accounts/sign-in/cancel" CancelSignIn -> Done;

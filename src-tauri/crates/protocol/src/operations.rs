@@ -1,65 +1,13 @@
 //! A requested write from its approval to its receipt.
 
-use crate::{ActivityEntry, Mailbox, Problem, Provider, Timestamp, Write, names};
+use crate::{ActivityEntry, Mailbox, Problem, Provider, Sheet, Status, Timestamp, Warning, Write};
 use serde::{Deserialize, Serialize};
-
-names! {
-    Status {
-        Pending = "pending",
-        Denied = "denied",
-        Expired = "expired",
-        Withdrawn = "withdrawn",
-        Running = "running",
-        Confirmed = "confirmed",
-        /// Written, but not as approved.
-        Differs = "differs",
-        /// Certainly not written.
-        Failed = "failed",
-        /// Perhaps written. Looked into again, never posted again.
-        Unknown = "unknown",
-        Dismissed = "dismissed",
-    }
-}
-
-impl Status {
-    /// A running write waits again if it could not be begun, for a cause that will pass or that the owner can mend.
-    pub const fn can_become(self, next: Self) -> bool {
-        use Status::*;
-        matches!(
-            (self, next),
-            (Pending, Denied | Expired | Withdrawn | Running)
-                | (Running, Confirmed | Differs | Failed | Unknown | Pending)
-                | (Unknown, Confirmed | Differs | Dismissed)
-        )
-    }
-
-    /// Whether it can still change.
-    pub const fn is_open(self) -> bool {
-        matches!(self, Self::Pending | Self::Running | Self::Unknown)
-    }
-
-    pub const fn meaning(self) -> &'static str {
-        match self {
-            Self::Pending => "Waiting for the owner's answer in Vestibule. Nothing is written yet.",
-            Self::Denied => "The owner said no. Nothing was written.",
-            Self::Expired => "No answer came within 72 hours. Nothing was written.",
-            Self::Withdrawn => "Withdrawn before it was answered. Nothing was written.",
-            Self::Running => "Approved, and being written.",
-            Self::Confirmed => "Written, and read back exactly as approved.",
-            Self::Differs => "Written, but not as approved. Open it to check.",
-            Self::Failed => "Approved, but certainly not written.",
-            Self::Unknown => {
-                "It may or may not have been written. Vestibule will not write it again; open the link to check."
-            }
-            Self::Dismissed => "The owner stopped looking into it. It may or may not have been written.",
-        }
-    }
-}
+use std::borrow::Cow;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Approval {
     pub id: String,
-    /// Covers the account, its consent and `write`. An answer must repeat it.
+    /// Covers the account, its consent, `write` and `sheet`. An answer must repeat it.
     pub digest: String,
     pub agent: String,
     pub provider: Provider,
@@ -67,6 +15,9 @@ pub struct Approval {
     pub created: Timestamp,
     pub expires: Timestamp,
     pub write: Write,
+    /// A body from before there were sheets sends none, so read it through [`Self::sheet`].
+    #[serde(default)]
+    pub sheet: Option<Sheet>,
     /// Severe ones first.
     pub warnings: Vec<Warning>,
     /// The message that a reply answers.
@@ -79,10 +30,21 @@ pub struct Approval {
     pub replaces_link: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Warning {
-    pub severe: bool,
-    pub text: String,
+impl Approval {
+    pub fn sheet(&self) -> Cow<'_, Sheet> {
+        let drawn_here = match (&self.sheet, &self.write) {
+            (Some(sheet), _) => return Cow::Borrowed(sheet),
+            (None, Write::Draft(draft)) => draft.sheet(&self.new_recipients),
+            (None, Write::Work(work)) => work.sheet(),
+            (None, Write::Other(write)) => Sheet {
+                verb: "Write".to_owned(),
+                intent: "write this".to_owned(),
+                text: Some(format!("{write:#}")),
+                ..Sheet::default()
+            },
+        };
+        Cow::Owned(Sheet { warnings: self.warnings.clone(), ..drawn_here })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

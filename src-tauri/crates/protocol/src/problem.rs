@@ -137,6 +137,19 @@ impl Problem {
         matches!(self.error, Code::QuotaSpent | Code::RateLimited | Code::ProviderUnavailable)
     }
 
+    /// Whether the same request will work once the provider's wait is over, or the owner has mended the account.
+    pub const fn can_be_outwaited_or_mended(&self) -> bool {
+        use Code::*;
+        self.retry_after.is_some()
+            || matches!(self.error, QuotaSpent | RateLimited | Reconnect | TestingExpired | GhUnavailable | SsoRequired)
+            || matches!(self.error, ClientDeleted | ClientRejected | AdminBlocked | OrganisationOnly | ApiDisabled)
+    }
+
+    /// Whether the consent has ended, so that only a new one helps.
+    pub const fn needs_reconnect(&self) -> bool {
+        matches!(self.error, Code::Reconnect | Code::TestingExpired)
+    }
+
     pub fn with_retry_after(self, seconds: u64) -> Self {
         let message = format!("{} Retry in {seconds} seconds.", self.message);
         Self { retry_after: Some(seconds), message, ..self }

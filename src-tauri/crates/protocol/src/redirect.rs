@@ -2,16 +2,8 @@
 
 use crate::{Code, Entered, Result};
 use serde::{Deserialize, Serialize};
-
-pub const LINEAR_DEEP_LINK: &str = "vestibule://oauth/linear";
-/// Where the loopback page hands on a Desktop client's redirect.
-pub const GOOGLE_DEEP_LINK: &str = "vestibule://oauth/google";
-pub const GOOGLE_IOS_BUNDLE_ID: &str = "app.vestibule.desktop";
-pub const GOOGLE_IOS_REDIRECT: &str = "app.vestibule.desktop:/oauth/google";
-/// The redirect to register for an owner's own Linear app, which needs a fixed port.
-pub const LINEAR_APP_REDIRECT: &str = "http://localhost:47821/oauth/linear";
-/// The redirect to register for a Web client used with the desktop's own body.
-pub const GOOGLE_WEB_REDIRECT: &str = "http://127.0.0.1:47820/oauth/google/callback";
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use url::{Host, Url};
 
 const MAX_ADDRESS_BYTES: usize = 8 * 1024;
 
@@ -49,6 +41,17 @@ impl Redirect {
             _ => Err(Code::BadRedirect.into()),
         }
     }
+}
+
+/// The socket that a plain-HTTP loopback address names.
+pub fn loopback_socket(address: &str) -> Option<SocketAddr> {
+    let url = Url::parse(address).ok()?;
+    let ip: IpAddr = match url.host()? {
+        Host::Domain("localhost") | Host::Ipv4(Ipv4Addr::LOCALHOST) => Ipv4Addr::LOCALHOST.into(),
+        Host::Ipv6(Ipv6Addr::LOCALHOST) => Ipv6Addr::LOCALHOST.into(),
+        _ => return None,
+    };
+    (url.scheme() == "http").then_some((ip, url.port_or_known_default()?).into())
 }
 
 /// An address without what copying adds: quotes or brackets around it, spaces, and a terminal's line breaks.

@@ -1,33 +1,35 @@
 //! Starting and finishing a sign-in.
 
-use crate::{Account, Entered, Grant, Provider, Redirect};
+use crate::{Account, Entered, Grant, HeldSignIn, Provider, Redirect};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
 /// How long a sign-in by redirect stays open.
 pub const FLOW_SECONDS: u64 = 600;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct StartGoogle {
-    /// The jobs to ask for. A reconnect also asks for what the account had.
-    pub capabilities: BTreeSet<Grant>,
-    /// A loopback address for a Desktop client. Other clients have their own by default.
-    pub redirect_uri: Option<String>,
+/// A provider ignores the fields that it has no use for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StartSignIn {
+    pub provider: Provider,
     /// The account to reconnect. Without it, an account is added.
     pub account: Option<String>,
-    /// Needed when there are several and no account names one.
+    /// The jobs to ask for. A reconnect also asks for what the account had.
+    #[serde(default)]
+    pub capabilities: BTreeSet<Grant>,
+    /// By default the provider's usual one, or the owner's setting.
+    pub redirect_uri: Option<String>,
+    /// An imported client's id. Needed when there are several and no account names one.
     pub client: Option<String>,
-    /// Ask for `gmail.drafts.create` in place of `gmail.compose`.
+    /// Ask for the scope that can only create drafts.
+    #[serde(default)]
     pub draft_only: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct StartLinear {
-    /// By default the owner's setting, or else the deep link.
-    pub redirect_uri: Option<String>,
-    pub account: Option<String>,
+impl StartSignIn {
+    pub const fn new(provider: Provider, account: Option<String>) -> Self {
+        Self { provider, account, capabilities: BTreeSet::new(), redirect_uri: None, client: None, draft_only: false }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,33 +37,23 @@ pub struct Started {
     pub flow: String,
     /// The provider's consent page or, for a Web client, the body's own start page.
     pub authorize_url: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct CompleteGoogle(pub Redirect);
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct CompleteLinear(pub Redirect);
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct StartGithub {
-    pub account: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct DeviceCode {
-    pub flow: String,
-    pub user_code: String,
-    pub verification_uri: String,
+    /// To be entered on that page. Such a sign-in has no redirect, and ends by [`PollSignIn`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user_code: Option<String>,
     /// Seconds between polls.
-    pub interval: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interval: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct PollGithub {
+pub struct CompleteSignIn {
+    pub provider: Provider,
+    #[serde(flatten)]
+    pub redirect: Redirect,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PollSignIn {
     pub flow: String,
 }
 
@@ -84,13 +76,6 @@ pub enum SignInProgress {
     Pending,
     Held(HeldSignIn),
     Connected { account: Box<Account> },
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct HeldSignIn {
-    pub flow: String,
-    pub provider: Provider,
-    pub account: String,
 }
 
 /// The owner agrees that a held sign-in is their own account. `CancelSignIn` refuses it.

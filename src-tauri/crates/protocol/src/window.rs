@@ -1,7 +1,7 @@
 //! What the web view and the shell say to each other. The page has one Tauri command, `shell`, whose argument
 //! `command` is a [`Command`] and whose error is a [`Problem`]; it hears one Tauri event, `notice`, a [`Notice`].
 
-use crate::{Allowance, Event, Problem, Provider, Request, StartGoogle};
+use crate::{Allowance, Event, Problem, Request, StartSignIn};
 use serde::{Deserialize, Serialize};
 
 /// The id of the body inside the app.
@@ -80,27 +80,16 @@ pub enum Command {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "provider", rename_all = "snake_case")]
-pub enum SignInPlan {
-    /// `redirect_uri` is chosen for the client's kind when left out.
-    Google(StartGoogle),
-    Github {
-        account: Option<String>,
-    },
-    /// `loopback` is "try another way".
-    Linear {
-        account: Option<String>,
-        loopback: bool,
-    },
+pub struct SignInPlan {
+    /// The shell chooses `redirect_uri` when it is left out.
+    pub start: StartSignIn,
+    /// "Try another way": no deep link is used.
+    pub loopback: bool,
 }
 
-impl SignInPlan {
-    pub const fn provider(&self) -> Provider {
-        match self {
-            Self::Google(_) => Provider::Google,
-            Self::Github { .. } => Provider::Github,
-            Self::Linear { .. } => Provider::Linear,
-        }
+impl From<StartSignIn> for SignInPlan {
+    fn from(start: StartSignIn) -> Self {
+        Self { start, loopback: false }
     }
 }
 
@@ -151,7 +140,7 @@ pub struct SignInState {
     pub plan: SignInPlan,
     /// The page that was opened, to copy.
     pub url: String,
-    /// GitHub's code.
+    /// The code to enter on that page, if any.
     pub user_code: Option<String>,
     /// The account that a Web client brought, to be confirmed.
     pub held_account: Option<String>,

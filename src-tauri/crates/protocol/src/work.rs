@@ -1,6 +1,6 @@
 //! Tracker writes, in one shape for GitHub and Linear.
 
-use crate::names;
+use crate::{Sheet, SheetField, names};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -90,9 +90,44 @@ pub struct WorkTarget {
     pub link: String,
 }
 
+impl WorkWrite {
+    pub fn sheet(&self) -> Sheet {
+        let mut fields = vec![SheetField::list("Project", [(self.project.clone(), self.public.then_some("Public"))])];
+        fields.extend(self.item.iter().map(|item| SheetField {
+            link: Some(item.link.clone()),
+            ..SheetField::new("Issue", format!("{} {}", item.id, item.title))
+        }));
+        let before = self.before.rows();
+        fields.extend(self.after.rows().into_iter().map(|(label, after)| SheetField {
+            before: before.iter().find(|(field, _)| *field == label).map(|(_, value)| value.clone()),
+            ..SheetField::content(label, after)
+        }));
+        let (verb, intent) = match self.action {
+            WorkAction::Create => ("Create issue", "create an issue"),
+            WorkAction::Update => ("Update issue", "update an issue"),
+            WorkAction::Comment => ("Post comment", "post a comment"),
+        };
+        let summary = match (&self.item, self.action) {
+            (Some(item), WorkAction::Comment) => format!("Comment on {}: {}", item.id, item.title),
+            (Some(item), _) => format!("Update {}: {}", item.id, item.title),
+            (None, _) => format!("New issue in {}: {}", self.project, self.after.title.as_deref().unwrap_or("")),
+        };
+        Sheet {
+            title: summary.clone(),
+            verb: verb.to_owned(),
+            intent: intent.to_owned(),
+            summary,
+            fields,
+            text: self.after.body.clone(),
+            replaced_text: self.before.body.clone(),
+            warnings: Vec::new(),
+        }
+    }
+}
+
 impl WorkFields {
     /// The short fields that are set, as label and value.
-    pub fn rows(&self) -> Vec<(&'static str, String)> {
+    fn rows(&self) -> Vec<(&'static str, String)> {
         let status =
             |status| self.state.as_ref().map_or_else(|| format!("{status}"), |state| format!("{status} ({state})"));
         let or_none = |text: String| if text.is_empty() { "(none)".to_owned() } else { text };

@@ -131,13 +131,15 @@ impl Field for String {
 }
 
 impl Field for Option<String> {
-    fn read(field: &str, value: Value) -> Result<Self, String> {
+    fn read(_: &str, mut value: Value) -> Result<Self, String> {
+        while let Some([only]) = value.as_array_mut().map(Vec::as_mut_slice) {
+            value = only.take();
+        }
         match value {
             // An empty text stays, because `work_update` takes it as "erase".
             Value::String(text) => Ok(Some(text)),
             Value::Number(number) => Ok(Some(number.to_string())),
             _ if is_blank(&value) => Ok(None),
-            Value::Array(mut one) if one.len() == 1 => Self::read(field, one.remove(0)),
             _ => Err("must be one text".to_owned()),
         }
     }

@@ -8,17 +8,36 @@ use crate::{Code, Grant, Result, StatusFilter, WorkStatus};
 use arguments::Arguments;
 use serde::{Deserialize, Serialize};
 
+/// What a tool does. Every tool states it, and MCP's hints and the body's handling of the result follow from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// It tells how things stand in Vestibule.
+    Status,
+    /// It gives content that other people wrote.
+    Read,
+    /// It asks the owner to approve a write that adds something.
+    Add,
+    /// It asks the owner to approve a write that can erase something.
+    Overwrite,
+}
+
+impl Effect {
+    pub const fn writes(self) -> bool {
+        matches!(self, Self::Add | Self::Overwrite)
+    }
+}
+
 /// A tool as an MCP client lists it.
 #[cfg(feature = "schema")]
 pub struct Listing {
     pub name: &'static str,
     pub description: &'static str,
-    pub writes: bool,
+    pub effect: Effect,
     pub schema: schemars::Schema,
 }
 
 macro_rules! tools {
-    ($($name:literal, $grant:expr, $description:literal, $tool:ident { $($(#[$doc:meta])* $field:ident: $type:ty,)* })*) => {
+    ($($name:literal, $effect:ident, $grant:expr, $description:literal, $tool:ident { $($(#[$doc:meta])* $field:ident: $type:ty,)* })*) => {
         $(
             #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
             #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -40,8 +59,8 @@ macro_rules! tools {
                 match self { $(Self::$tool(_) => $grant,)* }
             }
 
-            pub const fn writes(&self) -> bool {
-                matches!(self.grant(), Some(Grant::MailDraft | Grant::WorkWrite))
+            pub const fn effect(&self) -> Effect {
+                match self { $(Self::$tool(_) => Effect::$effect,)* }
             }
 
             /// Reads a model's call, with an error from which it can correct itself.
@@ -60,7 +79,7 @@ macro_rules! tools {
                 vec![$(Listing {
                     name: $name,
                     description: $description,
-                    writes: Self::$tool($tool::default()).writes(),
+                    effect: Effect::$effect,
                     schema: generator.root_schema_for::<$tool>(),
                 },)*]
             }
@@ -69,11 +88,11 @@ macro_rules! tools {
 }
 
 tools! {
-    "accounts", None::<Grant>,
+    "accounts", Status, None::<Grant>,
     "List the accounts, permissions and projects that this agent may use. Other tools take `account` only when several fit.",
     Accounts {}
 
-    "mail_search", Some(Grant::MailRead),
+    "mail_search", Read, Some(Grant::MailRead),
     "Search Gmail, newest first: sender, recipients, subject, date, snippet, unread mark and labels of each message. Covers all accounts unless one is named. Spam and trash need `in:anywhere`. Cannot archive, label or delete.",
     MailSearch {
         /// Gmail syntax, e.g. `in:inbox is:unread newer_than:1d`
@@ -84,7 +103,7 @@ tools! {
         cursor: Option<String>,
     }
 
-    "mail_read", Some(Grant::MailRead),
+    "mail_read", Read, Some(Grant::MailRead),
     "Read one message as the text that a person sees. Attachments are listed but cannot be opened. A long text continues with `cursor`.",
     MailRead {
         /// From mail_search
@@ -95,7 +114,7 @@ tools! {
         cursor: Option<String>,
     }
 
-    "mail_thread", Some(Grant::MailRead),
+    "mail_thread", Read, Some(Grant::MailRead),
     "Read a conversation in order, with drafts and sent mail marked. A long one gives its newest messages; `cursor` gives earlier ones.",
     MailThread {
         /// `thread` from mail_search
@@ -108,7 +127,7 @@ tools! {
         cursor: Option<String>,
     }
 
-    "mail_draft", Some(Grant::MailDraft),
+    "mail_draft", Add, Some(Grant::MailDraft),
     "Ask the owner to approve saving a Gmail draft. Cannot send; no Bcc or attachments. Waits up to 45 s; on `pending`, use operation_status instead of asking again. For a reply give reply_to_message and omit `to` and `subject`.",
     MailDraft {
         /// `a@example.com` or `Name <a@example.com>`
@@ -125,7 +144,7 @@ tools! {
         account: Option<String>,
     }
 
-    "calendar_events", Some(Grant::CalendarRead),
+    "calendar_events", Read, Some(Grant::CalendarRead),
     "List calendar events in a range, recurring ones expanded. Covers all accounts unless one is named. Cannot create or answer events.",
     CalendarEvents {
         /// 2026-03-01, or a time; in the calendar's zone unless it has an offset. Default: today
@@ -137,7 +156,7 @@ tools! {
         cursor: Option<String>,
     }
 
-    "drive_search", Some(Grant::DriveRead),
+    "drive_search", Read, Some(Grant::DriveRead),
     "Find Drive files by name, shared drives included. Metadata only: cannot open or search contents.",
     DriveSearch {
         /// Matches the start of words. Omit for recent files
@@ -147,14 +166,14 @@ tools! {
         cursor: Option<String>,
     }
 
-    "drive_file", Some(Grant::DriveRead),
+    "drive_file", Read, Some(Grant::DriveRead),
     "Get a Drive file's metadata and link. Cannot open its contents.",
     DriveFile {
         id: String,
         account: Option<String>,
     }
 
-    "work_projects", Some(Grant::WorkRead),
+    "work_projects", Read, Some(Grant::WorkRead),
     "List GitHub repositories and Linear teams, with the exact `project` value for the other work tools, visibility and labels.",
     WorkProjects {
         /// Part of the name
@@ -164,7 +183,7 @@ tools! {
         cursor: Option<String>,
     }
 
-    "work_list", Some(Grant::WorkRead),
+    "work_list", Read, Some(Grant::WorkRead),
     "List issues, without pull requests. Without `project`: those assigned to the owner. Without `status`: open ones.",
     WorkList {
         /// github:OWNER/REPO or linear:TEAM
@@ -180,7 +199,7 @@ tools! {
         cursor: Option<String>,
     }
 
-    "work_show", Some(Grant::WorkRead),
+    "work_show", Read, Some(Grant::WorkRead),
     "Read an issue with its comments. A long one continues with `cursor`.",
     WorkShow {
         /// As work_list gives it, or its link
@@ -190,7 +209,7 @@ tools! {
         cursor: Option<String>,
     }
 
-    "work_create", Some(Grant::WorkWrite),
+    "work_create", Add, Some(Grant::WorkWrite),
     "Ask the owner to approve a new issue. Waits up to 45 s; on `pending`, use operation_status.",
     WorkCreate {
         /// From work_projects
@@ -204,7 +223,7 @@ tools! {
         account: Option<String>,
     }
 
-    "work_update", Some(Grant::WorkWrite),
+    "work_update", Overwrite, Some(Grant::WorkWrite),
     "Ask the owner to approve changing an issue. A field that is null or omitted stays; an empty one is ERASED. Cannot delete. Waits like work_create.",
     WorkUpdate {
         id: String,
@@ -220,7 +239,7 @@ tools! {
         account: Option<String>,
     }
 
-    "work_comment", Some(Grant::WorkWrite),
+    "work_comment", Add, Some(Grant::WorkWrite),
     "Ask the owner to approve a comment on an issue. Waits like work_create.",
     WorkComment {
         id: String,
@@ -230,7 +249,7 @@ tools! {
         account: Option<String>,
     }
 
-    "operation_status", None::<Grant>,
+    "operation_status", Status, None::<Grant>,
     "See how a requested write stands, waiting up to 45 s while it is pending. Only `confirmed` means done as approved. Never repeat an `unknown` one. Without `operation`: this agent's recent ones.",
     OperationStatus {
         operation: Option<String>,

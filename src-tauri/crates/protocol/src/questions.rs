@@ -1,18 +1,10 @@
-//! Who may make each request, and the words of the dialog that asks the owner about it.
+//! The words of the dialog that asks the owner about a request.
 
-use crate::{Allowance, Grant, Request, SetApps, UpdateAgent, disconnect_warning, reveal_line};
+use crate::{Allowance, Grant, Request, SetApps, UpdateAgent, reveal_line};
 use serde::{Deserialize, Serialize};
 
-/// What a request needs when the web view makes it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WindowRule {
-    Free,
-    NativeYes,
-    Never,
-}
-
 /// The text of a native dialog. Outside text in it is already made visible.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Question {
     /// The agreeing button's label.
     pub action: String,
@@ -26,62 +18,6 @@ impl Question {
 }
 
 impl Request {
-    pub fn agent_may(&self) -> bool {
-        matches!(self, Self::Tool(_))
-    }
-
-    /// No token crosses the envelope, so an API key is entered on the body's own machine.
-    pub fn device_may(&self) -> bool {
-        !matches!(self, Self::Tool(_) | Self::AddLinearKey(_))
-    }
-
-    /// An operator who could answer would answer their own questions.
-    pub fn operator_may(&self) -> bool {
-        !matches!(self, Self::Tool(_) | Self::Answer(_))
-    }
-
-    pub fn window_rule(&self) -> WindowRule {
-        use Request::*;
-        match self {
-            Decide(decide) if decide.approve => WindowRule::Never,
-            // The shell makes an agent's key itself, and only it answers dialogs.
-            Tool(_) | Answer(_) | AddAgent(_) | AddLinearKey(_) => WindowRule::Never,
-            ShareAccount(share) if share.agents.is_empty() => WindowRule::Free,
-            Disconnect(_) | Pair(_) | UpdateAgent(_) | ShareAccount(_) | UseGhLogin(_) => WindowRule::NativeYes,
-            ListAccounts(_)
-            | ImportGoogleClient(_)
-            | RemoveGoogleClient(_)
-            | StartGoogle(_)
-            | CompleteGoogle(_)
-            | StartLinear(_)
-            | CompleteLinear(_)
-            | StartGithub(_)
-            | PollGithub(_)
-            | CheckSignIn(_)
-            | ConfirmSignIn(_)
-            | CancelSignIn(_)
-            | SetAccountOptions(_)
-            | GetApps(_)
-            | SetApps(_)
-            | ListApprovals(_)
-            | Decide(_)
-            | ListOperations(_)
-            | CheckOperation(_)
-            | DismissOperation(_)
-            | ListAgents(_)
-            | RestrictAgent(_)
-            | RemoveAgent(_)
-            | ListDevices(_)
-            | RevokeDevice(_)
-            | ListActivity(_)
-            | ListSecrets(_)
-            | RunChecks(_)
-            | CheckLiveReads(_)
-            | StartLiveCheck(_)
-            | FinishLiveCheck(_) => WindowRule::Free,
-        }
-    }
-
     /// Names what this request would do.
     pub fn question(&self) -> Question {
         use Request::*;
@@ -90,15 +26,13 @@ impl Request {
             ListAccounts(_) => allow("Show the status of your accounts."),
             ImportGoogleClient(_) => ("Import", "Import a Google OAuth client.".to_owned()),
             RemoveGoogleClient(it) => ("Remove", format!("Remove the Google client {}.", shown(&it.client))),
-            StartGoogle(it) => {
-                let account = named(&it.account, "a new account");
-                ("Connect", format!("Connect Google ({account}) for: {}.", titles(&it.capabilities)))
+            StartSignIn(it) => ("Connect", connecting(it)),
+            CompleteSignIn(it) => allow(&format!("Finish a {} sign-in.", it.provider.title())),
+            PollSignIn(_) => allow("Finish a sign-in."),
+            StartGoogle(_) | StartLinear(_) | StartGithub(_) | CompleteGoogle(_) | CompleteLinear(_)
+            | PollGithub(_) => {
+                return self.aliased().as_ref().map(Self::question).unwrap_or_default();
             }
-            StartLinear(it) => ("Connect", format!("Connect Linear ({}).", named(&it.account, "a new workspace"))),
-            StartGithub(it) => ("Connect", format!("Connect GitHub ({}).", named(&it.account, "a new account"))),
-            CompleteGoogle(_) => allow("Finish a Google sign-in."),
-            CompleteLinear(_) => allow("Finish a Linear sign-in."),
-            PollGithub(_) => allow("Finish a GitHub sign-in."),
             CheckSignIn(_) => allow("Show how a sign-in stands."),
             ConfirmSignIn(it) => ("Connect", format!("Connect {} as your own account.", shown(&it.account))),
             CancelSignIn(_) => allow("Cancel a sign-in."),
@@ -117,7 +51,10 @@ impl Request {
                 };
                 (
                     action,
-                    format!("Disconnect {provider} ({account}).\n\n{unrevoked}{}", disconnect_warning(it.provider)),
+                    format!(
+                        "Disconnect {provider} ({account}).\n\n{unrevoked}{}",
+                        it.provider.facts().disconnect_warning
+                    ),
                 )
             }
             SetAccountOptions(it) => {
@@ -185,6 +122,13 @@ fn shown(text: &str) -> String {
     reveal_line(text.trim())
 }
 
+fn connecting(start: &crate::StartSignIn) -> String {
+    let facts = start.provider.facts();
+    let account = named(&start.account, &format!("a new {}", facts.account_noun));
+    let jobs = facts.chosen_scopes.map(|_| format!(" for: {}", titles(&start.capabilities)));
+    format!("Connect {} ({account}){}.", facts.title, jobs.unwrap_or_default())
+}
+
 fn named(account: &Option<String>, otherwise: &str) -> String {
     shown(account.as_deref().unwrap_or(otherwise))
 }
@@ -202,7 +146,7 @@ fn titles<'a>(grants: impl IntoIterator<Item = &'a Grant>) -> String {
 fn allowed(allowance: &Allowance, without_accounts: &str) -> String {
     let Allowance { grants, accounts, projects } = allowance;
     let mut text = format!("\n\nMay: {}\nAccounts: {}", titles(grants), listed(accounts, without_accounts));
-    if grants.contains(&Grant::WorkRead) || grants.contains(&Grant::WorkWrite) {
+    if grants.iter().any(|grant| grant.has_projects()) {
         text += &format!("\nProjects: {}", listed(projects, "all of those accounts"));
     }
     text
@@ -241,24 +185,6 @@ mod tests {
 
     fn request(call: &str, with: Value) -> Request {
         serde_json::from_value(json!({"call": call, "with": with})).unwrap()
-    }
-
-    #[test]
-    fn the_page_widens_nothing_and_approves_nothing_by_itself() {
-        let agent = json!({"name": "writer", "allowance": {}, "public_key": ""});
-        for (call, with, rule) in [
-            ("UpdateAgent", agent.clone(), WindowRule::NativeYes),
-            ("ShareAccount", json!({"account": "a", "agents": ["writer"]}), WindowRule::NativeYes),
-            ("Pair", json!({"url": "https://example.com"}), WindowRule::NativeYes),
-            ("UseGhLogin", json!({}), WindowRule::NativeYes),
-            ("Disconnect", json!({"provider": "google"}), WindowRule::NativeYes),
-            ("AddAgent", agent, WindowRule::Never),
-            ("Decide", json!({"id": "1", "approve": true}), WindowRule::Never),
-            ("Answer", json!({"id": "1", "yes": true}), WindowRule::Never),
-            ("Decide", json!({"id": "1", "approve": false}), WindowRule::Free),
-        ] {
-            assert_eq!(request(call, with).window_rule(), rule, "{call}");
-        }
     }
 
     #[test]

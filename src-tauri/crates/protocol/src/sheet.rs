@@ -1,0 +1,84 @@
+//! What the owner sees of a write. The dialog, the window and the command line draw this, and know no kind of write.
+
+use serde::{Deserialize, Serialize};
+
+/// Everything that would be written, and nothing of it cut.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sheet {
+    /// Tells it from the other requests that wait.
+    pub title: String,
+    /// The approving button's label.
+    pub verb: String,
+    /// Ends the sentence "The agent asks to".
+    pub intent: String,
+    /// One line for receipts and the activity log.
+    pub summary: String,
+    pub fields: Vec<SheetField>,
+    /// The long text that is written.
+    pub text: Option<String>,
+    /// The long text that is overwritten.
+    pub replaced_text: Option<String>,
+    /// Severe ones first. They follow how things stand, so the digest leaves them out.
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SheetField {
+    pub label: String,
+    /// Several for a list, such as one of recipients.
+    pub values: Vec<SheetValue>,
+    /// What the field holds now, if the write sets it anew.
+    pub before: Option<String>,
+    /// The provider's page of what the field names.
+    pub link: Option<String>,
+    /// It is content, and not the place where the content goes.
+    pub is_content: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SheetValue {
+    pub text: String,
+    /// A word or two that call for a second look, such as "Public".
+    pub mark: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Warning {
+    pub severe: bool,
+    pub text: String,
+}
+
+impl SheetField {
+    pub fn new(label: &str, text: impl ToString) -> Self {
+        Self::list(label, [(text.to_string(), None)])
+    }
+
+    pub fn content(label: &str, text: impl ToString) -> Self {
+        Self { is_content: true, ..Self::new(label, text) }
+    }
+
+    /// Each value has its text and its mark.
+    pub fn list(label: &str, values: impl IntoIterator<Item = (String, Option<&'static str>)>) -> Self {
+        let values = values.into_iter().map(|(text, mark)| SheetValue { text, mark: mark.map(str::to_owned) });
+        Self { label: label.to_owned(), values: values.collect(), ..Self::default() }
+    }
+
+    /// The values as one text, without their marks.
+    pub fn after(&self) -> String {
+        self.values.iter().map(|value| value.text.as_str()).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Sheet {
+    /// The fields as label and plain text.
+    pub fn rows(&self) -> Vec<(&str, String)> {
+        let text = |field: &SheetField| match (&field.before, field.after()) {
+            (Some(before), after) if *before != after => format!("{before} → {after}"),
+            (_, after) => after,
+        };
+        self.fields.iter().map(|field| (field.label.as_str(), text(field))).collect()
+    }
+}
