@@ -1,7 +1,7 @@
 //! Messages of any size over an established Noise session. Counted nonces make a replayed, dropped or
 //! reordered frame fail to decrypt, which ends the channel.
 
-use crate::wire::{FrameSink, FrameStream, MAX_FRAME_BYTES, Wire};
+use crate::wire::{Broken, FrameSink, FrameStream, MAX_FRAME_BYTES, Wire};
 use futures::{SinkExt, StreamExt};
 use serde::{Serialize, de::DeserializeOwned};
 use snow::StatelessTransportState;
@@ -13,10 +13,6 @@ const TAG_BYTES: usize = 16;
 const MORE: u8 = 0;
 const LAST: u8 = 1;
 pub(crate) const CHUNK_BYTES: usize = MAX_FRAME_BYTES - TAG_BYTES - 1;
-
-/// The one way in which a channel fails. It says no more, so that a peer learns nothing from it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Broken;
 
 impl From<snow::Error> for Broken {
     fn from(_: snow::Error) -> Self {

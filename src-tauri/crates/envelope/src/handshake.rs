@@ -1,15 +1,13 @@
 //! Noise IK for a paired key, and IKpsk2 to pair one. The version and the mode lead the first frame and are
 //! bound into the prologue.
 
-use crate::channel::{self, Broken, Receiver, Sender};
+use crate::channel::{self, Receiver, Sender};
 use crate::frames::{Hello, MAX_GREETING_BYTES, Welcome};
+use crate::{Broken, keys};
 use crate::{KeyPair, LinkId, PublicKey, SecretKey, Wire};
 use futures::{SinkExt, StreamExt};
 use snow::{Builder, HandshakeState};
-use std::time::Duration;
 
-/// From the WebSocket's opening to the first transport message.
-pub const HANDSHAKE_LIMIT: Duration = Duration::from_secs(5);
 const VERSION: u8 = 1;
 const PAIRED: u8 = 0;
 const PAIRING: u8 = 1;
@@ -18,7 +16,7 @@ const HANDSHAKE_BYTES: usize = 256;
 
 fn builder<'a>(mode: u8) -> Result<Builder<'a>, Broken> {
     let pattern = match mode {
-        PAIRED => "Noise_IK_25519_ChaChaPoly_BLAKE2s",
+        PAIRED => keys::PAIRED_PATTERN,
         PAIRING => "Noise_IKpsk2_25519_ChaChaPoly_BLAKE2s",
         _ => return Err(Broken),
     };
@@ -27,10 +25,6 @@ fn builder<'a>(mode: u8) -> Result<Builder<'a>, Broken> {
 
 fn prologue(mode: u8) -> Vec<u8> {
     [b"vestibule envelope".as_slice(), &[VERSION, mode]].concat()
-}
-
-pub(crate) fn generate_keypair() -> Result<snow::Keypair, Broken> {
-    Ok(builder(PAIRED)?.generate_keypair()?)
 }
 
 fn write(state: &mut HandshakeState, payload: &[u8]) -> Result<Vec<u8>, Broken> {

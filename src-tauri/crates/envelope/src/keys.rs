@@ -5,6 +5,9 @@ use sha2::{Digest, Sha256};
 use vestibule_protocol::{Code, Result};
 use zeroize::Zeroizing;
 
+/// The handshake of a paired key, which also fixes the kind of key.
+pub(crate) const PAIRED_PATTERN: &str = "Noise_IK_25519_ChaChaPoly_BLAKE2s";
+
 /// HMAC-SHA256.
 pub fn keyed_hash(key: &[u8], message: &[u8]) -> [u8; 32] {
     use hmac::{KeyInit, Mac};
@@ -93,7 +96,8 @@ pub struct KeyPair {
 
 impl KeyPair {
     pub fn generate() -> Result<Self> {
-        let pair = crate::handshake::generate_keypair().map_err(|_| Code::Internal)?;
+        let pattern = PAIRED_PATTERN.parse().map_err(|_| Code::Internal)?;
+        let pair = snow::Builder::new(pattern).generate_keypair().map_err(|_| Code::Internal)?;
         let private = SecretKey::from_slice(&Zeroizing::new(pair.private)).ok_or(Code::Internal)?;
         Ok(Self { private, public: PublicKey(pair.public.try_into().map_err(|_| Code::Internal)?) })
     }

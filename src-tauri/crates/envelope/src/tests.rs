@@ -52,6 +52,10 @@ fn messages() -> impl Strategy<Value = Vec<String>> {
     lengths.prop_map(|lengths| lengths.iter().enumerate().map(|(n, length)| n.to_string().repeat(*length)).collect())
 }
 
+fn is_bad_link(text: &str) -> bool {
+    PairingLink::parse(text).is_err_and(|problem| problem.error == vestibule_protocol::Code::BadLink)
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
 
@@ -80,7 +84,7 @@ proptest! {
 
     #[test]
     fn no_text_is_a_link_by_accident(text in "(vestibule-device:)?[A-Za-z0-9_-]{0,200}|\\PC*") {
-        prop_assert!(PairingLink::parse(&text).is_err());
+        prop_assert!(is_bad_link(&text));
     }
 }
 
@@ -123,25 +127,6 @@ fn a_link_survives_pasting_but_not_cutting() {
         (&read.url, read.body_key, read.psk.expose(), read.for_agent),
         (&link.url, link.body_key, link.psk.expose(), true)
     );
-    assert!((0..text.len()).all(|cut| PairingLink::parse(&text[..cut]).is_err()));
+    assert!((0..text.len()).all(|cut| is_bad_link(&text[..cut])));
     assert!(!format!("{link:?}").contains(link.psk.expose_hex().as_str()));
-}
-
-#[test]
-fn only_providers_pages_are_opened() {
-    let sandbox: Sandbox = "http://127.0.0.1:9".parse().unwrap();
-    let opened = browser_address("https://github.com/login/device?a=b#c", None, Some(&sandbox));
-    assert_eq!(opened.unwrap(), "http://127.0.0.1:9/github.com/login/device?a=b#c");
-    for address in [
-        "https://github.com.example.com/",
-        "http://github.com/",
-        "https://x@github.com/",
-        "file:///etc",
-        "https://github.com:1/",
-    ] {
-        assert!(browser_address(address, None, None).is_err(), "{address}");
-    }
-    for address in ["http://example.com:9", "https://127.0.0.1:9", "http://127.0.0.1:9/path", "http://a@127.0.0.1:9"] {
-        assert!(address.parse::<Sandbox>().is_err(), "{address}");
-    }
 }

@@ -1,10 +1,10 @@
 //! What carries frames: a WebSocket, or a channel inside the process. Everything above is the same for both.
 
-use crate::Broken;
 use axum::extract::ws;
 use bytes::Bytes;
 use futures::{Sink, SinkExt, Stream, StreamExt, channel::mpsc, future::ready};
 use std::pin::Pin;
+use std::time::Duration;
 use tokio_tungstenite::tungstenite::{Message, protocol::WebSocketConfig};
 use url::Url;
 use vestibule_protocol::{Code, Result};
@@ -12,6 +12,12 @@ use vestibule_protocol::{Code, Result};
 pub const ENVELOPE_PATH: &str = "/v1/envelope";
 /// Noise's own limit.
 pub const MAX_FRAME_BYTES: usize = 65_535;
+/// From the WebSocket's opening to the first transport message.
+pub const HANDSHAKE_LIMIT: Duration = Duration::from_secs(5);
+
+/// The one way in which a channel fails. It says no more, so that a peer learns nothing from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Broken;
 const READ_BUFFER_BYTES: usize = 16 * 1024;
 
 pub(crate) type FrameSink = Pin<Box<dyn Sink<Bytes, Error = Broken> + Send + Sync>>;
@@ -45,7 +51,7 @@ impl Wire {
             .read_buffer_size(READ_BUFFER_BYTES);
         let address = format!("{scheme}://{place}{ENVELOPE_PATH}");
         let connecting = tokio_tungstenite::connect_async_with_config(address, Some(config), true);
-        let Ok(Ok((socket, _))) = tokio::time::timeout(crate::HANDSHAKE_LIMIT * 2, connecting).await else {
+        let Ok(Ok((socket, _))) = tokio::time::timeout(HANDSHAKE_LIMIT * 2, connecting).await else {
             return Err(Code::Unreachable.into());
         };
         Ok(Self::of_socket(socket, Message::Binary, |message| match message {

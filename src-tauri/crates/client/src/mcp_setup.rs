@@ -1,8 +1,8 @@
 //! How each MCP client is told to start an agent's server.
 
-use crate::Home;
 use serde_json::json;
 use std::path::Path;
+use vestibule_home::Home;
 use vestibule_protocol::{AgentSetup, ClientSetup};
 
 /// PowerShell drops a bare `--`.

@@ -1,14 +1,12 @@
 //! A listener on this machine that catches one sign-in's redirect.
 
-use crate::page;
 use axum::http::{StatusCode, Uri};
-use std::net::{Ipv4Addr, Ipv6Addr};
+use std::net::Ipv4Addr;
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
-use url::{Host, Url};
-use vestibule_protocol::{Code, Redirect, Result};
+use vestibule_protocol::{Code, Redirect, Result, landing_page, loopback_socket};
 
 /// Holds its port from `bind` until the redirect has come, or until it is dropped.
 pub struct Catcher {
@@ -26,7 +24,7 @@ impl Catcher {
 
     /// On the port of a registered redirect. `None` if that is not a loopback address.
     pub async fn at(redirect_uri: &str) -> Result<Option<Self>> {
-        let Some(address) = Url::parse(redirect_uri).ok().as_ref().and_then(Self::socket_of) else { return Ok(None) };
+        let Some(address) = loopback_socket(redirect_uri) else { return Ok(None) };
         let in_use = |_| {
             Code::CannotListen.saying(format!("{address} is in use. Stop the program that holds it, and try again."))
         };
@@ -34,27 +32,13 @@ impl Catcher {
         Ok(Some(Self { listener, redirect_uri: redirect_uri.to_owned() }))
     }
 
-    /// The socket that a plain-HTTP loopback address names.
-    pub fn socket_of(url: &Url) -> Option<std::net::SocketAddr> {
-        let ip: std::net::IpAddr = match url.host()? {
-            Host::Domain("localhost") | Host::Ipv4(Ipv4Addr::LOCALHOST) => Ipv4Addr::LOCALHOST.into(),
-            Host::Ipv6(Ipv6Addr::LOCALHOST) => Ipv6Addr::LOCALHOST.into(),
-            _ => return None,
-        };
-        (url.scheme() == "http").then_some((ip, url.port_or_known_default()?).into())
-    }
-
     pub fn redirect_uri(&self) -> &str {
         &self.redirect_uri
     }
 
-    /// Waits for the redirect of the sign-in that `authorize_url` starts; any other request leaves it waiting.
+    /// Waits for the redirect that has this `state`; any other request leaves it waiting.
     /// With `deep_link`, the page that answers hands the redirect on to that link too.
-    pub async fn catch(self, authorize_url: &str, deep_link: Option<&'static str>) -> Result<Redirect> {
-        let state = Url::parse(authorize_url)
-            .ok()
-            .and_then(|url| url.query_pairs().find(|(name, _)| name == "state").map(|(_, state)| state.into_owned()));
-        let state = state.ok_or(Code::Internal)?;
+    pub async fn catch(self, state: String, deep_link: Option<&'static str>) -> Result<Redirect> {
         let (caught, mut catches) = mpsc::channel(1);
         let answer = move |uri: Uri| {
             let redirect = Redirect::parse(&uri.to_string()).ok();
@@ -63,14 +47,12 @@ impl Catcher {
                 Some(redirect) => {
                     let link = deep_link.map(|link| format!("{link}?{}", uri.query().unwrap_or_default()));
                     let _ = caught.try_send(redirect);
-                    page(
-                        StatusCode::OK,
-                        "Back to Vestibule",
-                        "You can close this tab. Vestibule shows the result.",
-                        link.as_deref(),
-                    )
+                    let text = "You can close this tab. Vestibule shows the result.";
+                    (StatusCode::OK, landing_page("Back to Vestibule", text, link.as_deref()))
                 }
-                None => page(StatusCode::NOT_FOUND, "Nothing was connected", Code::UnknownFlow.advice(), None),
+                None => {
+                    (StatusCode::NOT_FOUND, landing_page("Nothing was connected", Code::UnknownFlow.advice(), None))
+                }
             })
         };
         let stop = CancellationToken::new();

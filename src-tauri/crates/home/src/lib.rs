@@ -1,10 +1,10 @@
-//! The folder in which a body and its local callers find each other.
+//! The files of a home, by which a body and its local callers find each other.
 
-use crate::Identity;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use url::Url;
+use vestibule_envelope::{Identity, keyed_hash};
 use vestibule_protocol::{Code, Entered, Problem, Result, check_agent_name};
 use zeroize::Zeroizing;
 
@@ -24,10 +24,7 @@ pub const PROOF_PATH: &str = "/v1/proof";
 impl BearerFile {
     /// After a crash the file stays, and any program may have taken its port. Only the body can give this.
     pub fn proof(&self, challenge: &str) -> String {
-        hex::encode(crate::keyed_hash(
-            self.bearer.expose().as_bytes(),
-            format!("vestibule proof {challenge}").as_bytes(),
-        ))
+        hex::encode(keyed_hash(self.bearer.expose().as_bytes(), format!("vestibule proof {challenge}").as_bytes()))
     }
 }
 
@@ -38,11 +35,10 @@ pub struct EnvelopeFile {
 }
 
 impl Home {
-    /// `chosen`, or the platform's data folder.
-    pub fn locate(chosen: Option<PathBuf>) -> Result<Self> {
-        let path = chosen.or_else(|| Some(dirs::data_local_dir()?.join("vestibule")));
-        let path = path.and_then(|path| std::path::absolute(path).ok());
-        path.map(Self).ok_or_else(|| Code::BadRequest.saying("No home folder is known. Pass --home DIR."))
+    pub fn at(path: &Path) -> Result<Self> {
+        std::path::absolute(path)
+            .map(Self)
+            .map_err(|_| Code::BadRequest.saying("No home folder is known. Pass --home DIR."))
     }
 
     pub fn path(&self) -> &Path {

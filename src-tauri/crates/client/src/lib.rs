@@ -1,0 +1,15 @@
+//! What the desktop shell and the command line share: finding the home, connecting to a body, taking the owner through
+//! a sign-in, and setting up MCP clients.
+
+mod browser;
+mod connect;
+mod loopback;
+mod mcp_setup;
+mod older_bodies;
+mod sign_in;
+
+pub use browser::browser_address;
+pub use connect::{BodyConnection, connect, locate_home};
+pub use mcp_setup::agent_setup;
+pub use older_bodies::complete_sign_in;
+pub use sign_in::{SignIn, Step, Watcher};
