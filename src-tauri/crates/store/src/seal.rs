@@ -56,13 +56,16 @@ mod tests {
         let sealer = Sealer::new(&SecretKey::generate().unwrap());
         let sealed = sealer.seal("state", &"hello").unwrap();
         assert_eq!(sealer.open::<String>("state", &sealed).unwrap(), "hello");
-        assert!(sealer.open::<String>("activity", &sealed).is_err());
-        assert!(Sealer::new(&SecretKey::generate().unwrap()).open::<String>("state", &sealed).is_err());
+        assert_eq!(sealer.open::<String>("activity", &sealed), Err(Code::StoreDamaged.into()));
+        assert_eq!(
+            Sealer::new(&SecretKey::generate().unwrap()).open::<String>("state", &sealed),
+            Err(Code::StoreDamaged.into())
+        );
         for at in 0..sealed.len() {
             let mut altered = sealed.clone();
             altered[at] ^= 1;
-            assert!(sealer.open::<String>("state", &altered).is_err());
-            assert!(sealer.open::<String>("state", &sealed[..at]).is_err());
+            assert_eq!(sealer.open::<String>("state", &altered), Err(Code::StoreDamaged.into()));
+            assert_eq!(sealer.open::<String>("state", &sealed[..at]), Err(Code::StoreDamaged.into()));
         }
     }
 }

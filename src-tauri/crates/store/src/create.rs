@@ -1,60 +1,59 @@
 //! Opening a home, and making a new one. Nothing here ever replaces a store that exists.
 
-use super::device_key::{self, KeySource};
-use super::{DATABASE_FILE, Fault, LOCK_FILE, Open, STATE_LABEL, Sealer, State, Store};
-use crate::{Options, ids};
-use parking_lot::{Mutex, RwLock};
+use crate::device_key::{self, KeySource};
+use crate::{DATABASE_FILE, Fault, Fields, LOCK_FILE, Open, STATE_LABEL, Sealer, Store, notes};
+use parking_lot::Mutex;
 use rusqlite::{Connection, OpenFlags};
 use std::fs::{File, TryLockError};
 use std::path::Path;
-use std::sync::Arc;
-use vestibule_envelope::{Home, write_private};
+use vestibule_home::{Home, write_private};
 use vestibule_protocol::{Code, Problem};
+use vestibule_support::ids;
 
 const FORMAT: u32 = 1;
 
-const SCHEMA: &str = "
-    CREATE TABLE home (format INTEGER NOT NULL, keyring_entry TEXT, state BLOB NOT NULL);
-    CREATE TABLE operations (
-        id TEXT NOT NULL UNIQUE, agent TEXT, account TEXT NOT NULL,
-        open INTEGER NOT NULL, updated INTEGER NOT NULL, sealed BLOB NOT NULL);
-    CREATE INDEX operations_by_age ON operations (open, updated);
-    CREATE INDEX operations_by_agent ON operations (agent, updated);
-    CREATE TABLE activity (
-        id INTEGER PRIMARY KEY, at INTEGER NOT NULL, account TEXT, reader TEXT, mail INTEGER NOT NULL, sealed BLOB NOT NULL);
-    CREATE INDEX activity_by_reader ON activity (reader, at) WHERE reader IS NOT NULL;
-";
+const HOME_TABLE: &str =
+    "CREATE TABLE IF NOT EXISTS home (format INTEGER NOT NULL, keyring_entry TEXT, state BLOB NOT NULL);";
 
-/// Made at the first opening that lacks them. A release that does not know them leaves them alone.
-const ADDED_TABLES: &str = "
-    CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
-    CREATE TABLE IF NOT EXISTS fingerprints (
-        write BLOB NOT NULL, operation BLOB NOT NULL, at INTEGER NOT NULL, certain INTEGER NOT NULL,
-        PRIMARY KEY (write, operation)) WITHOUT ROWID;
-";
+/// What the layers above keep in a store.
+pub struct Layout<'a> {
+    /// Statements that make the tables which do not exist. They run at each opening, so a table can be added without a
+    /// new format, and a release that does not know it leaves it alone.
+    pub tables: &'a [&'a str],
+    /// Fills in the state of a new home.
+    pub begin: &'a dyn Fn(&mut Fields) -> Result<(), Problem>,
+    /// Can refuse a home by its state, before anything in it is changed.
+    pub check: &'a dyn Fn(&Fields) -> Result<(), Problem>,
+}
 
-pub(super) fn open(options: &Options) -> Result<Store, Fault> {
-    options.home.create()?;
-    let lock = lock(&options.home.path().join(LOCK_FILE))?;
-    let path = options.home.path().join(DATABASE_FILE);
+impl Layout<'_> {
+    fn all_tables(&self) -> String {
+        [&[HOME_TABLE], self.tables, &[notes::TABLE]].concat().concat()
+    }
+}
+
+pub(crate) fn open(home: &Home, key_file: Option<&Path>, layout: &Layout) -> Result<Store, Fault> {
+    home.create()?;
+    let lock = lock(&home.path().join(LOCK_FILE))?;
+    let path = home.path().join(DATABASE_FILE);
     if !path.try_exists().map_err(storage_failed)? {
-        create(options, &path)?;
+        create(key_file, layout, &path)?;
     }
 
     let database = open_database(&path)?;
     let (entry, sealed): (Option<String>, Vec<u8>) =
         database.query_row("SELECT keyring_entry, state FROM home", [], |row| Ok((row.get(0)?, row.get(1)?)))?;
-    let key_source = KeySource::of_home(options, entry)?;
+    let key_source = KeySource::of_home(home, key_file, entry)?;
     let sealer = Sealer::new(&device_key::load(&key_source)?);
-    let state: State = sealer.open(STATE_LABEL, &sealed)?;
-    state.check_fits(options)?;
+    let state: Fields = sealer.open(STATE_LABEL, &sealed)?;
+    (layout.check)(&state)?;
 
     database.query_row("PRAGMA journal_mode = WAL", [], |_| Ok(()))?;
     database.query_row("PRAGMA secure_delete = ON", [], |_| Ok(()))?;
     database.execute_batch("PRAGMA synchronous = NORMAL")?;
-    database.execute_batch(ADDED_TABLES)?;
+    database.execute_batch(&layout.all_tables())?;
     let open = Mutex::new(Some(Open { database, lock }));
-    Ok(Store { open, state: RwLock::new(Arc::new(state)), is_held: false.into(), sealer, key_source })
+    Ok(Store { open, state: Mutex::new(state), sealer, key_source })
 }
 
 fn open_database(path: &Path) -> Result<Connection, Fault> {
@@ -77,24 +76,26 @@ pub fn keyring_entry(home: &Home) -> Result<Option<String>, Problem> {
 }
 
 /// Built under another name and then moved, so that a crash leaves no half-made store.
-fn create(options: &Options, path: &Path) -> Result<(), Fault> {
+fn create(key_file: Option<&Path>, layout: &Layout, path: &Path) -> Result<(), Fault> {
     if path.with_extension("sqlite-wal").exists() {
         return Err(Problem::from(Code::StoreDamaged).into());
     }
-    let (key_source, entry) = match &options.key_file {
-        Some(file) => (KeySource::File(file.clone()), None),
+    let (key_source, entry) = match key_file {
+        Some(file) => (KeySource::File(file.to_owned()), None),
         None => {
             let entry = format!("device-key-{}", ids::short()?);
             (KeySource::Keyring(entry.clone()), Some(entry))
         }
     };
     let sealer = Sealer::new(&device_key::create(&key_source)?);
-    let state = sealer.seal(STATE_LABEL, &State::new(options)?)?;
+    let mut state = Fields::default();
+    (layout.begin)(&mut state)?;
+    let state = sealer.seal(STATE_LABEL, &state)?;
 
     let draft = path.with_extension("new");
     write_private(&draft, &[])?;
     let database = Connection::open(&draft)?;
-    database.execute_batch(&format!("BEGIN; {SCHEMA} {ADDED_TABLES}"))?;
+    database.execute_batch(&format!("BEGIN; {}", layout.all_tables()))?;
     database.execute("INSERT INTO home VALUES (?1, ?2, ?3)", (FORMAT, entry, state))?;
     database.execute_batch("COMMIT")?;
     drop(database);

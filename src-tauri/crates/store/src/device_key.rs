@@ -1,9 +1,9 @@
 //! The key that seals a home: in the OS keyring, or in a file if the owner chose that.
 
-use crate::Options;
 use keyring::Entry;
 use std::path::{Path, PathBuf};
-use vestibule_envelope::{Home, SecretKey, write_private};
+use vestibule_envelope::SecretKey;
+use vestibule_home::{Home, write_private};
 use vestibule_protocol::{Code, Result};
 use zeroize::Zeroizing;
 
@@ -20,13 +20,13 @@ pub fn default_key_file(home: &Home) -> PathBuf {
 }
 
 impl KeySource {
-    pub(super) fn of_home(options: &Options, keyring_entry: Option<String>) -> Result<Self> {
-        match (keyring_entry, &options.key_file) {
+    pub(super) fn of_home(home: &Home, key_file: Option<&Path>, keyring_entry: Option<String>) -> Result<Self> {
+        match (keyring_entry, key_file) {
             (Some(entry), None) => Ok(Self::Keyring(entry)),
             (Some(_), Some(_)) => {
                 Err(Code::KeyMissing.saying("This home's key is in the keyring. Start without --key-file."))
             }
-            (None, file) => Ok(Self::File(file.clone().unwrap_or_else(|| default_key_file(&options.home)))),
+            (None, file) => Ok(Self::File(file.map_or_else(|| default_key_file(home), Path::to_owned))),
         }
     }
 
