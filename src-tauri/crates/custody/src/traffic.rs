@@ -1,15 +1,15 @@
 //! What all calls to one account have in common: their turns, the provider's pauses, and the reads under way.
 
-use super::Response;
-use super::waits::Waits;
-use crate::load::{Shared, Turns};
+use crate::Response;
+use crate::waits::Waits;
 use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::sync::Arc;
 use url::Url;
 use vestibule_protocol::Result;
+use vestibule_support::{Shared, Turns};
 
-/// Enough for a page of search rows in one wave, and under the 48 that Gmail has been seen to take.
+/// Enough for a page of search rows in one wave, and under the 48 that one mailbox has been seen to take.
 const REQUESTS_AT_ONCE: usize = 32;
 const SPARE_REQUESTS: usize = 4;
 const LARGE_ANSWERS_AT_ONCE: usize = 2;
@@ -17,10 +17,10 @@ const LARGE_ANSWERS_AT_ONCE: usize = 2;
 pub struct Traffic {
     accounts: Mutex<HashMap<String, Arc<AccountTraffic>>>,
     /// For all accounts together, since they share the memory.
-    pub(super) large_answers: Turns,
+    pub(crate) large_answers: Turns,
 }
 
-pub(super) struct AccountTraffic {
+pub(crate) struct AccountTraffic {
     pub turns: Turns,
     pub waits: Waits,
     pub reads: Shared<Url, Result<Response>>,
@@ -33,7 +33,7 @@ impl Default for Traffic {
 }
 
 impl Traffic {
-    pub(super) fn of(&self, account_key: &str) -> Arc<AccountTraffic> {
+    pub(crate) fn of(&self, account_key: &str) -> Arc<AccountTraffic> {
         let new = || {
             let turns = Turns::new(REQUESTS_AT_ONCE, SPARE_REQUESTS);
             Arc::new(AccountTraffic { turns, waits: Waits::default(), reads: Shared::default() })

@@ -1,7 +1,8 @@
-//! Secrets that act at a provider. They have no `Debug`, `Display` or `Serialize`, and only custody can read them.
+//! Secrets that act at a provider. None of these types leaves the crate, and a token has no `Debug`,
+//! `Display` or `Serialize`.
 
+use crate::Issuer;
 use serde::{Deserialize, Serialize};
-use url::Url;
 use vestibule_protocol::{SignInMethod, Timestamp};
 use zeroize::Zeroizing;
 
@@ -14,7 +15,7 @@ impl Token {
         Self(Zeroizing::new(secret.into()))
     }
 
-    pub(super) fn expose(&self) -> &str {
+    pub fn expose(&self) -> &str {
         &self.0
     }
 }
@@ -54,8 +55,9 @@ pub enum Credential {
         tokens: Tokens,
     },
     ApiKey(#[serde(with = "stored")] Token),
-    /// Nothing is held: `gh` is asked each time, for the account's login.
-    GhLogin,
+    /// Nothing is held: another program is asked each time.
+    #[serde(rename = "gh_login")]
+    Borrowed,
 }
 
 impl Credential {
@@ -63,7 +65,7 @@ impl Credential {
         match self {
             Self::Oauth { .. } => SignInMethod::Oauth,
             Self::ApiKey(_) => SignInMethod::ApiKey,
-            Self::GhLogin => SignInMethod::GhLogin,
+            Self::Borrowed => SignInMethod::BorrowedLogin,
         }
     }
 
@@ -75,19 +77,9 @@ impl Credential {
     pub fn issuer(&self) -> Option<&Issuer> {
         match self {
             Self::Oauth { issuer, .. } => Some(issuer),
-            Self::ApiKey(_) | Self::GhLogin => None,
+            Self::ApiKey(_) | Self::Borrowed => None,
         }
     }
-}
-
-/// The client and the server that a grant came from. It keeps them, whatever the owner sets later.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Issuer {
-    pub client_id: String,
-    pub token_url: Url,
-    pub revoke_url: Option<Url>,
-    /// RFC 8707: what the token is for.
-    pub resource: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! A provider's list of the requests that may be made to it.
 
-use super::ApiRequest;
+use crate::ApiRequest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -8,7 +8,7 @@ pub enum Purpose {
     SignIn,
     /// Safe to repeat.
     Read,
-    /// Needs a permit from the ledger.
+    /// Only the [`crate::Writer`] can send it.
     Write,
 }
 
@@ -17,12 +17,19 @@ pub struct Rule {
     method: &'static str,
     /// Host and path. `*` stands for one whole segment.
     place: &'static str,
+    /// The names of the query parameters that may be given.
+    query: &'static [&'static str],
     body: fn(&[u8]) -> bool,
 }
 
 impl Rule {
     pub const fn new(purpose: Purpose, method: &'static str, place: &'static str) -> Self {
-        Self { purpose, method, place, body: |_| true }
+        Self { purpose, method, place, query: &[], body: |_| true }
+    }
+
+    /// A parameter can turn one request into another, as when it asks for a file's content in place of its name.
+    pub const fn with_query(self, query: &'static [&'static str]) -> Self {
+        Self { query, ..self }
     }
 
     /// For an address at which the body says what is done, such as an MCP server's.
@@ -32,6 +39,11 @@ impl Rule {
 
     pub fn place_for(&self, purpose: Purpose) -> Option<&'static str> {
         (self.purpose == purpose).then_some(self.place)
+    }
+
+    /// Method, host and path of each of `rules` that has this purpose.
+    pub fn list(rules: &[Self], purpose: Purpose) -> Vec<String> {
+        rules.iter().filter_map(|rule| Some(format!("{} {}", rule.method, rule.place_for(purpose)?))).collect()
     }
 
     pub fn allows(&self, purpose: Purpose, request: &ApiRequest) -> bool {
@@ -47,6 +59,7 @@ impl Rule {
                 .split('/')
                 .zip(segments())
                 .all(|(rule, segment)| rule == segment || (rule == "*" && !segment.is_empty()))
+            && url.query_pairs().all(|(name, _)| self.query.contains(&&*name))
             && (self.body)(&request.body)
     }
 }

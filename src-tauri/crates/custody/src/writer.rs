@@ -1,8 +1,8 @@
-//! One write. Custody never repeats it, and says whether it can have happened.
+//! Sending a write. Custody never repeats it, and says whether it can have happened.
 
-use super::transport::Failure;
-use super::{ApiRequest, Purpose, Response, Session, Token, refresh};
-use crate::ledger::Permit;
+use crate::token::Token;
+use crate::transport::Failure;
+use crate::{ApiRequest, Purpose, Reader, Response};
 use http::StatusCode;
 use vestibule_protocol::{Code, Problem};
 
@@ -14,14 +14,36 @@ pub enum WriteError {
     Unknown,
 }
 
-impl Session {
-    /// Sends the one request that `permit` is for. Only a success is returned as a response.
-    pub async fn write(&self, permit: Permit, request: ApiRequest) -> Result<Response, WriteError> {
+/// The right to send writes. A body has one, which cannot be copied.
+pub struct Writer(());
+
+impl Writer {
+    pub(crate) const fn new() -> Self {
+        Self(())
+    }
+
+    /// Sends `request` as the reader's account, under the consent that it had when the reader was made. Only a success
+    /// is returned as a response.
+    pub async fn send(&self, reader: &Reader, request: ApiRequest) -> Result<Response, WriteError> {
+        reader.write(request).await
+    }
+}
+
+impl Reader {
+    async fn write(&self, request: ApiRequest) -> Result<Response, WriteError> {
         let place = request.place().to_owned();
         let token = self.token().await.map_err(WriteError::NotWritten)?;
         self.traffic.waits.sit_out(&place).await.map_err(WriteError::NotWritten)?;
-        permit.spend(&self.core.store.state(), &self.account.key).map_err(WriteError::NotWritten)?;
-        let sent = self.core.transport.send(self.service().rules(), Purpose::Write, request.bearer(&token), || true);
+        // The last check before the wire: the consent that the owner approved under is still the account's.
+        if !self
+            .custody
+            .connected()
+            .account(&self.account.key)
+            .is_ok_and(|now| now.generation == self.account.generation)
+        {
+            return Err(WriteError::NotWritten(Code::Superseded.into()));
+        }
+        let sent = self.custody.transport.send(self.service().rules(), Purpose::Write, request.bearer(&token), || true);
         let response = match sent.await {
             Ok(response) if response.status.is_success() => return Ok(response),
             Ok(response) if response.status == StatusCode::UNAUTHORIZED => {
@@ -43,8 +65,8 @@ impl Session {
 
     /// The write is not sent again, but a refresh shows whether the consent is gone.
     async fn after_rejected_write(&self, token: Token) -> Problem {
-        if self.account.credential.can_be_renewed()
-            && let Err(problem) = refresh::token(&self.core, &self.account.key, Some(token)).await
+        if self.account.can_be_renewed()
+            && let Err(problem) = self.custody.token(&self.account.key, Some(token)).await
         {
             return problem;
         }
@@ -53,7 +75,7 @@ impl Session {
 }
 
 fn is_refusal(response: &Response) -> bool {
-    // A timeout, and the "cancelled" of Google's APIs, can each follow the act.
+    // A timeout, and the "cancelled" that some APIs send as 499, can each follow the act.
     response.status.is_client_error()
         && !matches!(response.status.as_u16(), 408 | 499)
         && response.json::<serde_json::Map<_, _>>().is_ok()

@@ -1,6 +1,5 @@
 //! A provider's answer.
 
-use crate::load::Turn;
 use bytes::Bytes;
 use http::{HeaderMap, StatusCode};
 use jiff::Timestamp;
@@ -8,6 +7,7 @@ use jiff::fmt::rfc2822::DateTimeParser;
 use serde::de::DeserializeOwned;
 use std::sync::Arc;
 use vestibule_protocol::{Problem, Result};
+use vestibule_support::Turn;
 
 /// Has no `Debug`: a provider's answer can echo secrets.
 #[derive(Clone)]
@@ -18,12 +18,12 @@ pub struct Response {
     pub headers: HeaderMap,
     pub body: Bytes,
     /// Held by a large answer, of which only a few are in memory at once.
-    pub(super) room: Option<Arc<Turn>>,
+    pub(crate) room: Option<Arc<Turn>>,
 }
 
 impl Response {
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
-        super::json::parse(&self.body)
+        crate::json::parse(&self.body)
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
@@ -57,7 +57,7 @@ impl Response {
     }
 
     /// A success with nothing in it, as a broken proxy gives. A provider that means "nothing" answers 204.
-    pub(super) fn is_hollow(&self) -> bool {
+    pub(crate) fn is_hollow(&self) -> bool {
         self.status == StatusCode::OK && matches!(self.body.trim_ascii(), b"" | b"{}" | b"null")
     }
 }

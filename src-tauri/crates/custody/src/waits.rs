@@ -1,10 +1,10 @@
 //! The pauses that providers have asked for. Nothing is sent to an address until its pause has ended.
 
-use crate::clock::Deadline;
 use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::time::Duration;
 use vestibule_protocol::{Code, Problem, Result};
+use vestibule_support::clock::Deadline;
 
 /// A pause up to this long is sat out. A longer one is the caller's to wait for.
 pub const SHORT_SECONDS: u64 = 5;

@@ -82,7 +82,7 @@ mod tests {
 
     #[test]
     fn fuzzed_escapes_are_mended_without_touching_valid_json() {
-        crate::fuzz::each_text(&["\\", "\\\\", "u", "\\ud83c", "\\udf89", "d83c", "a"], |text| {
+        vestibule_fuzz::each_text(&["\\", "\\\\", "u", "\\ud83c", "\\udf89", "d83c", "a"], |text| {
             let json = format!("\"{text}\"");
             let mended = without_half_characters(&json);
             assert!(mended.len() == json.len() && (serde_json::from_str::<String>(&json).is_err() || mended == json));

@@ -1,19 +1,19 @@
 //! The one HTTP client. It follows no redirect and repeats nothing.
 
-use super::waits::Waits;
-use super::{ApiRequest, Purpose, Response, Rule};
+use crate::waits::Waits;
+use crate::{ApiRequest, Purpose, Response, Rule};
 use http::{HeaderValue, StatusCode};
 use parking_lot::Mutex;
 use std::sync::OnceLock;
 use std::time::Duration;
-use vestibule_envelope::Sandbox;
+use vestibule_protocol::Sandbox;
 use vestibule_protocol::{Code, Problem, Result, Timestamp};
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(10);
 const REQUEST_LIMIT: Duration = Duration::from_secs(20);
 /// An answer beyond this needs room.
 pub const LARGE_ANSWER_BYTES: usize = 1024 * 1024;
-/// Google compresses only for a user agent that names gzip.
+/// Some providers compress only for a user agent that names gzip.
 const USER_AGENT: &str = concat!("Vestibule/", env!("CARGO_PKG_VERSION"), " (gzip)");
 
 pub struct Transport {
@@ -25,7 +25,7 @@ pub struct Transport {
     providers_time: Mutex<Option<Timestamp>>,
 }
 
-pub(super) enum Failure {
+pub(crate) enum Failure {
     /// The provider cannot have seen the request.
     NotSent(Problem),
     /// It may have acted on it.
@@ -64,13 +64,12 @@ impl Transport {
         Err(problem)
     }
 
-    /// The time in the latest answer since this was last asked. It does not depend on this machine's clock.
     pub fn take_providers_time(&self) -> Option<Timestamp> {
         self.providers_time.lock().take()
     }
 
     /// `has_room` is asked once the answer turns out to be large.
-    pub(super) async fn send(
+    pub(crate) async fn send(
         &self,
         rules: &[Rule],
         purpose: Purpose,
@@ -97,7 +96,7 @@ impl Transport {
             builder = builder.header(name, value);
         }
         if request.method != http::Method::GET {
-            // Google answers 411 to an empty POST that does not give its length.
+            // Some providers answer 411 to an empty POST that does not give its length.
             builder = builder.header(http::header::CONTENT_LENGTH, request.body.len()).body(request.body.to_vec());
         }
 

@@ -1,7 +1,8 @@
 //! OAuth's code and refresh grants, for every provider. `oauth2` forms and parses; custody carries.
 
-use super::{ApiRequest, Issuer, Response, Rule, Token, Tokens, Transport};
-use crate::clock;
+use crate::token::{Token, Tokens};
+use crate::transport::Transport;
+use crate::{ApiRequest, Custody, Issuer, Response, Rule};
 use futures::future::BoxFuture;
 use oauth2::basic::{
     BasicErrorResponse, BasicRevocationErrorResponse, BasicTokenIntrospectionResponse, BasicTokenType,
@@ -14,7 +15,8 @@ use oauth2::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
-use vestibule_protocol::{Code, Entered, Problem, Result, Timestamp};
+use vestibule_protocol::{Code, Entered, Problem, Provider, Result, Timestamp};
+use vestibule_support::clock;
 
 const RENEW_EARLY_SECONDS: i64 = 300;
 
@@ -70,6 +72,15 @@ pub struct Client<'a> {
     pub secret: Option<Token>,
 }
 
+impl Custody {
+    pub(crate) fn oauth_client<'a>(&'a self, provider: Provider, issuer: &'a Issuer) -> Client<'a> {
+        let vault = self.vault.get();
+        let imported = vault.clients_of(provider).iter().find(|client| client.public["id"] == issuer.client_id);
+        let secret = imported.and_then(|client| client.secret.clone());
+        Client { transport: &self.transport, rules: self.service(provider).rules(), issuer, secret }
+    }
+}
+
 impl Client<'_> {
     /// The consent page's address, with PKCE. `parameters` include the scope, which providers join in their own ways.
     pub fn authorize(
@@ -99,7 +110,7 @@ impl Client<'_> {
         request.request_async(self).await.map(issued).map_err(refusal)
     }
 
-    pub(super) async fn refresh(&self, token: &Token) -> Result<Issued, Refusal> {
+    pub(crate) async fn refresh(&self, token: &Token) -> Result<Issued, Refusal> {
         let (library, token) = (self.library(), RefreshToken::new(token.expose().to_owned()));
         let mut request = library.exchange_refresh_token(&token);
         if let Some((name, value)) = self.resource() {
@@ -154,7 +165,7 @@ pub fn read_answer(response: &Response) -> Result<Issued, Refusal> {
     }
 }
 
-/// Providers bend the standard: GitHub's errors come with status 200, and some Linear apps get scopes as a list.
+/// Providers bend the standard: errors can come with status 200, and scopes as a list.
 fn standardised(response: &Response) -> Result<Value> {
     match response.status.as_u16() {
         200 | 400..=499 => {}

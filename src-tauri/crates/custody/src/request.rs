@@ -1,6 +1,6 @@
 //! A request as a provider describes it.
 
-use super::Token;
+use crate::token::Token;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use http::{HeaderName, Method, header};
 use url::Url;
@@ -11,16 +11,16 @@ const USUAL_RESPONSE_BYTES: usize = 8 * 1024 * 1024;
 
 #[derive(Clone)]
 pub struct ApiRequest {
-    pub(super) method: Method,
-    pub(super) url: Url,
-    pub(super) headers: Vec<(HeaderName, Zeroizing<String>)>,
-    pub(super) body: Zeroizing<Vec<u8>>,
-    pub(super) response_limit: usize,
+    pub(crate) method: Method,
+    pub(crate) url: Url,
+    pub(crate) headers: Vec<(HeaderName, Zeroizing<String>)>,
+    pub(crate) body: Zeroizing<Vec<u8>>,
+    pub(crate) response_limit: usize,
 }
 
-/// A value in a request's body, which may be a secret that the caller cannot read.
+/// A value in a request's body.
 #[derive(Clone, Copy)]
-pub enum Field<'a> {
+pub(crate) enum Field<'a> {
     Text(&'a str),
     Secret(&'a Token),
 }
@@ -73,11 +73,11 @@ impl ApiRequest {
         self
     }
 
-    pub fn bearer(self, token: &Token) -> Self {
+    pub(crate) fn bearer(self, token: &Token) -> Self {
         self.header(header::AUTHORIZATION, format!("Bearer {}", token.expose()))
     }
 
-    pub fn basic(self, user: &str, password: &Token) -> Self {
+    pub(crate) fn basic(self, user: &str, password: &Token) -> Self {
         let pair = Zeroizing::new(format!("{user}:{}", password.expose()));
         self.header(header::AUTHORIZATION, format!("Basic {}", STANDARD.encode(&*pair)))
     }
@@ -86,11 +86,11 @@ impl ApiRequest {
         self.with_body("application/json", value.to_string())
     }
 
-    pub fn json_fields(self, fields: &[(&str, Field)]) -> Self {
+    pub(crate) fn json_fields(self, fields: &[(&str, Field)]) -> Self {
         self.json(&fields.iter().map(|(name, field)| (*name, field.expose())).collect())
     }
 
-    pub fn form(self, fields: &[(&str, Field)]) -> Self {
+    pub(crate) fn form(self, fields: &[(&str, Field)]) -> Self {
         let pairs = fields.iter().map(|(name, field)| (name, field.expose()));
         let form = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
         self.with_body("application/x-www-form-urlencoded", form)
@@ -101,7 +101,7 @@ impl ApiRequest {
     }
 
     /// Host and path.
-    pub(super) fn place(&self) -> &str {
+    pub(crate) fn place(&self) -> &str {
         &self.url[url::Position::BeforeHost..url::Position::AfterPath]
     }
 

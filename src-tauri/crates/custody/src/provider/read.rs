@@ -1,14 +1,14 @@
 //! One read: its turn, its token, and the further tries that a passing fault earns.
 
-use super::transport::Failure;
-use super::waits::SHORT_SECONDS;
-use super::{ApiRequest, Purpose, Response, Session, Token, refresh};
-use crate::accounts;
-use crate::load::{Party, Turn};
+use crate::token::Token;
+use crate::transport::Failure;
+use crate::waits::SHORT_SECONDS;
+use crate::{ApiRequest, Purpose, Reader, Response};
 use http::{Method, StatusCode};
 use std::sync::Arc;
 use std::time::Duration;
-use vestibule_protocol::{Code, Problem, Result};
+use vestibule_protocol::{Code, Problem, Result, SignInMethod};
+use vestibule_support::{Party, Turn};
 
 const RETRY_PAUSE: Duration = Duration::from_millis(300);
 /// The pauses before a read that the provider found too crowded is tried again.
@@ -24,19 +24,19 @@ struct Tries {
     crowded: usize,
 }
 
-impl Session {
+impl Reader {
     /// The provider's answer, whatever its status. Agents' equal reads at the same time share one request.
     pub async fn read(&self, request: &ApiRequest) -> Result<Response> {
-        let turn = || async { Ok::<_, Problem>(self.errand.turn(&self.traffic.turns).await) };
+        let turn = || async { Ok::<_, Problem>(self.requester.turn(&self.traffic.turns).await) };
         let reading = async {
             // The owner's reads check a write, so they must be sent after it. One that holds room must wait for nobody.
-            if request.method != Method::GET || self.errand.party == Party::Owner || self.kept_room().is_some() {
+            if request.method != Method::GET || self.requester.party == Party::Owner || self.kept_room().is_some() {
                 return self.read_in_turn(request, Some(turn().await?)).await;
             }
             let work = |turn| self.read_in_turn(request, Some(turn));
-            self.traffic.reads.run(&request.url, Some(self.errand.began), turn, work).await?
+            self.traffic.reads.run(&request.url, Some(self.requester.began), turn, work).await?
         };
-        let response = self.errand.in_time(reading).await?;
+        let response = self.requester.in_time(reading).await?;
         if let (Some(kept), Some(room)) = (&self.room, &response.room) {
             kept.get_or_init(|| room.clone());
         }
@@ -44,13 +44,13 @@ impl Session {
         Ok(response)
     }
 
-    /// Runs `work`, whose requests another session carries, in this caller's turn and time.
+    /// Runs `work`, whose requests another reader carries, in this caller's turn and time.
     pub async fn in_turn<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let waiting = async {
-            let _turn = self.errand.turn(&self.traffic.turns).await;
+            let _turn = self.requester.turn(&self.traffic.turns).await;
             work.await
         };
-        self.errand.in_time(waiting).await
+        self.requester.in_time(waiting).await
     }
 
     /// A read within [`Self::in_turn`].
@@ -61,7 +61,7 @@ impl Session {
     /// Takes room for an answer that is known to be large, so that it is not fetched twice.
     pub async fn make_room(&self) {
         if let Some(kept) = self.room.as_ref().filter(|kept| kept.get().is_none()) {
-            let room = Arc::new(self.errand.turn(&self.core.traffic.large_answers).await);
+            let room = Arc::new(self.requester.turn(&self.custody.traffic.large_answers).await);
             kept.get_or_init(|| room);
         }
     }
@@ -80,7 +80,7 @@ impl Session {
                 // Waiting with the connection open would stall the others on it, so this is fetched again.
                 Err(Failure::NoRoom) => {
                     drop(turn.take());
-                    room = Some(Arc::new(self.errand.turn(&self.core.traffic.large_answers).await));
+                    room = Some(Arc::new(self.requester.turn(&self.custody.traffic.large_answers).await));
                     None
                 }
                 Ok(response) if request.method == Method::GET && response.is_hollow() => {
@@ -95,18 +95,18 @@ impl Session {
                 }
             }
             if takes_turns {
-                turn = Some(self.errand.turn(&self.traffic.turns).await);
+                turn = Some(self.requester.turn(&self.traffic.turns).await);
             }
         }
     }
 
     async fn send_read(&self, request: ApiRequest, room: &mut Option<Arc<Turn>>) -> Result<Response, Failure> {
-        let (errand, large_answers) = (&self.errand, &self.core.traffic.large_answers);
+        let (requester, large_answers) = (&self.requester, &self.custody.traffic.large_answers);
         let has_room = || {
-            *room = room.take().or_else(|| large_answers.take_if_free(&errand.party, errand.began).map(Arc::new));
+            *room = room.take().or_else(|| large_answers.take_if_free(&requester.party, requester.began).map(Arc::new));
             room.is_some()
         };
-        self.core.transport.send(self.service().rules(), Purpose::Read, request, has_room).await
+        self.custody.transport.send(self.service().rules(), Purpose::Read, request, has_room).await
     }
 
     /// `None` if `answer` is final.
@@ -126,7 +126,7 @@ impl Session {
             Ok(response) if response.status.is_client_error() => (self.refusal(response), PASSING_REFUSAL_RETRIES),
             Ok(response) if response.status.is_server_error() => (self.refusal(response), 1),
             Ok(_) => {
-                accounts::clear_rejection(&self.core, &self.account);
+                self.custody.clear_rejection(&self.account);
                 return Ok(None);
             }
             Err(problem) if problem.error == Code::BadProviderReply => (Code::ProviderUnavailable.into(), 1),
@@ -151,18 +151,18 @@ impl Session {
 
     /// One 401 proves nothing: providers give them at random. Gives the pause before the next try.
     async fn after_rejection(&self, token: Token, is_second: bool) -> Result<Duration> {
-        let state = self.core.store.state();
+        let state = self.custody.connected();
         let account = state.account(&self.account.key)?;
-        match (account.credential.can_be_renewed(), is_second) {
-            (true, false) => refresh::token(&self.core, &account.key, Some(token)).await.map(|_| Duration::ZERO),
+        match (account.can_be_renewed(), is_second) {
+            (true, false) => self.custody.token(&account.key, Some(token)).await.map(|_| Duration::ZERO),
             // A token this fresh says nothing against the consent, so the account keeps its status.
             (true, true) => Err(Code::ProviderUnavailable.into()),
             (false, false) => Ok(RETRY_PAUSE),
-            (false, true) if matches!(account.credential, super::Credential::GhLogin) => {
-                Err(Code::GhUnavailable.into())
+            (false, true) if account.method() == SignInMethod::BorrowedLogin => {
+                Err(self.service().borrowed_token_rejected())
             }
             (false, true) => {
-                accounts::report(&self.core, &self.account, &Code::Reconnect.into());
+                self.custody.report(&self.account, &Code::Reconnect.into());
                 Err(Code::Reconnect.into())
             }
         }
