@@ -1,6 +1,6 @@
 //! The log's size. Whoever has the most entries loses their oldest, so a flood of reads erases nobody else's record.
 
-use super::READS_SHOWN;
+use crate::READS_SHOWN;
 use rusqlite::{Connection, Result};
 
 /// About 100 MB.

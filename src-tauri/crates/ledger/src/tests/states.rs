@@ -1,15 +1,10 @@
 //! The ledger's states, under any order of requests, answers, outcomes and restarts.
 
-use super::book::{self, Unsaved};
-use super::*;
-use crate::Options;
-use crate::accounts::StoredAccount;
-use crate::core::Core;
-use crate::custody::{Credential, Token};
+use super::rig::Rig;
+use crate::book::Unsaved;
 use proptest::prelude::*;
 use std::collections::HashMap;
-use vestibule_envelope::{Home, KeyPair};
-use vestibule_protocol::{DraftWrite, Host, Mailbox, Provider, Status, Write};
+use vestibule_protocol::Status;
 
 #[derive(Clone, Debug)]
 enum Step {
@@ -30,46 +25,6 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
     prop::collection::vec(prop_oneof![3 => request, 12 => moved, 1 => Just(Step::Restart)], 1..80)
 }
 
-fn open(folder: &std::path::Path) -> Core {
-    let home = Home::locate(Some(folder.join("home"))).unwrap();
-    let options =
-        Options { home, host: Host::Headless, key_file: Some(folder.join("key")), listen: None, sandbox: None };
-    Core::open(options, KeyPair::generate().unwrap().public).unwrap()
-}
-
-fn account() -> StoredAccount {
-    StoredAccount {
-        key: "key".into(),
-        provider: Provider::Google,
-        subject: "1".into(),
-        name: "owner@example.com".into(),
-        person_name: None,
-        scopes: Vec::new(),
-        capabilities: Default::default(),
-        since: crate::clock::now(),
-        ends: None,
-        generation: 1,
-        credential: Credential::ApiKey(Token::new("unused")),
-        problem: None,
-        options: Default::default(),
-        ask_agents: false,
-    }
-}
-
-fn proposal(text: u8) -> Proposal {
-    let draft = DraftWrite {
-        from: Mailbox::default(),
-        to: Vec::new(),
-        cc: Vec::new(),
-        subject: String::new(),
-        body: text.to_string(),
-        reply: None,
-        signature: None,
-        reply_to: None,
-    };
-    Proposal::new(Write::Draft(draft), "target".into())
-}
-
 /// The design's diagram, written apart from the code that enforces it.
 fn follows(status: Status) -> &'static [Status] {
     use Status::*;
@@ -86,12 +41,8 @@ proptest! {
 
     #[test]
     fn operations_follow_the_diagram_and_an_open_one_is_never_doubled(steps in steps()) {
-        let (folder, account) = (tempfile::tempdir().unwrap(), account());
-        let mut core = open(folder.path());
-        core.store.commit(|state| {
-            state.accounts.push(account.clone());
-            Ok(())
-        }).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let mut rig = Rig::open(folder.path(), None);
         let (mut ids, mut model) = (Vec::<String>::new(), HashMap::<String, (u8, Status)>::new());
         let mut firsts = HashMap::<String, String>::new();
 
@@ -99,11 +50,10 @@ proptest! {
             match step {
                 Step::Request { text, replaces } => {
                     let replaces = replaces.filter(|_| !ids.is_empty()).map(|which| which.get(&ids).clone());
-                    let requested = Requested::new(None, "doctor", &account, &(text, &replaces)).unwrap();
                     // A revision is of the latest in its chain.
                     let first = replaces.as_ref().map(|old| firsts.get(old).unwrap_or(old).clone());
                     let latest = ids.iter().rfind(|id| first.is_some() && firsts.get(*id) == first.as_ref()).or(replaces.as_ref()).cloned();
-                    let id = submit(&core, &requested, proposal(text), replaces.as_deref()).unwrap().id().to_owned();
+                    let id = rig.request(&text.to_string(), replaces.as_deref());
                     if let Some((_, status @ Status::Pending)) = latest.filter(|old| *old != id).and_then(|old| model.get_mut(&old)) {
                         *status = Status::Withdrawn;
                     }
@@ -116,19 +66,19 @@ proptest! {
                 }
                 Step::Move(which, next) if !ids.is_empty() => {
                     let id = which.get(&ids);
-                    let moved = book::change(&core, id, Unsaved::Refuse, |record| record.move_to(next)).is_ok();
+                    let moved = rig.ledger.change(id, Unsaved::Refuse, |record| record.move_to(next)).is_ok();
                     let (_, status) = model.get_mut(id).unwrap();
                     prop_assert_eq!(moved, follows(*status).contains(&next));
                     *status = if moved { next } else { *status };
                 }
                 Step::Move(..) => {}
                 Step::Restart => {
-                    drop(core);
-                    core = open(folder.path());
+                    drop(rig);
+                    rig = Rig::open(folder.path(), None);
                 }
             }
             for (id, (_, status)) in &model {
-                prop_assert_eq!(core.ledger.find(&core.store, id).unwrap().status(), *status);
+                prop_assert_eq!(rig.ledger.find(id).unwrap().status(), *status);
             }
         }
     }

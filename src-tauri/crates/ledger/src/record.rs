@@ -1,11 +1,11 @@
 //! One operation as the ledger keeps it.
 
-use crate::clock;
-use crate::store::State;
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use vestibule_protocol::{Code, Grant, Operation, Result, SourceMessage, Status, Timestamp, Warning, Write};
+use vestibule_custody::ConnectedAccount;
+use vestibule_protocol::{Code, Operation, Result, Sheet, SourceMessage, Status, Timestamp, Warning, Write};
+use vestibule_support::clock;
 
 const PENDING_FOR: SignedDuration = SignedDuration::from_hours(72);
 /// MCP clients retry silently, so for this long an equal request still means the one that ended.
@@ -47,14 +47,6 @@ impl Attempt {
         let marker = hex::encode(vestibule_envelope::random_bytes::<16>()?);
         Ok(Self { marker, started: clock::now(), ruled_out, id: None })
     }
-}
-
-/// What a read-back showed.
-pub enum Finding {
-    /// It is this write, by its id or its marker. No `differences` earns the receipt.
-    Found { id: String, link: Option<String>, differences: Vec<String> },
-    /// Which proves nothing. `candidates` are links to items with equal content.
-    NotFound { candidates: Vec<String>, ruled_out: Vec<String> },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -101,7 +93,7 @@ impl Record {
     }
 
     /// The only way to another status.
-    pub fn move_to(&mut self, next: Status) -> Result<()> {
+    pub(crate) fn move_to(&mut self, next: Status) -> Result<()> {
         if !self.status().can_become(next) {
             return Err(Code::StaleApproval.into());
         }
@@ -114,9 +106,8 @@ impl Record {
         Ok(())
     }
 
-    /// Covers the account, its present consent and the resolved write.
-    pub fn digest(&self, state: &State) -> Result<String> {
-        let account = state.account(&self.account)?;
+    /// Covers the account, its present consent, the resolved write and what the owner is shown of it.
+    pub(crate) fn digest(&self, account: &ConnectedAccount, sheet: &Sheet) -> Result<String> {
         hash(&(
             // A yes to what was shown before the warning must not fit.
             if self.warns_of_restore() { "vestibule approval v1, restored" } else { "vestibule approval v1" },
@@ -125,10 +116,11 @@ impl Record {
             &account.subject,
             account.generation,
             &self.proposal.write,
+            sheet,
         ))
     }
 
-    pub fn warn_of_restore(&mut self) {
+    pub(crate) fn warn_of_restore(&mut self) {
         if !self.warns_of_restore() {
             self.proposal.warnings.push(Warning { severe: true, text: MAY_BE_RESTORED.to_owned() });
         }
@@ -136,22 +128,6 @@ impl Record {
 
     fn warns_of_restore(&self) -> bool {
         self.proposal.warnings.iter().any(|warning| warning.text == MAY_BE_RESTORED)
-    }
-
-    /// Whether the agent that asked could still ask for this.
-    pub fn is_allowed(&self, state: &State) -> bool {
-        let Some(agent) = &self.agent else { return true };
-        state.agent(agent).is_ok_and(|(_, allowed)| {
-            allowed.accounts.contains(&self.account)
-                && match &self.proposal.write {
-                    Write::Draft(_) => allowed.grants.contains(&Grant::MailDraft),
-                    Write::Work(work) => {
-                        allowed.grants.contains(&Grant::WorkWrite)
-                            && (work.item.is_none() || allowed.grants.contains(&Grant::WorkRead))
-                            && allowed.has_project(&work.project)
-                    }
-                }
-        })
     }
 }
 

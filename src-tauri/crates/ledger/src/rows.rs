@@ -1,11 +1,19 @@
 //! The ledger's table. Its plain columns only index; the sealed record is the truth.
 
-use super::record::REPEAT_WINDOW;
-use super::{Record, fingerprints};
-use crate::clock;
-use crate::store::Store;
+use crate::Record;
+use crate::record::REPEAT_WINDOW;
 use rusqlite::{Connection, Params};
 use vestibule_protocol::{Code, Result, Timestamp};
+use vestibule_store::{Fault, Store};
+use vestibule_support::clock;
+
+pub const OPERATIONS_TABLE: &str = "
+    CREATE TABLE IF NOT EXISTS operations (
+        id TEXT NOT NULL UNIQUE, agent TEXT, account TEXT NOT NULL,
+        open INTEGER NOT NULL, updated INTEGER NOT NULL, sealed BLOB NOT NULL);
+    CREATE INDEX IF NOT EXISTS operations_by_age ON operations (open, updated);
+    CREATE INDEX IF NOT EXISTS operations_by_agent ON operations (agent, updated);
+";
 
 /// In the column `open`, for a row that was open when it was found damaged.
 const SET_ASIDE: u8 = 2;
@@ -16,31 +24,14 @@ fn label(id: &str) -> String {
     format!("operation {id}")
 }
 
-/// Writes all of `records` or none, synced.
-pub fn save(store: &Store, records: &[&Record]) -> Result<()> {
-    store.synced(|database| {
-        let transaction = database.unchecked_transaction()?;
-        for record in records {
-            // Nothing of an account may be stored after it was disconnected.
-            store.state().account(&record.account)?;
-            let (id, sealed) = (record.id(), store.sealer.seal(&label(record.id()), record)?);
-            let row = (
-                id,
-                &record.agent,
-                &record.account,
-                record.status().is_open(),
-                record.receipt.updated.as_second(),
-                sealed,
-            );
-            transaction.execute(
-                "INSERT INTO operations VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-                 ON CONFLICT (id) DO UPDATE SET open = ?4, updated = ?5, sealed = ?6",
-                row,
-            )?;
-            fingerprints::save(store, &transaction, record)?;
-        }
-        Ok(transaction.commit()?)
-    })
+pub fn put(store: &Store, database: &Connection, record: &Record) -> Result<(), Fault> {
+    let (sealed, updated) = (store.sealer.seal(&label(record.id()), record)?, record.receipt.updated.as_second());
+    database.execute(
+        "INSERT INTO operations VALUES (?1, ?2, ?3, ?4, ?5, ?6)
+         ON CONFLICT (id) DO UPDATE SET open = ?4, updated = ?5, sealed = ?6",
+        (record.id(), &record.agent, &record.account, record.status().is_open(), updated, sealed),
+    )?;
+    Ok(())
 }
 
 /// Each row's number and record. A damaged row is an error of its own.
@@ -103,11 +94,6 @@ pub fn latest_ended(store: &Store, limit: u32) -> Result<Vec<Record>> {
 
 pub fn latest_of(store: &Store, agent: &str, limit: u32) -> Result<Vec<Record>> {
     Ok(select(store, "agent = ?1 ORDER BY updated DESC, rowid DESC LIMIT ?2", (agent, limit))?.flatten().collect())
-}
-
-/// The lists leave these out.
-pub fn count_damaged(store: &Store) -> Result<usize> {
-    Ok(all(store)?.filter(Result::is_err).count())
 }
 
 pub fn erase_account(database: &Connection, key: &str) -> rusqlite::Result<()> {
