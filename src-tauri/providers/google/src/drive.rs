@@ -1,0 +1,101 @@
+//! `drive_search` and `drive_file`: metadata only.
+
+use crate::links;
+use crate::rest::drive::{self, File};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use std::sync::atomic::{AtomicBool, Ordering};
+use vestibule_custody::ConnectedAccount;
+use vestibule_custody::Reader;
+use vestibule_mail::visible;
+use vestibule_protocol::tools::{DriveFile, DriveSearch};
+use vestibule_protocol::{Code, Mailbox, Provider, Result, shorten};
+use vestibule_toolkit::Context;
+use vestibule_toolkit::paging::{self, Page, Position, Row, Run};
+
+const METADATA_ONLY: &str = "Metadata only: Vestibule cannot open or search a file's contents.";
+const MAX_NAME_CHARS: usize = 300;
+const FILES_PER_PAGE: u32 = 100;
+
+pub async fn drive_search(context: &Context<'_>, request: &DriveSearch) -> Result<Value> {
+    let name = request.name.as_deref().map(str::trim).filter(|name| !name.is_empty());
+    if name.is_some_and(|name| name.chars().count() > MAX_NAME_CHARS) {
+        return Err(Code::TooLarge.saying(format!("Keep `name` to {MAX_NAME_CHARS} characters.")));
+    }
+    let limit = paging::limit(request.limit, 20, 50);
+    let readers = context.readers(&[Provider::Google], request.account.as_deref())?;
+    let incomplete = AtomicBool::new(false);
+    let summary = format!("Searched Drive for “{}”", name.unwrap_or("anything"));
+    let read = |reader, start| search(reader, name, start, limit, &incomplete);
+    let mut result =
+        paging::list_accounts(context, "files", &readers, request.cursor.as_deref(), limit, &summary, read).await?;
+    result["note"] = METADATA_ONLY.into();
+    result["incomplete"] =
+        incomplete.into_inner().then_some("Google did not search every shared drive, so files may be missing.").into();
+    Ok(result)
+}
+
+async fn search(
+    reader: &Reader,
+    name: Option<&str>,
+    start: Position,
+    limit: usize,
+    incomplete: &AtomicBool,
+) -> Result<Run<Row>> {
+    let fetch = |page| async move {
+        let found = drive::files(reader, name, FILES_PER_PAGE, page).await?;
+        incomplete.fetch_or(found.incomplete_search, Ordering::Relaxed);
+        Ok(Page::of(found.files, found.next_page_token))
+    };
+    let files = paging::gather(start, limit, |file: &File| &file.id, fetch).await?;
+    Ok(files.map(|file| {
+        let changed = file.modified_time.as_ref().and_then(|time| time.parse::<Timestamp>().ok());
+        Some(Row { order: changed.map_or(0, |time| -time.as_second()), value: shown(reader.account(), &file) })
+    }))
+}
+
+pub async fn drive_file(context: &Context<'_>, request: &DriveFile) -> Result<Value> {
+    let reader = context.reader(Provider::Google, request.account.as_deref())?;
+    let wrong_id = || {
+        Code::NotFound
+            .saying("This account has no file with that id. Use the `id` and `account` of a drive_search row.")
+    };
+    let id = &links::file_id(request.id.trim());
+    if id.len() > 200 || !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_') {
+        return Err(wrong_id());
+    }
+    let file = match drive::file(&reader, id).await {
+        Ok(file) if file.trashed => {
+            return Err(Code::NotFound.saying("That file is in the trash. The owner can restore it in Drive."));
+        }
+        Err(problem) if matches!(problem.error, Code::NotFound | Code::BadRequest) => return Err(wrong_id()),
+        file => file?,
+    };
+    let mut value = shown(reader.account(), &file);
+    value["note"] = METADATA_ONLY.into();
+    context.note_read(reader.account(), &format!("Drive file “{}”", file.name), value["link"].as_str())?;
+    Ok(value)
+}
+
+fn shown(account: &ConnectedAccount, file: &File) -> Value {
+    let name = visible(&file.name);
+    let owners = file
+        .owners
+        .iter()
+        .take(5)
+        .map(|owner| Mailbox { name: owner.display_name.clone(), address: owner.email_address.clone() });
+    json!({
+        "account": account.name,
+        "id": file.id,
+        "name": shorten(&name.text, MAX_NAME_CHARS),
+        "media_type": shorten(&visible(&file.mime_type).text, 100),
+        "size": file.size.as_ref().and_then(|size| size.parse::<u64>().ok()),
+        "created": file.created_time,
+        "modified": file.modified_time,
+        "owners": owners.map(|owner| shorten(&visible(&owner.to_string()).text, 200)).collect::<Vec<_>>(),
+        "shared": file.shared.then_some(true),
+        "shared_drive": file.drive_id,
+        "hidden_text_dropped": name.hidden_dropped.then_some(true),
+        "link": links::in_account(account, &file.web_view_link),
+    })
+}

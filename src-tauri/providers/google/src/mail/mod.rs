@@ -1,0 +1,14 @@
+//! Reading mail.
+
+mod cache;
+mod content;
+mod download;
+mod message_loader;
+mod read;
+mod search;
+mod shown;
+
+pub use content::Content;
+pub use message_loader::{Loaded, MessageLoader};
+pub use read::{mail_read, mail_thread};
+pub use search::mail_search;
