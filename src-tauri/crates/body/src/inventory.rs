@@ -1,99 +1,110 @@
 //! Which secrets a home holds and which of its files are secret. Never a value.
 
-use crate::core::Core;
-use crate::custody::Credential;
+use crate::roster::Roster;
 use crate::settings::SETTINGS_FILE;
-use crate::store::{DATABASE_FILE, KeySource, LOCK_FILE};
 use std::path::PathBuf;
-use vestibule_protocol::{HeldSecret, HomeFile, Inventory};
+use std::sync::Arc;
+use vestibule_custody::Custody;
+use vestibule_home::Home;
+use vestibule_protocol::{HeldSecret, HomeFile, Inventory, Provider, SignInMethod};
+use vestibule_store::{DATABASE_FILE, KeySource, LOCK_FILE, Store};
 
 const SEALED: &str = "Sealed in the store under the device key";
 const PRIVATE_FILE: &str = "A file that only this OS user can read";
 
-pub fn list(core: &Core) -> Inventory {
-    Inventory { secrets: secrets(core), files: files(core) }
+pub struct Secrets {
+    pub home: Home,
+    pub store: Arc<Store>,
+    pub custody: Arc<Custody>,
+    pub roster: Arc<Roster>,
 }
 
-fn secrets(core: &Core) -> Vec<HeldSecret> {
-    let (state, home) = (core.store.state(), &core.options.home);
-    let mut secrets = Vec::new();
-    let mut held = |name: String, purpose: &str, protected_by: &str| {
-        secrets.push(HeldSecret { name, purpose: purpose.to_owned(), protected_by: protected_by.to_owned() });
-    };
-    let keeper = match &core.store.key_source {
-        KeySource::Keyring(entry) => format!("The OS keyring (service Vestibule, entry {entry})"),
-        KeySource::File(_) => format!("{PRIVATE_FILE}, which is weaker than a keyring"),
-    };
-    held("Device key".into(), "Seals the store", &keeper);
-    held("Body key".into(), "Proves this body to its devices and agents", SEALED);
-    held("Operator bearer".into(), "Lets the command line call this body until it stops", PRIVATE_FILE);
-    for account in &state.accounts {
-        let kind = match account.credential {
-            Credential::Oauth { .. } => "tokens",
-            Credential::ApiKey(_) => "API key",
-            Credential::GhLogin => continue,
+impl Secrets {
+    pub fn list(&self) -> Inventory {
+        Inventory { secrets: self.secrets(), files: self.files() }
+    }
+
+    fn secrets(&self) -> Vec<HeldSecret> {
+        let (peers, home) = (self.roster.get(), &self.home);
+        let mut secrets = Vec::new();
+        let mut held = |name: String, purpose: &str, protected_by: &str| {
+            secrets.push(HeldSecret { name, purpose: purpose.to_owned(), protected_by: protected_by.to_owned() });
         };
-        held(
-            format!("{} {kind}: {}", account.provider.title(), account.name),
-            "Acts as the account at its provider",
-            SEALED,
-        );
-    }
-    for client in state.google_clients.iter().filter(|client| client.secret.is_some()) {
-        held(
-            format!("Google client secret: {}", client.public.id),
-            "Signs accounts in and refreshes their tokens",
-            SEALED,
-        );
-    }
-    if state.github_secret.is_some() {
-        held("GitHub app secret".into(), "Revokes the grant on disconnect", SEALED);
-    }
-    for url in state.remotes.iter().filter_map(|remote| remote.url.as_ref()) {
-        held(format!("Paired key: {url}"), "Lets this app act as the owner of that body", SEALED);
-    }
-    for file in std::fs::read_dir(home.agents_folder()).into_iter().flatten().flatten() {
-        if let Some(name) = file.file_name().to_string_lossy().strip_suffix(".json") {
-            held(format!("Agent key: {name}"), "Lets that agent call its tools", PRIVATE_FILE);
+        let keeper = match &self.store.key_source {
+            KeySource::Keyring(entry) => format!("The OS keyring (service Vestibule, entry {entry})"),
+            KeySource::File(_) => format!("{PRIVATE_FILE}, which is weaker than a keyring"),
+        };
+        held("Device key".into(), "Seals the store", &keeper);
+        held("Body key".into(), "Proves this body to its devices and agents", SEALED);
+        held("Operator bearer".into(), "Lets the command line call this body until it stops", PRIVATE_FILE);
+        for account in &self.custody.connected().accounts {
+            let kind = match account.method() {
+                SignInMethod::Oauth => "tokens",
+                SignInMethod::ApiKey => "API key",
+                SignInMethod::BorrowedLogin => continue,
+            };
+            held(
+                format!("{} {kind}: {}", account.provider.title(), account.name),
+                "Acts as the account at its provider",
+                SEALED,
+            );
         }
+        for &provider in Provider::ALL {
+            let (clients, title) = (self.custody.clients(provider), provider.title());
+            for id in clients.ids_with_secret() {
+                held(format!("{title} client secret: {id}"), "Signs accounts in and refreshes their tokens", SEALED);
+            }
+            if clients.has_app_secret() {
+                held(format!("{title} app secret"), "Revokes the grant on disconnect", SEALED);
+            }
+        }
+        for url in peers.remotes.iter().filter_map(|remote| remote.url.as_ref()) {
+            held(format!("Paired key: {url}"), "Lets this app act as the owner of that body", SEALED);
+        }
+        for file in std::fs::read_dir(home.agents_folder()).into_iter().flatten().flatten() {
+            if let Some(name) = file.file_name().to_string_lossy().strip_suffix(".json") {
+                held(format!("Agent key: {name}"), "Lets that agent call its tools", PRIVATE_FILE);
+            }
+        }
+        secrets
     }
-    secrets
-}
 
-fn files(core: &Core) -> Vec<HomeFile> {
-    let home = &core.options.home;
-    let file = |path: PathBuf, holds: &str, secret, back_up| HomeFile {
-        path: path.display().to_string(),
-        holds: holds.to_owned(),
-        secret,
-        back_up,
-    };
-    let mut files = vec![
-        file(home.path().join(DATABASE_FILE), "Tokens, keys, the ledger and activity, all sealed", true, true),
-        file(
-            home.path().join(format!("{DATABASE_FILE}-wal")),
-            "The store's latest changes; absent after a clean stop",
-            true,
-            true,
-        ),
-        file(home.agents_folder(), "The keys of agents on this machine", true, true),
-        file(home.bearer_file(), "The operator bearer, new at each start", true, false),
-        file(home.path().join(SETTINGS_FILE), "Public OAuth client ids", false, true),
-        file(home.envelope_file(), "The port at which local agents connect", false, false),
-        file(
-            home.path().join(LOCK_FILE),
-            "Nothing; it keeps a second body out, and its time tells a restored home",
-            false,
-            false,
-        ),
-    ];
-    let revocations = crate::access::unsaved_revocations(core).into_iter();
-    files.extend(
-        revocations.map(|(_, path)| file(path, "Nothing; it names a key that was revoked on a full disk", false, true)),
-    );
-    if let KeySource::File(path) = &core.store.key_source {
-        let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
-        files.push(file(path, "The device key. Back it up apart from the store", true, true));
+    fn files(&self) -> Vec<HomeFile> {
+        let home = &self.home;
+        let file = |path: PathBuf, holds: &str, secret, back_up| HomeFile {
+            path: path.display().to_string(),
+            holds: holds.to_owned(),
+            secret,
+            back_up,
+        };
+        let mut files = vec![
+            file(home.path().join(DATABASE_FILE), "Tokens, keys, the ledger and activity, all sealed", true, true),
+            file(
+                home.path().join(format!("{DATABASE_FILE}-wal")),
+                "The store's latest changes; absent after a clean stop",
+                true,
+                true,
+            ),
+            file(home.agents_folder(), "The keys of agents on this machine", true, true),
+            file(home.bearer_file(), "The operator bearer, new at each start", true, false),
+            file(home.path().join(SETTINGS_FILE), "Public OAuth client ids", false, true),
+            file(home.envelope_file(), "The port at which local agents connect", false, false),
+            file(
+                home.path().join(LOCK_FILE),
+                "Nothing; it keeps a second body out, and its time tells a restored home",
+                false,
+                false,
+            ),
+        ];
+        let revocations = self.roster.unsaved_revocations().into_iter();
+        files.extend(
+            revocations
+                .map(|(_, path)| file(path, "Nothing; it names a key that was revoked on a full disk", false, true)),
+        );
+        if let KeySource::File(path) = &self.store.key_source {
+            let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
+            files.push(file(path, "The device key. Back it up apart from the store", true, true));
+        }
+        files
     }
-    files
 }

@@ -1,51 +1,47 @@
-//! The body: it runs every sign-in, keeps every secret and makes every provider call.
-//!
-//! Little more than "start" and "give me a connection" is exported, so no other crate can name a token.
+//! The body: who is calling, the routes, and the list of providers, on top of the layers that keep every secret and
+//! make every provider call. Little more than "start" and "give me a connection" is exported.
 
 #![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
 
 mod access;
 mod accounts;
-mod activity;
-mod clock;
-mod core;
-mod custody;
-mod dispatch;
+mod allowances;
+mod assembly;
 mod doctor;
-#[cfg(test)]
-mod fuzz;
-mod ids;
+mod gate;
+#[cfg(all(test, unix))]
+mod gh_tests;
 mod inventory;
-mod ledger;
-mod load;
+mod listener;
+mod options;
+mod pairing;
+mod presence;
 mod providers;
+mod questions;
 mod retention;
+mod roster;
+mod routes;
 mod server;
 mod settings;
 mod sign_in;
-mod store;
-mod tools;
+mod upkeep;
 
-use crate::core::Core;
-use std::net::SocketAddr;
+pub use options::Options;
+
+use assembly::Assembled;
+use roster::Roster;
+use server::Envelopes;
 use std::path::PathBuf;
 use std::sync::Arc;
-use vestibule_envelope::{Client, Events, Home, Identity, KeyPair, Sandbox, Wire};
-use vestibule_protocol::{Code, Host, Result};
-
-#[derive(Clone, Debug)]
-pub struct Options {
-    pub home: Home,
-    pub host: Host,
-    /// Seals a new home with this file in place of the keyring, or opens one that was made so.
-    pub key_file: Option<PathBuf>,
-    /// For the envelope and the Web-client sign-in pages. By default a free port on loopback.
-    pub listen: Option<SocketAddr>,
-    pub sandbox: Option<Sandbox>,
-}
+use upkeep::Upkeep;
+use vestibule_envelope::{Client, Events, Identity, KeyPair, Wire};
+use vestibule_home::Home;
+use vestibule_protocol::{Code, Result};
 
 pub struct Body {
-    core: Arc<Core>,
+    upkeep: Arc<Upkeep>,
+    roster: Arc<Roster>,
+    envelopes: Arc<Envelopes>,
     addresses: server::Addresses,
     /// The key of the program that hosts this body. It lasts for this run only.
     host_keys: KeyPair,
@@ -54,18 +50,23 @@ pub struct Body {
 impl Body {
     pub async fn start(options: Options) -> Result<Self> {
         let host_keys = KeyPair::generate()?;
-        let host_key = host_keys.public;
+        let opening = options.clone();
         // The keyring blocks, and may wait for an unlock prompt.
-        let opening = tokio::task::spawn_blocking(move || Core::open(options, host_key).and_then(Core::recovered));
-        let core = Arc::new(opening.await.map_err(|_| Code::Internal)??);
-        let addresses = server::start(&core).await.inspect_err(|_| core.stopping.cancel())?;
-        core.start_upkeep();
-        Ok(Self { core, addresses, host_keys })
+        let opening = tokio::task::spawn_blocking(move || assembly::open(&opening));
+        let layers = opening.await.map_err(|_| Code::Internal)??;
+        let Assembled { routes, upkeep, roster, tasks, announcer } =
+            assembly::assemble(&options, host_keys.public, layers);
+        let (routes, upkeep) = (Arc::new(routes), Arc::new(upkeep));
+        let envelopes = Arc::new(Envelopes::new(routes.clone(), tasks.clone(), announcer));
+        let listening = server::start(&options, routes, envelopes.clone(), &tasks).await;
+        let addresses = listening.inspect_err(|_| tasks.stopping.cancel())?;
+        upkeep.start();
+        Ok(Self { upkeep, roster, envelopes, addresses, host_keys })
     }
 
     /// A key file here is found without being named.
     pub fn default_key_file(home: &Home) -> PathBuf {
-        store::default_key_file(home)
+        vestibule_store::default_key_file(home)
     }
 
     /// Says whether a body could get this home's key from the keyring.
@@ -77,8 +78,8 @@ impl Body {
     /// An envelope inside this process, for a device with Take Control.
     pub async fn connect(&self) -> Result<(Client, Events)> {
         let (near, far) = Wire::in_process();
-        tokio::spawn(server::serve_envelope(self.core.clone(), far));
-        let body_key = self.core.store.state().keys.public;
+        tokio::spawn(self.envelopes.clone().serve(far));
+        let body_key = self.roster.get().keys.public;
         Client::connect(near, &Identity { url: None, body_key, keys: self.host_keys.clone() }).await
     }
 
@@ -91,29 +92,29 @@ impl Body {
     }
 
     pub fn fingerprint(&self) -> String {
-        self.core.store.state().keys.public.fingerprint()
+        self.roster.get().keys.public.fingerprint()
     }
 
     /// The host's keys to other bodies, which the store seals for it.
     pub fn remotes(&self) -> Vec<Identity> {
-        self.core.store.state().remotes.clone()
+        self.roster.get().remotes.clone()
     }
 
     pub fn set_remotes(&self, remotes: Vec<Identity>) -> Result<()> {
-        self.core.store.commit(|state| {
-            state.remotes = remotes;
+        self.roster.commit(|peers| {
+            peers.remotes = remotes;
             Ok(())
         })
     }
 
     /// Stops listening, and gives writes and refreshes under way a moment to be recorded.
     pub async fn stop(&self) {
-        self.core.stop().await;
+        self.upkeep.stop().await;
     }
 }
 
 impl Drop for Body {
     fn drop(&mut self) {
-        self.core.stopping.cancel();
+        self.upkeep.abandon();
     }
 }

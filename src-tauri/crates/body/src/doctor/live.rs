@@ -1,67 +1,58 @@
 //! `doctor --live`: which of our assumptions hold on the owner's real accounts, and the shapes of their answers.
 
-use crate::accounts::{StoredAccount, choose};
-use crate::core::Core;
-use crate::custody::{Session, Shapes};
-use crate::ledger::{self, Requested};
-use crate::providers::google;
-use crate::tools::WAIT_LIMIT;
-use crate::tools::work::{self, ProjectName};
+use super::Doctor;
+use crate::providers;
 use futures::future::join_all;
 use std::sync::Arc;
+use vestibule_custody::{ConnectedAccount, Reader, Shapes, choose};
+use vestibule_ledger::Requested;
 use vestibule_protocol::{
-    AccountReads, CheckLiveReads, Code, Grant, LiveReads, LiveReport, Operation, Provider, Result, StartLiveCheck,
-    Status, Write,
+    AccountReads, CheckLiveReads, Code, LiveReads, LiveReport, Operation, Result, StartLiveCheck, Status,
 };
+use vestibule_toolkit::WAIT_LIMIT;
 
-fn noting_shapes(core: &Arc<Core>, account: &StoredAccount) -> (Session, Arc<Shapes>) {
-    let (mut session, shapes) = (Session::new(core, account), Arc::<Shapes>::default());
-    session.shapes = Some(shapes.clone());
-    (session, shapes)
-}
-
-pub async fn check_live_reads(core: &Arc<Core>, request: &CheckLiveReads) -> Result<LiveReads> {
-    let state = core.store.state();
-    let accounts = match request.account.as_deref() {
-        None if !state.accounts.is_empty() => state.accounts.iter().collect(),
-        name => vec![choose(&state.accounts, name)?],
-    };
-    let check = async |account: &StoredAccount| {
-        let (session, shapes) = noting_shapes(core, account);
-        let checks = session.service().check_assumptions(&session).await;
-        let (provider, method) = (account.provider, account.credential.method());
-        AccountReads { provider, account: account.name.clone(), method, checks, shapes: shapes.all() }
-    };
-    Ok(LiveReads { accounts: join_all(accounts.into_iter().map(check).collect::<Vec<_>>()).await })
-}
-
-pub async fn start_live_check(core: &Arc<Core>, request: &StartLiveCheck) -> Result<Operation> {
-    let (state, project) = (core.store.state(), request.project.as_deref().map(ProjectName::parse).transpose()?);
-    let provider = project.as_ref().map_or(Provider::Google, |project| project.provider);
-    let account = choose(state.accounts_of(provider), request.account.as_deref())?;
-    account.check_capability(if project.is_some() { Grant::WorkWrite } else { Grant::MailDraft })?;
-    let session = Session::new(core, account);
-    let proposal = match &project {
-        Some(project) => work::propose_test_issue(&session, project).await?,
-        None => google::propose_test_draft(&session).await?,
-    };
-    let requested = Requested::new(None, "doctor", account, &proposal.write)?;
-    Ok(ledger::submit(core, &requested, proposal, None)?.receipt.clone())
-}
-
-pub async fn finish_live_check(core: &Arc<Core>, id: &str) -> Result<LiveReport> {
-    if core.ledger.find(&core.store, id)?.agent.is_some() {
-        return Err(Code::NotFound.into());
+impl Doctor {
+    fn noting_shapes(&self, account: &ConnectedAccount) -> (Reader, Arc<Shapes>) {
+        let (mut reader, shapes) = (self.custody.reader(account), Arc::<Shapes>::default());
+        reader.shapes = Some(shapes.clone());
+        (reader, shapes)
     }
-    let has_ended = |status| !matches!(status, Status::Pending | Status::Running);
-    let record = core.ledger.wait(&core.store, id, WAIT_LIMIT, has_ended).await?;
-    let (session, shapes) = noting_shapes(core, core.store.state().account(&record.account)?);
-    let checks = match (&record.proposal.write, &record.receipt.id, &record.attempt) {
-        (Write::Draft(draft), Some(id), Some(attempt)) => {
-            google::check_test_draft(&session, draft, attempt, id).await?
+
+    pub async fn check_live_reads(&self, request: &CheckLiveReads) -> Result<LiveReads> {
+        let connected = self.custody.connected();
+        let accounts = match request.account.as_deref() {
+            None if !connected.accounts.is_empty() => connected.accounts.iter().collect(),
+            name => vec![choose(&connected.accounts, name)?],
+        };
+        let check = async |account: &ConnectedAccount| {
+            let (reader, shapes) = self.noting_shapes(account);
+            let checks = providers::of(account.provider).check_assumptions(&reader).await;
+            let (provider, method) = (account.provider, account.method());
+            AccountReads { provider, account: account.name.clone(), method, checks, shapes: shapes.all() }
+        };
+        Ok(LiveReads { accounts: join_all(accounts.into_iter().map(check).collect::<Vec<_>>()).await })
+    }
+
+    pub async fn start_live_check(&self, request: &StartLiveCheck) -> Result<Operation> {
+        let (connected, provider) = (self.custody.connected(), providers::for_test_write(request.project.as_deref())?);
+        let account = choose(connected.accounts_of(provider), request.account.as_deref())?;
+        let reader = self.custody.reader(account);
+        let proposal = providers::of(provider).propose_test_write(&reader, request.project.as_deref()).await?;
+        let requested = Requested::new(None, "doctor", account, &proposal.write)?;
+        Ok(self.ledger.submit(&requested, proposal, None)?.receipt.clone())
+    }
+
+    pub async fn finish_live_check(&self, id: &str) -> Result<LiveReport> {
+        if self.ledger.find(id)?.agent.is_some() {
+            return Err(Code::NotFound.into());
         }
-        (Write::Work(_), Some(id), _) => work::check_test_issue(&session, &record.receipt, id).await?,
-        _ => Vec::new(),
-    };
-    Ok(LiveReport { operation: record.receipt.clone(), checks, shapes: shapes.all() })
+        let has_ended = |status| !matches!(status, Status::Pending | Status::Running);
+        let record = self.ledger.wait(id, WAIT_LIMIT, has_ended).await?;
+        let (reader, shapes) = self.noting_shapes(self.custody.connected().account(&record.account)?);
+        let checks = match &record.receipt.id {
+            Some(id) => providers::of(record.receipt.provider).check_test_write(&reader, &record, id).await?,
+            None => Vec::new(),
+        };
+        Ok(LiveReport { operation: record.receipt.clone(), checks, shapes: shapes.all() })
+    }
 }

@@ -1,9 +1,8 @@
 //! One envelope connection, from its handshake to its end. Every refusal looks the same: the connection closes.
 
-use crate::access::{self, Caller};
-use crate::core::Core;
-use crate::dispatch;
-use crate::tools::OnWaiting;
+use crate::listener::Lobby;
+use crate::roster::Caller;
+use crate::routes::{self, Routes};
 use std::sync::Arc;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{Semaphore, broadcast, mpsc};
@@ -11,68 +10,84 @@ use vestibule_envelope::{
     Accepted, Broken, FromBody, HANDSHAKE_LIMIT, MAX_REQUEST_BYTES, Receiver, Sender, ToBody, Welcome, Wire, accept,
 };
 use vestibule_protocol::{Code, Event, Topic};
+use vestibule_support::{Announcer, Tasks};
+use vestibule_toolkit::OnWaiting;
 
 const MAX_REQUESTS_AT_ONCE: usize = 64;
+const MAX_OPEN_HANDSHAKES: usize = 128;
 
 type Outbox = mpsc::Sender<FromBody<Event>>;
 
-pub async fn serve_envelope(core: Arc<Core>, wire: Wire) {
-    let keys = core.store.state().keys.clone();
-    let handshake = tokio::time::timeout(HANDSHAKE_LIMIT, accept(wire, &keys, |claim| access::expects(&core, claim)));
-    let Some(Ok(Ok(accepted))) = core.handshakes.host(handshake).await else { return };
-    let Ok(caller) = access::welcome(&core, accepted.claim, &accepted.hello) else { return };
-    let Some(presence) = core.presence.arrive(caller.peer_id().unwrap_or_default()) else { return };
-    // Checked after arriving, so that a revocation cannot fall between the two.
-    if caller.is_revoked(&core) {
-        return;
-    }
-    core.changed(Topic::Agents);
-    tokio::select! {
-        _ = converse(&core, &caller, accepted) => {}
-        () = presence.cancelled() => {}
-        () = core.stopping.cancelled() => {}
-    }
-    drop(presence);
-    core.changed(Topic::Agents);
+pub struct Envelopes {
+    routes: Arc<Routes>,
+    handshakes: Lobby,
+    tasks: Tasks,
+    announcer: Announcer,
 }
 
-async fn converse(
-    core: &Arc<Core>,
-    caller: &Caller,
-    Accepted { mut sender, receiver, .. }: Accepted,
-) -> Result<(), Broken> {
-    let agent = matches!(caller, Caller::Agent { .. });
-    let events = core.events.subscribe();
-    let asked_before = core.questions.open();
-    sender.send(&Welcome { name: caller.name().to_owned(), agent }).await?;
-    let (outbox, outgoing) = mpsc::channel(16);
-    tokio::select! {
-        ended = read(core, caller, receiver, &outbox) => ended,
-        ended = write(sender, outgoing) => ended,
-        ended = push(asked_before, events, &outbox), if !agent => ended,
+impl Envelopes {
+    pub fn new(routes: Arc<Routes>, tasks: Tasks, announcer: Announcer) -> Self {
+        Self { routes, handshakes: Lobby::new(MAX_OPEN_HANDSHAKES), tasks, announcer }
     }
-}
 
-async fn read(core: &Arc<Core>, caller: &Caller, mut receiver: Receiver, outbox: &Outbox) -> Result<(), Broken> {
-    let at_once = Arc::new(Semaphore::new(MAX_REQUESTS_AT_ONCE));
-    loop {
-        let reply = match receiver.receive::<ToBody>(MAX_REQUEST_BYTES).await? {
-            ToBody::Ping => FromBody::Pong,
-            ToBody::Request { id, request } => match (dispatch::parse(request), at_once.clone().try_acquire_owned()) {
-                (Ok(request), Ok(turn)) => {
-                    let serving = dispatch::handle(core.clone(), caller.clone(), request, tell_operation(id, outbox));
-                    let outbox = outbox.clone();
-                    tokio::spawn(async move {
-                        let _ = outbox.send(FromBody::Reply { id, result: serving.await }).await;
-                        drop(turn);
-                    });
-                    continue;
+    pub async fn serve(self: Arc<Self>, wire: Wire) {
+        let keys = self.routes.roster.get().keys.clone();
+        let handshake =
+            tokio::time::timeout(HANDSHAKE_LIMIT, accept(wire, &keys, |claim| self.routes.pairings.expects(claim)));
+        let Some(Ok(Ok(accepted))) = self.handshakes.host(handshake).await else { return };
+        let Ok(caller) = self.routes.pairings.welcome(accepted.claim, &accepted.hello) else { return };
+        let Some(presence) = self.routes.presence.arrive(caller.peer_id().unwrap_or_default()) else { return };
+        // Checked after arriving, so that a revocation cannot fall between the two.
+        if self.routes.roster.is_revoked(&caller) {
+            return;
+        }
+        self.announcer.changed(Topic::Agents);
+        tokio::select! {
+            _ = self.converse(&caller, accepted) => {}
+            () = presence.cancelled() => {}
+            () = self.tasks.stopping.cancelled() => {}
+        }
+        drop(presence);
+        self.announcer.changed(Topic::Agents);
+    }
+
+    async fn converse(&self, caller: &Caller, Accepted { mut sender, receiver, .. }: Accepted) -> Result<(), Broken> {
+        let agent = matches!(caller, Caller::Agent { .. });
+        let events = self.announcer.subscribe();
+        let asked_before = self.routes.questions.open();
+        sender.send(&Welcome { name: caller.name().to_owned(), agent }).await?;
+        let (outbox, outgoing) = mpsc::channel(16);
+        tokio::select! {
+            ended = self.read(caller, receiver, &outbox) => ended,
+            ended = write(sender, outgoing) => ended,
+            ended = push(asked_before, events, &outbox), if !agent => ended,
+        }
+    }
+
+    async fn read(&self, caller: &Caller, mut receiver: Receiver, outbox: &Outbox) -> Result<(), Broken> {
+        let at_once = Arc::new(Semaphore::new(MAX_REQUESTS_AT_ONCE));
+        loop {
+            let reply = match receiver.receive::<ToBody>(MAX_REQUEST_BYTES).await? {
+                ToBody::Ping => FromBody::Pong,
+                ToBody::Request { id, request } => {
+                    match (routes::parse(request), at_once.clone().try_acquire_owned()) {
+                        (Ok(request), Ok(turn)) => {
+                            let serving =
+                                self.routes.clone().handle(caller.clone(), request, tell_operation(id, outbox));
+                            let outbox = outbox.clone();
+                            tokio::spawn(async move {
+                                let _ = outbox.send(FromBody::Reply { id, result: serving.await }).await;
+                                drop(turn);
+                            });
+                            continue;
+                        }
+                        (Err(problem), _) => FromBody::Reply { id, result: Err(problem) },
+                        (_, Err(_)) => FromBody::Reply { id, result: Err(Code::Busy.into()) },
+                    }
                 }
-                (Err(problem), _) => FromBody::Reply { id, result: Err(problem) },
-                (_, Err(_)) => FromBody::Reply { id, result: Err(Code::Busy.into()) },
-            },
-        };
-        outbox.send(reply).await.map_err(|_| Broken)?;
+            };
+            outbox.send(reply).await.map_err(|_| Broken)?;
+        }
     }
 }
 

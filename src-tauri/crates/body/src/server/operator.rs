@@ -1,8 +1,7 @@
 //! The bearer API, for the CLI and scripts on this machine.
 
-use crate::access::Caller;
-use crate::core::Core;
-use crate::{dispatch, ids};
+use crate::roster::Caller;
+use crate::routes::{self, Routes};
 use axum::extract::Request as HttpRequest;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
@@ -10,10 +9,12 @@ use axum::{Json, Router};
 use serde_json::{Value, json};
 use std::net::SocketAddr;
 use std::sync::Arc;
-use vestibule_envelope::{BearerFile, MAX_REQUEST_BYTES, PROOF_PATH};
+use vestibule_envelope::MAX_REQUEST_BYTES;
+use vestibule_home::{BearerFile, PROOF_PATH};
 use vestibule_protocol::{Code, Entered, ImportGoogleClient, ROUTES, Request, Result};
+use vestibule_support::ids;
 
-pub fn router(core: Arc<Core>, address: SocketAddr, file: BearerFile) -> Router {
+pub fn router(routes: Arc<Routes>, address: SocketAddr, file: BearerFile) -> Router {
     Router::new().fallback(async move |request: HttpRequest| {
         let answer = async {
             check_origin(request.headers(), address)?;
@@ -21,7 +22,7 @@ pub fn router(core: Arc<Core>, address: SocketAddr, file: BearerFile) -> Router 
                 return prove(&file, request.uri().query());
             }
             check_bearer(request.headers(), &file.bearer)?;
-            dispatch::handle(core, Caller::Operator, read(request).await?, Box::new(|_| ())).await
+            routes.handle(Caller::Operator, read(request).await?, Box::new(|_| ())).await
         };
         let private = [(header::CACHE_CONTROL, "no-store")];
         match answer.await {
@@ -79,5 +80,5 @@ async fn read(request: HttpRequest) -> Result<Request> {
         text => serde_json::from_slice(text)
             .map_err(|_| Code::BadRequest.saying("The request's body is not JSON. Send a JSON object."))?,
     };
-    dispatch::parse(json!({"call": route.call, "with": fields}))
+    routes::parse(json!({"call": route.call, "with": fields}))
 }

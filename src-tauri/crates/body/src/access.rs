@@ -1,0 +1,132 @@
+//! The owner's changes to agents and devices. Each holds from the next call.
+
+use crate::allowances;
+use crate::presence::Presence;
+use crate::roster::{Peer, Peers, Roster};
+use std::sync::Arc;
+use vestibule_custody::{Custody, choose};
+use vestibule_envelope::PublicKey;
+use vestibule_ledger::Ledger;
+use vestibule_protocol::{
+    AddAgent, Agent, AgentAdded, Agents, Allowed, Code, Device, Devices, Result, ShareAccount, Topic, UpdateAgent,
+    check_agent_name,
+};
+use vestibule_support::Announcer;
+
+pub struct Access {
+    pub roster: Arc<Roster>,
+    pub presence: Arc<Presence>,
+    pub custody: Arc<Custody>,
+    pub ledger: Arc<Ledger>,
+    pub announcer: Announcer,
+}
+
+impl Access {
+    pub fn list_agents(&self) -> Agents {
+        let peers = self.roster.get();
+        Agents { agents: peers.agents().map(|(peer, allowed)| self.agent_view(peer, allowed)).collect() }
+    }
+
+    pub fn list_devices(&self) -> Devices {
+        let device = |peer: &Peer| Device {
+            id: peer.id.clone(),
+            name: peer.name.clone(),
+            agent: peer.allowed.is_some(),
+            fingerprint: peer.key.fingerprint(),
+            added: peer.added,
+            online: self.presence.is_online(&peer.id),
+        };
+        Devices { devices: self.roster.get().peers.iter().map(device).collect() }
+    }
+
+    pub fn add_agent(&self, request: &AddAgent) -> Result<AgentAdded> {
+        check_agent_name(&request.name)?;
+        let key = PublicKey::from_hex(&request.public_key)?;
+        self.change(|peers| {
+            let allowed = allowances::resolve_new(&self.custody.connected(), &request.allowance)?;
+            let peer = peers.add_peer(&request.name, key, Some(allowed.clone()))?;
+            Ok(AgentAdded { agent: self.agent_view(&peer, &allowed), body_key: peers.keys.public.to_hex() })
+        })
+    }
+
+    pub fn update_agent(&self, request: &UpdateAgent, may_widen: bool) -> Result<Agent> {
+        self.change(|peers| {
+            let connected = self.custody.connected();
+            let allowed = allowances::resolve(&connected, &request.allowance)?;
+            let peer = peers.agent_named(&request.name)?;
+            let (before, peer) = (peer.allowed.replace(allowed.clone()), peer.clone());
+            if !may_widen
+                && !before.is_some_and(|before| {
+                    allowances::view(&connected, &allowed).is_within(&allowances::view(&connected, &before))
+                })
+            {
+                return Err(Code::Forbidden.saying(
+                    "That would allow the agent something new, which needs the owner's yes. Update the agent instead.",
+                ));
+            }
+            Ok(self.agent_view(&peer, &allowed))
+        })
+        .map_err(|problem| match problem.error {
+            Code::StorageFailed => problem.reworded(format!("{} Removing the agent works even so.", problem.message)),
+            _ => problem,
+        })
+    }
+
+    pub fn share_account(&self, request: &ShareAccount) -> Result<()> {
+        let key = choose(&self.custody.connected().accounts, Some(&request.account))?.key.clone();
+        self.change(|peers| {
+            for name in &request.agents {
+                peers.agent_named(name)?.allowed.as_mut().ok_or(Code::UnknownAgent)?.accounts.insert(key.clone());
+            }
+            Ok(())
+        })?;
+        // The agents have the account by now, so this must not look like a failure. The owner is only asked again.
+        let _ = self.custody.set_choices(&key, |_, ask_agents| *ask_agents = false);
+        self.announcer.changed(Topic::Accounts);
+        Ok(())
+    }
+
+    pub fn remove_agent(&self, name: &str) -> Result<()> {
+        let peers = self.roster.get();
+        let (peer, _) =
+            peers.agents().find(|(peer, _)| peer.name.eq_ignore_ascii_case(name)).ok_or(Code::UnknownAgent)?;
+        self.revoke(&peer.id)
+    }
+
+    /// Takes the key away, and cuts its open connections.
+    pub fn revoke(&self, id: &str) -> Result<()> {
+        if self.roster.get().peers.iter().all(|peer| peer.id != id) {
+            return Err(Code::NotFound.saying("No device has that id. See `vestibule devices list`."));
+        }
+        let stored = self.roster.commit(|peers| {
+            peers.peers.retain(|peer| peer.id != id);
+            Ok(())
+        });
+        let revoked = stored.or_else(|_| self.roster.revoke_without_space(id));
+        self.presence.cut_off(id);
+        self.announce_change();
+        revoked
+    }
+
+    fn change<T>(&self, edit: impl FnOnce(&mut Peers) -> Result<T>) -> Result<T> {
+        let value = self.roster.commit(edit)?;
+        self.announce_change();
+        Ok(value)
+    }
+
+    fn announce_change(&self) {
+        self.ledger.withdraw_disallowed();
+        self.announcer.changed(Topic::Agents);
+    }
+
+    fn agent_view(&self, peer: &Peer, allowed: &Allowed) -> Agent {
+        Agent {
+            id: peer.id.clone(),
+            name: peer.name.clone(),
+            allowance: allowances::view(&self.custody.connected(), allowed),
+            added: peer.added,
+            first_connected: peer.first_connected,
+            online: self.presence.is_online(&peer.id),
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! The list of providers. The layers below get it as a function, and name none of them.
+
+use vestibule_custody::Service;
+use vestibule_github::Github;
+use vestibule_google::Google;
+use vestibule_ledger::{Proposal, WriteKind};
+use vestibule_linear::Linear;
+use vestibule_protocol::{Provider, Result};
+use vestibule_toolkit::{Integration, Toolset};
+use vestibule_work::{ProjectName, Tracker, WorkTools};
+
+pub const TOOLSETS: &[&dyn Toolset] = &[&Google, &WorkTools(tracker)];
+
+pub fn of(provider: Provider) -> &'static dyn Integration {
+    match provider {
+        Provider::Google => &Google,
+        Provider::Github => &Github,
+        Provider::Linear => &Linear,
+    }
+}
+
+fn tracker(provider: Provider) -> Option<&'static dyn Tracker> {
+    match provider {
+        Provider::Google => None,
+        Provider::Github => Some(&Github),
+        Provider::Linear => Some(&Linear),
+    }
+}
+
+pub fn service(provider: Provider) -> &'static dyn Service {
+    of(provider)
+}
+
+pub fn write_kind(provider: Provider, proposal: &Proposal) -> Option<Box<dyn WriteKind + '_>> {
+    of(provider).write_kind(proposal)
+}
+
+/// Where the live check's test write goes: to the project's tracker, or else into a draft.
+pub fn for_test_write(project: Option<&str>) -> Result<Provider> {
+    project.map_or(Ok(Provider::Google), |project| Ok(ProjectName::parse(project)?.provider))
+}
