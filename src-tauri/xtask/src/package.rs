@@ -1,63 +1,28 @@
-//! The Debian package.
+//! The Debian package, which cargo-deb builds from the table in `src-tauri/Cargo.toml`.
 
 use crate::{Cargo, PROGRAMS, output, run};
 use anyhow::{Context, Result};
-use std::fs;
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::Command;
 
-const FILES: &[(&str, &str)] = &[
-    ("src-tauri/packaging/vestibule-desktop.desktop", "applications/vestibule-desktop.desktop"),
-    ("icons/32x32.png", "icons/hicolor/32x32/apps/vestibule-desktop.png"),
-    ("icons/128x128.png", "icons/hicolor/128x128/apps/vestibule-desktop.png"),
-    ("icons/256x256.png", "icons/hicolor/256x256/apps/vestibule-desktop.png"),
-    ("icons/icon.svg", "icons/hicolor/scalable/apps/vestibule-desktop.svg"),
-    ("LICENSE", "doc/vestibule/copyright"),
-];
+const CARGO_DEB: &str = "cargo-deb@3.8.0";
 
 pub fn build(cargo: &Cargo, release: bool) -> Result<()> {
-    let architecture = output(Command::new("dpkg").arg("--print-architecture"))
-        .context("The package is built on Debian or a system based on it. Elsewhere, use `cargo install`.")?;
+    // Without this tool, cargo-deb would leave the libraries out of the package's dependencies.
+    output(Command::new("dpkg-shlibdeps").arg("--version"))
+        .context("Packaging needs Debian's dpkg-dev. On other systems, use `cargo install`.")?;
+    let mut packager = Command::new(install_packager(cargo)?);
     let programs = cargo.build(&PROGRAMS, release)?;
-    let work = tempfile::tempdir_in(&cargo.target)?;
-    let tree = work.path().join("tree");
-    for program in PROGRAMS {
-        copy(&programs.join(program), &tree.join("usr/bin").join(program))?;
+    packager.args(["--package", "vestibule-desktop", "--no-build", "--no-strip"]);
+    if !release {
+        packager.args(["--profile", "dev", "--fast"]);
     }
-    for (from, to) in FILES {
-        copy(&cargo.root.join(from), &tree.join("usr/share").join(to))?;
-    }
-
-    let size = output(Command::new("du").arg("-sk").arg(&tree))?;
-    let version = env!("CARGO_PKG_VERSION");
-    let control = include_str!("../../packaging/control")
-        .replace("{version}", version)
-        .replace("{architecture}", &architecture)
-        .replace("{size}", size.split_whitespace().next().unwrap_or_default())
-        .replace("{libraries}", &libraries(work.path(), &programs)?);
-    fs::create_dir(tree.join("DEBIAN"))?;
-    fs::write(tree.join("DEBIAN/control"), control)?;
-    run(Command::new("chmod").args(["-R", "u=rwX,go=rX"]).arg(&tree))?;
-
-    let package = programs.join(format!("vestibule_{version}_{architecture}.deb"));
-    let compression = if release { "-Zxz" } else { "-Znone" };
-    output(Command::new("dpkg-deb").args(["--root-owner-group", compression, "--build"]).arg(&tree).arg(&package))?;
-    println!("{}", package.display());
-    Ok(())
+    run(packager.arg("--output").arg(programs).current_dir(&cargo.root))
 }
 
-/// The packages that hold the libraries which the programs link.
-fn libraries(work: &Path, programs: &Path) -> Result<String> {
-    // The tool runs only inside what looks like a source package.
-    fs::create_dir(work.join("debian"))?;
-    fs::write(work.join("debian/control"), "Source: vestibule\n")?;
-    let mut find = Command::new("dpkg-shlibdeps");
-    find.arg("-O").args(PROGRAMS.map(|program| programs.join(program))).current_dir(work);
-    let found = output(&mut find).context("Packaging needs Debian's dpkg-dev. Install it, then try again.")?;
-    Ok(found.trim_start_matches("shlibs:Depends=").to_owned())
-}
-
-fn copy(from: &Path, to: &Path) -> Result<()> {
-    to.parent().map(fs::create_dir_all).transpose()?;
-    fs::copy(from, to).map(drop).with_context(|| format!("cannot copy {}", from.display()))
+/// Into the target folder, so that nothing outside the project changes.
+fn install_packager(cargo: &Cargo) -> Result<PathBuf> {
+    let tools = cargo.target.join("tools");
+    run(cargo.command("install").args([CARGO_DEB, "--locked", "--debug", "--root"]).arg(&tools))?;
+    Ok(tools.join("bin/cargo-deb"))
 }
