@@ -1,23 +1,25 @@
 //! The keys of agents on this machine. Each is a file in the local home, whichever body it opens.
 
-use crate::{bodies, dialogs, shell::Shell};
+use crate::{dialogs, links, shell::Shell};
 use std::path::PathBuf;
-use vestibule_envelope::{Client, Identity, KeyPair, PublicKey, agent_setup};
+use vestibule_client::agent_setup;
+use vestibule_envelope::{Client, Identity, KeyPair, PublicKey};
 use vestibule_protocol::{AddAgent, AgentSetup, Allowance, Code, ListDevices, RemoveAgent, Request, Result};
 
 pub async fn add(shell: &'static Shell, body: &str, name: String, allowance: Allowance) -> Result<AgentSetup> {
-    let (target, program) = (bodies::state(shell, body)?, program()?);
+    let (target, program) = (links::state(shell, body)?, program()?);
     check_free(shell, body, &name)?;
     let keys = KeyPair::generate()?;
     let request = AddAgent { name: name.clone(), allowance, public_key: keys.public.to_hex() };
     dialogs::confirm(shell, body, Request::from(request.clone()).question()).await?;
     check_free(shell, body, &name)?;
 
-    let client = bodies::client(shell, body)?;
+    let client = links::client(shell, body)?;
     let added = client.call(request).await?;
     let url = target.url.and_then(|url| url.parse().ok());
     let identity = PublicKey::from_hex(&added.body_key).map(|body_key| Identity { url, body_key, keys });
-    if let Err(problem) = identity.and_then(|identity| shell.home.save_agent(&name, &identity)) {
+    let save = |identity| tokio::task::block_in_place(|| shell.home.save_agent(&name, &identity));
+    if let Err(problem) = identity.and_then(save) {
         // Without its key the agent would only hold the name.
         let _ = client.call(RemoveAgent { name }).await;
         return Err(problem);
@@ -46,7 +48,7 @@ pub fn forget_key(shell: &Shell, body: &str, name: &str) -> Result<()> {
 }
 
 fn has_key(shell: &Shell, body: &str, name: &str) -> bool {
-    let (key, body) = (shell.home.load_agent(name), bodies::state(shell, body));
+    let (key, body) = (shell.home.load_agent(name), links::state(shell, body));
     matches!((key, body), (Ok(key), Ok(body)) if key.body_key.fingerprint() == body.fingerprint)
 }
 

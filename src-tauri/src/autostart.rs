@@ -3,7 +3,7 @@
 use crate::{launch::Launch, shell::Shell};
 use tauri::{Wry, plugin::TauriPlugin};
 use tauri_plugin_autostart::ManagerExt;
-use vestibule_envelope::Home;
+use vestibule_home::Home;
 use vestibule_protocol::{Code, Result};
 
 pub fn plugin(launch: &Launch, home: &Home) -> TauriPlugin<Wry> {

@@ -1,47 +1,17 @@
 //! Staying connected to the built-in body and to every paired one.
 
-use crate::{dialogs, shell::Shell};
-use parking_lot::Mutex;
-use std::collections::HashMap;
+use crate::{dialogs, links, shell::Shell};
 use std::time::{Duration, Instant};
 use tokio::sync::oneshot;
-use tokio_util::sync::{CancellationToken, DropGuard};
-use url::{Position, Url};
+use tokio_util::sync::CancellationToken;
+use url::Url;
 use vestibule_body::Body;
 use vestibule_envelope::{Client, Events, Identity};
 use vestibule_protocol::window::{BUILT_IN, BodyState, Notice};
-use vestibule_protocol::{Code, Event, ListApprovals, Problem, Result, Topic, reveal_line};
+use vestibule_protocol::{Code, Event, ListApprovals, Problem, Topic, reveal_line};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
-
-#[derive(Default)]
-pub struct Links(Mutex<HashMap<String, Link>>);
-
-struct Link {
-    client: Option<Client>,
-    _stop_on_drop: DropGuard,
-}
-
-pub fn state(shell: &Shell, id: &str) -> Result<BodyState> {
-    let found = shell.state.borrow().bodies.iter().find(|body| body.id == id).cloned();
-    found.ok_or_else(|| Code::NotRunning.saying("That body has not started, or is no longer paired. Choose another."))
-}
-
-pub fn client(shell: &Shell, id: &str) -> Result<Client> {
-    let problem = state(shell, id)?.problem;
-    let client = shell.links.0.lock().get(id).and_then(|link| link.client.clone());
-    client.ok_or_else(|| problem.unwrap_or_else(|| Code::Unreachable.into()))
-}
-
-/// The name by which dialogs tell a paired body from the built-in one.
-pub fn remote_name(shell: &Shell, id: &str) -> Option<String> {
-    state(shell, id).ok().filter(|body| body.id != BUILT_IN).map(|body| body.name)
-}
-
-pub fn host_of(url: &Url) -> &str {
-    &url[Position::BeforeHost..Position::AfterPort]
-}
 
 /// Returns once the built-in body is connected. The paired ones follow in their own time.
 pub async fn attach_all(shell: &'static Shell, body: &Body) {
@@ -61,42 +31,33 @@ pub fn attach_remote(shell: &'static Shell, identity: Identity) -> oneshot::Rece
 fn attach(shell: &'static Shell, id: String, fingerprint: String, remote: Option<Identity>) -> oneshot::Receiver<()> {
     detach(shell, &id);
     let url = remote.as_ref().and_then(|identity| identity.url.as_ref());
-    let name = url.map_or("This computer", host_of).to_owned();
+    let name = url.map_or("This computer", links::host_of).to_owned();
     let url = url.map(Url::to_string);
     let body = BodyState { id: id.clone(), name, url, fingerprint, online: false, problem: None, waiting: 0 };
-    shell.update(|state| state.bodies.push(body));
-
-    let (stop, (tried, first_try)) = (shell.quitting.child_token(), oneshot::channel());
-    shell.links.0.lock().insert(id.clone(), Link { client: None, _stop_on_drop: stop.clone().drop_guard() });
+    let (stop, (tried, first_try)) = (links::add(shell, body), oneshot::channel());
     tokio::spawn(CancellationToken::run_until_cancelled_owned(stop, stay_connected(shell, id, remote, tried)));
     first_try
 }
 
 pub fn detach(shell: &Shell, id: &str) {
-    shell.links.0.lock().remove(id);
+    links::remove(shell, id);
     dialogs::forget(shell, id);
-    shell.update(|state| {
-        state.bodies.retain(|body| body.id != id);
-        if state.selected == id {
-            state.selected = BUILT_IN.to_owned();
-        }
-    });
 }
 
 async fn stay_connected(shell: &'static Shell, id: String, remote: Option<Identity>, tried: oneshot::Sender<()>) {
     let (mut tried, mut pause) = (Some(tried), FIRST_PAUSE);
     loop {
         let connected = match (&remote, shell.body()) {
-            (Some(identity), _) => identity.connect(&shell.home).await,
+            (Some(identity), _) => vestibule_client::connect(identity, &shell.home).await,
             (None, Ok(body)) => body.connect().await,
             (None, Err(problem)) => Err(problem),
         };
-        set_client(shell, &id, connected.as_ref().map(|(client, _)| client));
+        links::set_client(shell, &id, connected.as_ref().map(|(client, _)| client));
         drop(tried.take());
         if let Ok((client, events)) = connected {
             let since = Instant::now();
             let problem = listen(shell, &id, &client, events).await;
-            set_client(shell, &id, Err(&problem));
+            links::set_client(shell, &id, Err(&problem));
             dialogs::forget(shell, &id);
             if since.elapsed() > pause {
                 pause = FIRST_PAUSE;
@@ -105,17 +66,6 @@ async fn stay_connected(shell: &'static Shell, id: String, remote: Option<Identi
         tokio::time::sleep(pause).await;
         pause = LONGEST_PAUSE.min(pause * 2);
     }
-}
-
-fn set_client(shell: &Shell, id: &str, client: Result<&Client, &Problem>) {
-    if let Some(link) = shell.links.0.lock().get_mut(id) {
-        link.client = client.ok().cloned();
-    }
-    change(shell, id, |body| (body.online, body.problem, body.waiting) = (client.is_ok(), client.err().cloned(), 0));
-}
-
-fn change(shell: &Shell, id: &str, change: impl FnOnce(&mut BodyState)) {
-    shell.update(|state| state.bodies.iter_mut().find(|body| body.id == id).map(change));
 }
 
 /// Returns why the connection ended.
@@ -128,7 +78,7 @@ async fn listen(shell: &'static Shell, id: &str, client: &Client, mut events: Ev
                 Ok(listed) => listed.approvals,
                 Err(problem) => return problem,
             };
-            change(shell, id, |body| body.waiting = approvals.len());
+            links::change(shell, id, |body| body.waiting = approvals.len());
             dialogs::change_queue(shell, |queue| queue.set_approvals(id, approvals));
         }
         batch.dedup();
@@ -150,7 +100,7 @@ fn on_event(shell: &Shell, body: &str, event: Event) {
         // Only an agent's calls wait for an operation.
         Event::Waiting { .. } => {}
         Event::NeedsReconnect { provider, account } => {
-            let place = remote_name(shell, body).map(|name| format!(" on {name}")).unwrap_or_default();
+            let place = links::remote_name(shell, body).map(|name| format!(" on {name}")).unwrap_or_default();
             let account = reveal_line(&account);
             shell.notify(
                 &format!("Reconnect {} in Vestibule", provider.title()),

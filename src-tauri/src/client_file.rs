@@ -1,6 +1,6 @@
 //! Importing a Google client file that was dropped or picked. The body judges its contents.
 
-use crate::{bodies, shell::Shell, window};
+use crate::{dialogs, links, shell::Shell, window};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use tauri::async_runtime::spawn_blocking;
@@ -16,7 +16,7 @@ pub async fn dropped(shell: &'static Shell, paths: Vec<PathBuf>) {
 
 pub async fn pick(shell: &'static Shell, body: &str) -> Result<Option<GoogleClient>> {
     let picked = {
-        let _screen = shell.dialogs.take_screen().await?;
+        let _screen = dialogs::take_screen(shell).await?;
         let mut picker = shell.app.dialog().file().set_title("Choose Google's client file");
         if let Some(window) = window::get(&shell.app) {
             picker = picker.set_parent(&window);
@@ -32,7 +32,7 @@ pub async fn pick(shell: &'static Shell, body: &str) -> Result<Option<GoogleClie
 
 async fn import(shell: &'static Shell, body: &str, paths: Vec<PathBuf>) -> Result<GoogleClient> {
     let file = spawn_blocking(move || read(&paths)).await.map_err(|_| Code::Internal)??;
-    bodies::client(shell, body)?.call(ImportGoogleClient { file: Entered::new(file) }).await
+    links::client(shell, body)?.call(ImportGoogleClient { file: Entered::new(file) }).await
 }
 
 fn read(paths: &[PathBuf]) -> Result<Vec<u8>> {

@@ -1,11 +1,11 @@
 //! The page's one command. Nothing here approves a write: only a dialog's answer does.
 
-use crate::{agents, autostart, bodies, client_file, dialogs, pairing, shell::Shell, sign_in, tray};
+use crate::{agents, autostart, built_in, client_file, dialogs, links, pairing, shell::Shell, sign_in, tray};
 use serde_json::{Value, json};
 use vestibule_body::Body;
-use vestibule_envelope::browser_address;
+use vestibule_client::browser_address;
 use vestibule_protocol::window::{BUILT_IN, Command, Phase};
-use vestibule_protocol::{Code, ListAccounts, Provider, Question, Request, Result, SetAccountOptions, WindowRule};
+use vestibule_protocol::{Code, Grant, ListAccounts, Question, Request, Result, SetAccountOptions, WindowRule};
 
 #[tauri::command]
 pub async fn shell(shell: tauri::State<'_, &'static Shell>, command: Value) -> Result<Value> {
@@ -22,7 +22,7 @@ async fn run(shell: &'static Shell, command: Command) -> Result<Value> {
         }
         Command::Call { body, request } => forward(shell, &body, *request).await?,
         Command::SelectBody { body } => {
-            bodies::state(shell, &body)?;
+            links::state(shell, &body)?;
             json!(shell.update(|state| state.selected = body))
         }
         Command::PickClientFile { body } => json!(client_file::pick(shell, &body).await?),
@@ -39,7 +39,7 @@ async fn run(shell: &'static Shell, command: Command) -> Result<Value> {
         Command::Open { url } => json!(open(shell, url)?),
         Command::SetAutostart { on } => json!(autostart::set(shell, on)?),
         Command::UseKeyFile => json!(use_key_file(shell).await?),
-        Command::Restart => json!(shell.restart(shell.launch.key_file.clone()).await),
+        Command::Restart => json!(built_in::restart(shell, shell.launch.key_file.clone()).await),
     })
 }
 
@@ -48,7 +48,7 @@ async fn forward(shell: &'static Shell, body: &str, request: Request) -> Result<
         WindowRule::Free if !adds_calendar(shell, body, &request).await? => {}
         WindowRule::Free | WindowRule::NativeYes => {
             // No dialog for what could not be done.
-            let (client, mut question) = (bodies::client(shell, body)?, request.question());
+            let (client, mut question) = (links::client(shell, body)?, request.question());
             if let Request::Disconnect(disconnect) = &request {
                 question.add(client.call(ListAccounts {}).await?.unsettled_warning(disconnect));
             }
@@ -58,7 +58,7 @@ async fn forward(shell: &'static Shell, body: &str, request: Request) -> Result<
             return Err(Code::Forbidden.saying("The page may not do that. Only Vestibule's dialog can."));
         }
     }
-    let client = bodies::client(shell, body)?;
+    let client = links::client(shell, body)?;
     let removed = agents::removed_by(&client, &request).await?;
     let reply = client.request(request).await?;
     removed.iter().try_for_each(|name| agents::forget_key(shell, body, name))?;
@@ -68,8 +68,8 @@ async fn forward(shell: &'static Shell, body: &str, request: Request) -> Result<
 /// Another calendar widens what the account's agents can read.
 async fn adds_calendar(shell: &Shell, body: &str, request: &Request) -> Result<bool> {
     let Request::SetAccountOptions(SetAccountOptions { account, options }) = request else { return Ok(false) };
-    let accounts = bodies::client(shell, body)?.call(ListAccounts {}).await?.accounts;
-    let known = accounts.iter().find(|row| row.provider == Provider::Google && row.is_named(account));
+    let accounts = links::client(shell, body)?.call(ListAccounts {}).await?.accounts;
+    let known = accounts.iter().find(|row| Grant::CalendarRead.applies_to(row.provider) && row.is_named(account));
     Ok(options.calendars.iter().any(|id| known.is_none_or(|known| !known.options.calendars.contains(id))))
 }
 
@@ -89,6 +89,6 @@ async fn use_key_file(shell: &'static Shell) -> Result<()> {
         file.display()
     );
     dialogs::confirm(shell, BUILT_IN, Question { action: "Use a key file".to_owned(), text }).await?;
-    shell.restart(Some(file)).await;
+    built_in::restart(shell, Some(file)).await;
     Ok(())
 }

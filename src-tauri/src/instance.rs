@@ -7,7 +7,7 @@ use crate::session_bus::{has_owner, own};
 use lock_files::{has_owner, own};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use vestibule_envelope::Home;
+use vestibule_home::Home;
 
 const RUNNING: &str = "app.vestibule.desktop.Running";
 

@@ -1,7 +1,10 @@
 //! The command line.
 
 use std::path::PathBuf;
-use vestibule_envelope::Sandbox;
+use vestibule_protocol::{GOOGLE_IOS_BUNDLE_ID, Sandbox};
+
+/// The schemes of the links that start the app.
+pub const SCHEMES: [&str; 2] = ["vestibule", GOOGLE_IOS_BUNDLE_ID];
 
 /// Lets AI agents use your accounts without a token, and write only what you approve.
 #[derive(clap::Parser)]
@@ -25,7 +28,7 @@ pub struct Launch {
 }
 
 fn deep_link(text: &str) -> Result<String, &'static str> {
-    let is_ours = |scheme: &str| crate::deep_links::SCHEMES.iter().any(|ours| ours.eq_ignore_ascii_case(scheme));
+    let is_ours = |scheme: &str| SCHEMES.iter().any(|ours| ours.eq_ignore_ascii_case(scheme));
     match text.split_once(':') {
         Some((scheme, _)) if is_ours(scheme) => Ok(text.to_owned()),
         _ => Err("only a vestibule: sign-in link is taken here. Drop files and paste pairing links in the window"),

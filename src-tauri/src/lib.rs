@@ -3,13 +3,16 @@
 mod agents;
 mod autostart;
 mod bodies;
+mod built_in;
 mod client_file;
 mod commands;
 mod deep_links;
 mod dialogs;
 mod instance;
 mod launch;
+mod links;
 mod pairing;
+mod schemes;
 #[cfg(target_os = "linux")]
 mod session_bus;
 mod shell;
@@ -21,16 +24,16 @@ use clap::Parser;
 use launch::Launch;
 use shell::Shell;
 use tauri::async_runtime::{block_on, spawn};
-use tauri::{Context, RunEvent};
+use tauri::{Context, DragDropEvent, RunEvent, WindowEvent};
 use tauri_plugin_dialog::DialogExt;
-use vestibule_envelope::Home;
 use vestibule_protocol::Code;
+use vestibule_protocol::window::Notice;
 
 type Failure = Box<dyn std::error::Error>;
 
 pub fn run(context: Context) -> Result<(), Failure> {
     let launch = Launch::parse();
-    let home = Home::locate(launch.home.clone())?;
+    let home = vestibule_client::locate_home(launch.home.clone())?;
     #[cfg(target_os = "linux")]
     gtk::init().map_err(|_| "There is no screen to open a window on. Without one, use `vestibule serve`.")?;
 
@@ -50,7 +53,7 @@ pub fn run(context: Context) -> Result<(), Failure> {
     let builder = tauri::Builder::default()
         .plugin(tauri_plugin_single_instance::init(|app, arguments, _| {
             if let (Some(shell), Ok(launch)) = (Shell::of(app), Launch::try_parse_from(arguments)) {
-                shell.greet(&launch);
+                greet(shell, &launch);
             }
         }))
         .plugin(tauri_plugin_dialog::init())
@@ -65,12 +68,12 @@ pub fn run(context: Context) -> Result<(), Failure> {
         .invoke_handler(tauri::generate_handler![commands::shell])
         .setup(move |app| {
             let shell = Shell::install(app.handle(), launch, home);
-            spawn(window::follow_state(shell));
-            spawn(shell.start());
+            spawn(shell.keep_page_current());
+            spawn(built_in::start(shell));
             spawn(dialogs::serve(shell));
-            spawn(deep_links::are_registered(shell));
+            spawn(schemes::are_registered(shell));
             spawn(quit_on_signal(shell));
-            shell.greet(&shell.launch);
+            greet(shell, &shell.launch);
             tray::show(shell);
             Ok(())
         })
@@ -83,9 +86,18 @@ pub fn run(context: Context) -> Result<(), Failure> {
     Ok(())
 }
 
+/// Does what a launch asks of the running app.
+fn greet(shell: &'static Shell, launch: &Launch) {
+    match &launch.link {
+        Some(link) => deep_links::receive(shell, link.clone()),
+        None if launch.hidden => {}
+        None => shell.show_window(),
+    }
+}
+
 fn on_event(shell: &'static Shell, event: RunEvent) {
     match event {
-        RunEvent::WindowEvent { event, .. } => window::on_event(shell, event),
+        RunEvent::WindowEvent { event, .. } => on_window_event(shell, event),
         // Without a code, it is the last window closing.
         RunEvent::ExitRequested { code: None, api, .. } if tray::is_shown(shell) => api.prevent_exit(),
         RunEvent::ExitRequested { .. } => shell.quitting.cancel(),
@@ -93,7 +105,24 @@ fn on_event(shell: &'static Shell, event: RunEvent) {
         #[cfg(target_os = "macos")]
         RunEvent::Opened { urls } => urls.into_iter().for_each(|url| deep_links::receive(shell, url.into())),
         #[cfg(target_os = "macos")]
-        RunEvent::Reopen { .. } => window::show(shell),
+        RunEvent::Reopen { .. } => shell.show_window(),
+        _ => {}
+    }
+}
+
+fn on_window_event(shell: &'static Shell, event: WindowEvent) {
+    match event {
+        WindowEvent::Destroyed => {
+            shell.page.note_closed();
+            dialogs::end_review(shell);
+        }
+        WindowEvent::DragDrop(DragDropEvent::Over { .. }) => {}
+        WindowEvent::DragDrop(event) => {
+            shell.page.tell(&shell.app, Notice::Dragging { over: matches!(event, DragDropEvent::Enter { .. }) });
+            if let DragDropEvent::Drop { paths, .. } = event {
+                spawn(client_file::dropped(shell, paths));
+            }
+        }
         _ => {}
     }
 }

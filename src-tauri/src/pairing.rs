@@ -1,6 +1,6 @@
 //! Pairing with a body on another machine, and forgetting one.
 
-use crate::{bodies, dialogs, shell::Shell};
+use crate::{bodies, dialogs, links, shell::Shell};
 use vestibule_envelope::{Identity, PairingLink};
 use vestibule_protocol::window::BUILT_IN;
 use vestibule_protocol::{Code, ListDevices, Question, Result, RevokeDevice};
@@ -37,7 +37,7 @@ pub async fn forget(shell: &'static Shell, id: &str) -> Result<()> {
     let text = "Forget this body. Its accounts and agents stay there, but its requests no longer reach this computer.";
     dialogs::confirm(shell, id, Question { action: "Forget".to_owned(), text: text.to_owned() }).await?;
 
-    let client = bodies::client(shell, id);
+    let client = links::client(shell, id);
     store(shell, id, None)?;
     bodies::detach(shell, id);
     // The key is gone, so the body need not list it. If the body is out of reach, it stays listed and harmless.

@@ -1,17 +1,16 @@
-//! What the shell's parts share, and the life of the built-in body.
+//! What the shell's parts share: the app, the state that the page shows, and the ways to reach the owner.
 
-use crate::{bodies, deep_links, dialogs, launch::Launch, sign_in, window};
-use std::path::PathBuf;
+use crate::{launch::Launch, window};
 use std::sync::OnceLock;
 use tauri::{AppHandle, Manager};
 use tauri_plugin_notification::NotificationExt;
 use tauri_plugin_opener::OpenerExt;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
-use vestibule_body::{Body, Options};
-use vestibule_envelope::Home;
+use vestibule_body::Body;
+use vestibule_home::Home;
 use vestibule_protocol::window::{BUILT_IN, Notice, Phase, ShellState};
-use vestibule_protocol::{Code, Host, Result};
+use vestibule_protocol::{Code, Result};
 
 pub struct Shell {
     pub app: AppHandle,
@@ -19,9 +18,6 @@ pub struct Shell {
     pub home: Home,
     /// The page and the tray follow this.
     pub state: watch::Sender<ShellState>,
-    pub links: bodies::Links,
-    pub dialogs: dialogs::Dialogs,
-    pub sign_ins: sign_in::SignIns,
     pub page: window::Page,
     pub quitting: CancellationToken,
     body: OnceLock<Body>,
@@ -46,9 +42,6 @@ impl Shell {
             launch,
             home,
             state: watch::Sender::new(state),
-            links: Default::default(),
-            dialogs: Default::default(),
-            sign_ins: Default::default(),
             page: Default::default(),
             quitting: CancellationToken::new(),
             body: OnceLock::new(),
@@ -61,51 +54,32 @@ impl Shell {
         app.try_state::<&'static Self>().map(|shell| *shell)
     }
 
-    /// Does what a launch asks of the running app.
-    pub fn greet(&'static self, launch: &Launch) {
-        match &launch.link {
-            Some(link) => deep_links::receive(self, link.clone()),
-            None if launch.hidden => {}
-            None => window::show(self),
+    /// The one value of this type. A part keeps its state in a private type, so no other part can reach it.
+    pub fn part<T: Default + Send + Sync + 'static>(&self) -> &T {
+        if self.app.try_state::<T>().is_none() {
+            self.app.manage(T::default());
         }
+        self.app.state::<T>().inner()
+    }
+
+    pub fn show_window(&'static self) {
+        self.page.show(&self.app);
+    }
+
+    pub async fn keep_page_current(&self) {
+        let mut changes = self.state.subscribe();
+        while changes.changed().await.is_ok() {
+            let state = Box::new(changes.borrow_and_update().clone());
+            self.page.tell(&self.app, Notice::State { state });
+        }
+    }
+
+    pub fn keep_body(&self, body: Body) -> &Body {
+        self.body.get_or_init(|| body)
     }
 
     pub fn body(&self) -> Result<&Body> {
         self.body.get().ok_or_else(|| Code::NotRunning.saying("Vestibule has not started yet. Try again in a moment."))
-    }
-
-    pub async fn start(&'static self) {
-        self.open_home(self.launch.key_file.clone()).await;
-    }
-
-    /// Tries again after a failure; at any other time it does nothing.
-    pub async fn restart(&'static self, key_file: Option<PathBuf>) {
-        let had_failed = self.update(|state| {
-            let failed = matches!(state.phase, Phase::Failed { .. });
-            if failed {
-                state.phase = Phase::Starting;
-            }
-            failed
-        });
-        if had_failed {
-            self.open_home(key_file).await;
-        }
-    }
-
-    async fn open_home(&'static self, key_file: Option<PathBuf>) {
-        let (home, sandbox) = (self.home.clone(), self.launch.sandbox.clone());
-        let phase = match Body::start(Options { home, host: Host::Desktop, key_file, listen: None, sandbox }).await {
-            Ok(body) => {
-                bodies::attach_all(self, self.body.get_or_init(|| body)).await;
-                Phase::Ready
-            }
-            Err(problem) => {
-                eprintln!("{problem}");
-                window::show(self);
-                Phase::Failed { problem }
-            }
-        };
-        self.update(|state| state.phase = phase);
     }
 
     pub fn quit(&self) {

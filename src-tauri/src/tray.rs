@@ -1,6 +1,6 @@
 //! The tray icon, with the number of requests that wait.
 
-use crate::{shell::Shell, window};
+use crate::shell::Shell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use tauri::Wry;
 use tauri::image::Image;
@@ -37,7 +37,7 @@ fn build(shell: &'static Shell) -> tauri::Result<(TrayIcon, MenuItem<Wry>)> {
     let icon = TrayIconBuilder::with_id(ID).icon(Image::from_bytes(QUIET)?).tooltip("Vestibule").menu(&menu);
     let icon = icon.on_menu_event(move |_, event| match event.id().as_ref() {
         "quit" => shell.quit(),
-        _ => window::show(shell),
+        _ => shell.show_window(),
     });
     Ok((icon.build(app)?, count))
 }

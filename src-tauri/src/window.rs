@@ -1,10 +1,9 @@
 //! The one window. Closing it destroys its web view, and showing it makes a new one.
 
-use crate::{client_file, dialogs, shell::Shell};
 use parking_lot::Mutex;
-use tauri::async_runtime::{spawn, spawn_blocking};
+use tauri::async_runtime::spawn_blocking;
 use tauri::webview::NewWindowResponse;
-use tauri::{AppHandle, DragDropEvent, Emitter, Manager, WebviewUrl, WebviewWindow, WebviewWindowBuilder, WindowEvent};
+use tauri::{AppHandle, Emitter, Manager, WebviewUrl, WebviewWindow, WebviewWindowBuilder};
 use url::Url;
 use vestibule_protocol::window::Notice;
 
@@ -51,27 +50,31 @@ impl Page {
             }
         }
     }
+
+    pub fn show(&'static self, app: &'static AppHandle) {
+        let mut stage = self.0.lock();
+        let is_closed = matches!(*stage, Stage::Closed);
+        if is_closed {
+            *stage = Stage::Loading(Vec::new());
+        }
+        // Making a window inside an event handler deadlocks on Windows.
+        spawn_blocking(move || {
+            if !is_closed {
+                let _ = get(app).map(|window| window.unminimize().and_then(|()| window.set_focus()));
+            } else if let Err(error) = create(app) {
+                eprintln!("The window could not be opened: {error}");
+                self.note_closed();
+            }
+        });
+    }
+
+    pub fn note_closed(&self) {
+        *self.0.lock() = Stage::Closed;
+    }
 }
 
 pub fn get(app: &AppHandle) -> Option<WebviewWindow> {
     app.get_webview_window(LABEL)
-}
-
-pub fn show(shell: &'static Shell) {
-    let mut stage = shell.page.0.lock();
-    let is_closed = matches!(*stage, Stage::Closed);
-    if is_closed {
-        *stage = Stage::Loading(Vec::new());
-    }
-    // Making a window inside an event handler deadlocks on Windows.
-    spawn_blocking(move || {
-        if !is_closed {
-            let _ = get(&shell.app).map(|window| window.unminimize().and_then(|()| window.set_focus()));
-        } else if let Err(error) = create(&shell.app) {
-            eprintln!("The window could not be opened: {error}");
-            *shell.page.0.lock() = Stage::Closed;
-        }
-    });
 }
 
 fn create(app: &AppHandle) -> tauri::Result<WebviewWindow> {
@@ -89,31 +92,6 @@ fn create(app: &AppHandle) -> tauri::Result<WebviewWindow> {
 fn is_own_page(url: &Url) -> bool {
     let own = if cfg!(windows) { ("http", Some("tauri.localhost")) } else { ("tauri", Some("localhost")) };
     (url.scheme(), url.host_str()) == own && url.port().is_none()
-}
-
-pub async fn follow_state(shell: &'static Shell) {
-    let mut changes = shell.state.subscribe();
-    while changes.changed().await.is_ok() {
-        let state = Box::new(changes.borrow_and_update().clone());
-        shell.page.tell(&shell.app, Notice::State { state });
-    }
-}
-
-pub fn on_event(shell: &'static Shell, event: WindowEvent) {
-    match event {
-        WindowEvent::Destroyed => {
-            *shell.page.0.lock() = Stage::Closed;
-            dialogs::end_review(shell);
-        }
-        WindowEvent::DragDrop(DragDropEvent::Over { .. }) => {}
-        WindowEvent::DragDrop(event) => {
-            shell.page.tell(&shell.app, Notice::Dragging { over: matches!(event, DragDropEvent::Enter { .. }) });
-            if let DragDropEvent::Drop { paths, .. } = event {
-                spawn(client_file::dropped(shell, paths));
-            }
-        }
-        _ => {}
-    }
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use crate::app::*;
 use crate::browser::Timer;
+use crate::hooks::*;
 use crate::parts::*;
 use crate::screens;
 use crate::sidebar::Sidebar;

@@ -11,6 +11,7 @@ macro_rules! callback {
 mod app;
 mod browser;
 mod frame;
+mod hooks;
 mod parts;
 mod root;
 mod screens;

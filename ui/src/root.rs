@@ -2,6 +2,7 @@
 
 use crate::app::*;
 use crate::frame::Frame;
+use crate::hooks::*;
 use crate::parts::*;
 use crate::shell;
 use vestibule_protocol::window::{Command, Notice, Phase, ShellState};

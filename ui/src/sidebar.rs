@@ -1,6 +1,7 @@
 //! Navigation, the first run's progress, and the choice of body.
 
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use vestibule_protocol::window::BodyState;
 use vestibule_protocol::{AccountStatus, Status, reveal_line};

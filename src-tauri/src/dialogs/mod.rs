@@ -5,7 +5,7 @@ mod queue;
 mod text;
 mod wrap;
 
-use crate::{bodies, shell::Shell, window};
+use crate::{links, shell::Shell};
 use native::Pressed;
 use queue::{Item, Kind, Queue};
 use std::collections::HashMap;
@@ -19,7 +19,7 @@ use vestibule_protocol::{Answer, Approval, Code, Decide, Operation, Question, Re
 const INSISTENT: u32 = 3;
 const QUIET: Duration = Duration::from_secs(60);
 
-pub struct Dialogs {
+struct Dialogs {
     queue: watch::Sender<Queue>,
     /// Handed out in order, and the queue asks for one turn at a time, so the owner's own questions come first.
     screen: Mutex<()>,
@@ -33,19 +33,20 @@ impl Default for Dialogs {
 }
 
 impl Dialogs {
-    /// For something that the owner started in the window.
-    pub async fn take_screen(&self) -> Result<MutexGuard<'_, ()>> {
-        let _place = self.own_questions.try_acquire().map_err(|_| Code::Busy)?;
-        Ok(self.screen.lock().await)
-    }
-
     async fn until(&self, condition: impl FnMut(&Queue) -> bool) {
         let _ = self.queue.subscribe().wait_for(condition).await;
     }
 }
 
+/// For something that the owner started in the window.
+pub async fn take_screen(shell: &Shell) -> Result<MutexGuard<'_, ()>> {
+    let dialogs = shell.part::<Dialogs>();
+    let _place = dialogs.own_questions.try_acquire().map_err(|_| Code::Busy)?;
+    Ok(dialogs.screen.lock().await)
+}
+
 pub fn change_queue(shell: &Shell, change: impl FnOnce(&mut Queue)) {
-    shell.dialogs.queue.send_modify(|queue| {
+    shell.part::<Dialogs>().queue.send_modify(|queue| {
         change(queue);
         if !queue.held_back {
             shell.update(|state| state.reviewing = None);
@@ -63,8 +64,8 @@ pub fn end_review(shell: &Shell) {
 
 /// Asks for the native yes that a request from the window needs.
 pub async fn confirm(shell: &Shell, body: &str, question: Question) -> Result<()> {
-    let dialog = text::question(&question, Asker::Window, bodies::remote_name(shell, body).as_deref())?;
-    let _screen = shell.dialogs.take_screen().await?;
+    let dialog = text::question(&question, Asker::Window, links::remote_name(shell, body).as_deref())?;
+    let _screen = take_screen(shell).await?;
     match native::ask(shell, &dialog, std::future::pending::<()>()).await {
         Some(Pressed::Yes) => Ok(()),
         _ => Err(Code::NotConfirmed.saying("Cancelled, so nothing was changed.")),
@@ -73,8 +74,8 @@ pub async fn confirm(shell: &Shell, body: &str, question: Question) -> Result<()
 
 /// Raises the dialog of a request that the window has shown whole.
 pub async fn decide(shell: &'static Shell, body: &str, id: &str, digest: &str) -> Result<Option<Operation>> {
-    let screen = shell.dialogs.take_screen().await?;
-    let item = shell.dialogs.queue.borrow().find(body, id, digest).cloned();
+    let screen = take_screen(shell).await?;
+    let item = shell.part::<Dialogs>().queue.borrow().find(body, id, digest).cloned();
     let Some(item @ Item { kind: Kind::Approval(approval), .. }) = &item else {
         return Err(Code::StaleApproval.into());
     };
@@ -82,14 +83,14 @@ pub async fn decide(shell: &'static Shell, body: &str, id: &str, digest: &str) -
     let decision = ask_approval(shell, item, approval, true).await?;
     drop(screen);
     match decision {
-        Some(decision) => bodies::client(shell, body)?.call(decision).await.map(Some),
+        Some(decision) => links::client(shell, body)?.call(decision).await.map(Some),
         None => Ok(None),
     }
 }
 
 /// Shows what waits, for as long as the app runs.
 pub async fn serve(shell: &'static Shell) {
-    let (dialogs, mut patience) = (&shell.dialogs, HashMap::<String, Patience>::new());
+    let (dialogs, mut patience) = (shell.part::<Dialogs>(), HashMap::<String, Patience>::new());
     while !shell.quitting.is_cancelled() {
         dialogs.until(|queue| queue.next().is_some()).await;
         let _screen = dialogs.screen.lock().await;
@@ -100,7 +101,7 @@ pub async fn serve(shell: &'static Shell) {
             Kind::Approval(approval) => {
                 if let Ok(Some(decision)) = ask_approval(shell, &item, approval, false).await {
                     tokio::spawn(async move {
-                        let decided = async { bodies::client(shell, &item.body)?.call(decision).await };
+                        let decided = async { links::client(shell, &item.body)?.call(decision).await };
                         shell.report(outcome(decided.await));
                     });
                 }
@@ -109,7 +110,7 @@ pub async fn serve(shell: &'static Shell) {
                 if let Some(yes) = patience.entry(item.body.clone()).or_default().ask(shell, &item, question).await {
                     change_queue(shell, |queue| queue.remove_question(&item.body, &item.id));
                     tokio::spawn(
-                        async move { bodies::client(shell, &item.body)?.call(Answer { id: item.id, yes }).await },
+                        async move { links::client(shell, &item.body)?.call(Answer { id: item.id, yes }).await },
                     );
                 }
             }
@@ -118,7 +119,7 @@ pub async fn serve(shell: &'static Shell) {
 }
 
 async fn ask(shell: &Shell, item: &Item, dialog: &text::Dialog) -> Option<Pressed> {
-    native::ask(shell, dialog, shell.dialogs.until(|queue| !queue.holds(item))).await
+    native::ask(shell, dialog, shell.part::<Dialogs>().until(|queue| !queue.holds(item))).await
 }
 
 /// `None` if the owner is to review it first.
@@ -128,14 +129,14 @@ async fn ask_approval(
     approval: &Approval,
     reviewed: bool,
 ) -> Result<Option<Decide>> {
-    let remote = bodies::remote_name(shell, &item.body);
+    let remote = links::remote_name(shell, &item.body);
     let ApprovalDialog { dialog, whole } = text::approval(approval, remote.as_deref(), reviewed);
     let decide = |approve| Decide { id: item.id.clone(), digest: approval.digest.clone(), approve, note: None };
     match ask(shell, item, &dialog).await.ok_or(Code::StaleApproval)? {
         Pressed::Yes if whole || reviewed => Ok(Some(decide(true))),
         Pressed::Last => Ok(Some(decide(false))),
         pressed => {
-            window::show(shell);
+            shell.show_window();
             change_queue(shell, |queue| {
                 queue.put_off(item);
                 shell.update(|state| {
@@ -179,7 +180,7 @@ struct Patience {
 impl Patience {
     async fn ask(&mut self, shell: &Shell, item: &Item, question: &Question) -> Option<bool> {
         let insistent = self.refusals >= INSISTENT;
-        let remote = bodies::remote_name(shell, &item.body);
+        let remote = links::remote_name(shell, &item.body);
         let dialog = text::question(question, Asker::CommandLine { insistent }, remote.as_deref()).ok();
         let Some(dialog) = dialog.filter(|_| self.quiet_since.is_none_or(|since| since.elapsed() > QUIET)) else {
             return Some(false);

@@ -1,7 +1,7 @@
 //! What the native dialogs say.
 
 use super::wrap::wrap;
-use vestibule_protocol::{Approval, Code, Question, Result, reveal, reveal_line};
+use vestibule_protocol::{Approval, Code, Question, Result, Sheet, reveal, reveal_line};
 
 /// With the heading and the buttons, this many lines fit on a screen 600 pixels high.
 const MAX_LINES: usize = 24;
@@ -25,7 +25,8 @@ pub struct ApprovalDialog {
 
 /// `reviewed` says that the window has shown the request whole.
 pub fn approval(approval: &Approval, remote: Option<&str>, reviewed: bool) -> ApprovalDialog {
-    let (fields, quoted) = (fields(approval, remote), quoted(approval));
+    let sheet = approval.sheet();
+    let (fields, quoted) = (fields(approval, &sheet, remote), quoted(&sheet));
     let reads = reads(approval);
     let mut lines = join([fields.concat(), quoted.clone(), reads.clone()]);
     let whole = lines.len() <= MAX_LINES;
@@ -41,36 +42,38 @@ pub fn approval(approval: &Approval, remote: Option<&str>, reviewed: bool) -> Ap
         let room = room - fields.len();
         lines = join([fields, clip(quoted, room.min(8)), ending]);
     }
-    let action = approval.write.action();
-    let buttons = ["Review", action, "Deny"].map(str::to_owned);
+    let action = reveal_line(&sheet.verb);
+    let buttons = ["Review", &action, "Deny"].map(str::to_owned);
     ApprovalDialog { dialog: Dialog { title: format!("Vestibule: {action}?"), text: lines.join("\n"), buttons }, whole }
 }
 
-fn fields(approval: &Approval, remote: Option<&str>) -> Vec<Vec<String>> {
+fn fields(approval: &Approval, sheet: &Sheet, remote: Option<&str>) -> Vec<Vec<String>> {
     let mut rows: Vec<_> = remote.map(|name| ("Body", name.to_owned())).into_iter().collect();
     rows.push(("Agent", approval.agent.clone()));
     rows.push(("Account", format!("{} ({})", approval.account, approval.provider.title())));
-    // The account's own address says nothing new as the sender.
-    rows.extend(approval.write.rows().into_iter().filter(|row| (row.0, &row.1) != ("From", &approval.account)));
+    // A first field that only repeats the account, as a sender often does, says nothing new.
+    let own = sheet.rows();
+    let repeats_account = own.first().is_some_and(|(_, value)| *value == approval.account);
+    rows.extend(own.into_iter().skip(repeats_account.into()));
     if !approval.new_recipients.is_empty() {
         rows.push(("Never written to before", approval.new_recipients.join(", ")));
     }
-    let warnings = approval.warnings.iter();
+    let warnings = sheet.warnings.iter();
     rows.extend(warnings.map(|warning| (if warning.severe { "⚠ WARNING" } else { "Note" }, warning.text.clone())));
     rows.iter().map(|(label, value)| field(label, value)).collect()
 }
 
 fn field(label: &str, value: &str) -> Vec<String> {
-    wrap(&reveal_line(value), &format!("{label}: "), CONTINUED)
+    wrap(&reveal_line(value), &format!("{}: ", reveal_line(label)), CONTINUED)
 }
 
-fn quoted(approval: &Approval) -> Vec<String> {
+fn quoted(sheet: &Sheet) -> Vec<String> {
     let quote = |text: &str| -> Vec<String> {
         let text = text.strip_suffix('\n').unwrap_or(text);
         reveal(text).split('\n').flat_map(|line| wrap(line, QUOTED, QUOTED)).collect()
     };
-    let text = approval.write.text().map(quote).unwrap_or_default();
-    match approval.write.replaced_text() {
+    let text = sheet.text.as_deref().map(quote).unwrap_or_default();
+    match sheet.replaced_text.as_deref() {
         Some(old) => [vec!["New text:".to_owned()], text, vec!["It replaces:".to_owned()], quote(old)].concat(),
         None => text,
     }
@@ -157,6 +160,7 @@ pub mod tests {
                 signature: None,
                 reply_to: None,
             }),
+            sheet: None,
             warnings: vec![],
             source: None,
             new_recipients: vec![],
@@ -180,6 +184,17 @@ pub mod tests {
             "Body: server\nAgent: claude-code\nAccount: owner@example.com (Google)\nTo: billing@example.org\nSubject: Hi\n\n\
              │ One\n│ \n│ Two"
         );
+    }
+
+    #[test]
+    fn a_kind_of_write_that_the_app_does_not_know_is_shown_from_its_sheet() {
+        let mut sent = serde_json::json!(draft("claude-code", "1", "", ""));
+        sent["write"] = serde_json::json!({"kind": "chat_message", "channel": "C1"});
+        let fields = serde_json::json!([{"label": "Channel", "values": [{"text": "#general"}], "later": true}]);
+        sent["sheet"] = serde_json::json!({"verb": "Send", "fields": fields, "text": "Hello"});
+        let ApprovalDialog { dialog, whole } = approval(&serde_json::from_value(sent).unwrap(), None, false);
+        assert!(whole && dialog.text.ends_with("Channel: #general\n\n│ Hello"), "{}", dialog.text);
+        assert_eq!(dialog.buttons, ["Review", "Send", "Deny"]);
     }
 
     #[test]

@@ -1,18 +1,9 @@
-//! What every screen shares: the window's state, and the hooks that ask the shell and act through it.
+//! What every screen shares: the window's state, and the way to the shell.
 
-mod action;
-mod overview;
-mod progress;
-mod query;
 mod state;
 
-pub use action::{Action, use_action};
-pub use overview::{Overview, account_handle, connected, use_overview};
-pub use progress::Progress;
-pub use query::{Query, use_call, use_query};
-pub use state::{Change, Message, Screen, State};
+pub use state::{Change, Message, Screen, State, Tone};
 
-use crate::parts::Tone;
 use crate::shell;
 use serde::de::IgnoredAny;
 use std::rc::Rc;

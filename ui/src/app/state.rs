@@ -1,6 +1,5 @@
 //! The window's state, and how each notice changes it.
 
-use crate::parts::Tone;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use vestibule_protocol::window::{Notice, ShellState};
@@ -15,6 +14,15 @@ pub enum Screen {
     Agents,
     Activity,
     Settings,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tone {
+    Plain,
+    Info,
+    Good,
+    Warn,
+    Bad,
 }
 
 /// The outcome of something, shown at the foot of the window.

@@ -1,7 +1,7 @@
 //! Buttons, among them those that open a page, copy a text or ask twice.
 
-use super::{Icon, Tone, use_focus};
-use crate::app::{Message, set, use_app};
+use super::{Icon, use_focus};
+use crate::app::{Message, Tone, set, use_app};
 use crate::browser::{self, Timer};
 use vestibule_protocol::reveal;
 use vestibule_protocol::window::Command;

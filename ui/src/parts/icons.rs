@@ -1,6 +1,5 @@
 //! Line icons on a 24-unit grid, and our mark.
 
-use vestibule_protocol::Provider;
 use yew::html::IntoPropValue;
 use yew::prelude::*;
 
@@ -34,14 +33,6 @@ pub enum Icon {
 }
 
 impl Icon {
-    pub const fn of(provider: Provider) -> Self {
-        match provider {
-            Provider::Google => Self::Mail,
-            Provider::Github => Self::Branch,
-            Provider::Linear => Self::Issue,
-        }
-    }
-
     const fn path(self) -> &'static str {
         match self {
             Self::Agent => {

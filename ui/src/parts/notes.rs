@@ -1,17 +1,9 @@
 //! Badges, callouts, and the loading, empty and error states.
 
 use super::{Button, Icon, Link, line, nothing, to_owner};
+use crate::app::Tone;
 use vestibule_protocol::{Problem, Status};
 use yew::prelude::*;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Tone {
-    Plain,
-    Info,
-    Good,
-    Warn,
-    Bad,
-}
 
 impl Tone {
     pub const fn class(self) -> &'static str {

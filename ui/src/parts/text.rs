@@ -58,8 +58,8 @@ pub fn bullets(items: &[&'static str]) -> Html {
 }
 
 /// Labels beside their values.
-pub fn facts(rows: impl IntoIterator<Item = (&'static str, Html)>) -> Html {
-    let row = |(label, value): (&'static str, Html)| html! { <><dt>{ label }</dt><dd>{ value }</dd></> };
+pub fn facts<'a>(rows: impl IntoIterator<Item = (&'a str, Html)>) -> Html {
+    let row = |(label, value): (&str, Html)| html! { <><dt>{ label }</dt><dd>{ value }</dd></> };
     html! { <dl class="facts">{ for rows.into_iter().map(row) }</dl> }
 }
 

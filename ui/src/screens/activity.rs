@@ -2,6 +2,7 @@
 
 use crate::app::*;
 use crate::browser::{day, time_of_day};
+use crate::hooks::*;
 use crate::parts::*;
 use vestibule_protocol::{Activity, ActivityEntry, ActivityKind, ListActivity, RETENTION_DAYS, Status, Topic};
 use yew::prelude::*;

@@ -3,6 +3,7 @@
 use super::accounts::ProviderAccounts;
 use super::agents::{ClientSetups, NewAgent};
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use std::rc::Rc;
 use vestibule_protocol::{Accounts, Agent, Grant, Provider};

@@ -2,6 +2,7 @@
 
 use crate::app::*;
 use crate::browser::time_of_day;
+use crate::hooks::*;
 use crate::parts::*;
 use vestibule_protocol::{Pair, Pairing, UpdateAgent};
 use yew::prelude::*;

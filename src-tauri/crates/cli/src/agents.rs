@@ -3,9 +3,11 @@
 use crate::operator::Operator;
 use crate::output::Exit;
 use crate::text::{listed, local_time, paragraphs, table_or};
-use crate::{Context, args};
+use crate::{Context, parsers};
 use serde_json::{Value, json};
-use vestibule_envelope::{Home, Identity, KeyPair, PublicKey, agent_setup};
+use vestibule_client::agent_setup;
+use vestibule_envelope::{Identity, KeyPair, PublicKey};
+use vestibule_home::Home;
 use vestibule_protocol::*;
 
 pub const EXAMPLES: &str = "Examples:
@@ -46,7 +48,7 @@ pub enum Action {
 #[derive(clap::Args)]
 pub struct Allowed {
     /// What the agent may do
-    #[arg(long, value_name = "GRANT,…", value_delimiter = ',', value_parser = args::grant_among(|_| true))]
+    #[arg(long, value_name = "GRANT,…", value_delimiter = ',', value_parser = parsers::grant_among(|_| true))]
     allow: Vec<Grant>,
     /// An address, login or workspace that it may use; repeatable. Needed where a provider has several
     #[arg(long = "account", value_name = "ACCOUNT", value_delimiter = ',')]
@@ -154,7 +156,7 @@ fn describe(agents: &[Agent]) -> String {
             None => "not yet".to_owned(),
         };
         let Allowance { grants, accounts, projects } = allowance;
-        let tracks = grants.iter().any(|grant| !grant.applies_to(Provider::Google));
+        let tracks = grants.iter().any(|grant| grant.has_projects());
         let projects = listed(projects, if tracks { "all" } else { "-" });
         [name.clone(), listed(grants, "nothing"), listed(accounts, "none"), projects, connected]
     });

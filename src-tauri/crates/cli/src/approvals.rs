@@ -64,17 +64,17 @@ fn describe_all(Approvals { approvals }: &Approvals) -> String {
 }
 
 fn describe(approval: &Approval) -> String {
-    let Approval { id, write, .. } = approval;
+    let (id, sheet) = (&approval.id, approval.sheet());
     let mut rows = vec![
         ("Agent", approval.agent.clone()),
         ("Account", format!("{} ({})", approval.account, approval.provider.title())),
         ("Asked", local_time(approval.created)),
         ("Expires", local_time(approval.expires)),
     ];
-    rows.extend(write.rows());
+    rows.extend(sheet.rows());
     rows.extend(approval.new_recipients.iter().map(|address| ("First mail to", address.clone())));
     rows.extend(approval.replaces_link.iter().map(|link| ("Replaces", link.clone())));
-    let warnings = approval
+    let warnings = sheet
         .warnings
         .iter()
         .map(|warning| format!("{}: {}", if warning.severe { "WARNING" } else { "Note" }, reveal_line(&warning.text)));
@@ -84,9 +84,9 @@ fn describe(approval: &Approval) -> String {
     });
     let reads = approval.recent_reads.iter().map(|read| ("Agent read", read.summary.clone()));
     paragraphs([
-        format!("── {}: {id} ──\n{}", write.action(), fields(rows)),
-        lines(write.replaced_text().map(|text| format!("Text to be overwritten:\n{}", quoted(text)))),
-        lines(write.text().map(|text| format!("Text to be written:\n{}", quoted(text)))),
+        format!("── {}: {id} ──\n{}", reveal_line(&sheet.verb), fields(rows)),
+        lines(sheet.replaced_text.as_ref().map(|text| format!("Text to be overwritten:\n{}", quoted(text)))),
+        lines(sheet.text.as_ref().map(|text| format!("Text to be written:\n{}", quoted(text)))),
         lines(source),
         fields(reads),
         lines(warnings),

@@ -1,10 +1,8 @@
 //! The top of the command line. Each command's own arguments stand in its module.
 
 use crate::{accounts, activity, agents, approvals, devices, doctor, join, mcp, operations, serve};
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 use std::path::PathBuf;
-use vestibule_protocol::{Grant, Provider};
 
 const EXAMPLES: &str = "Examples:
   vestibule serve                                   Run a body without a screen
@@ -80,18 +78,6 @@ pub enum Command {
         after_help = "Example:\n  vestibule completions bash > ~/.local/share/bash-completion/completions/vestibule"
     )]
     Completions { shell: clap_complete::Shell },
-}
-
-/// Takes those of `grants`, and lets help and completions list them.
-pub fn grant_among(grants: impl Fn(&Grant) -> bool) -> impl TypedValueParser<Value = Grant> {
-    let values = Grant::ALL.iter().copied().filter(grants);
-    PossibleValuesParser::new(values.map(|grant| PossibleValue::new(grant.as_str()).help(grant.title())))
-        .try_map(|name| name.parse::<Grant>())
-}
-
-pub fn provider() -> impl TypedValueParser<Value = Provider> {
-    PossibleValuesParser::new(Provider::ALL.iter().map(|provider| provider.as_str()))
-        .try_map(|name| name.parse::<Provider>())
 }
 
 #[cfg(test)]

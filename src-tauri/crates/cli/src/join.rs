@@ -4,7 +4,8 @@ use crate::agents::{held_key, show_setup};
 use crate::output::{Exit, Spinner};
 use crate::{Context, input};
 use serde_json::json;
-use vestibule_envelope::{Home, Identity, PairingLink};
+use vestibule_envelope::{Identity, PairingLink};
+use vestibule_home::Home;
 use vestibule_protocol::{Code, Entered, Result};
 
 pub const EXAMPLES: &str = "Examples:

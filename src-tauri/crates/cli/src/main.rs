@@ -13,6 +13,7 @@ mod mcp;
 mod operations;
 mod operator;
 mod output;
+mod parsers;
 mod secrets;
 mod serve;
 mod text;
@@ -22,7 +23,7 @@ use clap::{CommandFactory, Parser};
 use output::{Exit, Output};
 use std::process::ExitCode;
 use tokio::runtime::Builder;
-use vestibule_envelope::Home;
+use vestibule_home::Home;
 use vestibule_protocol::{Code, Result};
 
 /// What every command works with.
@@ -38,7 +39,7 @@ fn main() -> ExitCode {
     };
     // The MCP server's stdout belongs to the protocol.
     let output = Output { json: cli.json && !matches!(cli.command, Command::Mcp(_)) };
-    let outcome = Home::locate(cli.home).and_then(|home| run(cli.command, &Context { home, output }));
+    let outcome = vestibule_client::locate_home(cli.home).and_then(|home| run(cli.command, &Context { home, output }));
     outcome.unwrap_or_else(|problem| {
         output.report(&problem);
         ExitCode::FAILURE

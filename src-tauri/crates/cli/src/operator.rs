@@ -10,9 +10,9 @@ use std::net::SocketAddr;
 use std::time::Duration;
 use tokio::net::TcpStream;
 use tokio::sync::OnceCell;
-use url::Url;
-use vestibule_envelope::{BearerFile, Catcher, HANDSHAKE_LIMIT, Home, MAX_REPLY_BYTES, PROOF_PATH, random_bytes};
-use vestibule_protocol::{Accounts, Call, Code, Host, ListAccounts, Problem, Request, Result};
+use vestibule_envelope::{HANDSHAKE_LIMIT, MAX_REPLY_BYTES, random_bytes};
+use vestibule_home::{BearerFile, Home, PROOF_PATH};
+use vestibule_protocol::{Accounts, Call, Code, Host, ListAccounts, Problem, Request, Result, loopback_socket};
 
 /// Replies that come sooner need no sign of life.
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -37,8 +37,7 @@ impl Operator {
         let file = home
             .read_bearer_file()
             .map_err(|problem| if problem.error == Code::NotRunning { not_running.clone() } else { problem })?;
-        let on_loopback = Url::parse(&file.url).ok().and_then(|url| Catcher::socket_of(&url));
-        let address = on_loopback.ok_or_else(|| not_running.clone())?;
+        let address = loopback_socket(&file.url).ok_or_else(|| not_running.clone())?;
         Ok(Self { address, file, not_running, accounts: OnceCell::new() })
     }
 

@@ -70,7 +70,7 @@ fn to_json(reply: &impl Serialize) -> Result<String> {
 pub struct Spinner(ProgressBar);
 
 impl Spinner {
-    pub fn start(message: &'static str) -> Self {
+    pub fn start(message: impl Into<std::borrow::Cow<'static, str>>) -> Self {
         let bar = ProgressBar::new_spinner().with_message(message);
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(100));

@@ -7,7 +7,7 @@ use serde::Serialize;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use vestibule_body::{Body, Options};
-use vestibule_envelope::Sandbox;
+use vestibule_protocol::Sandbox;
 use vestibule_protocol::{Code, Host};
 
 pub const EXAMPLES: &str = "Examples:

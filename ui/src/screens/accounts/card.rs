@@ -1,14 +1,16 @@
 //! One connected account.
 
+use super::Guide;
 use super::google::{ConnectGoogle, publishing, reconnect_plan};
 use super::{options::Options, scopes, share::Share, sign_in};
 use crate::app::*;
 use crate::browser::{day, moment};
+use crate::hooks::*;
 use crate::parts::*;
 use std::rc::Rc;
-use vestibule_protocol::window::SignInPlan;
 use vestibule_protocol::{
-    Account, AccountStatus, Accounts, Code, Disconnect, Disconnected, Grant, Provider, SignInMethod, reveal_line,
+    Account, AccountStatus, Accounts, Code, Disconnect, Disconnected, Grant, Provider, SignInMethod, StartSignIn,
+    reveal_line,
 };
 use yew::prelude::*;
 
@@ -32,13 +34,12 @@ pub fn AccountCard(AccountCardProps { account, accounts, focus }: &AccountCardPr
     };
     let method = match account.method {
         Some(SignInMethod::ApiKey) => Some("with a personal API key"),
-        Some(SignInMethod::GhLogin) => Some("through your gh login"),
+        Some(SignInMethod::BorrowedLogin) => Some("through your gh login"),
         Some(SignInMethod::Oauth) | None => None,
     };
-    let plan = match provider {
-        Provider::Google => SignInPlan::Google(reconnect_plan(account)),
-        Provider::Github => SignInPlan::Github { account: account.id.clone() },
-        Provider::Linear => SignInPlan::Linear { account: account.id.clone(), loopback: false },
+    let plan = match provider.facts().chosen_scopes {
+        Some(_) => reconnect_plan(account).into(),
+        None => StartSignIn::new(provider, account.id.clone()).into(),
     };
     let disconnect = |forget| {
         let done = callback!([app, label] move |outcome| app.show(farewell(provider, &label, outcome)));
@@ -62,7 +63,7 @@ pub fn AccountCard(AccountCardProps { account, accounts, focus }: &AccountCardPr
     html! {
         <article class="card" aria-label={reveal_line(&label)}>
             <div class="stack">
-                { item(tile(Tone::Info, Icon::of(provider)), title, detail, buttons) }
+                { item(tile(Tone::Info, Guide::of(provider).icon), title, detail, buttons) }
                 <ProblemNote problem={account.problem.clone()} />
                 { action.view() }
                 if action.problem().is_some_and(|problem| problem.error == Code::RevokeFailed) {

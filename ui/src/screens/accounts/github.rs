@@ -1,12 +1,26 @@
 //! Connecting GitHub, which first needs an OAuth app of the owner's own.
 
+use super::Guide;
 use super::{scopes, sign_in};
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use crate::screens::settings::OauthApp;
-use vestibule_protocol::window::SignInPlan;
+use vestibule_protocol::StartSignIn;
 use vestibule_protocol::{GetApps, Provider, Topic, UseGhLogin};
 use yew::prelude::*;
+
+pub const GUIDE: Guide = Guide {
+    icon: Icon::Branch,
+    form: |accounts| html! { <ConnectGithub gh_offered={accounts.gh_offered} /> },
+    add_another: "Add another GitHub account",
+    in_browser: "Enter this code there, then authorise the app.",
+    causes: &[
+        "*The code is refused.* It lasts 15 minutes. Cancel, and connect again for a new one.",
+        "*The wrong account is signed in.* Switch accounts on GitHub before you enter the code.",
+        "*An organisation is missing.* Choose *Grant* or *Request* beside it before you authorise the app.",
+    ],
+};
 
 #[derive(PartialEq, Properties)]
 pub struct ConnectGithubProps {
@@ -41,7 +55,7 @@ pub fn ConnectGithub(ConnectGithubProps { gh_offered }: &ConnectGithubProps) -> 
                 { action.view() }
                 <div class="actions">
                     <Button label="Connect GitHub" look={Look::Primary} disabled={unconfigured} busy={action.busy()}
-                        onpress={sign_in(&app, &action, SignInPlan::Github { account: None })} />
+                        onpress={sign_in(&app, &action, StartSignIn::new(Provider::Github, None).into())} />
                     if *gh_offered {
                         <Button label="Use my gh login" busy={action.busy()}
                             onpress={action.call(UseGhLogin {}, app.say("Vestibule now uses your gh login."))} />

@@ -1,17 +1,32 @@
 //! Connecting Linear, which needs no set-up unless a workspace insists on it.
 
+use super::Guide;
 use super::{scopes, sign_in};
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use crate::screens::settings::OauthApp;
 use vestibule_protocol::window::SignInPlan;
-use vestibule_protocol::{LINEAR_APP_REDIRECT, Provider};
+use vestibule_protocol::{LINEAR_APP_REDIRECT, Provider, StartSignIn};
 use yew::prelude::*;
+
+pub const GUIDE: Guide = Guide {
+    icon: Icon::Issue,
+    form: |_| html! { <ConnectLinear /> },
+    add_another: "Add another workspace",
+    in_browser: "Choose your workspace there, and approve.",
+    causes: &[
+        "*Linear refuses the redirect, or nothing happens after you approve.* Choose *Try another way*.",
+        "*The browser asks whether to open Vestibule.* Allow it: that is how the answer comes back.",
+        "*The wrong workspace is shown.* Switch workspaces on Linear's page before you approve.",
+    ],
+};
 
 #[component]
 pub fn ConnectLinear() -> Html {
     let (app, action) = (use_app(), use_action());
-    let connect = |loopback| sign_in(&app, &action, SignInPlan::Linear { account: None, loopback });
+    let start = StartSignIn::new(Provider::Linear, None);
+    let connect = |loopback| sign_in(&app, &action, SignInPlan { start: start.clone(), loopback });
     html! {
         <div class="card">
             <div class="stack">

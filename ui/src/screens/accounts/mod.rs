@@ -10,22 +10,40 @@ mod share;
 mod waiting;
 
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use std::rc::Rc;
 use vestibule_protocol::window::{Command, SignInPlan};
 use vestibule_protocol::{Accounts, CancelSignIn, ConfirmSignIn, HeldSignIn, Provider};
 use yew::prelude::*;
 
+/// What the window has of its own for each provider.
+pub struct Guide {
+    pub icon: Icon,
+    /// The steps and the button that connect an account.
+    form: fn(&Rc<Accounts>) -> Html,
+    add_another: &'static str,
+    /// What to do on the provider's consent page.
+    in_browser: &'static str,
+    /// What can go wrong on that page, and what to do about it.
+    causes: &'static [&'static str],
+}
+
+impl Guide {
+    pub const fn of(provider: Provider) -> &'static Self {
+        match provider {
+            Provider::Google => &google::GUIDE,
+            Provider::Github => &github::GUIDE,
+            Provider::Linear => &linear::GUIDE,
+        }
+    }
+}
+
 #[component]
 pub fn AccountsScreen() -> Html {
     let overview = use_overview();
     let provider = |provider: Provider, accounts: &Rc<Accounts>| {
-        let about = match provider {
-            Provider::Google => "Gmail, Calendar and Drive",
-            Provider::Github => "Issues in your repositories",
-            Provider::Linear => "Issues in your workspaces",
-        };
-        section(provider.title(), about, html! { <ProviderAccounts {provider} {accounts} /> })
+        section(provider.title(), provider.facts().about, html! { <ProviderAccounts {provider} {accounts} /> })
     };
     html! {
         <Page title="Accounts" about="Vestibule keeps the tokens. Agents only get the tools that you allow.">
@@ -61,19 +79,12 @@ pub fn ProviderAccounts(ProviderProps { provider, accounts }: &ProviderProps) ->
     let adding = *adding_to == Some(own.len());
     // A new account comes into view, with its question about agents, once the sign-in's card has gone.
     let ids_at_first = use_state(|| own.iter().map(|account| account.id.clone()).collect::<Vec<_>>());
-    let sign_in = app.sign_in().filter(|sign_in| sign_in.plan.provider() == *provider);
+    let sign_in = app.sign_in().filter(|sign_in| sign_in.plan.start.provider == *provider);
     let held = accounts.held.iter().filter(|held| {
         held.provider == *provider && sign_in.is_none_or(|own| own.held_account.as_ref() != Some(&held.account))
     });
-    let (connect, another) = match provider {
-        Provider::Google => {
-            (html! { <div class="card"><google::ConnectGoogle {accounts} /></div> }, "Add another Google account")
-        }
-        Provider::Github => {
-            (html! { <github::ConnectGithub gh_offered={accounts.gh_offered} /> }, "Add another GitHub account")
-        }
-        Provider::Linear => (html! { <linear::ConnectLinear /> }, "Add another workspace"),
-    };
+    let guide = Guide::of(*provider);
+    let (connect, another) = ((guide.form)(accounts), guide.add_another);
     html! {
         <>
             { sign_in.map(|sign_in| html! { <waiting::Waiting sign_in={sign_in.clone()} /> }) }

@@ -1,6 +1,7 @@
 //! How a Google account's drafts are written, and which calendars are read.
 
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use vestibule_protocol::{Account, AccountOptions, Grant, SetAccountOptions};
 use yew::prelude::*;

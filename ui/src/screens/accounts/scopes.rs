@@ -1,7 +1,7 @@
 //! Scopes in plain words: what each allows, and where that ends.
 
 use crate::parts::*;
-use vestibule_protocol::{Account, GOOGLE_SCOPE_PREFIX, Provider, SCOPES, Scope};
+use vestibule_protocol::{Account, GOOGLE_SCOPE_PREFIX, Provider, Scope};
 use yew::prelude::*;
 
 /// Google's spellings of what `openid` already tells.
@@ -13,12 +13,12 @@ pub fn list<'a>(scopes: impl IntoIterator<Item = &'a Scope>) -> Html {
 
 /// All that a tracker is asked for.
 pub fn asked_of(provider: Provider) -> Html {
-    list(SCOPES.iter().filter(|scope| scope.provider == provider))
+    list(provider.facts().scopes)
 }
 
 pub fn granted(account: &Account) -> Html {
     let Account { provider, scopes, .. } = account;
-    let ours = SCOPES.iter().filter(|scope| scope.provider == *provider && scopes.iter().any(|id| id == scope.id));
+    let ours = provider.facts().scopes.iter().filter(|scope| scopes.iter().any(|id| id == scope.id));
     let others: Vec<_> = scopes
         .iter()
         .filter(|id| Scope::find(*provider, id).is_none() && !IDENTITY.contains(&short(id)))

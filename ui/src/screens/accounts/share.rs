@@ -1,6 +1,7 @@
 //! Asks which agents may use an account that was connected after them.
 
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use std::collections::BTreeSet;
 use vestibule_protocol::{Agent, Provider, ShareAccount};

@@ -1,31 +1,12 @@
 //! While the browser is open. Most failures stop on the provider's page, so this says what they mean.
 
-use super::sign_in;
+use super::{Guide, sign_in};
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use vestibule_protocol::Provider;
 use vestibule_protocol::window::{Command, SignInPlan, SignInState};
 use yew::prelude::*;
-
-const GOOGLE_CAUSES: &[&str] = &[
-    "*Google hasn't verified this app.* The app is your own: choose *Continue*, under *Advanced* if need be.",
-    "*Access blocked, or 403* `access_denied`. The project is in Testing and this account is not a test user. Add it \
-     under *Test users* on the Audience page, then open the link above again.",
-    "`org_internal`. The client is Internal, and takes only its organisation's accounts.",
-    "`admin_policy_enforced`. Your Workspace administrator must allow the app.",
-    "`redirect_uri_mismatch`. A Web client lacks Vestibule's redirect URI. A Desktop client needs none.",
-    "`invalid_client` or `deleted_client`. Restore the client in Google's console, or import a new one.",
-];
-const GITHUB_CAUSES: &[&str] = &[
-    "*The code is refused.* It lasts 15 minutes. Cancel, and connect again for a new one.",
-    "*The wrong account is signed in.* Switch accounts on GitHub before you enter the code.",
-    "*An organisation is missing.* Choose *Grant* or *Request* beside it before you authorise the app.",
-];
-const LINEAR_CAUSES: &[&str] = &[
-    "*Linear refuses the redirect, or nothing happens after you approve.* Choose *Try another way*.",
-    "*The browser asks whether to open Vestibule.* Allow it: that is how the answer comes back.",
-    "*The wrong workspace is shown.* Switch workspaces on Linear's page before you approve.",
-];
 
 #[derive(PartialEq, Properties)]
 pub struct WaitingProps {
@@ -35,23 +16,19 @@ pub struct WaitingProps {
 #[component]
 pub fn Waiting(WaitingProps { sign_in: state }: &WaitingProps) -> Html {
     let (app, action, heading) = (use_app(), use_action(), use_focus(true));
-    let provider = state.plan.provider();
+    let provider = state.plan.start.provider;
     let cancel = action.send(Command::CancelSignIn);
     if let Some(account) = &state.held_account {
         return confirm_held(account, &action, action.send(Command::ConfirmSignIn), cancel);
     }
-    let (detail, causes) = match provider {
-        Provider::Google => ("Choose your account there, and tick each permission.", GOOGLE_CAUSES),
-        Provider::Github => ("Enter this code there, then authorise the app.", GITHUB_CAUSES),
-        Provider::Linear => ("Choose your workspace there, and approve.", LINEAR_CAUSES),
-    };
+    let Guide { in_browser: detail, causes, .. } = Guide::of(provider);
     let title =
         html! { <h3 ref={heading} tabindex="-1">{ format!("Waiting for {} in your browser", provider.title()) }</h3> };
     let buttons = html! {
         <>
-            if let SignInPlan::Linear { account, loopback: false } = state.plan.clone() {
+            if provider == Provider::Linear && !state.plan.loopback {
                 <Button label="Try another way" busy={action.busy()}
-                    onpress={sign_in(&app, &action, SignInPlan::Linear { account, loopback: true })} />
+                    onpress={sign_in(&app, &action, SignInPlan { loopback: true, ..state.plan.clone() })} />
             }
             <Button label="Cancel" busy={action.busy()} onpress={cancel} />
         </>

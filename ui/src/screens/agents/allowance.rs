@@ -1,6 +1,6 @@
 //! The fields that say what an agent may use.
 
-use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use std::collections::BTreeSet;
 use vestibule_protocol::{Account, Accounts, Allowance, Grant, Provider};

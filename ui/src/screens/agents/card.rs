@@ -4,9 +4,10 @@ use super::ClientSetups;
 use super::allowance::use_allowance;
 use crate::app::*;
 use crate::browser::{day, moment};
+use crate::hooks::*;
 use crate::parts::*;
 use std::rc::Rc;
-use vestibule_protocol::{Accounts, Agent, Allowance, Provider, RemoveAgent, RestrictAgent, UpdateAgent, reveal_line};
+use vestibule_protocol::{Accounts, Agent, Allowance, RemoveAgent, RestrictAgent, UpdateAgent, reveal_line};
 use yew::prelude::*;
 
 #[derive(PartialEq, Properties)]
@@ -58,7 +59,7 @@ pub fn AgentCard(AgentProps { agent, accounts, focus, .. }: &AgentProps) -> Html
 
 fn allowed(Allowance { grants, accounts, projects }: &Allowance) -> Html {
     let or = |values: Vec<&str>, none: &str| if values.is_empty() { none.into() } else { joined(values, ", ") };
-    let tracks = grants.iter().any(|grant| grant.applies_to(Provider::Github));
+    let tracks = grants.iter().any(|grant| grant.has_projects());
     let rows = [
         Some(("May", or(grants.iter().map(|grant| grant.title()).collect(), "Nothing"))),
         Some(("Accounts", or(accounts.iter().map(String::as_str).collect(), "None"))),

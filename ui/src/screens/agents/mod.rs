@@ -9,6 +9,7 @@ pub use new::NewAgent;
 pub use setup::ClientSetups;
 
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use yew::prelude::*;
 

@@ -2,6 +2,7 @@
 
 use super::allowance::{suggested, use_allowance};
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use crate::screens::pairing::PairingLink;
 use std::rc::Rc;

@@ -1,6 +1,7 @@
 //! The command or configuration that tells each MCP client about an agent.
 
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use vestibule_protocol::window::Command;
 use vestibule_protocol::{Agent, AgentSetup, ClientSetup, Topic};

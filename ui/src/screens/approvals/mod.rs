@@ -2,13 +2,14 @@
 
 mod receipts;
 mod request;
-mod write;
+mod sheet;
 
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use std::rc::Rc;
 use vestibule_protocol::window::Command;
-use vestibule_protocol::{Approval, Approvals, ListApprovals, Status, Topic, Write};
+use vestibule_protocol::{Approval, Approvals, ListApprovals, Status, Topic};
 use yew::prelude::*;
 
 #[component]
@@ -20,7 +21,7 @@ pub fn ApprovalsScreen() -> Html {
         <Page title="Approvals" about="Nothing is written until you say yes in Vestibule's dialog." wide={several}>
             { approvals.view(|list| html! { <Queue {list} /> }) }
             if approvals.data.is_some() {
-                { overview.operations.view(|list| receipts::view(&list)) }
+                { overview.operations.view(|list| receipts::view(list)) }
             }
         </Page>
     }
@@ -59,17 +60,14 @@ fn Queue(QueueProps { list }: &QueueProps) -> Html {
     let follows_another = last_shown.replace(Some((shown.id.clone(), index))).is_some();
 
     let row = |approval: &Approval| {
-        let title = match &approval.write {
-            Write::Draft(draft) if !draft.subject.is_empty() => draft.subject.clone(),
-            write => write.summary(),
-        };
+        let sheet = approval.sheet();
         html! {
             <li key={approval.id.clone()}>
                 <button type="button" aria-current={(approval.id == shown.id).to_string()}
                     onclick={set(&wanted, Some(approval.id.clone()))}>
-                    <span class="clipped"><strong>{ line(&title) }</strong></span>
+                    <span class="clipped"><strong>{ line(&sheet.title) }</strong></span>
                     <span class="clipped muted small">
-                        { joined([&approval.agent, approval.write.action()], " · ") }
+                        { joined([&approval.agent, &sheet.verb], " · ") }
                     </span>
                 </button>
             </li>

@@ -2,10 +2,10 @@
 
 use crate::app::*;
 use crate::browser::moment;
+use crate::hooks::*;
 use crate::parts::*;
-use vestibule_protocol::{
-    CheckOperation, DismissOperation, Operation, Operations, Provider, Status, set_aside_warning,
-};
+use crate::screens::accounts::Guide;
+use vestibule_protocol::{CheckOperation, DismissOperation, Operation, Operations, Status, set_aside_warning};
 use yew::prelude::*;
 
 pub fn view(Operations { operations, set_aside }: &Operations) -> Html {
@@ -45,11 +45,8 @@ fn Receipt(ReceiptProps { operation }: &ReceiptProps) -> Html {
     let Operation { operation: id, status, agent, account, provider, differences, candidates, .. } = operation;
     let report = callback!([app] move |checked| app.show(outcome(checked)));
     let unknown = *status == Status::Unknown;
-    let open = match provider {
-        Provider::Google if unknown || *status == Status::Dismissed => "Open Drafts",
-        Provider::Google => "Open draft",
-        Provider::Github | Provider::Linear => "Open",
-    };
+    let [open_write, open_place] = provider.facts().write_links;
+    let open = if unknown || *status == Status::Dismissed { open_place } else { open_write };
     let decided_by = operation.decided_by.as_ref().map(|name| format!("answered by {name}"));
     let detail = joined([&moment(operation.updated), agent, account].into_iter().chain(&decided_by), " · ");
     let title = html! { <>{ line(&operation.summary) }{ status_badge(*status) }</> };
@@ -59,7 +56,7 @@ fn Receipt(ReceiptProps { operation }: &ReceiptProps) -> Html {
     };
     html! {
         <li class="entry tight">
-            { item(tile(Tone::of(*status), Icon::of(*provider)), title, detail, end.unwrap_or_default()) }
+            { item(tile(Tone::of(*status), Guide::of(*provider).icon), title, detail, end.unwrap_or_default()) }
             if let Some(note) = &operation.note {
                 <p class="small">{ "Your note: " }{ line(note) }</p>
             }

@@ -1,9 +1,11 @@
 //! One waiting request, whole. Its buttons come after its text, and neither of them approves.
 
-use super::{receipts::outcome, write};
+use super::{receipts::outcome, sheet};
 use crate::app::*;
 use crate::browser::moment;
+use crate::hooks::*;
 use crate::parts::*;
+use crate::screens::accounts::Guide;
 use vestibule_protocol::window::Command;
 use vestibule_protocol::{ActivityEntry, Approval, Decide, Operation, SourceMessage, Warning, list_mailboxes};
 use web_sys::Element;
@@ -23,7 +25,8 @@ pub fn Request(RequestProps { approval, focus }: &RequestProps) -> Html {
     let focus_at_first = use_state(|| *focus);
     let heading = use_focus(*focus_at_first);
     let note = use_state(String::new);
-    let Approval { id, digest, agent, account, write, .. } = approval;
+    let Approval { id, digest, agent, account, .. } = approval;
+    let shown = approval.sheet();
     // A text that has not been read must not appear already scrolled to its buttons.
     use_effect_with((heading.clone(), digest.clone()), |(heading, _)| {
         if let Some(page) = heading.cast::<Element>().and_then(|it| it.closest(".page").ok()?) {
@@ -43,15 +46,15 @@ pub fn Request(RequestProps { approval, focus }: &RequestProps) -> Html {
     let deny = action.call(denial, answered.reform(Some));
     let decide = action.ask(Command::Decide { body: app.body_id(), id: id.clone(), digest: digest.clone() }, answered);
 
-    let title = html! { <h2 ref={heading} tabindex="-1">{ line(agent) }{ " asks to " }{ write::intent(write) }</h2> };
+    let title = html! { <h2 ref={heading} tabindex="-1">{ line(agent) }{ " asks to " }{ line(&shown.intent) }</h2> };
     let detail = joined([account, &moment(approval.created)], " · ");
     html! {
         <article class="card grow" aria-label="Request">
             <div class="stack">
-                { item(tile(Tone::Info, Icon::of(approval.provider)), title, detail, Html::default()) }
-                <>{ for approval.warnings.iter().map(warning) }</>
+                { item(tile(Tone::Info, Guide::of(approval.provider).icon), title, detail, Html::default()) }
+                <>{ for shown.warnings.iter().map(warning) }</>
             </div>
-            { write::view(approval) }
+            { sheet::view(&shown) }
             { approval.source.as_ref().map(source) }
             { reads(agent, &approval.recent_reads) }
             <div class="stack foot">
@@ -70,7 +73,7 @@ pub fn Request(RequestProps { approval, focus }: &RequestProps) -> Html {
                     <Button label="Decide" look={Look::Primary} busy={action.busy()} onpress={decide} />
                     <Button label="Deny" look={Look::Danger} busy={action.busy()} onpress={deny} />
                     <p class="grow muted small">
-                        { format!("Decide opens the dialog with “{}”. ", write.action()) }
+                        { format!("Decide opens the dialog with “{}”. ", shown.verb) }
                         { format!("Expires {}.", moment(approval.expires)) }
                     </p>
                 </div>

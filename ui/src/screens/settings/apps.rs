@@ -1,6 +1,7 @@
 //! The owner's own OAuth app at GitHub or Linear.
 
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use std::rc::Rc;
 use vestibule_protocol::{Apps, Entered, GetApps, LINEAR_APP_REDIRECT, Provider, SetApps, Topic};

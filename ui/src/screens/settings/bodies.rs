@@ -1,6 +1,7 @@
 //! The bodies that this app is connected to.
 
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use vestibule_protocol::window::{BUILT_IN, BodyState, Command};
 use yew::prelude::*;

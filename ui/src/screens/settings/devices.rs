@@ -2,6 +2,7 @@
 
 use crate::app::*;
 use crate::browser::day;
+use crate::hooks::*;
 use crate::parts::*;
 use crate::screens::pairing::PairingLink;
 use vestibule_protocol::{Device, ListDevices, RevokeDevice, Topic};

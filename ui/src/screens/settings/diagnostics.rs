@@ -1,6 +1,7 @@
 //! What the body holds, and whether it works.
 
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use crate::screens::accounts::key_file_warning;
 use vestibule_protocol::{Check, Checks, HeldSecret, HomeFile, ListSecrets, RunChecks, Topic};

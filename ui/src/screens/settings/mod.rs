@@ -8,6 +8,7 @@ mod diagnostics;
 pub use apps::OauthApp;
 
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use vestibule_protocol::Provider;
 use vestibule_protocol::window::Command;

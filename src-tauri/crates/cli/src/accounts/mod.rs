@@ -2,13 +2,13 @@
 
 mod apps;
 mod connect;
-mod redirect;
+mod sign_in;
 mod status;
 
 use crate::operator::Operator;
 use crate::output::{Exit, note};
 use crate::text::listed;
-use crate::{Context, args};
+use crate::{Context, parsers};
 use clap::builder::BoolishValueParser;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -38,7 +38,7 @@ pub enum Action {
     Confirm { account: String },
     /// Revoke an account's access, and erase what Vestibule holds of it
     Disconnect {
-        #[arg(value_parser = args::provider())]
+        #[arg(value_parser = parsers::provider())]
         provider: Provider,
         /// Needed when the provider has several
         #[arg(long)]
@@ -100,7 +100,7 @@ pub async fn run(action: Option<Action>, context: &Context) -> Exit {
             output.show(&operator.call(ConfirmSignIn { flow, account }).await?, status::connected)
         }
         Action::Disconnect { provider, account, forget } => {
-            note(disconnect_warning(provider));
+            note(provider.facts().disconnect_warning);
             let request = Disconnect { provider, account, forget };
             operator.accounts().await?.unsettled_warning(&request).into_iter().for_each(note);
             let disconnected = operator.call(request).await;
@@ -149,7 +149,9 @@ async fn change_options(changes: OptionChanges, operator: &Operator) -> Result<A
     let accounts = &operator.accounts().await?.accounts;
     let mut fitting = accounts
         .iter()
-        .filter(|row| row.provider == Provider::Google && name.as_deref().is_none_or(|name| row.is_named(name)))
+        .filter(|row| {
+            Grant::MailDraft.applies_to(row.provider) && name.as_deref().is_none_or(|name| row.is_named(name))
+        })
         .filter_map(|row| Some((row.account.clone()?, row)));
     let (account, row) = fitting.next().ok_or(Code::NotConnected)?;
     if fitting.next().is_some() {

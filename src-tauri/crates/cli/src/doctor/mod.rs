@@ -7,7 +7,7 @@ use crate::operator::Operator;
 use crate::output::Exit;
 use crate::text::table_or;
 use vestibule_body::Body;
-use vestibule_envelope::Home;
+use vestibule_home::Home;
 use vestibule_protocol::*;
 
 #[derive(clap::Args)]

@@ -4,7 +4,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 use std::time::{Duration, Instant};
 use tokio::sync::Mutex;
-use vestibule_envelope::{Client, Home, OperationSlot};
+use vestibule_envelope::{Client, OperationSlot};
+use vestibule_home::Home;
 use vestibule_protocol::tools::{OperationStatus, Tool};
 use vestibule_protocol::{Code, Problem, Result};
 
@@ -42,7 +43,7 @@ impl Call {
                 "The request is kept as operation {id}, and may have been written. Do not ask again: \
                  call operation_status with that operation."
             ),
-            None if self.tool.writes() => "The request may have been taken. Before asking again, call \
+            None if self.tool.effect().writes() => "The request may have been taken. Before asking again, call \
                 operation_status without `operation` to see."
                 .to_owned(),
             None => return lost,
@@ -102,7 +103,7 @@ impl Connection {
 
     /// Reads the key each time, so that an agent that is added or joined later needs no restart.
     async fn connect(&self) -> Result<Client> {
-        let (client, _) = self.home.load_agent(&self.agent)?.connect(&self.home).await?;
+        let (client, _) = vestibule_client::connect(&self.home.load_agent(&self.agent)?, &self.home).await?;
         Ok(client)
     }
 }

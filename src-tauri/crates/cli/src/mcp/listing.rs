@@ -3,16 +3,17 @@
 use rmcp::model::ToolAnnotations;
 use schemars::{Schema, generate::SchemaSettings, transform::RecursiveTransform, transform::Transform};
 use serde_json::{Value, json};
-use vestibule_protocol::tools::{Listing, Tool};
+use vestibule_protocol::tools::{Effect, Listing, Tool};
 
 pub fn tools() -> Vec<rmcp::model::Tool> {
     let settings = SchemaSettings::default().with(|settings| settings.meta_schema = None);
     Tool::list(&mut settings.into_generator()).into_iter().map(describe).collect()
 }
 
-fn describe(Listing { name, description, writes, mut schema }: Listing) -> rmcp::model::Tool {
+fn describe(Listing { name, description, effect, mut schema }: Listing) -> rmcp::model::Tool {
+    let writes = effect.writes();
     // There an empty value erases, so a model that fills in every field needs null to leave one alone.
-    let overwrites = name == "work_update";
+    let overwrites = effect == Effect::Overwrite;
     RecursiveTransform(drop_noise).transform(&mut schema);
     if !overwrites {
         RecursiveTransform(drop_null).transform(&mut schema);
@@ -24,7 +25,7 @@ fn describe(Listing { name, description, writes, mut schema }: Listing) -> rmcp:
         .read_only(!writes)
         .destructive(overwrites)
         .idempotent(!writes)
-        .open_world(!matches!(name, "accounts" | "operation_status"));
+        .open_world(effect != Effect::Status);
     rmcp::model::Tool::new(name, description, schema).with_annotations(annotations)
 }
 

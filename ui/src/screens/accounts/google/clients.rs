@@ -1,6 +1,7 @@
 //! The owner's OAuth clients: importing one, and choosing among several.
 
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use vestibule_protocol::window::Command;
 use vestibule_protocol::{

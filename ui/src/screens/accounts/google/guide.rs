@@ -2,6 +2,7 @@
 
 use super::console::{self, task};
 use super::publishing;
+use crate::app::Tone;
 use crate::parts::*;
 use std::collections::BTreeSet;
 use vestibule_protocol::{GOOGLE_IOS_BUNDLE_ID, GOOGLE_WEB_REDIRECT, Grant};

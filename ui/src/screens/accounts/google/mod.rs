@@ -5,14 +5,31 @@ pub mod console;
 mod guide;
 pub mod publishing;
 
+use super::Guide;
 use super::{scopes, sign_in};
 use crate::app::*;
+use crate::hooks::*;
 use crate::parts::*;
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use vestibule_protocol::window::SignInPlan;
-use vestibule_protocol::{Account, Accounts, GMAIL_DRAFTS_CREATE, Grant, Scope, StartGoogle};
+use vestibule_protocol::{Account, Accounts, GMAIL_DRAFTS_CREATE, Grant, Provider, StartSignIn, google_scopes};
 use yew::prelude::*;
+
+pub const GUIDE: Guide = Guide {
+    icon: Icon::Mail,
+    form: |accounts| html! { <div class="card"><ConnectGoogle {accounts} /></div> },
+    add_another: "Add another Google account",
+    in_browser: "Choose your account there, and tick each permission.",
+    causes: &[
+        "*Google hasn't verified this app.* The app is your own: choose *Continue*, under *Advanced* if need be.",
+        "*Access blocked, or 403* `access_denied`. The project is in Testing and this account is not a test user. Add it \
+     under *Test users* on the Audience page, then open the link above again.",
+        "`org_internal`. The client is Internal, and takes only its organisation's accounts.",
+        "`admin_policy_enforced`. Your Workspace administrator must allow the app.",
+        "`redirect_uri_mismatch`. A Web client lacks Vestibule's redirect URI. A Desktop client needs none.",
+        "`invalid_client` or `deleted_client`. Restore the client in Google's console, or import a new one.",
+    ],
+};
 
 const JOBS: [(Grant, &str); 4] = [
     (Grant::MailRead, "Search and read Gmail"),
@@ -26,12 +43,12 @@ fn mail_jobs() -> BTreeSet<Grant> {
 }
 
 /// Asks again for what the account has. One that was refused everything is asked for mail.
-pub fn reconnect_plan(account: &Account) -> StartGoogle {
-    StartGoogle {
+pub fn reconnect_plan(account: &Account) -> StartSignIn {
+    StartSignIn {
         capabilities: Some(account.capabilities.clone()).filter(|jobs| !jobs.is_empty()).unwrap_or_else(mail_jobs),
         account: account.id.clone(),
         draft_only: account.scopes.iter().any(|scope| scope == GMAIL_DRAFTS_CREATE),
-        ..StartGoogle::default()
+        ..StartSignIn::new(account.provider, None)
     }
 }
 
@@ -58,11 +75,11 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
     let jobs = &*ticked | &required;
     let clients = &accounts.google_clients;
     let client = clients.iter().find(|client| Some(&client.id) == picked.as_ref()).or(clients.last());
-    let plan = StartGoogle {
+    let plan = StartSignIn {
         capabilities: jobs.clone(),
         client: client.map(|client| client.id.clone()),
         draft_only: drafts && *draft_only,
-        ..start.unwrap_or_default()
+        ..start.unwrap_or(StartSignIn::new(Provider::Google, None))
     };
     let lacking = match client {
         None => Some("Import a client first."),
@@ -92,7 +109,7 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
             </div>
             <div class="stack">
                 <strong>{ "What Google will be asked for" }</strong>
-                { scopes::list(Scope::for_google(&jobs, *draft_only)) }
+                { scopes::list(google_scopes(&jobs, *draft_only)) }
                 if drafts {
                     <Choice label="Use the draft-only scope" checked={*draft_only} onchange={store(&draft_only)}
                         hint="It cannot send, but it is new. If Google refuses it, connect again without." />
@@ -103,7 +120,7 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
                 <div class="row">
                     <Button label={if account.is_some() { "Reconnect with these" } else { "Connect Google" }}
                         look={Look::Primary} disabled={lacking.is_some()} busy={action.busy()}
-                        onpress={sign_in(&app, &action, SignInPlan::Google(plan))} />
+                        onpress={sign_in(&app, &action, plan.into())} />
                     { hint(lacking.unwrap_or("Opens Google's sign-in in your browser.")) }
                 </div>
             </div>

@@ -1,7 +1,7 @@
 //! Something that the owner does: one at a time, with its error shown beside its button.
 
-use super::{App, Change, Message, use_app};
-use crate::parts::{ProblemNote, Tone, catch_focus};
+use crate::app::{App, Change, Message, Tone, use_app};
+use crate::parts::{ProblemNote, catch_focus};
 use crate::shell;
 use serde::de::DeserializeOwned;
 use std::cell::Cell;

@@ -1,6 +1,6 @@
 //! Something that the window shows and keeps up to date.
 
-use super::{set, use_app};
+use crate::app::{set, use_app};
 use crate::parts::{ProblemNote, loading};
 use crate::shell;
 use serde::de::DeserializeOwned;
