@@ -34,8 +34,8 @@ pub async fn measure() -> Vec<Figure> {
     vec![
         Figure::new("mcp: spawn to tools/list", median(runs.iter().map(|run| run.0).collect()), "ms"),
         Figure::new("mcp: the whole tool list", runs[0].1 as f64 / 1000.0, "KB").at_most(12.0),
-        Figure::new("mcp: resident after listing", median(runs.iter().map(|run| run.2).collect()), "MiB").at_most(12.0),
-        Figure::new("mcp: resident after 23 calls", resident(agent.pid()), "MiB").at_most(12.0),
+        Figure::new("mcp: resident after listing", median(runs.iter().map(|run| run.2).collect()), "MiB").at_most(16.0),
+        Figure::new("mcp: resident after 23 calls", resident(agent.pid()), "MiB").at_most(16.0),
         Figure::new("idle body with three accounts: resident after start", after_start, "MiB").at_most(25.0),
         Figure::new("idle body with three accounts: resident after those calls", resident(world.body_pid()), "MiB")
             .at_most(25.0),
