@@ -32,7 +32,7 @@ impl World {
 
     /// Connects a device's or an agent's key.
     pub async fn connect(&self, identity: &Identity) -> Result<Device> {
-        Ok(Device::new(identity.connect(&self.home()).await?, &self.transcript))
+        Ok(Device::new(vestibule_client::connect(identity, &self.home()).await?, &self.transcript))
     }
 
     /// Connects a key at another address than its own, such as a relay's.

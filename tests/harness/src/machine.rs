@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 use tokio::process::Command;
-use vestibule_envelope::Home;
+use vestibule_home::Home;
 use vestibule_protocol::Result;
 
 const DEFAULT_HOME: &str =
@@ -40,7 +40,7 @@ impl Machine {
     }
 
     pub fn home(&self) -> Home {
-        Home::locate(Some(self.folder().join(DEFAULT_HOME))).expect("an absolute path")
+        Home::at(&self.folder().join(DEFAULT_HOME)).expect("an absolute path")
     }
 
     /// Writes a file under `HOME`, and gives its path.

@@ -124,7 +124,7 @@ async fn a_web_client_signs_in_through_the_gateway_which_logs_no_code() {
     world.import_client(WEB_CLIENT).await;
     let device = world.connect(&laptop).await.unwrap();
     let start = StartGoogle { capabilities: [Grant::MailRead].into(), ..StartGoogle::default() };
-    let Started { flow, authorize_url } = device.call(start).await.unwrap();
+    let Started { flow, authorize_url, .. } = device.call(start).await.unwrap();
     assert_eq!(world.sandbox.browser().sign_in(&authorize_url, Consent::allow()).await.unwrap().status, 200);
 
     assert_eq!(world.account(Provider::Google).await.status, AccountStatus::NotConnected);

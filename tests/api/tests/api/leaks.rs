@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE};
 use serde_json::json;
 use vestibule_harness::{Evidence, World, draft};
+use vestibule_protocol::Code;
 use vestibule_protocol::*;
 use vestibule_sandbox::google::{Mail, OWNER};
 
@@ -18,9 +19,10 @@ async fn busy_world() -> World {
 
     world.sandbox.google(|google| google.expire_access_tokens());
     assert_eq!(world.approved(&agent, "mail_draft", draft("Quarterly invoice")).await["status"], "confirmed");
-    for status in [400, 403, 500] {
+    for (status, code) in [(400, Code::BadRequest), (403, Code::ProviderRefused), (500, Code::ProviderUnavailable)] {
         world.sandbox.on("GET", "/messages").always().answer(status, r#"{"error": {"message": "Bad: {secrets}"}}"#);
-        agent.call("mail_search", json!({"query": status.to_string()})).await.unwrap_err();
+        let problem = agent.call("mail_search", json!({"query": status.to_string()})).await.unwrap_err();
+        assert_eq!(problem.error, code);
         world.sandbox.clear_faults();
     }
     world.sandbox.on("POST", "/drafts").answer(400, r#"{"error": {"message": "Bad: {secrets}"}}"#);

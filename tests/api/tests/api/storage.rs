@@ -56,7 +56,7 @@ async fn on_a_full_disk_doctor_fails_and_an_agent_can_still_be_removed_for_good(
 
     world.call(RemoveAgent { name: "writer".into() }).await.unwrap();
     for _ in ["at once", "after a crash"] {
-        assert!(agent.call("accounts", json!({})).await.is_err());
+        assert_eq!(agent.call("accounts", json!({})).await.unwrap_err().error, Code::Refused);
         assert_eq!((world.call(ListAgents {}).await.unwrap().agents, world.approvals().await), (vec![], vec![]));
         world.restart().await;
     }

@@ -4,6 +4,7 @@ use crate::receipt;
 use serde_json::json;
 use vestibule_desktop_tests::{App, Desktop, target_folder};
 use vestibule_harness::draft;
+use vestibule_protocol::Code;
 use vestibule_sandbox::google::{DESKTOP_CLIENT, OWNER};
 use vestibule_sandbox::{Consent, github};
 
@@ -94,7 +95,7 @@ async fn every_screen(name: &str, theme: &str) {
     audit(&app, "Approvals-issue", "Mend the form").await;
 
     desktop.sandbox.google(|google| google.revoke(OWNER));
-    agent.call("mail_search", json!({})).await.unwrap_err();
+    assert_eq!(agent.call("mail_search", json!({})).await.unwrap_err().error, Code::Reconnect);
     for (screen, words) in [("Activity", "Saved"), ("Settings", "Secrets ("), ("Accounts", "Reconnect")] {
         app.click(screen).await;
         audit(&app, screen, words).await;

@@ -3,6 +3,7 @@
 use crate::with_agent;
 use serde_json::json;
 use vestibule_desktop_tests::Desktop;
+use vestibule_protocol::Code;
 use vestibule_sandbox::google::{Api, OWNER};
 
 #[tokio::test]
@@ -17,6 +18,6 @@ async fn trouble_that_an_agent_meets_shows_by_itself() {
     app.screenshot("api-disabled").await;
 
     desktop.sandbox.google(|google| google.revoke(OWNER));
-    agent.call("mail_search", json!({})).await.unwrap_err();
+    assert_eq!(agent.call("mail_search", json!({})).await.unwrap_err().error, Code::Reconnect);
     app.sees("Needs reconnecting").await;
 }

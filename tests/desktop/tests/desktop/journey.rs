@@ -111,7 +111,8 @@ async fn from_first_run_to_a_saved_draft() {
 /// Google turns the owner away until they do what the window says. Gives the redirect.
 async fn consent_as_test_user(app: &App<'_>) -> String {
     let (sandbox, sign_in) = (&app.desktop.sandbox, app.desktop.opened_page().await);
-    sandbox.browser().consent(&sign_in, Consent::allow()).await.unwrap_err();
+    let stopped = sandbox.browser().consent(&sign_in, Consent::allow()).await.unwrap_err();
+    assert!(stopped.to_string().contains("access_denied"), "{stopped}");
     app.sees("Add it under Test users").await;
     sandbox.google(|google| google.client(DESKTOP_CLIENT).test_users = vec![OWNER.into()]);
     sandbox.browser().consent(&sign_in, Consent::allow()).await.unwrap().url

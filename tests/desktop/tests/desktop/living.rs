@@ -4,6 +4,7 @@ use crate::{drafts, receipt, with_agent};
 use serde_json::json;
 use vestibule_desktop_tests::Desktop;
 use vestibule_harness::{draft, eventually, program};
+use vestibule_protocol::Code;
 use vestibule_sandbox::google::OWNER;
 
 #[tokio::test]
@@ -33,7 +34,7 @@ async fn with_a_tray_approvals_go_on_after_the_window_is_closed() {
     desktop.dialog().await.says(&["Second"]).key("Escape").await;
 
     desktop.sandbox.google(|google| google.revoke(OWNER));
-    agent.call("mail_search", json!({"query": "invoice"})).await.unwrap_err();
+    assert_eq!(agent.call("mail_search", json!({"query": "invoice"})).await.unwrap_err().error, Code::Reconnect);
     assert!(panel.notification("Reconnect Google").await.contains(OWNER));
 
     panel.choose("Open Vestibule").await;

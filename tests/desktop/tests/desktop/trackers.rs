@@ -78,7 +78,8 @@ async fn linear_comes_back_by_loopback_when_it_refuses_the_scheme() {
         app.click("Accounts").await;
         app.click("Connect Linear").await;
         if !at_registration {
-            desktop.sandbox.browser().consent(&desktop.opened_page().await, Consent::allow()).await.unwrap_err();
+            let stopped = desktop.sandbox.browser().consent(&desktop.opened_page().await, Consent::allow()).await;
+            assert!(stopped.unwrap_err().to_string().contains("redirect"));
             app.sees("Waiting for Linear").await;
             app.click("Try another way").await;
         }

@@ -12,7 +12,7 @@ async fn a_lost_reply_still_leaves_the_draft() {
     gmail.sandbox.on("POST", "/drafts").act_then_drop();
     gmail.sandbox.on("POST", "/drafts").act_then_fail();
     gmail.sandbox.on("POST", "/drafts").fail(503);
-    assert!(gmail.draft("Subject: One", None).send().await.is_err());
+    assert!(gmail.draft("Subject: One", None).send().await.unwrap_err().is_request());
     for _ in 0..3 {
         send(gmail.draft("Subject: More", None)).await;
     }

@@ -42,7 +42,9 @@ async fn revoking_cuts_off_each_connection_of_one_device_and_lasts() {
 
     kept.call(RevokeDevice { id: entry.id }).await.unwrap();
     for connection in connections {
-        connection.call(ListAccounts {}).await.unwrap_err();
+        // The body refuses the key, unless it has closed the connection first.
+        let error = connection.call(ListAccounts {}).await.unwrap_err().error;
+        assert!(matches!(error, Code::Refused | Code::Unreachable), "{error}");
         connection.closed().await;
     }
     kept.call(ListAccounts {}).await.unwrap();

@@ -24,7 +24,7 @@ async fn names_subjects_and_bodies_survive_in_any_script_however_gmail_stores_th
         let (to, cc) = (format!("{text} <sales@example.org>"), format!("\"{text}, 2\" <copy@example.org>"));
         let arguments = json!({"to": [to], "cc": [cc], "subject": subject, "body": body});
         let (approval, stored) = confirmed(&world, &agent, arguments).await;
-        assert_eq!(approval.write.rows()[1..], [("To", to), ("Cc", cc), ("Subject", subject.clone())]);
+        assert_eq!(approval.sheet().rows()[1..], [("To", to), ("Cc", cc), ("Subject", subject.clone())]);
         assert_eq!((&stored.subject, stored.text.trim_end()), (&subject, body.trim_end()));
         assert_eq!([&stored.to[..], &stored.cc[..]], [["sales@example.org"], ["copy@example.org"]]);
         assert!(["To", "Cc"].iter().all(|name| stored.header(name).unwrap().contains(text)), "{:?}", stored.headers);

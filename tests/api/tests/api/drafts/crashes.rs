@@ -1,6 +1,7 @@
 //! The real body is killed at each step of a write, and started again.
 
 use super::*;
+use vestibule_protocol::Code;
 use vestibule_sandbox::Gate;
 
 /// Approves a draft, kills the body while `hold` keeps a request back, and starts it again.
@@ -135,7 +136,7 @@ async fn a_call_that_loses_the_body_after_a_yes_names_its_operation() {
         post.arrived().await;
         world.kill().await;
     };
-    assert!(tokio::join!(asked.approve(), crash).0.is_err());
+    assert_eq!(tokio::join!(asked.approve(), crash).0.unwrap_err().error, Code::NotRunning);
     let id = asked.approval.id.clone();
     let problem = asked.result().await.unwrap_err();
     assert!(problem.message.contains(&id) && problem.message.contains("Do not ask again"), "{problem}");

@@ -49,7 +49,7 @@ async fn confirmed(world: &World, agent: &Agent, arguments: Value) -> (Approval,
     let receipt = asked.approve().await.unwrap();
     assert_eq!(receipt.status, Status::Confirmed, "{receipt:?}");
     let stored = saved(world).into_iter().find(|draft| Some(&draft.id) == receipt.id.as_ref()).unwrap();
-    assert_eq!(stored.text.trim_end(), asked.approval.write.text().unwrap().trim_end());
+    assert_eq!(stored.text.trim_end(), asked.approval.sheet().text.as_ref().unwrap().trim_end());
     (asked.approval, stored)
 }
 

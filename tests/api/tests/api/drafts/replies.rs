@@ -76,7 +76,7 @@ async fn it_reaches_only_people_who_are_on_the_message() {
     let cc = json!(["Another Name <DESIGN@example.org>", EDITOR]);
     let (approval, _) = confirmed(&world, &agent, reply_with(&source, "cc", cc)).await;
     let people = [("To", format!("編集部 <{EDITOR}>")), ("Cc", format!("Design Team <{DESIGN}>"))];
-    assert_eq!(approval.write.rows()[1..3], people);
+    assert_eq!(approval.sheet().rows()[1..3], people);
 }
 
 #[tokio::test]

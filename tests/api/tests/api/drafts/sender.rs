@@ -47,5 +47,5 @@ async fn the_addresses_reply_to_is_shown_and_written() {
     edit_main_address(&world, |main| main.reply_to = "desk@example.com".into());
     let (approval, stored) = confirmed(&world, &agent, draft("Answer elsewhere")).await;
     assert!(stored.header("Reply-To").unwrap().contains("desk@example.com"));
-    assert!(approval.write.rows().iter().any(|(_, value)| value == "desk@example.com"));
+    assert!(approval.sheet().rows().iter().any(|(_, value)| value == "desk@example.com"));
 }

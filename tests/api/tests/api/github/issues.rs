@@ -142,7 +142,7 @@ async fn a_status_uses_the_repositorys_own_label_and_outlasts_new_labels() {
     world.sandbox.github(|github| github.repo(PUBLIC_REPO).labels.push("Status: In-Progress".into()));
     let labels = || world.sandbox.github(|github| github.repo(PUBLIC_REPO).issue(1).labels.clone());
     let asked = world.ask(&agent, "work_update", json!({"id": GITHUB.issue, "status": "in_progress"})).await;
-    assert!(asked.approval.write.rows().contains(&("Labels", "bug → bug, Status: In-Progress".into())));
+    assert!(asked.approval.sheet().rows().contains(&("Labels", "bug → bug, Status: In-Progress".into())));
     asked.approve().await.unwrap();
     world.approved(&agent, "work_update", json!({"id": GITHUB.issue, "labels": ["enhancement"]})).await;
     assert_eq!(labels(), ["enhancement", "Status: In-Progress"]);

@@ -155,7 +155,8 @@ async fn a_sign_in_that_never_calls_back_blocks_no_other() {
     let world = with_client().await;
     world.sandbox.google(|google| google.client(DESKTOP_CLIENT).testing = true);
     let stuck = world.call(adding(MAIL)).await.unwrap();
-    assert!(world.sandbox.browser().consent(&stuck.authorize_url, Consent::allow()).await.is_err());
+    let stopped = world.sandbox.browser().consent(&stuck.authorize_url, Consent::allow()).await.unwrap_err();
+    assert!(stopped.to_string().contains("access_denied"), "{stopped}");
     world.sandbox.google(|google| google.client(DESKTOP_CLIENT).test_users = vec![OWNER.into()]);
     world.sign_in_google(adding(MAIL), Consent::allow()).await.unwrap();
     assert_eq!(world.call(CheckSignIn { flow: stuck.flow }).await.unwrap(), SignInProgress::Pending);

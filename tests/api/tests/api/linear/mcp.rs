@@ -146,6 +146,6 @@ async fn a_move_between_two_states_of_one_status_is_shown_and_checked() {
         linear.switches.ignored_arguments = vec!["state".into()];
     });
     let asked = world.ask(&agent, "work_update", json!({"id": LINEAR.issue, "status": "todo"})).await;
-    assert!(asked.approval.write.rows().contains(&("Status", "todo (Backlog) → todo (Todo)".into())));
+    assert!(asked.approval.sheet().rows().contains(&("Status", "todo (Backlog) → todo (Todo)".into())));
     assert_eq!(asked.approve().await.unwrap().differences, ["status"]);
 }

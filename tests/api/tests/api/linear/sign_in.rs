@@ -29,7 +29,7 @@ async fn a_sign_in_registers_and_uses_pkce_the_resource_and_the_deep_link() {
     assert_eq!((account.account.unwrap(), account.scopes.join(" ")), ("Example Studio".into(), "read write".into()));
     assert_eq!(world.sandbox.requests_to("POST", "/token")[0].field("resource").unwrap(), sent[2]);
     assert_eq!(world.call(CompleteLinear(redirect)).await.unwrap_err().error, Code::UnknownFlow);
-    let denied = world.sign_in_linear(StartLinear::default(), Consent::deny()).await;
+    let denied = world.sign_in_senderar(StartLinear::default(), Consent::deny()).await;
     assert_eq!(denied.unwrap_err().error, Code::ConsentDenied);
     world.assert_no_leaks();
 }
@@ -78,7 +78,7 @@ async fn several_workspaces_coexist_and_an_id_finds_its_own() {
     world.connect_linear(STUDIO).await;
     world.connect_linear(LABS).await;
     let reconnect = StartLinear { account: Some("Example Labs".into()), redirect_uri: None };
-    let other = world.sign_in_linear(reconnect, Consent::allow().account(STUDIO)).await;
+    let other = world.sign_in_senderar(reconnect, Consent::allow().account(STUDIO)).await;
     assert_eq!(other.unwrap_err().error, Code::WrongAccount);
 
     let agent =

@@ -1,6 +1,7 @@
 //! Writes whose answer does not arrive.
 
 use super::*;
+use vestibule_protocol::Code;
 use vestibule_protocol::{CheckOperation, Status};
 
 const TEXT: &str = "Written once";
@@ -63,7 +64,7 @@ async fn a_kill_during_a_write_never_doubles_it() {
                 gate.arrived().await;
                 world.kill().await;
             };
-            assert!(tokio::join!(asked.approve(), killing).0.is_err());
+            assert_eq!(tokio::join!(asked.approve(), killing).0.unwrap_err().error, Code::NotRunning);
             gate.discard().await;
             world.restart().await;
 
