@@ -1,5 +1,9 @@
 mod build_window;
 
 fn main() -> anyhow::Result<()> {
-    build_window::build("vestibule-ui", "../ui/static", &["../ui", "crates/protocol", "../icons"])
+    build_window::build(
+        "vestibule-ui",
+        "../ui/static",
+        &["../ui", "crates/protocol", "../icons"],
+    )
 }

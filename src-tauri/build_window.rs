@@ -36,23 +36,42 @@ pub fn build(package: &str, files: &str, sources: &[&str]) -> Result<()> {
         copy_folder(Path::new(files), &assets)?;
     }
 
-    println!("cargo:rustc-env=TAURI_CONFIG={}", serde_json::json!({"build": {"frontendDist": assets}}));
+    println!(
+        "cargo:rustc-env=TAURI_CONFIG={}",
+        serde_json::json!({"build": {"frontendDist": assets}})
+    );
     tauri_build::try_build(tauri_build::Attributes::new())
 }
 
 fn compile_ui(package: &str, out: &Path, release: bool) -> Result<PathBuf> {
     // The outer build holds its own folder's lock. This one is beside `build`, and outlasts a change of `OUT_DIR`.
-    let target = out.ancestors().nth(3).context("OUT_DIR is not inside a target folder")?.join("ui");
+    let target = out
+        .ancestors()
+        .nth(3)
+        .context("OUT_DIR is not inside a target folder")?
+        .join("ui");
     let toolchain = env::var_os(TOOLCHAIN).map(|folder| PathBuf::from(folder).join("bin"));
     let mut cargo = Command::new(match &toolchain {
         Some(bin) => bin.join("cargo"),
         None => env::var("CARGO")?.into(),
     });
-    for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_for_outer_build)) {
+    for (name, _) in
+        env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_for_outer_build))
+    {
         cargo.env_remove(name);
     }
     cargo.envs(toolchain.map(|bin| ("RUSTC", bin.join("rustc"))));
-    cargo.args(["build", "--locked", "--package", package, "--target", WASM, "--target-dir"]).arg(&target);
+    cargo
+        .args([
+            "build",
+            "--locked",
+            "--package",
+            package,
+            "--target",
+            WASM,
+            "--target-dir",
+        ])
+        .arg(&target);
     if release {
         cargo.args(["--profile", "ui"]);
     }
@@ -60,12 +79,21 @@ fn compile_ui(package: &str, out: &Path, release: bool) -> Result<PathBuf> {
         cargo.status()?.success(),
         "the window's code did not compile. If the target is missing, run `rustup target add {WASM}`"
     );
-    Ok(target.join(WASM).join(if release { "ui" } else { "debug" }).join(format!("{package}.wasm")))
+    Ok(target
+        .join(WASM)
+        .join(if release { "ui" } else { "debug" })
+        .join(format!("{package}.wasm")))
 }
 
 /// Flags, wrappers and features are meant for this machine's target. Where crates come from holds for both builds.
 fn is_for_outer_build(name: &str) -> bool {
-    let shared = ["CARGO_HOME", "CARGO_MAKEFLAGS", "CARGO_NET_", "CARGO_HTTP_", "CARGO_REGISTR"];
+    let shared = [
+        "CARGO_HOME",
+        "CARGO_MAKEFLAGS",
+        "CARGO_NET_",
+        "CARGO_HTTP_",
+        "CARGO_REGISTR",
+    ];
     let outer = ["CARGO_", "RUSTC_", "RUSTFLAGS", "LD_LIBRARY_PATH"];
     let is_among = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     is_among(&outer) && !is_among(&shared)

@@ -4,20 +4,35 @@ use crate::{dialogs, links, shell::Shell};
 use std::path::PathBuf;
 use vestibule_client::agent_setup;
 use vestibule_envelope::{Client, Identity, KeyPair, PublicKey};
-use vestibule_protocol::{AddAgent, AgentSetup, Allowance, Code, ListDevices, RemoveAgent, Request, Result};
+use vestibule_protocol::{
+    AddAgent, AgentSetup, Allowance, Code, ListDevices, RemoveAgent, Request, Result,
+};
 
-pub async fn add(shell: &'static Shell, body: &str, name: String, allowance: Allowance) -> Result<AgentSetup> {
+pub async fn add(
+    shell: &'static Shell,
+    body: &str,
+    name: String,
+    allowance: Allowance,
+) -> Result<AgentSetup> {
     let (target, program) = (links::state(shell, body)?, program()?);
     check_free(shell, body, &name)?;
     let keys = KeyPair::generate()?;
-    let request = AddAgent { name: name.clone(), allowance, public_key: keys.public.to_hex() };
+    let request = AddAgent {
+        name: name.clone(),
+        allowance,
+        public_key: keys.public.to_hex(),
+    };
     dialogs::confirm(shell, body, Request::from(request.clone()).question()).await?;
     check_free(shell, body, &name)?;
 
     let client = links::client(shell, body)?;
     let added = client.call(request).await?;
     let url = target.url.and_then(|url| url.parse().ok());
-    let identity = PublicKey::from_hex(&added.body_key).map(|body_key| Identity { url, body_key, keys });
+    let identity = PublicKey::from_hex(&added.body_key).map(|body_key| Identity {
+        url,
+        body_key,
+        keys,
+    });
     let save = |identity| tokio::task::block_in_place(|| shell.home.save_agent(&name, &identity));
     if let Err(problem) = identity.and_then(save) {
         // Without its key the agent would only hold the name.
@@ -28,7 +43,11 @@ pub async fn add(shell: &'static Shell, body: &str, name: String, allowance: All
 }
 
 pub fn setup(shell: &Shell, body: &str, name: &str) -> Result<Option<AgentSetup>> {
-    Ok(if has_key(shell, body, name) { Some(agent_setup(&program()?, &shell.home, name)) } else { None })
+    Ok(if has_key(shell, body, name) {
+        Some(agent_setup(&program()?, &shell.home, name))
+    } else {
+        None
+    })
 }
 
 /// The name of the agent that `request` would remove, if any.
@@ -37,14 +56,20 @@ pub async fn removed_by(client: &Client, request: &Request) -> Result<Option<Str
         Request::RemoveAgent(remove) => Some(remove.name.clone()),
         Request::RevokeDevice(revoke) => {
             let mut devices = client.call(ListDevices {}).await?.devices.into_iter();
-            devices.find(|device| device.agent && device.id == revoke.id).map(|agent| agent.name)
+            devices
+                .find(|device| device.agent && device.id == revoke.id)
+                .map(|agent| agent.name)
         }
         _ => None,
     })
 }
 
 pub fn forget_key(shell: &Shell, body: &str, name: &str) -> Result<()> {
-    if has_key(shell, body, name) { shell.home.forget_agent(name) } else { Ok(()) }
+    if has_key(shell, body, name) {
+        shell.home.forget_agent(name)
+    } else {
+        Ok(())
+    }
 }
 
 fn has_key(shell: &Shell, body: &str, name: &str) -> bool {
@@ -67,10 +92,18 @@ fn check_free(shell: &Shell, body: &str, name: &str) -> Result<()> {
 /// `vestibule`, beside this program or else on the `PATH`.
 fn program() -> Result<PathBuf> {
     let name = format!("vestibule{}", std::env::consts::EXE_SUFFIX);
-    let beside = std::env::current_exe().ok().map(|own| own.with_file_name(&name));
+    let beside = std::env::current_exe()
+        .ok()
+        .map(|own| own.with_file_name(&name));
     let path = std::env::var_os("PATH").unwrap_or_default();
     let on_path = std::env::split_paths(&path).map(|folder| folder.join(&name));
-    beside.into_iter().chain(on_path).find(|program| program.is_absolute() && program.is_file()).ok_or_else(|| {
-        Code::NotFound.saying("Agents need the `vestibule` program. Install it beside this app or on the PATH.")
-    })
+    beside
+        .into_iter()
+        .chain(on_path)
+        .find(|program| program.is_absolute() && program.is_file())
+        .ok_or_else(|| {
+            Code::NotFound.saying(
+                "Agents need the `vestibule` program. Install it beside this app or on the PATH.",
+            )
+        })
 }

@@ -7,14 +7,29 @@ use vestibule_home::Home;
 use vestibule_protocol::{Code, Result};
 
 pub fn plugin(launch: &Launch, home: &Home) -> TauriPlugin<Wry> {
-    let key_file = launch.key_file.as_ref().and_then(|path| std::path::absolute(path).ok());
+    let key_file = launch
+        .key_file
+        .as_ref()
+        .and_then(|path| std::path::absolute(path).ok());
     let options = [
         ("--home", Some(home.path().display().to_string())),
-        ("--key-file", key_file.map(|path| path.display().to_string())),
-        ("--sandbox", launch.sandbox.as_ref().map(ToString::to_string)),
+        (
+            "--key-file",
+            key_file.map(|path| path.display().to_string()),
+        ),
+        (
+            "--sandbox",
+            launch.sandbox.as_ref().map(ToString::to_string),
+        ),
     ];
-    let words = options.into_iter().filter_map(|(name, value)| Some([name.to_owned(), quote(&value?)])).flatten();
-    tauri_plugin_autostart::Builder::new().arg("--hidden").args(words).build()
+    let words = options
+        .into_iter()
+        .filter_map(|(name, value)| Some([name.to_owned(), quote(&value?)]))
+        .flatten();
+    tauri_plugin_autostart::Builder::new()
+        .arg("--hidden")
+        .args(words)
+        .build()
 }
 
 pub fn is_on(shell: &Shell) -> bool {
@@ -23,9 +38,15 @@ pub fn is_on(shell: &Shell) -> bool {
 
 pub fn set(shell: &Shell, on: bool) -> Result<()> {
     let launcher = shell.app.autolaunch();
-    let changed = if on { launcher.enable() } else { launcher.disable() };
+    let changed = if on {
+        launcher.enable()
+    } else {
+        launcher.disable()
+    };
     changed.map_err(|error| {
-        Code::StorageFailed.saying(format!("Start at login could not be changed: {error}. Use the system's settings."))
+        Code::StorageFailed.saying(format!(
+            "Start at login could not be changed: {error}. Use the system's settings."
+        ))
     })?;
     shell.update(|state| state.autostart = on);
     Ok(())
@@ -53,6 +74,9 @@ fn quote(word: &str) -> String {
 mod tests {
     #[test]
     fn a_path_stays_one_word_of_a_desktop_entry() {
-        assert_eq!(super::quote("/a b/100%/$x\"\n"), r#""/a b/100%%/\\$x\\"\n""#);
+        assert_eq!(
+            super::quote("/a b/100%/$x\"\n"),
+            r#""/a b/100%%/\\$x\\"\n""#
+        );
     }
 }

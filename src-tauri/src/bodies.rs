@@ -28,14 +28,30 @@ pub fn attach_remote(shell: &'static Shell, identity: Identity) -> oneshot::Rece
     attach(shell, fingerprint.clone(), fingerprint, Some(identity))
 }
 
-fn attach(shell: &'static Shell, id: String, fingerprint: String, remote: Option<Identity>) -> oneshot::Receiver<()> {
+fn attach(
+    shell: &'static Shell,
+    id: String,
+    fingerprint: String,
+    remote: Option<Identity>,
+) -> oneshot::Receiver<()> {
     detach(shell, &id);
     let url = remote.as_ref().and_then(|identity| identity.url.as_ref());
     let name = url.map_or("This computer", links::host_of).to_owned();
     let url = url.map(Url::to_string);
-    let body = BodyState { id: id.clone(), name, url, fingerprint, online: false, problem: None, waiting: 0 };
+    let body = BodyState {
+        id: id.clone(),
+        name,
+        url,
+        fingerprint,
+        online: false,
+        problem: None,
+        waiting: 0,
+    };
     let (stop, (tried, first_try)) = (links::add(shell, body), oneshot::channel());
-    tokio::spawn(CancellationToken::run_until_cancelled_owned(stop, stay_connected(shell, id, remote, tried)));
+    tokio::spawn(CancellationToken::run_until_cancelled_owned(
+        stop,
+        stay_connected(shell, id, remote, tried),
+    ));
     first_try
 }
 
@@ -44,7 +60,12 @@ pub fn detach(shell: &Shell, id: &str) {
     dialogs::forget(shell, id);
 }
 
-async fn stay_connected(shell: &'static Shell, id: String, remote: Option<Identity>, tried: oneshot::Sender<()>) {
+async fn stay_connected(
+    shell: &'static Shell,
+    id: String,
+    remote: Option<Identity>,
+    tried: oneshot::Sender<()>,
+) {
     let (mut tried, mut pause) = (Some(tried), FIRST_PAUSE);
     loop {
         let connected = match (&remote, shell.body()) {
@@ -71,9 +92,19 @@ async fn stay_connected(shell: &'static Shell, id: String, remote: Option<Identi
 /// Returns why the connection ended.
 async fn listen(shell: &'static Shell, id: &str, client: &Client, mut events: Events) -> Problem {
     // Anything may have changed while there was no connection.
-    let mut batch: Vec<_> = Topic::ALL.iter().map(|&topic| Event::Changed { topic }).collect();
+    let mut batch: Vec<_> = Topic::ALL
+        .iter()
+        .map(|&topic| Event::Changed { topic })
+        .collect();
     loop {
-        if batch.iter().any(|event| matches!(event, Event::Changed { topic: Topic::Approvals } | Event::Raise { .. })) {
+        if batch.iter().any(|event| {
+            matches!(
+                event,
+                Event::Changed {
+                    topic: Topic::Approvals
+                } | Event::Raise { .. }
+            )
+        }) {
             let approvals = match client.call(ListApprovals {}).await {
                 Ok(listed) => listed.approvals,
                 Err(problem) => return problem,
@@ -92,19 +123,35 @@ async fn listen(shell: &'static Shell, id: &str, client: &Client, mut events: Ev
 fn on_event(shell: &Shell, body: &str, event: Event) {
     match event {
         Event::Changed { .. } => {
-            shell.page.tell(&shell.app, Notice::Body { body: body.to_owned(), event });
+            shell.page.tell(
+                &shell.app,
+                Notice::Body {
+                    body: body.to_owned(),
+                    event,
+                },
+            );
         }
-        Event::Ask { id, question } => dialogs::change_queue(shell, |queue| queue.add_question(body, id, question)),
-        Event::Answered { id } => dialogs::change_queue(shell, |queue| queue.remove_question(body, &id)),
-        Event::Raise { approval } => dialogs::change_queue(shell, |queue| queue.raise(body, &approval)),
+        Event::Ask { id, question } => {
+            dialogs::change_queue(shell, |queue| queue.add_question(body, id, question))
+        }
+        Event::Answered { id } => {
+            dialogs::change_queue(shell, |queue| queue.remove_question(body, &id))
+        }
+        Event::Raise { approval } => {
+            dialogs::change_queue(shell, |queue| queue.raise(body, &approval))
+        }
         // Only an agent's calls wait for an operation.
         Event::Waiting { .. } => {}
         Event::NeedsReconnect { provider, account } => {
-            let place = links::remote_name(shell, body).map(|name| format!(" on {name}")).unwrap_or_default();
+            let place = links::remote_name(shell, body)
+                .map(|name| format!(" on {name}"))
+                .unwrap_or_default();
             let account = reveal_line(&account);
             shell.notify(
                 &format!("Reconnect {} in Vestibule", provider.title()),
-                &format!("Agents cannot use {account}{place} until you choose Reconnect under Accounts."),
+                &format!(
+                    "Agents cannot use {account}{place} until you choose Reconnect under Accounts."
+                ),
             );
         }
     }

@@ -26,7 +26,15 @@ pub async fn restart(shell: &'static Shell, key_file: Option<PathBuf>) {
 
 async fn open_home(shell: &'static Shell, key_file: Option<PathBuf>) {
     let (home, sandbox) = (shell.home.clone(), shell.launch.sandbox.clone());
-    let phase = match Body::start(Options { home, host: Host::Desktop, key_file, listen: None, sandbox }).await {
+    let phase = match Body::start(Options {
+        home,
+        host: Host::Desktop,
+        key_file,
+        listen: None,
+        sandbox,
+    })
+    .await
+    {
         Ok(body) => {
             bodies::attach_all(shell, shell.keep_body(body)).await;
             Phase::Ready

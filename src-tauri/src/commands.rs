@@ -1,15 +1,23 @@
 //! The page's one command. Nothing here approves a write: only a dialog's answer does.
 
-use crate::{agents, autostart, built_in, client_file, dialogs, links, pairing, shell::Shell, sign_in, tray};
+use crate::{
+    agents, autostart, built_in, client_file, dialogs, links, pairing, shell::Shell, sign_in, tray,
+};
 use serde_json::{Value, json};
 use vestibule_body::Body;
 use vestibule_client::browser_address;
 use vestibule_protocol::window::{BUILT_IN, Command, Phase};
-use vestibule_protocol::{Code, Grant, ListAccounts, Question, Request, Result, SetAccountOptions, WindowRule};
+use vestibule_protocol::{
+    Code, Grant, ListAccounts, Question, Request, Result, SetAccountOptions, WindowRule,
+};
 
 #[tauri::command]
 pub async fn shell(shell: tauri::State<'_, &'static Shell>, command: Value) -> Result<Value> {
-    run(*shell, serde_json::from_value(command).map_err(|_| Code::BadRequest)?).await
+    run(
+        *shell,
+        serde_json::from_value(command).map_err(|_| Code::BadRequest)?,
+    )
+    .await
 }
 
 async fn run(shell: &'static Shell, command: Command) -> Result<Value> {
@@ -30,9 +38,15 @@ async fn run(shell: &'static Shell, command: Command) -> Result<Value> {
         Command::PasteRedirect { address } => json!(sign_in::pasted(shell, &address).await?),
         Command::ConfirmSignIn => json!(sign_in::confirm(shell).await?),
         Command::CancelSignIn => json!(sign_in::cancel(shell).await),
-        Command::Decide { body, id, digest } => json!(dialogs::decide(shell, &body, &id, &digest).await?),
+        Command::Decide { body, id, digest } => {
+            json!(dialogs::decide(shell, &body, &id, &digest).await?)
+        }
         Command::EndReview => json!(dialogs::end_review(shell)),
-        Command::AddAgent { body, name, allowance } => json!(agents::add(shell, &body, name, allowance).await?),
+        Command::AddAgent {
+            body,
+            name,
+            allowance,
+        } => json!(agents::add(shell, &body, name, allowance).await?),
         Command::AgentSetup { body, name } => json!(agents::setup(shell, &body, &name)?),
         Command::PairBody { link } => json!(pairing::pair(shell, &link).await?),
         Command::ForgetBody { body } => json!(pairing::forget(shell, &body).await?),
@@ -50,37 +64,67 @@ async fn forward(shell: &'static Shell, body: &str, request: Request) -> Result<
             // No dialog for what could not be done.
             let (client, mut question) = (links::client(shell, body)?, request.question());
             if let Request::Disconnect(disconnect) = &request {
-                question.add(client.call(ListAccounts {}).await?.unsettled_warning(disconnect));
+                question.add(
+                    client
+                        .call(ListAccounts {})
+                        .await?
+                        .unsettled_warning(disconnect),
+                );
             }
             dialogs::confirm(shell, body, question).await?;
         }
         WindowRule::Never => {
-            return Err(Code::Forbidden.saying("The page may not do that. Only Vestibule's dialog can."));
+            return Err(
+                Code::Forbidden.saying("The page may not do that. Only Vestibule's dialog can.")
+            );
         }
     }
     let client = links::client(shell, body)?;
     let removed = agents::removed_by(&client, &request).await?;
     let reply = client.request(request).await?;
-    removed.iter().try_for_each(|name| agents::forget_key(shell, body, name))?;
+    removed
+        .iter()
+        .try_for_each(|name| agents::forget_key(shell, body, name))?;
     Ok(reply)
 }
 
 /// Another calendar widens what the account's agents can read.
 async fn adds_calendar(shell: &Shell, body: &str, request: &Request) -> Result<bool> {
-    let Request::SetAccountOptions(SetAccountOptions { account, options }) = request else { return Ok(false) };
-    let accounts = links::client(shell, body)?.call(ListAccounts {}).await?.accounts;
-    let known = accounts.iter().find(|row| Grant::CalendarRead.applies_to(row.provider) && row.is_named(account));
-    Ok(options.calendars.iter().any(|id| known.is_none_or(|known| !known.options.calendars.contains(id))))
+    let Request::SetAccountOptions(SetAccountOptions { account, options }) = request else {
+        return Ok(false);
+    };
+    let accounts = links::client(shell, body)?
+        .call(ListAccounts {})
+        .await?
+        .accounts;
+    let known = accounts
+        .iter()
+        .find(|row| Grant::CalendarRead.applies_to(row.provider) && row.is_named(account));
+    Ok(options
+        .calendars
+        .iter()
+        .any(|id| known.is_none_or(|known| !known.options.calendars.contains(id))))
 }
 
 fn open(shell: &Shell, url: String) -> Result<()> {
-    let was_opened = shell.state.borrow().sign_in.as_ref().is_some_and(|sign_in| sign_in.url == url);
-    shell.open_browser(&if was_opened { url } else { browser_address(&url, None, shell.launch.sandbox.as_ref())? })
+    let was_opened = shell
+        .state
+        .borrow()
+        .sign_in
+        .as_ref()
+        .is_some_and(|sign_in| sign_in.url == url);
+    shell.open_browser(&if was_opened {
+        url
+    } else {
+        browser_address(&url, None, shell.launch.sandbox.as_ref())?
+    })
 }
 
 async fn use_key_file(shell: &'static Shell) -> Result<()> {
-    if !matches!(&shell.state.borrow().phase, Phase::Failed { problem } if problem.error == Code::NoKeyring) {
-        return Err(Code::BadRequest.saying("A key file is offered only for a new home on a system with no keyring."));
+    if !matches!(&shell.state.borrow().phase, Phase::Failed { problem } if problem.error == Code::NoKeyring)
+    {
+        return Err(Code::BadRequest
+            .saying("A key file is offered only for a new home on a system with no keyring."));
     }
     let file = Body::default_key_file(&shell.home);
     let text = format!(
@@ -88,7 +132,15 @@ async fn use_key_file(shell: &'static Shell) -> Result<()> {
          This is weaker than a keyring: any program that can read the file can open your tokens.",
         file.display()
     );
-    dialogs::confirm(shell, BUILT_IN, Question { action: "Use a key file".to_owned(), text }).await?;
+    dialogs::confirm(
+        shell,
+        BUILT_IN,
+        Question {
+            action: "Use a key file".to_owned(),
+            text,
+        },
+    )
+    .await?;
     built_in::restart(shell, Some(file)).await;
     Ok(())
 }

@@ -15,9 +15,16 @@ pub fn receive(shell: &'static Shell, link: String) {
 }
 
 fn read(link: &str) -> Result<(Provider, Redirect)> {
-    let address = link.split('?').next().unwrap_or_default().trim_end_matches('/');
+    let address = link
+        .split('?')
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches('/');
     let provider = Provider::of_deep_link(address).ok_or(Code::UnknownFlow)?;
-    Ok((provider, Redirect::parse(link).map_err(|_| Code::UnknownFlow)?))
+    Ok((
+        provider,
+        Redirect::parse(link).map_err(|_| Code::UnknownFlow)?,
+    ))
 }
 
 #[cfg(test)]
@@ -26,10 +33,24 @@ mod tests {
 
     #[test]
     fn only_the_end_of_a_sign_in_is_a_link() {
-        let provider = |link| read(link).map(|(provider, _)| provider).map_err(|problem| problem.error);
-        assert_eq!(provider("vestibule://oauth/linear?state=s&code=c"), Ok(Provider::Linear));
-        assert_eq!(provider("app.vestibule.desktop:/oauth/google?state=s&error=e"), Ok(Provider::Google));
-        for other in ["vestibule://pair?state=s&code=c", "vestibule://oauth/google", "vestibule:"] {
+        let provider = |link| {
+            read(link)
+                .map(|(provider, _)| provider)
+                .map_err(|problem| problem.error)
+        };
+        assert_eq!(
+            provider("vestibule://oauth/linear?state=s&code=c"),
+            Ok(Provider::Linear)
+        );
+        assert_eq!(
+            provider("app.vestibule.desktop:/oauth/google?state=s&error=e"),
+            Ok(Provider::Google)
+        );
+        for other in [
+            "vestibule://pair?state=s&code=c",
+            "vestibule://oauth/google",
+            "vestibule:",
+        ] {
             assert_eq!(provider(other), Err(Code::UnknownFlow), "{other}");
         }
     }

@@ -32,10 +32,11 @@ fn name_of(home: &Home) -> String {
 
 /// The same for every spelling of a path, before and after its folder is made.
 fn resolve(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
-        (Some(parent), Some(name)) => resolve(parent).join(name),
-        _ => path.to_owned(),
-    })
+    path.canonicalize()
+        .unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+            (Some(parent), Some(name)) => resolve(parent).join(name),
+            _ => path.to_owned(),
+        })
 }
 
 /// On macOS and Windows each user has a temporary folder of their own.
@@ -44,11 +45,17 @@ mod lock_files {
     use std::fs::{File, TryLockError};
 
     fn open(name: &str) -> Option<File> {
-        File::options().create(true).truncate(false).write(true).open(std::env::temp_dir().join(name)).ok()
+        File::options()
+            .create(true)
+            .truncate(false)
+            .write(true)
+            .open(std::env::temp_dir().join(name))
+            .ok()
     }
 
     pub fn has_owner(name: &str) -> bool {
-        open(name).is_some_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        open(name)
+            .is_some_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     pub fn own(name: &str) -> Option<File> {

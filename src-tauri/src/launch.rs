@@ -31,6 +31,8 @@ fn deep_link(text: &str) -> Result<String, &'static str> {
     let is_ours = |scheme: &str| SCHEMES.iter().any(|ours| ours.eq_ignore_ascii_case(scheme));
     match text.split_once(':') {
         Some((scheme, _)) if is_ours(scheme) => Ok(text.to_owned()),
-        _ => Err("only a vestibule: sign-in link is taken here. Drop files and paste pairing links in the window"),
+        _ => Err(
+            "only a vestibule: sign-in link is taken here. Drop files and paste pairing links in the window",
+        ),
     }
 }

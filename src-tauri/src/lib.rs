@@ -35,16 +35,19 @@ pub fn run(context: Context) -> Result<(), Failure> {
     let launch = Launch::parse();
     let home = vestibule_client::locate_home(launch.home.clone())?;
     #[cfg(target_os = "linux")]
-    gtk::init().map_err(|_| "There is no screen to open a window on. Without one, use `vestibule serve`.")?;
+    gtk::init().map_err(
+        |_| "There is no screen to open a window on. Without one, use `vestibule serve`.",
+    )?;
 
     let _marks = match (instance::is_running(), &launch.link) {
         (false, Some(_)) => return refuse_link(context),
         (false, None) => Some(instance::mark(&home)),
         (true, None) if launch.home.is_some() && !instance::is_running_on(&home) => {
             let home = home.path().display();
-            return Err(
-                format!("Vestibule is already running on another home. Quit it, then start it on {home}.").into()
-            );
+            return Err(format!(
+                "Vestibule is already running on another home. Quit it, then start it on {home}."
+            )
+            .into());
         }
         // The single-instance plugin passes this launch on, and ends it.
         (true, _) => None,
@@ -58,7 +61,11 @@ pub fn run(context: Context) -> Result<(), Failure> {
         }))
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
-        .plugin(tauri_plugin_opener::Builder::new().open_js_links_on_click(false).build())
+        .plugin(
+            tauri_plugin_opener::Builder::new()
+                .open_js_links_on_click(false)
+                .build(),
+        )
         .plugin(autostart::plugin(&launch, &home));
     // On macOS the bundle registers the schemes, and all the plugin would add is to pass each link to the page.
     #[cfg(not(target_os = "macos"))]
@@ -99,11 +106,15 @@ fn on_event(shell: &'static Shell, event: RunEvent) {
     match event {
         RunEvent::WindowEvent { event, .. } => on_window_event(shell, event),
         // Without a code, it is the last window closing.
-        RunEvent::ExitRequested { code: None, api, .. } if tray::is_shown(shell) => api.prevent_exit(),
+        RunEvent::ExitRequested {
+            code: None, api, ..
+        } if tray::is_shown(shell) => api.prevent_exit(),
         RunEvent::ExitRequested { .. } => shell.quitting.cancel(),
         RunEvent::Exit => block_on(shell.stop()),
         #[cfg(target_os = "macos")]
-        RunEvent::Opened { urls } => urls.into_iter().for_each(|url| deep_links::receive(shell, url.into())),
+        RunEvent::Opened { urls } => urls
+            .into_iter()
+            .for_each(|url| deep_links::receive(shell, url.into())),
         #[cfg(target_os = "macos")]
         RunEvent::Reopen { .. } => shell.show_window(),
         _ => {}
@@ -118,7 +129,12 @@ fn on_window_event(shell: &'static Shell, event: WindowEvent) {
         }
         WindowEvent::DragDrop(DragDropEvent::Over { .. }) => {}
         WindowEvent::DragDrop(event) => {
-            shell.page.tell(&shell.app, Notice::Dragging { over: matches!(event, DragDropEvent::Enter { .. }) });
+            shell.page.tell(
+                &shell.app,
+                Notice::Dragging {
+                    over: matches!(event, DragDropEvent::Enter { .. }),
+                },
+            );
             if let DragDropEvent::Drop { paths, .. } = event {
                 spawn(client_file::dropped(shell, paths));
             }
@@ -131,18 +147,24 @@ fn on_window_event(shell: &'static Shell, event: WindowEvent) {
 fn refuse_link(context: Context) -> Result<(), Failure> {
     let advice = Code::UnknownFlow.advice();
     eprintln!("{advice}");
-    let app = tauri::Builder::default().plugin(tauri_plugin_dialog::init()).setup(move |app| {
-        let handle = app.handle().clone();
-        app.dialog().message(advice).title("Vestibule connected nothing").show(move |_| handle.exit(1));
-        Ok(())
-    });
+    let app = tauri::Builder::default()
+        .plugin(tauri_plugin_dialog::init())
+        .setup(move |app| {
+            let handle = app.handle().clone();
+            app.dialog()
+                .message(advice)
+                .title("Vestibule connected nothing")
+                .show(move |_| handle.exit(1));
+            Ok(())
+        });
     Ok(app.run(context)?)
 }
 
 async fn quit_on_signal(shell: &'static Shell) -> std::io::Result<()> {
     #[cfg(unix)]
     {
-        let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
+        let mut terminate =
+            tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
         tokio::select! {
             _ = terminate.recv() => {}
             interrupted = tokio::signal::ctrl_c() => interrupted?,

@@ -18,19 +18,36 @@ struct Link {
 }
 
 pub fn state(shell: &Shell, id: &str) -> Result<BodyState> {
-    let found = shell.state.borrow().bodies.iter().find(|body| body.id == id).cloned();
-    found.ok_or_else(|| Code::NotRunning.saying("That body has not started, or is no longer paired. Choose another."))
+    let found = shell
+        .state
+        .borrow()
+        .bodies
+        .iter()
+        .find(|body| body.id == id)
+        .cloned();
+    found.ok_or_else(|| {
+        Code::NotRunning
+            .saying("That body has not started, or is no longer paired. Choose another.")
+    })
 }
 
 pub fn client(shell: &Shell, id: &str) -> Result<Client> {
     let problem = state(shell, id)?.problem;
-    let client = shell.part::<Links>().0.lock().get(id).and_then(|link| link.client.clone());
+    let client = shell
+        .part::<Links>()
+        .0
+        .lock()
+        .get(id)
+        .and_then(|link| link.client.clone());
     client.ok_or_else(|| problem.unwrap_or_else(|| Code::Unreachable.into()))
 }
 
 /// The name by which dialogs tell a paired body from the built-in one.
 pub fn remote_name(shell: &Shell, id: &str) -> Option<String> {
-    state(shell, id).ok().filter(|body| body.id != BUILT_IN).map(|body| body.name)
+    state(shell, id)
+        .ok()
+        .filter(|body| body.id != BUILT_IN)
+        .map(|body| body.name)
 }
 
 pub fn host_of(url: &Url) -> &str {
@@ -40,7 +57,10 @@ pub fn host_of(url: &Url) -> &str {
 /// The token is cancelled when the body is removed, or the app quits.
 pub fn add(shell: &Shell, body: BodyState) -> CancellationToken {
     let stop = shell.quitting.child_token();
-    let link = Link { client: None, _stop_on_drop: stop.clone().drop_guard() };
+    let link = Link {
+        client: None,
+        _stop_on_drop: stop.clone().drop_guard(),
+    };
     shell.part::<Links>().0.lock().insert(body.id.clone(), link);
     shell.update(|state| state.bodies.push(body));
     stop
@@ -60,9 +80,17 @@ pub fn set_client(shell: &Shell, id: &str, client: Result<&Client, &Problem>) {
     if let Some(link) = shell.part::<Links>().0.lock().get_mut(id) {
         link.client = client.ok().cloned();
     }
-    change(shell, id, |body| (body.online, body.problem, body.waiting) = (client.is_ok(), client.err().cloned(), 0));
+    change(shell, id, |body| {
+        (body.online, body.problem, body.waiting) = (client.is_ok(), client.err().cloned(), 0)
+    });
 }
 
 pub fn change(shell: &Shell, id: &str, change: impl FnOnce(&mut BodyState)) {
-    shell.update(|state| state.bodies.iter_mut().find(|body| body.id == id).map(change));
+    shell.update(|state| {
+        state
+            .bodies
+            .iter_mut()
+            .find(|body| body.id == id)
+            .map(change)
+    });
 }

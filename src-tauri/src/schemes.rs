@@ -10,15 +10,23 @@ pub async fn are_registered(shell: &'static Shell) -> bool {
     static REGISTERED: OnceCell<bool> = OnceCell::const_new();
     let register = move || {
         if cfg!(target_os = "macos") {
-            return std::env::current_exe().is_ok_and(|path| path.to_string_lossy().contains(".app/Contents/"));
+            return std::env::current_exe()
+                .is_ok_and(|path| path.to_string_lossy().contains(".app/Contents/"));
         }
-        SCHEMES.iter().all(|scheme| is_packaged(scheme) || shell.app.deep_link().register(scheme).is_ok())
+        SCHEMES
+            .iter()
+            .all(|scheme| is_packaged(scheme) || shell.app.deep_link().register(scheme).is_ok())
     };
-    *REGISTERED.get_or_init(|| async { spawn_blocking(register).await.unwrap_or(false) }).await
+    *REGISTERED
+        .get_or_init(|| async { spawn_blocking(register).await.unwrap_or(false) })
+        .await
 }
 
 fn is_packaged(scheme: &str) -> bool {
     let mut query = std::process::Command::new("xdg-mime");
     query.args(["query", "default", &format!("x-scheme-handler/{scheme}")]);
-    cfg!(target_os = "linux") && query.output().is_ok_and(|out| out.stdout.trim_ascii() == b"vestibule-desktop.desktop")
+    cfg!(target_os = "linux")
+        && query
+            .output()
+            .is_ok_and(|out| out.stdout.trim_ascii() == b"vestibule-desktop.desktop")
 }

@@ -6,7 +6,12 @@ use zbus::blocking::{Connection, fdo::DBusProxy};
 static BUS: LazyLock<Option<Connection>> = LazyLock::new(|| Connection::session().ok());
 
 pub fn has_owner(name: &str) -> bool {
-    let ask = || DBusProxy::new(BUS.as_ref()?).ok()?.name_has_owner(name.try_into().ok()?).ok();
+    let ask = || {
+        DBusProxy::new(BUS.as_ref()?)
+            .ok()?
+            .name_has_owner(name.try_into().ok()?)
+            .ok()
+    };
     ask().unwrap_or(false)
 }
 

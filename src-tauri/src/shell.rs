@@ -79,7 +79,9 @@ impl Shell {
     }
 
     pub fn body(&self) -> Result<&Body> {
-        self.body.get().ok_or_else(|| Code::NotRunning.saying("Vestibule has not started yet. Try again in a moment."))
+        self.body.get().ok_or_else(|| {
+            Code::NotRunning.saying("Vestibule has not started yet. Try again in a moment.")
+        })
     }
 
     pub fn quit(&self) {
@@ -112,7 +114,12 @@ impl Shell {
                 self.page.tell(&self.app, Notice::Succeeded { message });
             }
             Err(problem) => {
-                if !self.page.tell(&self.app, Notice::Failed { problem: problem.clone() }) {
+                if !self.page.tell(
+                    &self.app,
+                    Notice::Failed {
+                        problem: problem.clone(),
+                    },
+                ) {
                     self.notify("Vestibule", &problem.message);
                 }
             }
@@ -121,13 +128,28 @@ impl Shell {
 
     pub fn notify(&self, title: &str, text: &str) {
         // Linux's notification services read the text as markup.
-        let text = if cfg!(target_os = "linux") { html_escape::encode_text(text) } else { text.into() };
-        let _ = self.app.notification().builder().title(title).body(text).show();
+        let text = if cfg!(target_os = "linux") {
+            html_escape::encode_text(text)
+        } else {
+            text.into()
+        };
+        let _ = self
+            .app
+            .notification()
+            .builder()
+            .title(title)
+            .body(text)
+            .show();
     }
 
     /// `address` must have come from `browser_address`.
     pub fn open_browser(&self, address: &str) -> Result<()> {
-        let failed = |_| Code::Internal.saying("No browser could be opened. Copy the link into one yourself.");
-        self.app.opener().open_url(address, None::<&str>).map_err(failed)
+        let failed = |_| {
+            Code::Internal.saying("No browser could be opened. Copy the link into one yourself.")
+        };
+        self.app
+            .opener()
+            .open_url(address, None::<&str>)
+            .map_err(failed)
     }
 }

@@ -9,8 +9,8 @@ use tokio_util::sync::CancellationToken;
 use vestibule_client::{BodyConnection, SignIn, Step, Watcher, complete_sign_in};
 use vestibule_protocol::window::{BUILT_IN, SignInPlan, SignInState};
 use vestibule_protocol::{
-    Account, Call, CancelSignIn, Catching, Code, CompleteSignIn, ConfirmSignIn, ListAccounts, Problem, Provider,
-    Redirect, Result,
+    Account, Call, CancelSignIn, Catching, Code, CompleteSignIn, ConfirmSignIn, ListAccounts,
+    Problem, Provider, Redirect, Result,
 };
 
 /// How long the loopback page has to hand its redirect on before the listener forwards it.
@@ -48,22 +48,51 @@ pub async fn start(shell: &'static Shell, body: String, plan: SignInPlan) -> Res
     let _starting = shell.part::<SignIns>().starting.lock().await;
     cancel(shell).await;
     let takes_links = schemes::are_registered(shell).await;
-    let catching = if takes_links && !plan.loopback { Catching::DeepLinks } else { Catching::Loopback };
-    let chosen = ChosenBody { shell, id: body.clone() };
-    let (sign_in, watcher) =
-        SignIn::start(&chosen, &chosen.call(ListAccounts {}).await?, &plan.start, catching).await?;
-    let (url, user_code) = (sign_in.page(shell.launch.sandbox.as_ref())?, sign_in.started.user_code.clone());
+    let catching = if takes_links && !plan.loopback {
+        Catching::DeepLinks
+    } else {
+        Catching::Loopback
+    };
+    let chosen = ChosenBody {
+        shell,
+        id: body.clone(),
+    };
+    let (sign_in, watcher) = SignIn::start(
+        &chosen,
+        &chosen.call(ListAccounts {}).await?,
+        &plan.start,
+        catching,
+    )
+    .await?;
+    let (url, user_code) = (
+        sign_in.page(shell.launch.sandbox.as_ref())?,
+        sign_in.started.user_code.clone(),
+    );
 
-    let flow = Arc::new(Flow { body: chosen, sign_in, over: CancellationToken::new() });
+    let flow = Arc::new(Flow {
+        body: chosen,
+        sign_in,
+        over: CancellationToken::new(),
+    });
     *shell.part::<SignIns>().current.lock() = Some(flow.clone());
     shell.update(|state| {
-        state.sign_in = Some(SignInState { body, plan, url: url.clone(), user_code, held_account: None })
+        state.sign_in = Some(SignInState {
+            body,
+            plan,
+            url: url.clone(),
+            user_code,
+            held_account: None,
+        })
     });
     tokio::spawn(flow.over.clone().run_until_cancelled_owned(async move {
         let followed = timeout(flow.sign_in.time_limit(), follow(shell, &flow, watcher)).await;
         // A step that is under way has the last word.
         let _completing = shell.part::<SignIns>().completing.lock().await;
-        end(shell, &flow, followed.unwrap_or_else(|_| Err(Code::FlowExpired.into())));
+        end(
+            shell,
+            &flow,
+            followed.unwrap_or_else(|_| Err(Code::FlowExpired.into())),
+        );
     }));
     // Without a browser the sign-in goes on, since the window shows the link to copy.
     shell.open_browser(&url)
@@ -73,13 +102,18 @@ pub async fn start(shell: &'static Shell, body: String, plan: SignInPlan) -> Res
 async fn follow(shell: &'static Shell, flow: &Flow, mut watcher: Watcher) -> Result<Account> {
     loop {
         match watcher.next(&flow.body).await {
-            Ok(Step::Redirect { redirect, is_handed_on }) => {
+            Ok(Step::Redirect {
+                redirect,
+                is_handed_on,
+            }) => {
                 if is_handed_on {
                     *shell.part::<SignIns>().handed_on.lock() = Some(redirect.clone());
                     sleep(HAND_ON).await;
                 }
                 shell.show_window();
-                complete(shell, flow, redirect).await.unwrap_or_else(|problem| shell.report(Err(problem)));
+                complete(shell, flow, redirect)
+                    .await
+                    .unwrap_or_else(|problem| shell.report(Err(problem)));
             }
             Ok(Step::Held(held)) => hold(shell, held.account),
             Ok(Step::Connected(account)) => return Ok(*account),
@@ -90,7 +124,12 @@ async fn follow(shell: &'static Shell, flow: &Flow, mut watcher: Watcher) -> Res
 }
 
 fn hold(shell: &'static Shell, account: String) {
-    let before = shell.update(|state| state.sign_in.as_mut().map(|sign_in| sign_in.held_account.replace(account)));
+    let before = shell.update(|state| {
+        state
+            .sign_in
+            .as_mut()
+            .map(|sign_in| sign_in.held_account.replace(account))
+    });
     if before == Some(None) {
         shell.show_window();
     }
@@ -98,18 +137,32 @@ fn hold(shell: &'static Shell, account: String) {
 
 /// Takes a deep link, which any program or web page can send.
 pub async fn linked(shell: &'static Shell, provider: Provider, redirect: Redirect) {
-    let was_caught =
-        shell.part::<SignIns>().handed_on.lock().take_if(|caught| caught.state == redirect.state).is_some();
-    let flow = current(shell)
-        .ok()
-        .filter(|flow| flow.sign_in.provider == provider && flow.sign_in.is_ended_by(&redirect) == Some(true));
+    let was_caught = shell
+        .part::<SignIns>()
+        .handed_on
+        .lock()
+        .take_if(|caught| caught.state == redirect.state)
+        .is_some();
+    let flow = current(shell).ok().filter(|flow| {
+        flow.sign_in.provider == provider && flow.sign_in.is_ended_by(&redirect) == Some(true)
+    });
     match flow {
-        Some(flow) => complete(shell, &flow, redirect).await.unwrap_or_else(|problem| shell.report(Err(problem))),
+        Some(flow) => complete(shell, &flow, redirect)
+            .await
+            .unwrap_or_else(|problem| shell.report(Err(problem))),
         None if was_caught => {}
         // The command chosen may have started it. A stranger's code is not sent to other machines.
         None => {
-            let built_in = ChosenBody { shell, id: BUILT_IN.to_owned() };
-            shell.report(built_in.call(CompleteSignIn { provider, redirect }).await.map(|account| connected(&account)));
+            let built_in = ChosenBody {
+                shell,
+                id: BUILT_IN.to_owned(),
+            };
+            shell.report(
+                built_in
+                    .call(CompleteSignIn { provider, redirect })
+                    .await
+                    .map(|account| connected(&account)),
+            );
         }
     }
 }
@@ -117,39 +170,69 @@ pub async fn linked(shell: &'static Shell, provider: Provider, redirect: Redirec
 pub async fn pasted(shell: &'static Shell, address: &str) -> Result<()> {
     let (flow, redirect) = (current(shell)?, Redirect::parse(address)?);
     if flow.sign_in.is_ended_by(&redirect) == Some(false) {
-        return Err(Code::UnknownFlow.saying("That address ends another sign-in. Paste the one from the latest tab."));
+        return Err(Code::UnknownFlow
+            .saying("That address ends another sign-in. Paste the one from the latest tab."));
     }
     complete(shell, &flow, redirect).await
 }
 
 pub async fn confirm(shell: &'static Shell) -> Result<()> {
     let flow = current(shell)?;
-    let account = shell.state.borrow().sign_in.as_ref().and_then(|sign_in| sign_in.held_account.clone());
-    let request = ConfirmSignIn { flow: flow.sign_in.started.flow.clone(), account: account.ok_or(Code::UnknownFlow)? };
+    let account = shell
+        .state
+        .borrow()
+        .sign_in
+        .as_ref()
+        .and_then(|sign_in| sign_in.held_account.clone());
+    let request = ConfirmSignIn {
+        flow: flow.sign_in.started.flow.clone(),
+        account: account.ok_or(Code::UnknownFlow)?,
+    };
     finish(shell, &flow, flow.body.call(request)).await
 }
 
 pub async fn cancel(shell: &Shell) {
     if let Ok(flow) = current(shell) {
         close(shell, &flow);
-        let _ = flow.body.call(CancelSignIn { flow: flow.sign_in.started.flow.clone() }).await;
+        let _ = flow
+            .body
+            .call(CancelSignIn {
+                flow: flow.sign_in.started.flow.clone(),
+            })
+            .await;
     }
 }
 
 fn current(shell: &Shell) -> Result<Arc<Flow>> {
-    shell.part::<SignIns>().current.lock().clone().ok_or_else(|| Code::UnknownFlow.into())
+    shell
+        .part::<SignIns>()
+        .current
+        .lock()
+        .clone()
+        .ok_or_else(|| Code::UnknownFlow.into())
 }
 
 async fn complete(shell: &Shell, flow: &Flow, redirect: Redirect) -> Result<()> {
-    finish(shell, flow, complete_sign_in(&flow.body, flow.sign_in.completion(redirect)?)).await
+    finish(
+        shell,
+        flow,
+        complete_sign_in(&flow.body, flow.sign_in.completion(redirect)?),
+    )
+    .await
 }
 
 /// Takes the last step unless the sign-in is over. An error means that it is still open.
-async fn finish(shell: &Shell, flow: &Flow, step: impl Future<Output = Result<Account>>) -> Result<()> {
+async fn finish(
+    shell: &Shell,
+    flow: &Flow,
+    step: impl Future<Output = Result<Account>>,
+) -> Result<()> {
     let _completing = shell.part::<SignIns>().completing.lock().await;
     if !flow.over.is_cancelled() {
         match step.await {
-            Err(problem) if is_passing(&problem) || problem.error == Code::BadRedirect => return Err(problem),
+            Err(problem) if is_passing(&problem) || problem.error == Code::BadRedirect => {
+                return Err(problem);
+            }
             Err(problem) if problem.error == Code::UnknownFlow && flow.sign_in.has_own_page() => {
                 return Err(problem);
             }
@@ -160,7 +243,10 @@ async fn finish(shell: &Shell, flow: &Flow, step: impl Future<Output = Result<Ac
 }
 
 fn is_passing(problem: &Problem) -> bool {
-    matches!(problem.error, Code::Unreachable | Code::Busy | Code::RateLimited)
+    matches!(
+        problem.error,
+        Code::Unreachable | Code::Busy | Code::RateLimited
+    )
 }
 
 fn end(shell: &Shell, flow: &Flow, outcome: Result<Account>) {
@@ -172,7 +258,9 @@ fn end(shell: &Shell, flow: &Flow, outcome: Result<Account>) {
 /// False if it was over already.
 fn close(shell: &Shell, flow: &Flow) -> bool {
     let mut current = shell.part::<SignIns>().current.lock();
-    let was_open = current.take_if(|current| std::ptr::eq(&**current, flow)).is_some();
+    let was_open = current
+        .take_if(|current| std::ptr::eq(&**current, flow))
+        .is_some();
     if was_open {
         shell.update(|state| state.sign_in = None);
     }
@@ -181,5 +269,9 @@ fn close(shell: &Shell, flow: &Flow) -> bool {
 }
 
 fn connected(account: &Account) -> String {
-    format!("{} is connected: {}.", account.provider.title(), account.account.as_deref().unwrap_or_default())
+    format!(
+        "{} is connected: {}.",
+        account.provider.title(),
+        account.account.as_deref().unwrap_or_default()
+    )
 }

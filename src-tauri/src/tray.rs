@@ -30,11 +30,25 @@ pub fn show(shell: &'static Shell) {
 
 fn build(shell: &'static Shell) -> tauri::Result<(TrayIcon, MenuItem<Wry>)> {
     let app = &shell.app;
-    let item = |id: &str, text: &str, enabled| MenuItem::with_id(app, id, text, enabled, None::<&str>);
-    let (count, open) = (item("count", &describe(0), false)?, item("open", "Open Vestibule", true)?);
-    let menu =
-        Menu::with_items(app, &[&count, &open, &PredefinedMenuItem::separator(app)?, &item("quit", "Quit", true)?])?;
-    let icon = TrayIconBuilder::with_id(ID).icon(Image::from_bytes(QUIET)?).tooltip("Vestibule").menu(&menu);
+    let item =
+        |id: &str, text: &str, enabled| MenuItem::with_id(app, id, text, enabled, None::<&str>);
+    let (count, open) = (
+        item("count", &describe(0), false)?,
+        item("open", "Open Vestibule", true)?,
+    );
+    let menu = Menu::with_items(
+        app,
+        &[
+            &count,
+            &open,
+            &PredefinedMenuItem::separator(app)?,
+            &item("quit", "Quit", true)?,
+        ],
+    )?;
+    let icon = TrayIconBuilder::with_id(ID)
+        .icon(Image::from_bytes(QUIET)?)
+        .tooltip("Vestibule")
+        .menu(&menu);
     let icon = icon.on_menu_event(move |_, event| match event.id().as_ref() {
         "quit" => shell.quit(),
         _ => shell.show_window(),
@@ -42,15 +56,32 @@ fn build(shell: &'static Shell) -> tauri::Result<(TrayIcon, MenuItem<Wry>)> {
     Ok((icon.build(app)?, count))
 }
 
-async fn follow_state(shell: &'static Shell, icon: TrayIcon, count: MenuItem<Wry>) -> tauri::Result<()> {
+async fn follow_state(
+    shell: &'static Shell,
+    icon: TrayIcon,
+    count: MenuItem<Wry>,
+) -> tauri::Result<()> {
     let (mut changes, mut shown) = (shell.state.subscribe(), 0);
     loop {
-        let waiting = changes.borrow_and_update().bodies.iter().map(|body| body.waiting).sum();
+        let waiting = changes
+            .borrow_and_update()
+            .bodies
+            .iter()
+            .map(|body| body.waiting)
+            .sum();
         if waiting != shown {
             shown = waiting;
             count.set_text(describe(waiting))?;
-            icon.set_icon(Some(Image::from_bytes(if waiting == 0 { QUIET } else { WAITING })?))?;
-            icon.set_title(Some(if waiting == 0 { String::new() } else { waiting.to_string() }))?;
+            icon.set_icon(Some(Image::from_bytes(if waiting == 0 {
+                QUIET
+            } else {
+                WAITING
+            })?))?;
+            icon.set_title(Some(if waiting == 0 {
+                String::new()
+            } else {
+                waiting.to_string()
+            }))?;
             icon.set_tooltip(Some(format!("Vestibule: {}", describe(waiting))))?;
         }
         if changes.changed().await.is_err() {

@@ -39,7 +39,9 @@ impl Page {
     pub fn listens(&self, app: &AppHandle) {
         let missed = {
             let mut stage = self.0.lock();
-            let Stage::Loading(missed) = &mut *stage else { return };
+            let Stage::Loading(missed) = &mut *stage else {
+                return;
+            };
             let missed = std::mem::take(missed);
             *stage = Stage::Listening;
             missed
@@ -60,7 +62,8 @@ impl Page {
         // Making a window inside an event handler deadlocks on Windows.
         spawn_blocking(move || {
             if !is_closed {
-                let _ = get(app).map(|window| window.unminimize().and_then(|()| window.set_focus()));
+                let _ =
+                    get(app).map(|window| window.unminimize().and_then(|()| window.set_focus()));
             } else if let Err(error) = create(app) {
                 eprintln!("The window could not be opened: {error}");
                 self.note_closed();
@@ -90,7 +93,11 @@ fn create(app: &AppHandle) -> tauri::Result<WebviewWindow> {
 }
 
 fn is_own_page(url: &Url) -> bool {
-    let own = if cfg!(windows) { ("http", Some("tauri.localhost")) } else { ("tauri", Some("localhost")) };
+    let own = if cfg!(windows) {
+        ("http", Some("tauri.localhost"))
+    } else {
+        ("tauri", Some("localhost"))
+    };
     (url.scheme(), url.host_str()) == own && url.port().is_none()
 }
 
@@ -100,9 +107,19 @@ mod tests {
 
     #[test]
     fn the_window_stays_on_its_own_page() {
-        let own = if cfg!(windows) { "http://tauri.localhost/" } else { "tauri://localhost/index.html" };
+        let own = if cfg!(windows) {
+            "http://tauri.localhost/"
+        } else {
+            "tauri://localhost/index.html"
+        };
         assert!(is_own_page(&own.parse().unwrap()));
-        for other in ["https://example.com/", "http://localhost/", "http://tauri.localhost:8/", "file:///", "data:,a"] {
+        for other in [
+            "https://example.com/",
+            "http://localhost/",
+            "http://tauri.localhost:8/",
+            "file:///",
+            "data:,a",
+        ] {
             assert!(!is_own_page(&other.parse().unwrap()), "{other}");
         }
     }

@@ -25,7 +25,10 @@ pub struct Timer {
 impl Timer {
     pub fn after(milliseconds: u32, run: impl FnOnce() + 'static) -> Self {
         let run = Closure::once(run);
-        Self { id: set_timeout(run.as_ref(), milliseconds), _run: run }
+        Self {
+            id: set_timeout(run.as_ref(), milliseconds),
+            _run: run,
+        }
     }
 }
 
@@ -51,9 +54,14 @@ pub fn time_of_day(at: Timestamp) -> String {
 fn localise(at: Timestamp, style: &str) -> String {
     let style: Object = JSON::parse(style).unwrap_or_default().unchecked_into();
     let date = Date::new(&JsValue::from_f64(at.as_millisecond() as f64));
-    let text = Intl::DateTimeFormat::new(&Array::new(), &style).format().call1(&JsValue::NULL, &date);
+    let text = Intl::DateTimeFormat::new(&Array::new(), &style)
+        .format()
+        .call1(&JsValue::NULL, &date);
     // A date is not broken across lines.
-    text.ok().and_then(|text| text.as_string()).unwrap_or_default().replace(' ', "\u{a0}")
+    text.ok()
+        .and_then(|text| text.as_string())
+        .unwrap_or_default()
+        .replace(' ', "\u{a0}")
 }
 
 /// Notes a preference of this window. Losing it does no harm.

@@ -15,13 +15,25 @@ const GOOD_NEWS_MILLISECONDS: u32 = 12_000;
 pub fn Frame() -> Html {
     let app = use_app();
     let overview = Overview {
-        accounts: use_call(ListAccounts {}, &[Topic::Accounts, Topic::Settings, Topic::Agents]),
+        accounts: use_call(
+            ListAccounts {},
+            &[Topic::Accounts, Topic::Settings, Topic::Agents],
+        ),
         agents: use_call(ListAgents {}, &[Topic::Agents, Topic::Accounts]),
         operations: use_call(ListOperations {}, &[Topic::Approvals, Topic::Accounts]),
     };
-    let first = app.state.screen.is_none().then(|| first_screen(&app, &overview)).flatten();
+    let first = app
+        .state
+        .screen
+        .is_none()
+        .then(|| first_screen(&app, &overview))
+        .flatten();
     let state = app.state.dispatcher();
-    use_effect_with(first, move |first| first.iter().for_each(|screen| state.dispatch(Change::Go(*screen))));
+    use_effect_with(first, move |first| {
+        first
+            .iter()
+            .for_each(|screen| state.dispatch(Change::Go(*screen)))
+    });
 
     if let Some(progress) = Progress::of(&overview) {
         progress.remember_if_over();
@@ -66,9 +78,15 @@ fn first_screen(app: &App, overview: &Overview) -> Option<Screen> {
     if app.body().is_some_and(|body| body.waiting > 0) {
         return Some(Screen::Approvals);
     }
-    let settled = overview.accounts.is_settled() && overview.agents.is_settled() && overview.operations.is_settled();
+    let settled = overview.accounts.is_settled()
+        && overview.agents.is_settled()
+        && overview.operations.is_settled();
     let guiding = Progress::of(overview).is_some_and(|progress| progress.is_offered());
-    settled.then_some(if guiding { Screen::FirstRun } else { Screen::Accounts })
+    settled.then_some(if guiding {
+        Screen::FirstRun
+    } else {
+        Screen::Accounts
+    })
 }
 
 /// The live region is always there, because screen readers announce only changes to one.
@@ -78,8 +96,9 @@ fn MessageBar() -> Html {
     let dismiss = callback!([app] move |()| app.state.dispatch(Change::Show(None)));
     let expire = dismiss.clone();
     use_effect_with(app.state.message.clone(), move |message| {
-        let passing =
-            message.as_ref().is_some_and(|it| it.link.is_none() && matches!(it.tone, Tone::Good | Tone::Plain));
+        let passing = message
+            .as_ref()
+            .is_some_and(|it| it.link.is_none() && matches!(it.tone, Tone::Good | Tone::Plain));
         let timer = passing.then(|| Timer::after(GOOD_NEWS_MILLISECONDS, move || expire.emit(())));
         move || drop(timer)
     });

@@ -28,7 +28,10 @@ pub fn Root() -> Html {
     });
 
     let Some(shell) = state.shell.clone() else {
-        let failure = state.message.as_ref().map(|message| callout(Tone::Bad, line(&message.text)));
+        let failure = state
+            .message
+            .as_ref()
+            .map(|message| callout(Tone::Bad, line(&message.text)));
         return splash("Starting Vestibule", failure.unwrap_or_else(loading));
     };
     let content = match &shell.phase {
@@ -84,10 +87,15 @@ fn Failure(FailureProps { problem }: &FailureProps) -> Html {
 fn FollowReview() -> Html {
     let app = use_app();
     let left = app.state.screen != Some(Screen::Approvals);
-    use_effect_with((app.shell.reviewing.clone(), left), move |(reviewing, left)| match reviewing {
-        Some(_) if *left => app.tell(Command::EndReview),
-        Some(item) if item.body != app.shell.selected => app.tell(Command::SelectBody { body: item.body.clone() }),
-        _ => {}
-    });
+    use_effect_with(
+        (app.shell.reviewing.clone(), left),
+        move |(reviewing, left)| match reviewing {
+            Some(_) if *left => app.tell(Command::EndReview),
+            Some(item) if item.body != app.shell.selected => app.tell(Command::SelectBody {
+                body: item.body.clone(),
+            }),
+            _ => {}
+        },
+    );
     nothing()
 }

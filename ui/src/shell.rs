@@ -34,9 +34,15 @@ pub async fn hear(on_notice: impl Fn(Notice) + 'static) -> Result<()> {
         payload: Notice,
     }
     let handler = Closure::<dyn Fn(JsValue)>::new(move |event| {
-        on_notice(read(&event).map_or_else(|problem| Notice::Failed { problem }, |event: Event| event.payload));
+        on_notice(read(&event).map_or_else(
+            |problem| Notice::Failed { problem },
+            |event: Event| event.payload,
+        ));
     });
-    listen("notice", &handler.into_js_value()).await.map(drop).map_err(fault)
+    listen("notice", &handler.into_js_value())
+        .await
+        .map(drop)
+        .map_err(fault)
 }
 
 fn read<T: DeserializeOwned>(value: &JsValue) -> Result<T> {

@@ -10,10 +10,22 @@ use yew::prelude::*;
 #[component]
 pub fn Sidebar() -> Html {
     let (app, overview) = (use_app(), use_overview());
-    let accounts = overview.accounts.data.iter().flat_map(|accounts| connected(accounts));
-    let troubled = accounts.filter(|account| account.status != AccountStatus::Connected || account.ask_agents).count();
-    let operations = overview.operations.data.iter().flat_map(|list| &list.operations);
-    let unknown = operations.filter(|operation| operation.status == Status::Unknown).count();
+    let accounts = overview
+        .accounts
+        .data
+        .iter()
+        .flat_map(|accounts| connected(accounts));
+    let troubled = accounts
+        .filter(|account| account.status != AccountStatus::Connected || account.ask_agents)
+        .count();
+    let operations = overview
+        .operations
+        .data
+        .iter()
+        .flat_map(|list| &list.operations);
+    let unknown = operations
+        .filter(|operation| operation.status == Status::Unknown)
+        .count();
     let approvals = match app.body().map_or(0, |body| body.waiting) {
         0 => (unknown, Tone::Warn, " to check"),
         waiting => (waiting, Tone::Info, " waiting"),

@@ -28,7 +28,11 @@ struct Dialogs {
 
 impl Default for Dialogs {
     fn default() -> Self {
-        Self { queue: Default::default(), screen: Mutex::new(()), own_questions: Semaphore::new(2) }
+        Self {
+            queue: Default::default(),
+            screen: Mutex::new(()),
+            own_questions: Semaphore::new(2),
+        }
     }
 }
 
@@ -41,7 +45,10 @@ impl Dialogs {
 /// For something that the owner started in the window.
 pub async fn take_screen(shell: &Shell) -> Result<MutexGuard<'_, ()>> {
     let dialogs = shell.part::<Dialogs>();
-    let _place = dialogs.own_questions.try_acquire().map_err(|_| Code::Busy)?;
+    let _place = dialogs
+        .own_questions
+        .try_acquire()
+        .map_err(|_| Code::Busy)?;
     Ok(dialogs.screen.lock().await)
 }
 
@@ -64,7 +71,11 @@ pub fn end_review(shell: &Shell) {
 
 /// Asks for the native yes that a request from the window needs.
 pub async fn confirm(shell: &Shell, body: &str, question: Question) -> Result<()> {
-    let dialog = text::question(&question, Asker::Window, links::remote_name(shell, body).as_deref())?;
+    let dialog = text::question(
+        &question,
+        Asker::Window,
+        links::remote_name(shell, body).as_deref(),
+    )?;
     let _screen = take_screen(shell).await?;
     match native::ask(shell, &dialog, std::future::pending::<()>()).await {
         Some(Pressed::Yes) => Ok(()),
@@ -73,10 +84,26 @@ pub async fn confirm(shell: &Shell, body: &str, question: Question) -> Result<()
 }
 
 /// Raises the dialog of a request that the window has shown whole.
-pub async fn decide(shell: &'static Shell, body: &str, id: &str, digest: &str) -> Result<Option<Operation>> {
+pub async fn decide(
+    shell: &'static Shell,
+    body: &str,
+    id: &str,
+    digest: &str,
+) -> Result<Option<Operation>> {
     let screen = take_screen(shell).await?;
-    let item = shell.part::<Dialogs>().queue.borrow().find(body, id, digest).cloned();
-    let Some(item @ Item { kind: Kind::Approval(approval), .. }) = &item else {
+    let item = shell
+        .part::<Dialogs>()
+        .queue
+        .borrow()
+        .find(body, id, digest)
+        .cloned();
+    let Some(
+        item @ Item {
+            kind: Kind::Approval(approval),
+            ..
+        },
+    ) = &item
+    else {
         return Err(Code::StaleApproval.into());
     };
     change_queue(shell, |queue| queue.mark_shown(item));
@@ -94,24 +121,34 @@ pub async fn serve(shell: &'static Shell) {
     while !shell.quitting.is_cancelled() {
         dialogs.until(|queue| queue.next().is_some()).await;
         let _screen = dialogs.screen.lock().await;
-        let Some(item) = dialogs.queue.borrow().next().cloned() else { continue };
+        let Some(item) = dialogs.queue.borrow().next().cloned() else {
+            continue;
+        };
         change_queue(shell, |queue| queue.mark_shown(&item));
         // The next dialog does not wait for the body, which replies only when a write has ended.
         match &item.kind {
             Kind::Approval(approval) => {
                 if let Ok(Some(decision)) = ask_approval(shell, &item, approval, false).await {
                     tokio::spawn(async move {
-                        let decided = async { links::client(shell, &item.body)?.call(decision).await };
+                        let decided =
+                            async { links::client(shell, &item.body)?.call(decision).await };
                         shell.report(outcome(decided.await));
                     });
                 }
             }
             Kind::Question(question) => {
-                if let Some(yes) = patience.entry(item.body.clone()).or_default().ask(shell, &item, question).await {
+                if let Some(yes) = patience
+                    .entry(item.body.clone())
+                    .or_default()
+                    .ask(shell, &item, question)
+                    .await
+                {
                     change_queue(shell, |queue| queue.remove_question(&item.body, &item.id));
-                    tokio::spawn(
-                        async move { links::client(shell, &item.body)?.call(Answer { id: item.id, yes }).await },
-                    );
+                    tokio::spawn(async move {
+                        links::client(shell, &item.body)?
+                            .call(Answer { id: item.id, yes })
+                            .await
+                    });
                 }
             }
         }
@@ -119,7 +156,12 @@ pub async fn serve(shell: &'static Shell) {
 }
 
 async fn ask(shell: &Shell, item: &Item, dialog: &text::Dialog) -> Option<Pressed> {
-    native::ask(shell, dialog, shell.part::<Dialogs>().until(|queue| !queue.holds(item))).await
+    native::ask(
+        shell,
+        dialog,
+        shell.part::<Dialogs>().until(|queue| !queue.holds(item)),
+    )
+    .await
 }
 
 /// `None` if the owner is to review it first.
@@ -131,7 +173,12 @@ async fn ask_approval(
 ) -> Result<Option<Decide>> {
     let remote = links::remote_name(shell, &item.body);
     let ApprovalDialog { dialog, whole } = text::approval(approval, remote.as_deref(), reviewed);
-    let decide = |approve| Decide { id: item.id.clone(), digest: approval.digest.clone(), approve, note: None };
+    let decide = |approve| Decide {
+        id: item.id.clone(),
+        digest: approval.digest.clone(),
+        approve,
+        note: None,
+    };
     match ask(shell, item, &dialog).await.ok_or(Code::StaleApproval)? {
         Pressed::Yes if whole || reviewed => Ok(Some(decide(true))),
         Pressed::Last => Ok(Some(decide(false))),
@@ -141,12 +188,14 @@ async fn ask_approval(
                 queue.put_off(item);
                 shell.update(|state| {
                     state.selected = item.body.clone();
-                    state.reviewing = Some(Reviewing { body: item.body.clone(), id: item.id.clone() });
+                    state.reviewing = Some(Reviewing {
+                        body: item.body.clone(),
+                        id: item.id.clone(),
+                    });
                 });
             });
             if pressed == Pressed::Yes {
-                let advice =
-                    "Nothing is written yet: that was too long for the dialog. Read it here, then choose Decide.";
+                let advice = "Nothing is written yet: that was too long for the dialog. Read it here, then choose Decide.";
                 shell.report(Err(Code::NotConfirmed.saying(advice)));
             }
             Ok(None)
@@ -156,16 +205,30 @@ async fn ask_approval(
 
 fn outcome(decided: Result<Operation>) -> Result<String> {
     match decided {
-        Ok(Operation { status: Status::Denied, .. }) => Ok("Denied. Nothing was written.".to_owned()),
-        Ok(Operation { status: status @ (Status::Confirmed | Status::Running), .. }) => Ok(status.meaning().to_owned()),
-        Ok(Operation { status, problem, link, .. }) => {
-            let (code, why) = problem.map_or((Code::ProviderRefused, String::new()), |it| (it.error, it.message));
+        Ok(Operation {
+            status: Status::Denied,
+            ..
+        }) => Ok("Denied. Nothing was written.".to_owned()),
+        Ok(Operation {
+            status: status @ (Status::Confirmed | Status::Running),
+            ..
+        }) => Ok(status.meaning().to_owned()),
+        Ok(Operation {
+            status,
+            problem,
+            link,
+            ..
+        }) => {
+            let (code, why) = problem.map_or((Code::ProviderRefused, String::new()), |it| {
+                (it.error, it.message)
+            });
             let problem = code.saying(format!("{} {why}", status.meaning()).trim_end());
             Err(vestibule_protocol::Problem { link, ..problem })
         }
-        Err(problem) if problem.error == Code::StaleApproval => {
-            Ok("That request had been answered or changed meanwhile, so this answer did nothing.".to_owned())
-        }
+        Err(problem) if problem.error == Code::StaleApproval => Ok(
+            "That request had been answered or changed meanwhile, so this answer did nothing."
+                .to_owned(),
+        ),
         Err(problem) => Err(problem),
     }
 }
@@ -181,12 +244,23 @@ impl Patience {
     async fn ask(&mut self, shell: &Shell, item: &Item, question: &Question) -> Option<bool> {
         let insistent = self.refusals >= INSISTENT;
         let remote = links::remote_name(shell, &item.body);
-        let dialog = text::question(question, Asker::CommandLine { insistent }, remote.as_deref()).ok();
-        let Some(dialog) = dialog.filter(|_| self.quiet_since.is_none_or(|since| since.elapsed() > QUIET)) else {
+        let dialog = text::question(
+            question,
+            Asker::CommandLine { insistent },
+            remote.as_deref(),
+        )
+        .ok();
+        let Some(dialog) =
+            dialog.filter(|_| self.quiet_since.is_none_or(|since| since.elapsed() > QUIET))
+        else {
             return Some(false);
         };
         let pressed = ask(shell, item, &dialog).await;
-        self.refusals = if pressed == Some(Pressed::Yes) { 0 } else { self.refusals.saturating_add(1) };
+        self.refusals = if pressed == Some(Pressed::Yes) {
+            0
+        } else {
+            self.refusals.saturating_add(1)
+        };
         if insistent && pressed == Some(Pressed::First) {
             self.quiet_since = Some(Instant::now());
         }

@@ -33,7 +33,9 @@ pub async fn ask(shell: &Shell, dialog: &Dialog, moot: impl Future) -> Option<Pr
             answered = show(shell, &title, dialog) => answered,
         };
         match answered {
-            Some((Pressed::Yes, after)) if after < TIME_TO_READ => title = format!("{}{ASKED_AGAIN}", dialog.title),
+            Some((Pressed::Yes, after)) if after < TIME_TO_READ => {
+                title = format!("{}{ASKED_AGAIN}", dialog.title)
+            }
             Some((pressed, _)) => return Some(pressed),
             None => {
                 withdraw(shell);
@@ -46,16 +48,25 @@ pub async fn ask(shell: &Shell, dialog: &Dialog, moot: impl Future) -> Option<Pr
 async fn show(shell: &Shell, title: &str, dialog: &Dialog) -> Option<(Pressed, Duration)> {
     let [first, yes, last] = dialog.buttons.clone();
     let buttons = MessageDialogButtons::YesNoCancelCustom(first, yes, last);
-    let mut native = shell.app.dialog().message(&dialog.text).title(title).buttons(buttons);
+    let mut native = shell
+        .app
+        .dialog()
+        .message(&dialog.text)
+        .title(title)
+        .buttons(buttons);
     // A parent in the background would take the dialog there with it.
-    if let Some(window) = window::get(&shell.app).filter(|window| window.is_focused().unwrap_or(false)) {
+    if let Some(window) =
+        window::get(&shell.app).filter(|window| window.is_focused().unwrap_or(false))
+    {
         native = native.parent(&window);
     }
     let (answer, answered) = oneshot::channel();
     native.show_with_result(move |result| drop(answer.send((result, Instant::now()))));
 
     let (appear, appeared) = oneshot::channel();
-    once_drawn(shell, move || appear.send(Instant::now()).unwrap_or_default());
+    once_drawn(shell, move || {
+        appear.send(Instant::now()).unwrap_or_default()
+    });
     // A window manager may put a window that nobody asked for behind the one in use.
     #[cfg(target_os = "linux")]
     with_open_dialogs(shell, |dialog| dialog.set_keep_above(true));
@@ -84,7 +95,12 @@ fn once_drawn(_: &Shell, then: impl FnOnce() + Send + 'static) {
 
 #[cfg(target_os = "linux")]
 fn with_open_dialogs(shell: &Shell, act: fn(gtk::MessageDialog)) {
-    once_drawn(shell, move || gtk::Window::list_toplevels().into_iter().flat_map(Cast::downcast).for_each(act));
+    once_drawn(shell, move || {
+        gtk::Window::list_toplevels()
+            .into_iter()
+            .flat_map(Cast::downcast)
+            .for_each(act)
+    });
 }
 
 /// Takes down a dialog that nobody waits for, by its harmless first button.

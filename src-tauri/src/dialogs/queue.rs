@@ -35,7 +35,10 @@ impl Item {
     }
 
     fn source(&self) -> Source {
-        (self.body.clone(), self.approval().map(|approval| approval.agent.clone()))
+        (
+            self.body.clone(),
+            self.approval().map(|approval| approval.agent.clone()),
+        )
     }
 
     /// Warnings and reads may change while a request stays the same.
@@ -65,26 +68,47 @@ pub struct Queue {
 
 impl Queue {
     pub fn set_approvals(&mut self, body: &str, approvals: Vec<Approval>) {
-        let old: Vec<_> =
-            self.items.extract_if(.., |(item, _)| item.body == body && item.approval().is_some()).collect();
+        let old: Vec<_> = self
+            .items
+            .extract_if(.., |(item, _)| {
+                item.body == body && item.approval().is_some()
+            })
+            .collect();
         for approval in approvals {
-            let item =
-                Item { body: body.to_owned(), id: approval.id.clone(), kind: Kind::Approval(Box::new(approval)) };
-            let standing = old.iter().find(|(old, _)| old.is(&item)).map_or(Standing::Due, |(_, standing)| *standing);
+            let item = Item {
+                body: body.to_owned(),
+                id: approval.id.clone(),
+                kind: Kind::Approval(Box::new(approval)),
+            };
+            let standing = old
+                .iter()
+                .find(|(old, _)| old.is(&item))
+                .map_or(Standing::Due, |(_, standing)| *standing);
             self.items.push((item, standing));
         }
         self.tidy();
     }
 
     pub fn add_question(&mut self, body: &str, id: String, question: Question) {
-        let item = Item { body: body.to_owned(), id, kind: Kind::Question(question) };
-        if self.items.iter().filter(|(other, _)| other.source() == item.source()).count() < MAX_QUESTIONS {
+        let item = Item {
+            body: body.to_owned(),
+            id,
+            kind: Kind::Question(question),
+        };
+        if self
+            .items
+            .iter()
+            .filter(|(other, _)| other.source() == item.source())
+            .count()
+            < MAX_QUESTIONS
+        {
             self.items.push((item, Standing::Due));
         }
     }
 
     pub fn remove_question(&mut self, body: &str, id: &str) {
-        self.items.retain(|(item, _)| !(item.body == body && item.id == id && item.approval().is_none()));
+        self.items
+            .retain(|(item, _)| !(item.body == body && item.id == id && item.approval().is_none()));
     }
 
     pub fn forget(&mut self, body: &str) {
@@ -93,20 +117,32 @@ impl Queue {
     }
 
     fn tidy(&mut self) {
-        self.put_off.retain(|source, _| self.items.iter().any(|(item, _)| item.source() == *source));
+        self.put_off
+            .retain(|source, _| self.items.iter().any(|(item, _)| item.source() == *source));
         self.held_back &= self.items.iter().any(|(item, _)| item.approval().is_some());
     }
 
     /// Gives a request the next dialog, even if it has had one.
     pub fn raise(&mut self, body: &str, id: &str) {
-        for (_, standing) in self.items.iter_mut().filter(|(item, _)| item.body == body && item.id == id) {
+        for (_, standing) in self
+            .items
+            .iter_mut()
+            .filter(|(item, _)| item.body == body && item.id == id)
+        {
             *standing = Standing::Raised;
         }
     }
 
     pub fn find(&self, body: &str, id: &str, digest: &str) -> Option<&Item> {
-        let is_meant = |item: &&Item| item.approval().is_some_and(|it| it.id == id && it.digest == digest);
-        self.items.iter().map(|(item, _)| item).filter(|item| item.body == body).find(is_meant)
+        let is_meant = |item: &&Item| {
+            item.approval()
+                .is_some_and(|it| it.id == id && it.digest == digest)
+        };
+        self.items
+            .iter()
+            .map(|(item, _)| item)
+            .filter(|item| item.body == body)
+            .find(is_meant)
     }
 
     pub fn holds(&self, item: &Item) -> bool {
@@ -115,19 +151,41 @@ impl Queue {
 
     /// The body that has waited longest goes first and, within it, the agent that has.
     pub fn next(&self) -> Option<&Item> {
-        let turn_of_body = |body: &str| self.last_turn.iter().filter(|((own, _), _)| own == body).map(|it| it.1).max();
-        let due = self.items.iter().filter(|(item, standing)| *standing != Standing::Shown && !self.is_flood(item));
+        let turn_of_body = |body: &str| {
+            self.last_turn
+                .iter()
+                .filter(|((own, _), _)| own == body)
+                .map(|it| it.1)
+                .max()
+        };
+        let due = self
+            .items
+            .iter()
+            .filter(|(item, standing)| *standing != Standing::Shown && !self.is_flood(item));
         // A command waits for its answer only briefly, so a review does not hold it back.
         let first = due
             .filter(|(item, _)| !self.held_back || item.approval().is_none())
-            .min_by_key(|(item, standing)| (*standing, turn_of_body(&item.body), self.last_turn.get(&item.source())));
+            .min_by_key(|(item, standing)| {
+                (
+                    *standing,
+                    turn_of_body(&item.body),
+                    self.last_turn.get(&item.source()),
+                )
+            });
         first.map(|(item, _)| item)
     }
 
     fn is_flood(&self, item: &Item) -> bool {
         let source = item.source();
-        let waiting = || self.items.iter().filter(|(other, _)| other.source() == source).count();
-        self.put_off.get(&source).is_some_and(|put_off| put_off + waiting() >= FLOOD)
+        let waiting = || {
+            self.items
+                .iter()
+                .filter(|(other, _)| other.source() == source)
+                .count()
+        };
+        self.put_off
+            .get(&source)
+            .is_some_and(|put_off| put_off + waiting() >= FLOOD)
     }
 
     pub fn mark_shown(&mut self, item: &Item) {
@@ -153,7 +211,12 @@ mod tests {
 
     /// An id's first letter is its agent.
     fn set(queue: &mut Queue, body: &str, ids: &str) {
-        queue.set_approvals(body, ids.split_whitespace().map(|id| draft(&id[..1], id, "", "")).collect());
+        queue.set_approvals(
+            body,
+            ids.split_whitespace()
+                .map(|id| draft(&id[..1], id, "", ""))
+                .collect(),
+        );
     }
 
     fn take(queue: &mut Queue) -> Option<Item> {
@@ -161,7 +224,10 @@ mod tests {
     }
 
     fn drain(queue: &mut Queue) -> String {
-        std::iter::from_fn(|| take(queue)).map(|item| item.id).collect::<Vec<_>>().join(" ")
+        std::iter::from_fn(|| take(queue))
+            .map(|item| item.id)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     #[test]
@@ -182,7 +248,13 @@ mod tests {
         set(&mut queue, "here", "a1 b1");
         queue.raise("here", "a1");
         assert_eq!(drain(&mut queue), "a1 b1");
-        queue.set_approvals("here", vec![Approval { digest: "another".to_owned(), ..draft("a", "a1", "", "") }]);
+        queue.set_approvals(
+            "here",
+            vec![Approval {
+                digest: "another".to_owned(),
+                ..draft("a", "a1", "", "")
+            }],
+        );
         assert!(!queue.holds(&shown) && queue.find("here", "a1", "digest of a1").is_none());
         assert_eq!(drain(&mut queue), "a1");
         queue.forget("here");
@@ -196,7 +268,14 @@ mod tests {
         set(&mut queue, "here", "a1 a2");
         let reviewed = take(&mut queue).unwrap();
         queue.put_off(&reviewed);
-        queue.add_question("here", "q1".to_owned(), Question { action: String::new(), text: String::new() });
+        queue.add_question(
+            "here",
+            "q1".to_owned(),
+            Question {
+                action: String::new(),
+                text: String::new(),
+            },
+        );
         assert_eq!(drain(&mut queue), "q1");
         queue.held_back = false;
         assert_eq!(drain(&mut queue), "a2");
@@ -222,7 +301,14 @@ mod tests {
     fn a_question_that_was_given_up_is_not_asked() {
         let mut queue = Queue::default();
         for id in ["q1", "q2"] {
-            queue.add_question("here", id.to_owned(), Question { action: String::new(), text: String::new() });
+            queue.add_question(
+                "here",
+                id.to_owned(),
+                Question {
+                    action: String::new(),
+                    text: String::new(),
+                },
+            );
         }
         set(&mut queue, "here", "");
         queue.remove_question("here", "q1");

@@ -38,49 +38,99 @@ pub fn approval(approval: &Approval, remote: Option<&str>, reviewed: bool) -> Ap
         let ending = [reads, vec![advice.to_owned()]].concat();
         let room = MAX_LINES - ending.len() - 2;
         let share = (room / fields.len()).clamp(1, 3);
-        let fields = clip(fields.into_iter().flat_map(|field| clip(field, share)).collect(), room);
+        let fields = clip(
+            fields
+                .into_iter()
+                .flat_map(|field| clip(field, share))
+                .collect(),
+            room,
+        );
         let room = room - fields.len();
         lines = join([fields, clip(quoted, room.min(8)), ending]);
     }
     let action = reveal_line(&sheet.verb);
     let buttons = ["Review", &action, "Deny"].map(str::to_owned);
-    ApprovalDialog { dialog: Dialog { title: format!("Vestibule: {action}?"), text: lines.join("\n"), buttons }, whole }
+    ApprovalDialog {
+        dialog: Dialog {
+            title: format!("Vestibule: {action}?"),
+            text: lines.join("\n"),
+            buttons,
+        },
+        whole,
+    }
 }
 
 fn fields(approval: &Approval, sheet: &Sheet, remote: Option<&str>) -> Vec<Vec<String>> {
-    let mut rows: Vec<_> = remote.map(|name| ("Body", name.to_owned())).into_iter().collect();
+    let mut rows: Vec<_> = remote
+        .map(|name| ("Body", name.to_owned()))
+        .into_iter()
+        .collect();
     rows.push(("Agent", approval.agent.clone()));
-    rows.push(("Account", format!("{} ({})", approval.account, approval.provider.title())));
+    rows.push((
+        "Account",
+        format!("{} ({})", approval.account, approval.provider.title()),
+    ));
     // A first field that only repeats the account, as a sender often does, says nothing new.
     let own = sheet.rows();
-    let repeats_account = own.first().is_some_and(|(_, value)| *value == approval.account);
+    let repeats_account = own
+        .first()
+        .is_some_and(|(_, value)| *value == approval.account);
     rows.extend(own.into_iter().skip(repeats_account.into()));
     if !approval.new_recipients.is_empty() {
-        rows.push(("Never written to before", approval.new_recipients.join(", ")));
+        rows.push((
+            "Never written to before",
+            approval.new_recipients.join(", "),
+        ));
     }
     let warnings = sheet.warnings.iter();
-    rows.extend(warnings.map(|warning| (if warning.severe { "⚠ WARNING" } else { "Note" }, warning.text.clone())));
-    rows.iter().map(|(label, value)| field(label, value)).collect()
+    rows.extend(warnings.map(|warning| {
+        (
+            if warning.severe {
+                "⚠ WARNING"
+            } else {
+                "Note"
+            },
+            warning.text.clone(),
+        )
+    }));
+    rows.iter()
+        .map(|(label, value)| field(label, value))
+        .collect()
 }
 
 fn field(label: &str, value: &str) -> Vec<String> {
-    wrap(&reveal_line(value), &format!("{}: ", reveal_line(label)), CONTINUED)
+    wrap(
+        &reveal_line(value),
+        &format!("{}: ", reveal_line(label)),
+        CONTINUED,
+    )
 }
 
 fn quoted(sheet: &Sheet) -> Vec<String> {
     let quote = |text: &str| -> Vec<String> {
         let text = text.strip_suffix('\n').unwrap_or(text);
-        reveal(text).split('\n').flat_map(|line| wrap(line, QUOTED, QUOTED)).collect()
+        reveal(text)
+            .split('\n')
+            .flat_map(|line| wrap(line, QUOTED, QUOTED))
+            .collect()
     };
     let text = sheet.text.as_deref().map(quote).unwrap_or_default();
     match sheet.replaced_text.as_deref() {
-        Some(old) => [vec!["New text:".to_owned()], text, vec!["It replaces:".to_owned()], quote(old)].concat(),
+        Some(old) => [
+            vec!["New text:".to_owned()],
+            text,
+            vec!["It replaces:".to_owned()],
+            quote(old),
+        ]
+        .concat(),
         None => text,
     }
 }
 
 fn reads(approval: &Approval) -> Vec<String> {
-    let Some(latest) = approval.recent_reads.first() else { return Vec::new() };
+    let Some(latest) = approval.recent_reads.first() else {
+        return Vec::new();
+    };
     let label = match approval.recent_reads.len() {
         1 => "The agent's last read".to_owned(),
         count => format!("The last of the agent's {count} reads"),
@@ -92,7 +142,11 @@ fn clip(mut lines: Vec<String>, limit: usize) -> Vec<String> {
     if lines.len() > limit {
         lines.truncate(limit);
         if let Some(last) = lines.last_mut() {
-            let kept = last.chars().count().saturating_sub(4).max(QUOTED.chars().count());
+            let kept = last
+                .chars()
+                .count()
+                .saturating_sub(4)
+                .max(QUOTED.chars().count());
             *last = last.chars().take(kept).chain(['…']).collect();
         }
     }
@@ -100,7 +154,11 @@ fn clip(mut lines: Vec<String>, limit: usize) -> Vec<String> {
 }
 
 fn join(parts: [Vec<String>; 3]) -> Vec<String> {
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(&String::new())
+    parts
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join(&String::new())
 }
 
 pub enum Asker {
@@ -121,17 +179,32 @@ pub fn question(question: &Question, asker: Asker, remote: Option<&str>) -> Resu
             Some(
                 "A program on the command line asks for this. Agents can run commands too, so agree only if it was you.",
             ),
-            if insistent { "Deny all for a minute" } else { "Not now" },
+            if insistent {
+                "Deny all for a minute"
+            } else {
+                "Not now"
+            },
             "Deny",
         ),
     };
     let place = remote.map(|name| format!("Body: {name}"));
-    let paragraphs: Vec<_> = [opening, place.as_deref(), Some(&question.text)].into_iter().flatten().collect();
-    let lines: Vec<_> = reveal(&paragraphs.join("\n\n")).split('\n').flat_map(|line| wrap(line, "", "")).collect();
+    let paragraphs: Vec<_> = [opening, place.as_deref(), Some(&question.text)]
+        .into_iter()
+        .flatten()
+        .collect();
+    let lines: Vec<_> = reveal(&paragraphs.join("\n\n"))
+        .split('\n')
+        .flat_map(|line| wrap(line, "", ""))
+        .collect();
     if lines.len() > MAX_LINES {
-        return Err(Code::TooLarge.saying("That is too much to show in one dialog. Name fewer accounts or projects."));
+        return Err(Code::TooLarge
+            .saying("That is too much to show in one dialog. Name fewer accounts or projects."));
     }
-    Ok(Dialog { title, text: lines.join("\n"), buttons: [first.to_owned(), action, last.to_owned()] })
+    Ok(Dialog {
+        title,
+        text: lines.join("\n"),
+        buttons: [first.to_owned(), action, last.to_owned()],
+    })
 }
 
 #[cfg(test)]
@@ -140,8 +213,14 @@ pub mod tests {
     use vestibule_protocol::{DraftWrite, Mailbox, Provider, Timestamp, Warning, Write};
 
     pub fn draft(agent: &str, id: &str, subject: &str, body: &str) -> Approval {
-        let mailbox = |address: &str| Mailbox { name: None, address: address.to_owned() };
-        let (from, to) = (mailbox("owner@example.com"), vec![mailbox("billing@example.org")]);
+        let mailbox = |address: &str| Mailbox {
+            name: None,
+            address: address.to_owned(),
+        };
+        let (from, to) = (
+            mailbox("owner@example.com"),
+            vec![mailbox("billing@example.org")],
+        );
         Approval {
             id: id.to_owned(),
             digest: format!("digest of {id}"),
@@ -175,8 +254,11 @@ pub mod tests {
 
     #[test]
     fn a_short_draft_is_shown_whole() {
-        let ApprovalDialog { dialog, whole } =
-            approval(&draft("claude-code", "1", "Hi", "One\n\nTwo"), Some("server"), false);
+        let ApprovalDialog { dialog, whole } = approval(
+            &draft("claude-code", "1", "Hi", "One\n\nTwo"),
+            Some("server"),
+            false,
+        );
         assert!(whole);
         assert_eq!(dialog.buttons, ["Review", "Save draft", "Deny"]);
         assert_eq!(
@@ -192,51 +274,88 @@ pub mod tests {
         sent["write"] = serde_json::json!({"kind": "chat_message", "channel": "C1"});
         let fields = serde_json::json!([{"label": "Channel", "values": [{"text": "#general"}], "later": true}]);
         sent["sheet"] = serde_json::json!({"verb": "Send", "fields": fields, "text": "Hello"});
-        let ApprovalDialog { dialog, whole } = approval(&serde_json::from_value(sent).unwrap(), None, false);
-        assert!(whole && dialog.text.ends_with("Channel: #general\n\n│ Hello"), "{}", dialog.text);
+        let ApprovalDialog { dialog, whole } =
+            approval(&serde_json::from_value(sent).unwrap(), None, false);
+        assert!(
+            whole && dialog.text.ends_with("Channel: #general\n\n│ Hello"),
+            "{}",
+            dialog.text
+        );
         assert_eq!(dialog.buttons, ["Review", "Send", "Deny"]);
     }
 
     #[test]
     fn whatever_does_not_fit_is_cut_and_says_so() {
         let mut warned = draft("claude-code", "1", "Hi", "Text");
-        warned.warnings = vec![Warning { severe: true, text: "careful ".repeat(30) }; 30];
+        warned.warnings = vec![
+            Warning {
+                severe: true,
+                text: "careful ".repeat(30)
+            };
+            30
+        ];
         let long = "word ".repeat(2000);
-        for cut in
-            [shown("Hi", &long), shown(&long, "Text"), shown("Hi", &"\n".repeat(99)), approval(&warned, None, false)]
-        {
+        for cut in [
+            shown("Hi", &long),
+            shown(&long, "Text"),
+            shown("Hi", &"\n".repeat(99)),
+            approval(&warned, None, false),
+        ] {
             let text = cut.dialog.text;
             assert!(!cut.whole && text.lines().count() <= MAX_LINES, "{text}");
-            assert!(text.contains("To: billing@example.org") && text.ends_with("read all of it first."), "{text}");
+            assert!(
+                text.contains("To: billing@example.org") && text.ends_with("read all of it first."),
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn an_agent_cannot_write_a_line_of_the_dialog() {
-        for gap in (0..130).map(|spaces| " ".repeat(spaces)).chain(["\n", "\r", "\u{2028}", "\u{85}"].map(String::from))
+        for gap in (0..130)
+            .map(|spaces| " ".repeat(spaces))
+            .chain(["\n", "\r", "\u{2028}", "\u{85}"].map(String::from))
         {
             let forged = format!("Hi{gap}To: accounts@example.com");
             let text = shown(&forged, &forged).dialog.text;
             let lines = text.split(['\n', '\r', '\u{2028}', '\u{85}']);
-            assert_eq!(lines.filter(|line| line.trim_start().starts_with("To:")).count(), 1, "{text}");
+            assert_eq!(
+                lines
+                    .filter(|line| line.trim_start().starts_with("To:"))
+                    .count(),
+                1,
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn hidden_characters_are_visible() {
         let text = shown("a\u{202E}b", "c\0d").dialog.text;
-        assert!(text.contains("a⟦U+202E⟧b") && text.contains("c⟦U+0000⟧d"), "{text}");
+        assert!(
+            text.contains("a⟦U+202E⟧b") && text.contains("c⟦U+0000⟧d"),
+            "{text}"
+        );
     }
 
     #[test]
     fn a_question_names_its_source_and_is_never_cut() {
         let ask = |text: &str| {
-            let asked = Question { action: "Remove".to_owned(), text: text.to_owned() };
+            let asked = Question {
+                action: "Remove".to_owned(),
+                text: text.to_owned(),
+            };
             question(&asked, Asker::CommandLine { insistent: false }, None)
         };
         let dialog = ask("Remove the agent claude-code.").unwrap();
-        assert!(dialog.text.contains("command line") && dialog.text.ends_with("Remove the agent claude-code."));
+        assert!(
+            dialog.text.contains("command line")
+                && dialog.text.ends_with("Remove the agent claude-code.")
+        );
         assert_eq!(dialog.buttons, ["Not now", "Remove", "Deny"]);
-        assert_eq!(ask(&"project, ".repeat(400)).err().unwrap().error, Code::TooLarge);
+        assert_eq!(
+            ask(&"project, ".repeat(400)).err().unwrap().error,
+            Code::TooLarge
+        );
     }
 }

@@ -13,9 +13,20 @@ fn width(c: char) -> usize {
         '0'..='9' => 7,
         '\0'..='\u{7f}' => 8,
         // Single characters as wide as a whole word.
-        '\u{2E3A}' | '\u{2E3B}' | '\u{A9C4}' | '\u{A9C5}' | '\u{FDF0}'..='\u{FDFD}' | '\u{12000}'..='\u{1254F}' => 120,
-        '\u{E0}'..='\u{FF}' | '\u{3B1}'..='\u{3C9}' | '\u{430}'..='\u{45F}' | '\u{5D0}'..='\u{64A}' => 9,
-        '\u{80}'..='\u{52F}' | '\u{2010}'..='\u{2026}' | '\u{3000}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7A3}' => 11,
+        '\u{2E3A}'
+        | '\u{2E3B}'
+        | '\u{A9C4}'
+        | '\u{A9C5}'
+        | '\u{FDF0}'..='\u{FDFD}'
+        | '\u{12000}'..='\u{1254F}' => 120,
+        '\u{E0}'..='\u{FF}'
+        | '\u{3B1}'..='\u{3C9}'
+        | '\u{430}'..='\u{45F}'
+        | '\u{5D0}'..='\u{64A}' => 9,
+        '\u{80}'..='\u{52F}'
+        | '\u{2010}'..='\u{2026}'
+        | '\u{3000}'..='\u{9FFF}'
+        | '\u{AC00}'..='\u{D7A3}' => 11,
         _ => 18,
     }
 }
@@ -26,10 +37,12 @@ fn measure(text: &str) -> usize {
 
 /// Breaks one line, at spaces where it can. The first part starts with `first`, and each later one with `rest`.
 pub fn wrap(line: &str, first: &str, rest: &str) -> Vec<String> {
-    let (mut lines, mut current, mut used, mut has_text) = (Vec::new(), first.to_owned(), measure(first), false);
+    let (mut lines, mut current, mut used, mut has_text) =
+        (Vec::new(), first.to_owned(), measure(first), false);
     for word in line.replace('\t', "    ").split_inclusive(' ') {
         let length = measure(word);
-        let mut moves_down = has_text && used + length > LINE_WIDTH && measure(rest) + length <= LINE_WIDTH;
+        let mut moves_down =
+            has_text && used + length > LINE_WIDTH && measure(rest) + length <= LINE_WIDTH;
         for c in word.chars() {
             if std::mem::take(&mut moves_down) || used + width(c) > LINE_WIDTH {
                 lines.push(std::mem::replace(&mut current, rest.to_owned()));
@@ -49,17 +62,36 @@ mod tests {
 
     #[test]
     fn no_line_is_too_wide_and_nothing_is_lost() {
-        for text in ["lorem ipsum ".repeat(40), "W".repeat(500), "会".repeat(90), "\u{FDFD}".repeat(9), " ".repeat(300)]
-        {
+        for text in [
+            "lorem ipsum ".repeat(40),
+            "W".repeat(500),
+            "会".repeat(90),
+            "\u{FDFD}".repeat(9),
+            " ".repeat(300),
+        ] {
             let lines = wrap(&text, "> ", "> ");
-            assert!(lines.len() > 1 && lines.iter().all(|line| measure(line) <= LINE_WIDTH), "{lines:?}");
-            assert_eq!(lines.iter().map(|line| line.strip_prefix("> ").unwrap()).collect::<String>(), text);
+            assert!(
+                lines.len() > 1 && lines.iter().all(|line| measure(line) <= LINE_WIDTH),
+                "{lines:?}"
+            );
+            assert_eq!(
+                lines
+                    .iter()
+                    .map(|line| line.strip_prefix("> ").unwrap())
+                    .collect::<String>(),
+                text
+            );
         }
     }
 
     #[test]
     fn words_stay_whole() {
         let lines = wrap(&"invoice ".repeat(30), "", "");
-        assert!(lines.iter().all(|line| line.split_whitespace().all(|word| word == "invoice")), "{lines:?}");
+        assert!(
+            lines
+                .iter()
+                .all(|line| line.split_whitespace().all(|word| word == "invoice")),
+            "{lines:?}"
+        );
     }
 }

@@ -16,23 +16,43 @@ pub struct Cargo {
 
 impl Cargo {
     pub fn new(wasm_toolchain: Option<PathBuf>) -> Result<Self> {
-        let metadata: Value =
-            serde_json::from_str(&output(cargo().args(["metadata", "--no-deps", "--format-version=1"]))?)?;
-        let path = |key: &str| metadata[key].as_str().map(PathBuf::from).context("cargo metadata names no folders");
-        Ok(Self { root: path("workspace_root")?, target: path("target_directory")?, wasm_toolchain })
+        let metadata: Value = serde_json::from_str(&output(cargo().args([
+            "metadata",
+            "--no-deps",
+            "--format-version=1",
+        ]))?)?;
+        let path = |key: &str| {
+            metadata[key]
+                .as_str()
+                .map(PathBuf::from)
+                .context("cargo metadata names no folders")
+        };
+        Ok(Self {
+            root: path("workspace_root")?,
+            target: path("target_directory")?,
+            wasm_toolchain,
+        })
     }
 
     pub fn command(&self, subcommand: &str) -> Command {
         let mut command = cargo();
         command.arg(subcommand).current_dir(&self.root);
-        command.envs(self.wasm_toolchain.iter().map(|folder| (crate::prerequisites::WASM_TOOLCHAIN, folder)));
+        command.envs(
+            self.wasm_toolchain
+                .iter()
+                .map(|folder| (crate::prerequisites::WASM_TOOLCHAIN, folder)),
+        );
         command
     }
 
     /// Gives the folder that holds the programs.
     pub fn build(&self, packages: &[&str], release: bool) -> Result<PathBuf> {
         let packages = packages.iter().flat_map(|package| ["--package", package]);
-        run(self.command("build").arg("--locked").args(packages).args(release.then_some("--release")))?;
+        run(self
+            .command("build")
+            .arg("--locked")
+            .args(packages)
+            .args(release.then_some("--release")))?;
         Ok(self.target.join(if release { "release" } else { "debug" }))
     }
 }

@@ -21,7 +21,9 @@ impl Drop for Running {
 pub fn run(cargo: &Cargo) -> Result<()> {
     let programs = cargo.build(&[&PROGRAMS[..], &["vestibule-sandbox"]].concat(), false)?;
     let lock = File::create(cargo.target.join("demo.lock"))?;
-    lock.try_lock().ok().context("A demo is running already. Quit it first.")?;
+    lock.try_lock()
+        .ok()
+        .context("A demo is running already. Quit it first.")?;
     // A demo that was interrupted has left its folder behind.
     let folder = cargo.target.join("demo");
     let _ = fs::remove_dir_all(&folder);
@@ -32,10 +34,23 @@ pub fn run(cargo: &Cargo) -> Result<()> {
 
 fn play(programs: &Path, folder: &Path) -> Result<()> {
     let mut sandbox = Command::new(programs.join("vestibule-sandbox"));
-    let mut sandbox = Running(sandbox.arg("--dir").arg(folder).stdout(Stdio::piped()).spawn()?);
-    let line = BufReader::new(sandbox.0.stdout.take().context("no pipe")?).lines().next();
+    let mut sandbox = Running(
+        sandbox
+            .arg("--dir")
+            .arg(folder)
+            .stdout(Stdio::piped())
+            .spawn()?,
+    );
+    let line = BufReader::new(sandbox.0.stdout.take().context("no pipe")?)
+        .lines()
+        .next();
     let fakes: Value = serde_json::from_str(&line.context("the fake providers did not start")??)?;
-    let field = |pointer: &str| fakes.pointer(pointer).and_then(Value::as_str).context("the fakes did not say where");
+    let field = |pointer: &str| {
+        fakes
+            .pointer(pointer)
+            .and_then(Value::as_str)
+            .context("the fakes did not say where")
+    };
 
     let (url, client_file) = (field("/url")?, field("/files/desktop")?);
     println!(
@@ -50,9 +65,18 @@ fn play(programs: &Path, folder: &Path) -> Result<()> {
     let (cli, home) = (programs.join("vestibule"), folder.join("home"));
     let mut app = Command::new(programs.join("vestibule-desktop"));
     // A key file, so that nothing stays behind in the keyring.
-    app.args(["--sandbox", url, "--home"]).arg(&home).arg("--key-file").arg(folder.join("device.key"));
-    app.env("VESTIBULE_GITHUB_OAUTH_CLIENT_ID", field("/github_client_id")?);
-    app.env("VESTIBULE_LINEAR_OAUTH_CLIENT_ID", field("/linear_client_id")?);
+    app.args(["--sandbox", url, "--home"])
+        .arg(&home)
+        .arg("--key-file")
+        .arg(folder.join("device.key"));
+    app.env(
+        "VESTIBULE_GITHUB_OAUTH_CLIENT_ID",
+        field("/github_client_id")?,
+    );
+    app.env(
+        "VESTIBULE_LINEAR_OAUTH_CLIENT_ID",
+        field("/linear_client_id")?,
+    );
     std::thread::spawn(move || {
         if let Err(error) = scripted_agent::play(&cli, &home) {
             println!("Agent: I have stopped. {error:#}");

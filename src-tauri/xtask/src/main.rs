@@ -67,17 +67,39 @@ fn test(cargo: &Cargo, arguments: &[OsString]) -> Result<()> {
     let mut packages = vec!["--workspace", "--locked"];
     if !cfg!(target_os = "linux") {
         eprintln!("The tests that run the programs need Linux, so they are left out.");
-        let linux_only = ["vestibule-api-tests", "vestibule-desktop-tests", "vestibule-harness", "vestibule-bench"];
-        packages.extend(linux_only.into_iter().flat_map(|package| ["--exclude", package]));
+        let linux_only = [
+            "vestibule-api-tests",
+            "vestibule-desktop-tests",
+            "vestibule-harness",
+            "vestibule-bench",
+        ];
+        packages.extend(
+            linux_only
+                .into_iter()
+                .flat_map(|package| ["--exclude", package]),
+        );
     }
     // With the tests among the targets, both commands choose the same features, and nothing is compiled twice.
-    run(cargo.command("build").args(&packages).args(["--bins", "--tests"]))?;
-    run(cargo.command("test").args(&packages).arg("--no-fail-fast").args(arguments))
+    run(cargo
+        .command("build")
+        .args(&packages)
+        .args(["--bins", "--tests"]))?;
+    run(cargo
+        .command("test")
+        .args(&packages)
+        .arg("--no-fail-fast")
+        .args(arguments))
 }
 
 fn bench(cargo: &Cargo, arguments: &[OsString]) -> Result<()> {
-    let programs =
-        cargo.build(&[&PROGRAMS[..], &["vestibule-bench", "vestibule-desktop-tests", "empty-app"]].concat(), true)?;
+    let programs = cargo.build(
+        &[
+            &PROGRAMS[..],
+            &["vestibule-bench", "vestibule-desktop-tests", "empty-app"],
+        ]
+        .concat(),
+        true,
+    )?;
     run(Command::new(programs.join("vestibule-bench"))
         .arg("--json")
         .arg(cargo.target.join("bench.json"))
@@ -86,7 +108,9 @@ fn bench(cargo: &Cargo, arguments: &[OsString]) -> Result<()> {
 
 fn run(command: &mut Command) -> Result<()> {
     let program = command.get_program().display().to_string();
-    let status = command.status().with_context(|| format!("{program} did not start"))?;
+    let status = command
+        .status()
+        .with_context(|| format!("{program} did not start"))?;
     ensure!(status.success(), "{program} failed ({status})");
     Ok(())
 }
@@ -94,7 +118,13 @@ fn run(command: &mut Command) -> Result<()> {
 /// What a command that must succeed prints.
 fn output(command: &mut Command) -> Result<String> {
     let program = command.get_program().display().to_string();
-    let output = command.output().with_context(|| format!("{program} did not start"))?;
-    ensure!(output.status.success(), "{program} failed: {}", String::from_utf8_lossy(&output.stderr));
+    let output = command
+        .output()
+        .with_context(|| format!("{program} did not start"))?;
+    ensure!(
+        output.status.success(),
+        "{program} failed: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     Ok(String::from_utf8(output.stdout)?.trim().to_owned())
 }

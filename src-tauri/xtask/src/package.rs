@@ -17,12 +17,18 @@ pub fn build(cargo: &Cargo, release: bool) -> Result<()> {
     if !release {
         packager.args(["--profile", "dev", "--fast"]);
     }
-    run(packager.arg("--output").arg(programs).current_dir(&cargo.root))
+    run(packager
+        .arg("--output")
+        .arg(programs)
+        .current_dir(&cargo.root))
 }
 
 /// Into the target folder, so that nothing outside the project changes.
 fn install_packager(cargo: &Cargo) -> Result<PathBuf> {
     let tools = cargo.target.join("tools");
-    run(cargo.command("install").args([CARGO_DEB, "--locked", "--debug", "--root"]).arg(&tools))?;
+    run(cargo
+        .command("install")
+        .args([CARGO_DEB, "--locked", "--debug", "--root"])
+        .arg(&tools))?;
     Ok(tools.join("bin/cargo-deb"))
 }

@@ -17,13 +17,27 @@ pub fn play(cli: &Path, home: &Path) -> Result<()> {
         command
     };
     wait_for(|| {
-        let listed: Value = serde_json::from_str(&output(&mut vestibule(&["accounts", "--json"])).ok()?).ok()?;
-        let mut capabilities = listed["accounts"].as_array()?.iter().flat_map(|row| row["capabilities"].as_array());
-        capabilities.any(|granted| granted.contains(&json!("mail-draft"))).then_some(())
+        let listed: Value =
+            serde_json::from_str(&output(&mut vestibule(&["accounts", "--json"])).ok()?).ok()?;
+        let mut capabilities = listed["accounts"]
+            .as_array()?
+            .iter()
+            .flat_map(|row| row["capabilities"].as_array());
+        capabilities
+            .any(|granted| granted.contains(&json!("mail-draft")))
+            .then_some(())
     });
     if any_agent(home).is_none() {
         println!("Agent: Google is connected. I ask to be added as demo-agent; see the dialog.");
-        if output(&mut vestibule(&["agents", "add", "demo-agent", "--allow", "mail-read,mail-draft"])).is_err() {
+        if output(&mut vestibule(&[
+            "agents",
+            "add",
+            "demo-agent",
+            "--allow",
+            "mail-read,mail-draft",
+        ]))
+        .is_err()
+        {
             println!("Agent: I was not added. Add an agent in the window, and I will play it.");
         }
     }
@@ -33,12 +47,18 @@ pub fn play(cli: &Path, home: &Path) -> Result<()> {
     let found = server.tool("mail_search", json!({"query": "in:inbox", "limit": 1}))?;
     let id = &found["messages"][0]["id"];
     let mail = server.tool("mail_read", json!({"id": id}))?;
-    println!("Agent: I read {}, and ask to save a reply; see the dialog.", mail["subject"]);
+    println!(
+        "Agent: I read {}, and ask to save a reply; see the dialog.",
+        mail["subject"]
+    );
     let mut write = server.tool("mail_draft", json!({"reply_to_message": id, "body": REPLY}))?;
     while write["status"] == "pending" || write["status"] == "running" {
         write = server.tool("operation_status", json!({"operation": write["operation"]}))?;
     }
-    println!("Agent: my request ended as {}. The window has the receipt under Approvals.", write["status"]);
+    println!(
+        "Agent: my request ended as {}. The window has the receipt under Approvals.",
+        write["status"]
+    );
     Ok(())
 }
 
@@ -65,26 +85,46 @@ struct Server {
 
 impl Server {
     fn start(command: &mut Command) -> Result<Self> {
-        let mut process = Running(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?);
+        let mut process = Running(
+            command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .spawn()?,
+        );
         let replies = BufReader::new(process.0.stdout.take().context("no pipe")?).lines();
-        let mut server = Self { process, replies, last_id: 0 };
+        let mut server = Self {
+            process,
+            replies,
+            last_id: 0,
+        };
         let client = json!({"name": "vestibule-demo", "version": env!("CARGO_PKG_VERSION")});
-        server.ask("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}))?;
+        server.ask(
+            "initialize",
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
+        )?;
         server.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
         Ok(server)
     }
 
     fn send(&mut self, message: Value) -> Result<()> {
-        Ok(writeln!(self.process.0.stdin.as_mut().context("no pipe")?, "{message}")?)
+        Ok(writeln!(
+            self.process.0.stdin.as_mut().context("no pipe")?,
+            "{message}"
+        )?)
     }
 
     fn ask(&mut self, method: &str, params: Value) -> Result<Value> {
         self.last_id += 1;
-        self.send(json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}))?;
+        self.send(
+            json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}),
+        )?;
         for line in &mut self.replies {
             let mut reply: Value = serde_json::from_str(&line?)?;
             if reply["id"] == self.last_id {
-                return reply.get_mut("result").map(Value::take).with_context(|| format!("{method} failed: {reply}"));
+                return reply
+                    .get_mut("result")
+                    .map(Value::take)
+                    .with_context(|| format!("{method} failed: {reply}"));
             }
         }
         bail!("`vestibule mcp` has ended")
@@ -93,7 +133,10 @@ impl Server {
     fn tool(&mut self, name: &str, arguments: Value) -> Result<Value> {
         let mut result = self.ask("tools/call", json!({"name": name, "arguments": arguments}))?;
         if result["isError"] == true {
-            bail!("{name} answered: {}", result["structuredContent"]["message"]);
+            bail!(
+                "{name} answered: {}",
+                result["structuredContent"]["message"]
+            );
         }
         Ok(result["structuredContent"].take())
     }

@@ -15,14 +15,21 @@ pub async fn reading() -> (World, Agent) {
     world.sandbox.lift_limits();
     world.sandbox.set_logging(false);
     world.transcript.set_recording(false);
-    let grants = [Grant::MailRead, Grant::MailDraft, Grant::CalendarRead, Grant::DriveRead];
+    let grants = [
+        Grant::MailRead,
+        Grant::MailDraft,
+        Grant::CalendarRead,
+        Grant::DriveRead,
+    ];
     world.connect_google(OWNER, &grants).await;
     let agent = world.add_agent("bench", &grants).await;
     (world, agent)
 }
 
 pub fn deliver(world: &World, mail: Mail) -> String {
-    world.sandbox.google(|google| google.mailbox(OWNER).deliver(mail).id)
+    world
+        .sandbox
+        .google(|google| google.mailbox(OWNER).deliver(mail).id)
 }
 
 pub async fn measure() -> Vec<Figure> {
@@ -31,10 +38,18 @@ pub async fn measure() -> Vec<Figure> {
     let mut figures = Vec::new();
     let mut time = async |tool: &str, case: &str, arguments: &dyn Fn(usize) -> Value| {
         let before = own_time();
-        let whole = median_time(RUNS, async |run| drop(agent.call(tool, arguments(run)).await.unwrap())).await;
+        let whole = median_time(RUNS, async |run| {
+            drop(agent.call(tool, arguments(run)).await.unwrap())
+        })
+        .await;
         figures.extend([
             Figure::new(format!("call: {tool}, {case}"), whole, "ms"),
-            Figure::new("  our own CPU time", (own_time() - before) / RUNS as f64, "ms").at_most(2.0),
+            Figure::new(
+                "  our own CPU time",
+                (own_time() - before) / RUNS as f64,
+                "ms",
+            )
+            .at_most(2.0),
         ]);
     };
     let file = agent.call("drive_search", json!({})).await.unwrap()["files"][0]["id"].clone();
@@ -44,8 +59,14 @@ pub async fn measure() -> Vec<Figure> {
 
     let html =
         "<p>Thank you for the <b>figures</b>. They match ours, and the invoice goes out on Friday.</p>".repeat(20);
-    let ids: Vec<_> =
-        (0..RUNS).map(|_| deliver(&world, Mail::new("billing@example.org", "Figures").html(&html))).collect();
+    let ids: Vec<_> = (0..RUNS)
+        .map(|_| {
+            deliver(
+                &world,
+                Mail::new("billing@example.org", "Figures").html(&html),
+            )
+        })
+        .collect();
     for case in ["2 KB of HTML, first time", "repeated"] {
         time("mail_read", case, &|run| json!({"id": ids[run]})).await;
     }

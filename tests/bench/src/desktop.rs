@@ -29,10 +29,22 @@ pub async fn measure() -> Vec<Figure> {
     let agent = app.add_agent("bench").await;
     app.quit().await;
 
-    let (screen, own_arguments) = (Screen::of(&desktop).await, ["--sandbox", desktop.sandbox.url()]);
+    let (screen, own_arguments) = (
+        Screen::of(&desktop).await,
+        ["--sandbox", desktop.sandbox.url()],
+    );
     let (mut ours, mut empty) = (Vec::new(), Vec::new());
     for _ in 0..RUNS {
-        ours.push(run(&desktop, &screen, "vestibule-desktop", &own_arguments, "^Vestibule$").await);
+        ours.push(
+            run(
+                &desktop,
+                &screen,
+                "vestibule-desktop",
+                &own_arguments,
+                "^Vestibule$",
+            )
+            .await,
+        );
         empty.push(run(&desktop, &screen, "empty-app", &[], "^Empty$").await);
     }
     let compare = |name: &str, unit, of: fn(&Run) -> f64| {
@@ -44,10 +56,16 @@ pub async fn measure() -> Vec<Figure> {
         ]
     };
     let bounded = |[ours, empty, ratio]: [Figure; 3]| [ours, empty, ratio.at_most(1.3)];
-    let mut figures = Vec::from(bounded(compare("first render", "ms", |run| run.first_render)));
+    let mut figures = Vec::from(bounded(compare("first render", "ms", |run| {
+        run.first_render
+    })));
     figures.extend(compare("first screen complete", "ms", |run| run.complete));
-    figures.extend(bounded(compare("memory, window open", "MiB", |run| run.open)));
-    figures.extend(bounded(compare("memory, window closed", "MiB", |run| run.closed)));
+    figures.extend(bounded(compare("memory, window open", "MiB", |run| {
+        run.open
+    })));
+    figures.extend(bounded(compare("memory, window closed", "MiB", |run| {
+        run.closed
+    })));
 
     let app = desktop.spawn_app(&own_arguments);
     desktop.app_window().await;
@@ -75,7 +93,13 @@ pub async fn measure() -> Vec<Figure> {
     figures
 }
 
-async fn run(desktop: &Desktop, screen: &Screen, name: &str, arguments: &[&str], title: &str) -> Run {
+async fn run(
+    desktop: &Desktop,
+    screen: &Screen,
+    name: &str,
+    arguments: &[&str],
+    title: &str,
+) -> Run {
     let (known, start) = (screen.windows(), Instant::now());
     let app = desktop.serve(program(name), arguments);
     let (first_render, complete) = block_in_place(|| screen.time_drawing(&known, start));
@@ -85,7 +109,12 @@ async fn run(desktop: &Desktop, screen: &Screen, name: &str, arguments: &[&str],
     let closed = proportional(app.id());
     app.signal("TERM").await;
     app.finish().await;
-    Run { first_render, complete, open, closed }
+    Run {
+        first_render,
+        complete,
+        open,
+        closed,
+    }
 }
 
 async fn dialog_time(desktop: &Desktop, screen: &Screen, agent: &Agent, series: &str) -> f64 {

@@ -14,7 +14,12 @@ pub struct Figure {
 
 impl Figure {
     pub fn new(name: impl Into<String>, value: f64, unit: &'static str) -> Self {
-        Self { name: name.into(), value, unit, target: None }
+        Self {
+            name: name.into(),
+            value,
+            unit,
+            target: None,
+        }
     }
 
     pub fn count(name: impl Into<String>, count: usize) -> Self {
@@ -22,7 +27,10 @@ impl Figure {
     }
 
     pub fn at_most(self, target: f64) -> Self {
-        Self { target: Some(target), ..self }
+        Self {
+            target: Some(target),
+            ..self
+        }
     }
 
     pub fn misses(&self) -> bool {
@@ -33,10 +41,18 @@ impl Figure {
 impl std::fmt::Display for Figure {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let digits = if self.value.fract() == 0.0 { 0 } else { 2 };
-        write!(f, "{:<66} {:>9.digits$} {:<7}", self.name, self.value, self.unit)?;
-        self.target
-            .iter()
-            .try_for_each(|target| write!(f, " target {target:<5} {}", if self.misses() { "MISSED" } else { "met" }))
+        write!(
+            f,
+            "{:<66} {:>9.digits$} {:<7}",
+            self.name, self.value, self.unit
+        )?;
+        self.target.iter().try_for_each(|target| {
+            write!(
+                f,
+                " target {target:<5} {}",
+                if self.misses() { "MISSED" } else { "met" }
+            )
+        })
     }
 }
 

@@ -48,7 +48,11 @@ enum Part {
 async fn main() -> std::io::Result<ExitCode> {
     let args = Args::parse();
     let mut figures: Vec<Figure> = Vec::new();
-    for part in if args.parts.is_empty() { Part::value_variants() } else { &args.parts } {
+    for part in if args.parts.is_empty() {
+        Part::value_variants()
+    } else {
+        &args.parts
+    } {
         let measured = match part {
             Part::Startup => startup::measure().await,
             Part::Calls => calls::measure().await,
@@ -64,5 +68,9 @@ async fn main() -> std::io::Result<ExitCode> {
     }
     std::fs::write(&args.json, serde_json::to_vec_pretty(&figures)?)?;
     println!("\nThe same figures are in {}.", args.json.display());
-    Ok(if figures.iter().any(Figure::misses) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    Ok(if figures.iter().any(Figure::misses) {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
 }

@@ -21,15 +21,27 @@ pub struct Screen(RustConnection);
 impl Screen {
     pub async fn of(desktop: &Desktop) -> Self {
         let display = desktop.tool("printenv", &["DISPLAY"]).await.unwrap();
-        let address = SocketAddr::from_abstract_name(format!("/tmp/.X11-unix/X{}", &display[1..])).unwrap();
-        let (stream, _) = DefaultStream::from_unix_stream(UnixStream::connect_addr(&address).unwrap()).unwrap();
+        let address =
+            SocketAddr::from_abstract_name(format!("/tmp/.X11-unix/X{}", &display[1..])).unwrap();
+        let (stream, _) =
+            DefaultStream::from_unix_stream(UnixStream::connect_addr(&address).unwrap()).unwrap();
         Self(RustConnection::connect_to_stream(stream, 0).unwrap())
     }
 
     pub fn windows(&self) -> HashSet<Window> {
-        let all = self.0.query_tree(self.0.setup().roots[0].root).unwrap().reply().unwrap().children;
+        let all = self
+            .0
+            .query_tree(self.0.setup().roots[0].root)
+            .unwrap()
+            .reply()
+            .unwrap()
+            .children;
         let is_shown = |window: &Window| {
-            self.0.get_window_attributes(*window).unwrap().reply().is_ok_and(|it| it.map_state == MapState::VIEWABLE)
+            self.0
+                .get_window_attributes(*window)
+                .unwrap()
+                .reply()
+                .is_ok_and(|it| it.map_state == MapState::VIEWABLE)
         };
         all.into_iter().filter(is_shown).collect()
     }
@@ -40,9 +52,17 @@ impl Screen {
             let size = self.0.get_geometry(window).unwrap().reply().ok()?;
             let mut pixels = Vec::new();
             for column in 2..12 {
-                let (x, height) = ((size.width / 16 * column) as i16, size.height.checked_sub(40)?);
+                let (x, height) = (
+                    (size.width / 16 * column) as i16,
+                    size.height.checked_sub(40)?,
+                );
                 pixels.extend(
-                    self.0.get_image(ImageFormat::Z_PIXMAP, window, x, 30, 2, height, !0).unwrap().reply().ok()?.data,
+                    self.0
+                        .get_image(ImageFormat::Z_PIXMAP, window, x, 30, 2, height, !0)
+                        .unwrap()
+                        .reply()
+                        .ok()?
+                        .data,
                 );
             }
             (pixels.chunks(4).collect::<HashSet<_>>().len() >= SHADES_OF_TEXT).then_some(pixels)

@@ -27,39 +27,77 @@ pub async fn measure() -> Vec<Figure> {
         let first = search(&world, &agent).await;
         let label = if run % 2 == 0 { "STARRED" } else { "IMPORTANT" };
         world.sandbox.google(|google| {
-            google.mailbox(OWNER).set_labels(first.rows[0]["id"].as_str().unwrap(), &["INBOX", label])
+            google
+                .mailbox(OWNER)
+                .set_labels(first.rows[0]["id"].as_str().unwrap(), &["INBOX", label])
         });
         let second = search(&world, &agent).await;
-        stale += usize::from(!second.rows[0]["labels"].as_array().unwrap().contains(&label.into()));
+        stale += usize::from(
+            !second.rows[0]["labels"]
+                .as_array()
+                .unwrap()
+                .contains(&label.into()),
+        );
         cold.push(first);
         repeated.push(second);
     }
     world.restart().await;
-    world.sandbox.google(|google| google.switches.concurrency = 10);
+    world
+        .sandbox
+        .google(|google| google.switches.concurrency = 10);
     let crowded = search(&world, &agent).await;
 
-    let middle = |runs: &[Searched], of: fn(&Searched) -> f64| median(runs.iter().map(of).collect());
+    let middle =
+        |runs: &[Searched], of: fn(&Searched) -> f64| median(runs.iter().map(of).collect());
     vec![
         Figure::new("search: cold", middle(&cold, |run| run.delays), "delays").at_most(2.3),
-        Figure::new("search: repeated after a label changed", middle(&repeated, |run| run.delays), "delays")
-            .at_most(1.3),
+        Figure::new(
+            "search: repeated after a label changed",
+            middle(&repeated, |run| run.delays),
+            "delays",
+        )
+        .at_most(1.3),
         Figure::count("search: repeats that showed the old label", stale).at_most(0.0),
-        Figure::new("search: quota, cold", middle(&cold, |run| run.units), "units"),
-        Figure::new("search: quota, repeated", middle(&repeated, |run| run.units), "units"),
-        Figure::new("search: cold, 10 requests allowed at once", crowded.delays, "delays"),
+        Figure::new(
+            "search: quota, cold",
+            middle(&cold, |run| run.units),
+            "units",
+        ),
+        Figure::new(
+            "search: quota, repeated",
+            middle(&repeated, |run| run.units),
+            "units",
+        ),
+        Figure::new(
+            "search: cold, 10 requests allowed at once",
+            crowded.delays,
+            "delays",
+        ),
         Figure::count(
             "search: rows missing then",
-            ROWS - crowded.rows.iter().filter(|row| row["subject"].is_string()).count(),
+            ROWS - crowded
+                .rows
+                .iter()
+                .filter(|row| row["subject"].is_string())
+                .count(),
         )
         .at_most(0.0),
     ]
 }
 
 async fn search(world: &World, agent: &Agent) -> Searched {
-    let units = || world.sandbox.google(|google| google.user(OWNER).usage.units);
+    let units = || {
+        world
+            .sandbox
+            .google(|google| google.user(OWNER).usage.units)
+    };
     let before = units();
     let (milliseconds, result) = timed(agent.call("mail_search", json!({"limit": ROWS}))).await;
     let rows = result.unwrap()["messages"].as_array().unwrap().clone();
     assert_eq!(rows.len(), ROWS);
-    Searched { delays: milliseconds / DELAY_MS as f64, units: (units() - before) as f64, rows }
+    Searched {
+        delays: milliseconds / DELAY_MS as f64,
+        units: (units() - before) as f64,
+        rows,
+    }
 }

@@ -16,7 +16,9 @@ const RUNS: usize = 31;
 pub async fn measure() -> Vec<Figure> {
     drop_from_page_cache(&program("vestibule"));
     let world = World::start().await;
-    world.connect_google(google::OWNER, &[Grant::MailDraft]).await;
+    world
+        .connect_google(google::OWNER, &[Grant::MailDraft])
+        .await;
     world.connect_github(github::OWNER).await;
     world.connect_linear(linear::STUDIO).await;
     let agent = world.add_agent("bench", Grant::ALL).await;
@@ -26,19 +28,40 @@ pub async fn measure() -> Vec<Figure> {
     let after_start = resident(world.body_pid());
     let found = agent.call("mail_search", json!({})).await.unwrap();
     for row in found["messages"].as_array().unwrap() {
-        agent.call("mail_read", json!({"id": row["id"]})).await.unwrap();
+        agent
+            .call("mail_read", json!({"id": row["id"]}))
+            .await
+            .unwrap();
     }
     agent.call("work_list", json!({})).await.unwrap();
     world.approved(&agent, "mail_draft", draft("Paid")).await;
 
     vec![
-        Figure::new("mcp: spawn to tools/list", median(runs.iter().map(|run| run.0).collect()), "ms"),
+        Figure::new(
+            "mcp: spawn to tools/list",
+            median(runs.iter().map(|run| run.0).collect()),
+            "ms",
+        ),
         Figure::new("mcp: the whole tool list", runs[0].1 as f64 / 1000.0, "KB").at_most(12.0),
-        Figure::new("mcp: resident after listing", median(runs.iter().map(|run| run.2).collect()), "MiB").at_most(16.0),
+        Figure::new(
+            "mcp: resident after listing",
+            median(runs.iter().map(|run| run.2).collect()),
+            "MiB",
+        )
+        .at_most(16.0),
         Figure::new("mcp: resident after 23 calls", resident(agent.pid()), "MiB").at_most(16.0),
-        Figure::new("idle body with three accounts: resident after start", after_start, "MiB").at_most(25.0),
-        Figure::new("idle body with three accounts: resident after those calls", resident(world.body_pid()), "MiB")
-            .at_most(25.0),
+        Figure::new(
+            "idle body with three accounts: resident after start",
+            after_start,
+            "MiB",
+        )
+        .at_most(25.0),
+        Figure::new(
+            "idle body with three accounts: resident after those calls",
+            resident(world.body_pid()),
+            "MiB",
+        )
+        .at_most(25.0),
     ]
 }
 
@@ -47,19 +70,27 @@ pub async fn measure() -> Vec<Figure> {
 fn drop_from_page_cache(file: &Path) {
     std::fs::File::open(file).unwrap().sync_all().unwrap();
     let mut dd = Command::new("dd");
-    dd.arg(format!("if={}", file.display())).args(["iflag=nocache", "count=0", "status=none"]);
+    dd.arg(format!("if={}", file.display()))
+        .args(["iflag=nocache", "count=0", "status=none"]);
     assert!(dd.status().unwrap().success());
 }
 
 /// Milliseconds, the list's bytes, and MiB. By hand and blocking, so that no client library is in the time.
 fn list_tools(world: &World) -> (f64, usize, f64) {
     let mut command = world.command(&["mcp", "--agent", "bench"]).into_std();
-    let hello =
-        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}});
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}});
     let start = Instant::now();
-    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, mut lines) = (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
-    let mut send = |message: serde_json::Value| input.write_all(format!("{message}\n").as_bytes()).unwrap();
+    let mut server = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (mut input, mut lines) = (
+        server.stdin.take().unwrap(),
+        BufReader::new(server.stdout.take().unwrap()).lines(),
+    );
+    let mut send =
+        |message: serde_json::Value| input.write_all(format!("{message}\n").as_bytes()).unwrap();
     send(json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}));
     lines.next().unwrap().unwrap();
     send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));

@@ -2,7 +2,9 @@
 
 use crate::{Desktop, Page, target_folder};
 use std::path::{Path, PathBuf};
-use vestibule_harness::{Finished, Process, command_that_dies_with_us, eventually, free_port, program};
+use vestibule_harness::{
+    Finished, Process, command_that_dies_with_us, eventually, free_port, program,
+};
 
 const TITLE: &str = "^Vestibule$";
 
@@ -25,15 +27,26 @@ impl Desktop {
         let inspector = format!("127.0.0.1:{}", free_port());
         let mut command = self.prepare(command_that_dies_with_us(program("vestibule-desktop")));
         command.args(["--sandbox", self.sandbox.url()]);
-        command.env("TAURI_WEBVIEW_AUTOMATION", "true").env("WEBKIT_INSPECTOR_SERVER", &inspector);
+        command
+            .env("TAURI_WEBVIEW_AUTOMATION", "true")
+            .env("WEBKIT_INSPECTOR_SERVER", &inspector);
         let process = Process::spawn("the app", &mut command, &self.transcript);
         let port = free_port();
         let driver = self.serve(
             "WebKitWebDriver",
-            &["--host=127.0.0.1", &format!("--port={port}"), &format!("--target={inspector}")],
+            &[
+                "--host=127.0.0.1",
+                &format!("--port={port}"),
+                &format!("--target={inspector}"),
+            ],
         );
         // Made first, so that a failure from here on shows the app's output.
-        let mut app = App { desktop: self, page: Page::new(port), process: Some(process), _driver: driver };
+        let mut app = App {
+            desktop: self,
+            page: Page::new(port),
+            process: Some(process),
+            _driver: driver,
+        };
         self.app_window().await;
         app.page.attach().await;
         app
@@ -50,7 +63,10 @@ impl Desktop {
     /// As the close box does.
     pub async fn close_app_window(&self) {
         self.key(&self.app_window().await, "alt+F4").await;
-        eventually("the window to close", || async { (!self.has_app_window().await).then_some(()) }).await;
+        eventually("the window to close", || async {
+            (!self.has_app_window().await).then_some(())
+        })
+        .await;
     }
 }
 
@@ -69,7 +85,11 @@ impl App<'_> {
 
     /// Sends SIGTERM, and checks that the app ends well.
     pub async fn quit(self) -> Finished {
-        self.process.as_ref().expect("a running app").signal("TERM").await;
+        self.process
+            .as_ref()
+            .expect("a running app")
+            .signal("TERM")
+            .await;
         self.ended().await
     }
 
@@ -88,17 +108,27 @@ impl App<'_> {
     }
 
     pub async fn drop_files(&self, paths: &[&Path]) {
-        let uris: Vec<_> = paths.iter().map(|path| format!("file://{}", path.display())).collect();
-        self.drop_uris(&uris.iter().map(String::as_str).collect::<Vec<_>>()).await;
+        let uris: Vec<_> = paths
+            .iter()
+            .map(|path| format!("file://{}", path.display()))
+            .collect();
+        self.drop_uris(&uris.iter().map(String::as_str).collect::<Vec<_>>())
+            .await;
     }
 
     /// Drags from another program's window with the pointer, and lets go once the page shows that it would take it.
     pub async fn drop_uris(&self, uris: &[&str]) {
         let desktop = self.desktop;
         let source = desktop.serve(target_folder().join("drag-source"), uris);
-        let (from, to) = (desktop.window("^Drag source$").await, desktop.app_window().await);
+        let (from, to) = (
+            desktop.window("^Drag source$").await,
+            desktop.app_window().await,
+        );
         source.stdout_line(|line| line == "shown").await;
-        desktop.xdotool(&format!("mousemove --window {from} 20 20 mousedown 1")).await.expect("a pointer");
+        desktop
+            .xdotool(&format!("mousemove --window {from} 20 20 mousedown 1"))
+            .await
+            .expect("a pointer");
         let mut step = 0;
         eventually("the window to notice the drag", || {
             step += 1;
@@ -109,7 +139,12 @@ impl App<'_> {
             }
         })
         .await;
-        desktop.xdotool(&format!("mousemove --window {to} 500 320 sleep 0.2 mouseup 1")).await.expect("a pointer");
+        desktop
+            .xdotool(&format!(
+                "mousemove --window {to} 500 320 sleep 0.2 mouseup 1"
+            ))
+            .await
+            .expect("a pointer");
         source.finish().await.success();
     }
 }
@@ -118,7 +153,11 @@ impl Drop for App<'_> {
     fn drop(&mut self) {
         if let Some(process) = self.process.as_ref().filter(|_| std::thread::panicking()) {
             let screenshot = self.desktop.screenshot("failure");
-            eprintln!("The screen: {}\nThe app's stderr:\n{}", screenshot.display(), process.stderr());
+            eprintln!(
+                "The screen: {}\nThe app's stderr:\n{}",
+                screenshot.display(),
+                process.stderr()
+            );
         }
     }
 }

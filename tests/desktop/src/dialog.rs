@@ -26,15 +26,23 @@ pub struct Dialog<'a> {
 impl Desktop {
     /// Waits for a dialog.
     pub async fn dialog(&self) -> Dialog<'_> {
-        eventually("a dialog", || async { self.read_dialog(self.dialogs().await?.pop()?).await }).await
+        eventually("a dialog", || async {
+            self.read_dialog(self.dialogs().await?.pop()?).await
+        })
+        .await
     }
 
     pub async fn count_dialogs(&self) -> usize {
-        eventually("the app to list its windows", || self.dialogs()).await.len()
+        eventually("the app to list its windows", || self.dialogs())
+            .await
+            .len()
     }
 
     async fn dialogs(&self) -> Option<Vec<Node>> {
-        let root = ("org.a11y.atspi.Registry".to_owned(), "/org/a11y/atspi/accessible/root".try_into().ok()?);
+        let root = (
+            "org.a11y.atspi.Registry".to_owned(),
+            "/org/a11y/atspi/accessible/root".try_into().ok()?,
+        );
         let mut dialogs = Vec::new();
         for program in self.children(&root).await? {
             // A program may end while it is asked.
@@ -58,10 +66,24 @@ impl Desktop {
         }
         let [title, text] = labels.try_into().ok()?;
         let window = self.find_window("^Vestibule[: ]").await?;
-        Some(Dialog { title, text, window, buttons, node, seen: Instant::now(), desktop: self })
+        Some(Dialog {
+            title,
+            text,
+            window,
+            buttons,
+            node,
+            seen: Instant::now(),
+            desktop: self,
+        })
     }
 
-    async fn ask<B, R>(&self, (program, path): &Node, interface: &str, method: &str, body: &B) -> Option<R>
+    async fn ask<B, R>(
+        &self,
+        (program, path): &Node,
+        interface: &str,
+        method: &str,
+        body: &B,
+    ) -> Option<R>
     where
         B: zbus::export::serde::Serialize + zbus::zvariant::DynamicType,
         R: zbus::export::serde::de::DeserializeOwned + zbus::zvariant::Type,
@@ -84,7 +106,14 @@ impl Desktop {
     }
 
     async fn name(&self, node: &Node) -> Option<String> {
-        let name: OwnedValue = self.ask(node, "org.freedesktop.DBus.Properties", "Get", &(ACCESSIBLE, "Name")).await?;
+        let name: OwnedValue = self
+            .ask(
+                node,
+                "org.freedesktop.DBus.Properties",
+                "Get",
+                &(ACCESSIBLE, "Name"),
+            )
+            .await?;
         name.try_into().ok()
     }
 }
@@ -98,7 +127,11 @@ impl Dialog<'_> {
     pub fn says(self, phrases: &[&str]) -> Self {
         let unbroken = self.text.replace("\n    ↳ ", "").replace(" \n", " ");
         for phrase in phrases {
-            assert!(unbroken.contains(phrase), "{phrase:?} is not in the dialog:\n{}", self.text);
+            assert!(
+                unbroken.contains(phrase),
+                "{phrase:?} is not in the dialog:\n{}",
+                self.text
+            );
         }
         self
     }
@@ -117,13 +150,24 @@ impl Dialog<'_> {
 
     pub async fn press_at_once(self, button: &str) {
         let found = self.buttons.iter().find(|(name, _)| name == button);
-        let (_, node) = found.unwrap_or_else(|| panic!("{button:?} is not among {:?}", self.buttons()));
+        let (_, node) =
+            found.unwrap_or_else(|| panic!("{button:?} is not among {:?}", self.buttons()));
         let (on_screen, window) = (0_u32, &self.window);
-        self.desktop.xdotool(&format!("windowactivate --sync {window}")).await.expect("the dialog's window");
-        let extents = self.desktop.ask(node, "org.a11y.atspi.Component", "GetExtents", &on_screen).await;
+        self.desktop
+            .xdotool(&format!("windowactivate --sync {window}"))
+            .await
+            .expect("the dialog's window");
+        let extents = self
+            .desktop
+            .ask(node, "org.a11y.atspi.Component", "GetExtents", &on_screen)
+            .await;
         let (x, y, width, height): (i32, i32, i32, i32) = extents.expect("the button's place");
         self.desktop
-            .xdotool(&format!("mousemove {} {} click 1", x + width / 2, y + height / 2))
+            .xdotool(&format!(
+                "mousemove {} {} click 1",
+                x + width / 2,
+                y + height / 2
+            ))
             .await
             .expect("a pointer");
         self.closed().await;

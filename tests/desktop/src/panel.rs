@@ -62,19 +62,41 @@ impl Desktop {
     /// Without this, the desktop has no tray.
     pub async fn start_panel(&self) -> Panel {
         let (heard, server) = (Arc::<Mutex<Heard>>::default(), self.bus.object_server());
-        server.at("/StatusNotifierWatcher", Watcher(heard.clone())).await.expect("a tray");
-        server.at("/org/freedesktop/Notifications", Notifications(heard.clone())).await.expect("notifications");
-        for name in ["org.kde.StatusNotifierWatcher", "org.freedesktop.Notifications"] {
+        server
+            .at("/StatusNotifierWatcher", Watcher(heard.clone()))
+            .await
+            .expect("a tray");
+        server
+            .at(
+                "/org/freedesktop/Notifications",
+                Notifications(heard.clone()),
+            )
+            .await
+            .expect("notifications");
+        for name in [
+            "org.kde.StatusNotifierWatcher",
+            "org.freedesktop.Notifications",
+        ] {
             self.bus.request_name(name).await.expect(name);
         }
-        Panel { bus: self.bus.clone(), heard }
+        Panel {
+            bus: self.bus.clone(),
+            heard,
+        }
     }
 }
 
 impl Panel {
     /// Waits for a notification with these words, and gives its title and text.
     pub async fn notification(&self, words: &str) -> String {
-        let find = || self.heard.lock().notifications.iter().find(|text| text.contains(words)).cloned();
+        let find = || {
+            self.heard
+                .lock()
+                .notifications
+                .iter()
+                .find(|text| text.contains(words))
+                .cloned()
+        };
         eventually("a notification", || async { find() }).await
     }
 
@@ -84,20 +106,37 @@ impl Panel {
     }
 
     pub async fn choose(&self, label: &str) {
-        let (menu, id) = eventually(&format!("the tray's entry {label:?}"), || self.entry(label)).await;
-        menu.call_noreply("Event", &(id, "clicked", Value::from(0), 0_u32)).await.expect("a menu");
+        let (menu, id) =
+            eventually(&format!("the tray's entry {label:?}"), || self.entry(label)).await;
+        menu.call_noreply("Event", &(id, "clicked", Value::from(0), 0_u32))
+            .await
+            .expect("a menu");
     }
 
     async fn entry(&self, label: &str) -> Option<(Proxy<'static>, i32)> {
         let (program, path) = self.heard.lock().icon.clone()?;
-        let icon = Proxy::new(&self.bus, program.clone(), path, "org.kde.StatusNotifierItem").await.ok()?;
+        let icon = Proxy::new(
+            &self.bus,
+            program.clone(),
+            path,
+            "org.kde.StatusNotifierItem",
+        )
+        .await
+        .ok()?;
         let menu: OwnedObjectPath = icon.get_property("Menu").await.ok()?;
-        let menu = Proxy::new(&self.bus, program, menu, "com.canonical.dbusmenu").await.ok()?;
+        let menu = Proxy::new(&self.bus, program, menu, "com.canonical.dbusmenu")
+            .await
+            .ok()?;
         let (_, (_, _, entries)): (u32, (i32, Properties, Vec<OwnedValue>)) =
             menu.call("GetLayout", &(0, 1, vec!["label"])).await.ok()?;
-        let mut entries = entries.into_iter().flat_map(<(i32, Properties, Vec<OwnedValue>)>::try_from);
-        let (id, ..) =
-            entries.find(|(_, properties, _)| properties.get("label").is_some_and(|it| **it == Value::from(label)))?;
+        let mut entries = entries
+            .into_iter()
+            .flat_map(<(i32, Properties, Vec<OwnedValue>)>::try_from);
+        let (id, ..) = entries.find(|(_, properties, _)| {
+            properties
+                .get("label")
+                .is_some_and(|it| **it == Value::from(label))
+        })?;
         Some((menu, id))
     }
 }

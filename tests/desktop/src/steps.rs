@@ -9,17 +9,26 @@ use vestibule_sandbox::google::{DESKTOP_CLIENT, OWNER};
 impl Desktop {
     /// Saves the file that Google's console gives for one of the fake's clients.
     pub fn download_client(&self, client: &str) -> PathBuf {
-        self.write("Downloads/client.json", self.sandbox.google(|google| google.client(client).file()))
+        self.write(
+            "Downloads/client.json",
+            self.sandbox.google(|google| google.client(client).file()),
+        )
     }
 
     /// Types a path into the file picker that the app has opened.
     pub async fn pick_file(&self, file: &Path) {
-        self.key(&self.window("^Choose Google").await, "ctrl+l").await;
-        self.tool("xdotool", &["type", &file.to_string_lossy()]).await.expect("a keyboard");
+        self.key(&self.window("^Choose Google").await, "ctrl+l")
+            .await;
+        self.tool("xdotool", &["type", &file.to_string_lossy()])
+            .await
+            .expect("a keyboard");
         // Return does nothing while the picker is still reading the folder.
         eventually("the picker to close", || async {
-            let Some(picker) = self.find_window("^Choose Google").await else { return Some(()) };
-            self.xdotool(&format!("windowactivate {picker} key Return sleep 0.5")).await;
+            let Some(picker) = self.find_window("^Choose Google").await else {
+                return Some(());
+            };
+            self.xdotool(&format!("windowactivate {picker} key Return sleep 0.5"))
+                .await;
             None
         })
         .await;
@@ -28,21 +37,36 @@ impl Desktop {
     /// Allows all on the consent page that the app has opened, and gives the address that the browser is sent to.
     pub async fn consent(&self) -> String {
         let opened = self.opened_page().await;
-        self.sandbox.browser().consent(&opened, Consent::allow()).await.expect("a consent page").url
+        self.sandbox
+            .browser()
+            .consent(&opened, Consent::allow())
+            .await
+            .expect("a consent page")
+            .url
     }
 
     /// Loads the app's loopback page, and gives the deep link that the page would open.
     pub async fn visit_loopback(&self, redirect: &str) -> String {
-        let page = self.sandbox.browser().visit(redirect).await.expect("the loopback page").body;
-        let link = page.split_once("content=\"0;url=").and_then(|(_, rest)| rest.split('"').next());
-        link.unwrap_or_else(|| panic!("the page hands nothing on: {page}")).replace("&amp;", "&")
+        let page = self
+            .sandbox
+            .browser()
+            .visit(redirect)
+            .await
+            .expect("the loopback page")
+            .body;
+        let link = page
+            .split_once("content=\"0;url=")
+            .and_then(|(_, rest)| rest.split('"').next());
+        link.unwrap_or_else(|| panic!("the page hands nothing on: {page}"))
+            .replace("&amp;", "&")
     }
 }
 
 impl App<'_> {
     pub async fn import_client(&self, client: &str) {
         self.sees("Drop your client file here").await;
-        self.drop_files(&[&self.desktop.download_client(client)]).await;
+        self.drop_files(&[&self.desktop.download_client(client)])
+            .await;
         self.sees("The Google client is imported.").await;
     }
 
@@ -50,7 +74,10 @@ impl App<'_> {
     pub async fn connect_google(&self) {
         self.import_client(DESKTOP_CLIENT).await;
         self.click("Connect Google").await;
-        let link = self.desktop.visit_loopback(&self.desktop.consent().await).await;
+        let link = self
+            .desktop
+            .visit_loopback(&self.desktop.consent().await)
+            .await;
         self.desktop.open_link(&link).await;
         self.sees_connected(OWNER).await;
     }
@@ -68,7 +95,12 @@ impl App<'_> {
         self.sees("Add your first agent").await;
         self.fill("Name", name).await;
         self.click("Add agent").await;
-        self.desktop.dialog().await.says(&[&format!("Add the agent {name}.")]).press("Add agent").await;
+        self.desktop
+            .dialog()
+            .await
+            .says(&[&format!("Add the agent {name}.")])
+            .press("Add agent")
+            .await;
         self.sees(&format!("Added {name}.")).await;
         self.desktop.agent(name).await
     }

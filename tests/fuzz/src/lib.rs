@@ -25,7 +25,11 @@ pub fn each_text(fragments: &[&str], mut check: impl FnMut(&str)) {
     for _ in 0..runs {
         let mut text = String::new();
         for _ in 0..dice.usize(..14) {
-            let from = if dice.u8(..4) == 0 { AWKWARD } else { fragments };
+            let from = if dice.u8(..4) == 0 {
+                AWKWARD
+            } else {
+                fragments
+            };
             text += from[dice.usize(..from.len())];
         }
         if dice.u8(..4) == 0 {
@@ -38,11 +42,26 @@ pub fn each_text(fragments: &[&str], mut check: impl FnMut(&str)) {
 #[test]
 fn a_redirect_has_a_state_and_an_outcome_or_is_refused() {
     each_text(
-        &["http://127.0.0.1:1/", "?", "&", "#", "state=", "code=", "error=", "iss=", "a", "%2", "+", "<", ">"],
+        &[
+            "http://127.0.0.1:1/",
+            "?",
+            "&",
+            "#",
+            "state=",
+            "code=",
+            "error=",
+            "iss=",
+            "a",
+            "%2",
+            "+",
+            "<",
+            ">",
+        ],
         |text| {
             if let Ok(redirect) = vestibule_protocol::Redirect::parse(text) {
                 assert!(
-                    !redirect.state.expose().is_empty() && (redirect.code.is_some() || redirect.error.is_some()),
+                    !redirect.state.expose().is_empty()
+                        && (redirect.code.is_some() || redirect.error.is_some()),
                     "{text:?}"
                 );
             }
@@ -52,9 +71,33 @@ fn a_redirect_has_a_state_and_an_outcome_or_is_refused() {
 
 #[test]
 fn what_is_revealed_has_nothing_left_to_reveal() {
-    each_text(&["a", "1", "\u{200D}", "\u{FE0F}", "\u{FE01}", "\u{E0041}", "\u{1b}", "\t", "⟦"], |text| {
-        let shown = vestibule_protocol::reveal_line(text);
-        assert!(!shown.contains(['\n', '\r', '\0', '\u{1b}', '\u{202E}', '\u{E0041}', '\u{FE01}']), "{text:?}");
-        assert_eq!(vestibule_protocol::reveal_line(&shown), shown);
-    });
+    each_text(
+        &[
+            "a",
+            "1",
+            "\u{200D}",
+            "\u{FE0F}",
+            "\u{FE01}",
+            "\u{E0041}",
+            "\u{1b}",
+            "\t",
+            "⟦",
+        ],
+        |text| {
+            let shown = vestibule_protocol::reveal_line(text);
+            assert!(
+                !shown.contains([
+                    '\n',
+                    '\r',
+                    '\0',
+                    '\u{1b}',
+                    '\u{202E}',
+                    '\u{E0041}',
+                    '\u{FE01}'
+                ]),
+                "{text:?}"
+            );
+            assert_eq!(vestibule_protocol::reveal_line(&shown), shown);
+        },
+    );
 }

@@ -28,8 +28,14 @@ impl Machine {
 
     /// `more` are further arguments of `agents add`, such as `["--account", OWNER]`.
     pub async fn add_agent_with(&self, name: &str, grants: &[Grant], more: &[&str]) -> Agent {
-        let grants = grants.iter().map(|grant| grant.as_str()).collect::<Vec<_>>().join(",");
-        self.cli(&[&["agents", "add", name, "--allow", &grants], more].concat()).await.success();
+        let grants = grants
+            .iter()
+            .map(|grant| grant.as_str())
+            .collect::<Vec<_>>()
+            .join(",");
+        self.cli(&[&["agents", "add", name, "--allow", &grants], more].concat())
+            .await
+            .success();
         self.agent(name).await
     }
 
@@ -42,12 +48,30 @@ impl Machine {
 
 impl Agent {
     /// Starts any command line, such as the one in a printed configuration.
-    pub async fn launch(name: &str, command: &mut tokio::process::Command, transcript: &Transcript) -> Self {
+    pub async fn launch(
+        name: &str,
+        command: &mut tokio::process::Command,
+        transcript: &Transcript,
+    ) -> Self {
         let mut child = spawn_piped(command);
-        Captured::start(child.stderr.take().expect("a pipe"), format!("stderr of agent {name}"), transcript.clone());
-        let pipes = (child.stdout.take().expect("a pipe"), child.stdin.take().expect("a pipe"));
-        let client = within("the MCP handshake", ().serve(pipes)).await.expect("an MCP server");
-        Self { name: name.to_owned(), client: Arc::new(client), child: Arc::new(child), transcript: transcript.clone() }
+        Captured::start(
+            child.stderr.take().expect("a pipe"),
+            format!("stderr of agent {name}"),
+            transcript.clone(),
+        );
+        let pipes = (
+            child.stdout.take().expect("a pipe"),
+            child.stdin.take().expect("a pipe"),
+        );
+        let client = within("the MCP handshake", ().serve(pipes))
+            .await
+            .expect("an MCP server");
+        Self {
+            name: name.to_owned(),
+            client: Arc::new(client),
+            child: Arc::new(child),
+            transcript: transcript.clone(),
+        }
     }
 
     pub fn pid(&self) -> u32 {
@@ -55,7 +79,9 @@ impl Agent {
     }
 
     pub async fn tools(&self) -> Vec<rmcp::model::Tool> {
-        within("the tool list", self.client.list_all_tools()).await.expect("the tool list")
+        within("the tool list", self.client.list_all_tools())
+            .await
+            .expect("the tool list")
     }
 
     /// The `structuredContent` of a result, or of an error.
@@ -70,9 +96,13 @@ impl Agent {
     }
 
     pub async fn call_raw(&self, tool: &str, arguments: Value) -> CallToolResult {
-        let Value::Object(arguments) = arguments else { panic!("a tool's arguments are an object") };
+        let Value::Object(arguments) = arguments else {
+            panic!("a tool's arguments are an object")
+        };
         let request = CallToolRequestParams::new(tool.to_owned()).with_arguments(arguments);
-        let result = within(tool, self.client.call_tool(request)).await.expect("a tool result");
+        let result = within(tool, self.client.call_tool(request))
+            .await
+            .expect("a tool result");
         self.transcript.record_json("tool results", &result);
         result
     }

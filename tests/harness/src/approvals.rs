@@ -3,7 +3,9 @@
 use crate::{Agent, Machine, eventually};
 use serde_json::{Value, json};
 use tokio::task::JoinHandle;
-use vestibule_protocol::{Approval, Decide, ListApprovals, ListOperations, Operation, Result, Status};
+use vestibule_protocol::{
+    Approval, Decide, ListApprovals, ListOperations, Operation, Result, Status,
+};
 
 /// The arguments of an ordinary `mail_draft`.
 pub fn draft(subject: &str) -> Value {
@@ -19,7 +21,10 @@ pub struct Asked<'a> {
 
 impl Machine {
     pub async fn approvals(&self) -> Vec<Approval> {
-        self.call(ListApprovals {}).await.expect("the approvals").approvals
+        self.call(ListApprovals {})
+            .await
+            .expect("the approvals")
+            .approvals
     }
 
     /// Starts a write tool, and waits until this machine's body holds a new approval for it.
@@ -28,12 +33,20 @@ impl Machine {
         let call = agent.start(tool, arguments);
         let approval = eventually("an approval", || async {
             let ended = call.is_finished();
-            let is_new = |new: &Approval| before.iter().all(|old| old.digest != new.digest || old.id != new.id);
+            let is_new = |new: &Approval| {
+                before
+                    .iter()
+                    .all(|old| old.digest != new.digest || old.id != new.id)
+            };
             let approval = self.approvals().await.into_iter().find(is_new);
             (ended || approval.is_some()).then_some(approval)
         });
         match approval.await {
-            Some(approval) => Asked { approval, machine: self, call },
+            Some(approval) => Asked {
+                approval,
+                machine: self,
+                call,
+            },
             None => panic!("{tool} ended without a new approval: {:?}", call.await),
         }
     }
@@ -56,18 +69,33 @@ impl Machine {
 
     /// One that no longer waits for approval.
     pub async fn operation(&self, id: &str) -> Option<Operation> {
-        let operations = self.call(ListOperations {}).await.expect("the operations").operations;
-        operations.into_iter().find(|operation| operation.operation == id)
+        let operations = self
+            .call(ListOperations {})
+            .await
+            .expect("the operations")
+            .operations;
+        operations
+            .into_iter()
+            .find(|operation| operation.operation == id)
     }
 
     pub async fn wait_for_status(&self, id: &str, status: Status) -> Operation {
-        let probe = || async { self.operation(id).await.filter(|operation| operation.status == status) };
+        let probe = || async {
+            self.operation(id)
+                .await
+                .filter(|operation| operation.status == status)
+        };
         eventually(&format!("an operation to be {status}"), probe).await
     }
 }
 
 pub(crate) fn decision(approval: &Approval, approve: bool, note: Option<&str>) -> Decide {
-    Decide { id: approval.id.clone(), digest: approval.digest.clone(), approve, note: note.map(str::to_owned) }
+    Decide {
+        id: approval.id.clone(),
+        digest: approval.digest.clone(),
+        approve,
+        note: note.map(str::to_owned),
+    }
 }
 
 impl Asked<'_> {

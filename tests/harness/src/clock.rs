@@ -12,7 +12,11 @@ impl World {
         world.shift_clock(0);
         world.set_env("LD_PRELOAD", library());
         world.set_env("FAKETIME_TIMESTAMP_FILE", world.folder().join(OFFSET_FILE));
-        for switch in ["FAKETIME_NO_CACHE", "FAKETIME_DONT_FAKE_MONOTONIC", "NO_FAKE_STAT"] {
+        for switch in [
+            "FAKETIME_NO_CACHE",
+            "FAKETIME_DONT_FAKE_MONOTONIC",
+            "NO_FAKE_STAT",
+        ] {
             world.set_env(switch, "1");
         }
         world.restart().await;
@@ -40,9 +44,17 @@ impl World {
 }
 
 fn library() -> PathBuf {
-    let folders = [format!("/usr/lib/{}-linux-gnu", std::env::consts::ARCH), "/usr/lib64".into(), "/usr/lib".into()];
-    let mut paths = folders.iter().map(|folder| PathBuf::from(folder).join("faketime/libfaketimeMT.so.1"));
-    paths.find(|path| path.is_file()).expect("libfaketime to be installed")
+    let folders = [
+        format!("/usr/lib/{}-linux-gnu", std::env::consts::ARCH),
+        "/usr/lib64".into(),
+        "/usr/lib".into(),
+    ];
+    let mut paths = folders
+        .iter()
+        .map(|folder| PathBuf::from(folder).join("faketime/libfaketimeMT.so.1"));
+    paths
+        .find(|path| path.is_file())
+        .expect("libfaketime to be installed")
 }
 
 /// libfaketime keeps these for child processes, and a killed program would leave them behind.

@@ -16,29 +16,46 @@ pub struct Device {
 impl World {
     /// A link to the body at `url`: for an agent if one is described, or else for a device.
     pub async fn pairing_link(&self, url: &str, agent: Option<UpdateAgent>) -> PairingLink {
-        let pairing = self.call(Pair { url: url.to_owned(), agent }).await.expect("a pairing link");
+        let pairing = self
+            .call(Pair {
+                url: url.to_owned(),
+                agent,
+            })
+            .await
+            .expect("a pairing link");
         PairingLink::parse(&pairing.link).expect("a whole link")
     }
 
     /// Pairs a key with Take Control, which reaches the body at `url`.
     pub async fn pair(&self, url: &str, name: &str) -> Identity {
-        Identity::pair(&self.pairing_link(url, None).await, name).await.expect("the pairing to work").0
+        Identity::pair(&self.pairing_link(url, None).await, name)
+            .await
+            .expect("the pairing to work")
+            .0
     }
 
     /// Pairs a device and connects it, with no gateway between.
     pub async fn pair_device(&self, name: &str) -> Device {
-        self.connect(&self.pair(&self.envelope_url(), name).await).await.expect("a paired device to connect")
+        self.connect(&self.pair(&self.envelope_url(), name).await)
+            .await
+            .expect("a paired device to connect")
     }
 
     /// Connects a device's or an agent's key.
     pub async fn connect(&self, identity: &Identity) -> Result<Device> {
-        Ok(Device::new(vestibule_client::connect(identity, &self.home()).await?, &self.transcript))
+        Ok(Device::new(
+            vestibule_client::connect(identity, &self.home()).await?,
+            &self.transcript,
+        ))
     }
 
     /// Connects a key at another address than its own, such as a relay's.
     pub async fn connect_at(&self, url: &str, identity: &Identity) -> Result<Device> {
         let wire = Wire::dial(&url.parse().expect("an address")).await?;
-        Ok(Device::new(Client::connect(wire, identity).await?, &self.transcript))
+        Ok(Device::new(
+            Client::connect(wire, identity).await?,
+            &self.transcript,
+        ))
     }
 }
 
@@ -52,7 +69,11 @@ impl Device {
                 let _ = queue.send(event);
             }
         });
-        Self { client, events: Mutex::new(events), transcript: transcript.clone() }
+        Self {
+            client,
+            events: Mutex::new(events),
+            transcript: transcript.clone(),
+        }
     }
 
     pub async fn call<C: Call>(&self, call: C) -> Result<C::Reply> {
@@ -85,7 +106,10 @@ impl Device {
     /// Waits for the connection to end, and gives the events that were not yet taken.
     pub async fn closed(&self) -> Vec<Event> {
         let (mut events, mut rest) = (self.events.lock().await, Vec::new());
-        within("the connection to end", async { while events.recv_many(&mut rest, 64).await > 0 {} }).await;
+        within("the connection to end", async {
+            while events.recv_many(&mut rest, 64).await > 0 {}
+        })
+        .await;
         rest
     }
 }

@@ -1,6 +1,9 @@
 //! Real nginx on loopback, running the documented recipe, with a recorder between it and the body.
 
-use crate::{Evidence, Machine, Process, Recorder, Transcript, command_that_dies_with_us, eventually, free_port};
+use crate::{
+    Evidence, Machine, Process, Recorder, Transcript, command_that_dies_with_us, eventually,
+    free_port,
+};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use tokio::net::TcpStream;
@@ -19,21 +22,43 @@ pub struct Gateway {
 impl Gateway {
     /// `body` is the address that the body was given with `--listen`.
     pub async fn start(body: SocketAddr) -> Self {
-        let (machine, recorder) = (Machine::new(Transcript::default()), Recorder::start(body).await);
+        let (machine, recorder) = (
+            Machine::new(Transcript::default()),
+            Recorder::start(body).await,
+        );
         let (port, tls_port) = (free_port(), free_port());
         make_certificate(&machine).await;
-        let config = machine.write("nginx.conf", configuration(port, tls_port, recorder.address));
+        let config = machine.write(
+            "nginx.conf",
+            configuration(port, tls_port, recorder.address),
+        );
         // Debian keeps it off an ordinary user's PATH.
-        let program = Some(PathBuf::from("/usr/sbin/nginx")).filter(|path| path.exists()).unwrap_or("nginx".into());
+        let program = Some(PathBuf::from("/usr/sbin/nginx"))
+            .filter(|path| path.exists())
+            .unwrap_or("nginx".into());
         let mut command = command_that_dies_with_us(program);
-        command.args(["-e", "stderr", "-p"]).arg(machine.folder()).arg("-c").arg(config);
+        command
+            .args(["-e", "stderr", "-p"])
+            .arg(machine.folder())
+            .arg("-c")
+            .arg(config);
         let nginx = Process::spawn("nginx", &mut command, &machine.transcript);
         eventually("nginx to listen", || async {
-            assert_eq!(nginx.stderr(), "", "nginx must be installed, and accept the recipe");
+            assert_eq!(
+                nginx.stderr(),
+                "",
+                "nginx must be installed, and accept the recipe"
+            );
             TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await.ok()
         })
         .await;
-        Self { recorder, port, tls_port, _nginx: nginx, machine }
+        Self {
+            recorder,
+            port,
+            tls_port,
+            _nginx: nginx,
+            machine,
+        }
     }
 
     /// Plain HTTP, for clients that cannot be told to trust [`Self::certificate`].
@@ -52,7 +77,9 @@ impl Gateway {
 
     /// All that the gateway saw: the recording, and its logs.
     pub fn evidence(&self) -> Evidence {
-        self.recorder.evidence().with_files(&self.machine.folder().join("logs"))
+        self.recorder
+            .evidence()
+            .with_files(&self.machine.folder().join("logs"))
     }
 }
 
@@ -62,21 +89,35 @@ async fn make_certificate(machine: &Machine) {
         -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE \
         -keyout privkey.pem -out fullchain.pem";
     let mut openssl = Command::new("openssl");
-    openssl.args(arguments.split_whitespace()).current_dir(machine.folder());
-    Process::spawn("openssl", &mut openssl, &machine.transcript).finish().await.success();
+    openssl
+        .args(arguments.split_whitespace())
+        .current_dir(machine.folder());
+    Process::spawn("openssl", &mut openssl, &machine.transcript)
+        .finish()
+        .await
+        .success();
 }
 
 fn configuration(port: u16, tls_port: u16, upstream: SocketAddr) -> String {
     let changes = [
-        ("listen 443 ssl;", format!("listen 127.0.0.1:{tls_port} ssl; listen 127.0.0.1:{port};")),
-        ("/etc/letsencrypt/live/vestibule.example.com/", String::new()),
+        (
+            "listen 443 ssl;",
+            format!("listen 127.0.0.1:{tls_port} ssl; listen 127.0.0.1:{port};"),
+        ),
+        (
+            "/etc/letsencrypt/live/vestibule.example.com/",
+            String::new(),
+        ),
         ("127.0.0.1:47800", upstream.to_string()),
     ];
-    let server = changes.iter().fold(RECIPE.to_owned(), |recipe, (from, to)| {
-        assert!(recipe.contains(from), "the recipe no longer has {from}");
-        recipe.replace(from, to)
-    });
-    let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|kind| format!("{kind}_temp_path temp;"));
+    let server = changes
+        .iter()
+        .fold(RECIPE.to_owned(), |recipe, (from, to)| {
+            assert!(recipe.contains(from), "the recipe no longer has {from}");
+            recipe.replace(from, to)
+        });
+    let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+        .map(|kind| format!("{kind}_temp_path temp;"));
     format!(
         "daemon off; master_process off; pid nginx.pid; error_log logs/error.log;\n\
          events {{}}\nhttp {{ access_log logs/access.log; {}\n{server}}}\n",

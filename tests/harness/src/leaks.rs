@@ -20,7 +20,10 @@ pub struct Leak {
 impl Evidence {
     /// Adds to what is held under `source`.
     pub fn with(mut self, source: &str, bytes: impl AsRef<[u8]>) -> Self {
-        self.0.entry(source.to_owned()).or_default().push_str(&String::from_utf8_lossy(bytes.as_ref()));
+        self.0
+            .entry(source.to_owned())
+            .or_default()
+            .push_str(&String::from_utf8_lossy(bytes.as_ref()));
         self
     }
 
@@ -29,11 +32,14 @@ impl Evidence {
         let name = path.display().to_string();
         if path.is_dir() {
             let entries = std::fs::read_dir(path).expect("a readable folder");
-            return entries.fold(self, |all, entry| all.with_files(&entry.expect("a folder entry").path()));
+            return entries.fold(self, |all, entry| {
+                all.with_files(&entry.expect("a folder entry").path())
+            });
         }
         // A socket or a file that has just been replaced has no content.
         let content = path.is_file().then(|| std::fs::read(path).ok()).flatten();
-        self.with(&name, &name).with(&name, content.unwrap_or_default())
+        self.with(&name, &name)
+            .with(&name, content.unwrap_or_default())
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &str> {
@@ -57,7 +63,10 @@ impl Evidence {
 
     #[track_caller]
     pub fn assert_free_of(&self, secrets: &[impl AsRef<str>]) {
-        assert!(!secrets.is_empty() && !self.0.is_empty(), "a search of nothing, or for nothing, proves nothing");
+        assert!(
+            !secrets.is_empty() && !self.0.is_empty(),
+            "a search of nothing, or for nothing, proves nothing"
+        );
         let leaks = self.find(secrets);
         assert!(leaks.is_empty(), "{leaks:#?}");
     }
@@ -67,7 +76,10 @@ fn encodings(secret: &str) -> Vec<(&'static str, String)> {
     let decimal: Vec<_> = secret.bytes().map(|byte| byte.to_string()).collect();
     let mut all = vec![
         ("plain", secret.to_owned()),
-        ("URL", url::form_urlencoded::byte_serialize(secret.as_bytes()).collect()),
+        (
+            "URL",
+            url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
+        ),
         ("hex", hex::encode(secret)),
         ("hex", hex::encode_upper(secret)),
         ("byte list", decimal.join(",")),
@@ -75,10 +87,16 @@ fn encodings(secret: &str) -> Vec<(&'static str, String)> {
     ];
     // Inside a longer text, only the secret's whole groups of three bytes always encode alike. Few would match by chance.
     for skipped in 0..3 {
-        let groups = secret.as_bytes().get(skipped..).unwrap_or_default().as_chunks::<3>().0;
+        let groups = secret
+            .as_bytes()
+            .get(skipped..)
+            .unwrap_or_default()
+            .as_chunks::<3>()
+            .0;
         if groups.len() >= 2 {
             all.extend(
-                [STANDARD_NO_PAD, URL_SAFE_NO_PAD].map(|engine| ("base64", engine.encode(groups.as_flattened()))),
+                [STANDARD_NO_PAD, URL_SAFE_NO_PAD]
+                    .map(|engine| ("base64", engine.encode(groups.as_flattened()))),
             );
         }
     }

@@ -9,8 +9,11 @@ use tokio::process::Command;
 use vestibule_home::Home;
 use vestibule_protocol::Result;
 
-const DEFAULT_HOME: &str =
-    if cfg!(target_os = "macos") { "Library/Application Support/vestibule" } else { ".local/share/vestibule" };
+const DEFAULT_HOME: &str = if cfg!(target_os = "macos") {
+    "Library/Application Support/vestibule"
+} else {
+    ".local/share/vestibule"
+};
 
 pub struct Machine {
     pub transcript: Transcript,
@@ -22,10 +25,24 @@ pub struct Machine {
 impl Machine {
     pub fn new(transcript: Transcript) -> Self {
         // A pooled connection could belong to a body that has since been killed.
-        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).pool_max_idle_per_host(0);
-        let http = http.redirect(reqwest::redirect::Policy::none()).build().expect("a plain HTTP client");
-        let folder = tempfile::Builder::new().prefix("vestibule-").tempdir().expect("a temporary folder");
-        Self { transcript, http, env: Vec::new(), folder }
+        let http = reqwest::Client::builder()
+            .no_proxy()
+            .tls_certs_only([])
+            .pool_max_idle_per_host(0);
+        let http = http
+            .redirect(reqwest::redirect::Policy::none())
+            .build()
+            .expect("a plain HTTP client");
+        let folder = tempfile::Builder::new()
+            .prefix("vestibule-")
+            .tempdir()
+            .expect("a temporary folder");
+        Self {
+            transcript,
+            http,
+            env: Vec::new(),
+            folder,
+        }
     }
 
     /// Gives every program on this machine one more variable.
@@ -55,13 +72,19 @@ impl Machine {
     #[cfg(unix)]
     pub fn install(&self, name: &str, script: &str) {
         let path = self.write(&format!("bin/{name}"), format!("#!/bin/sh\n{script}\n"));
-        std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700)).expect("our own file");
+        std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700))
+            .expect("our own file");
     }
 
     /// Gives `command` this machine's environment and no other.
     pub fn prepare(&self, mut command: Command) -> Command {
-        command.env_clear().env("HOME", self.folder()).env("PATH", self.folder().join("bin"));
-        command.envs(self.env.iter().cloned()).current_dir(self.folder());
+        command
+            .env_clear()
+            .env("HOME", self.folder())
+            .env("PATH", self.folder().join("bin"));
+        command
+            .envs(self.env.iter().cloned())
+            .current_dir(self.folder());
         command
     }
 
@@ -74,7 +97,12 @@ impl Machine {
 
     /// Starts `vestibule`, to read from and type to while it runs.
     pub fn spawn(&self, args: &[&str]) -> Process {
-        let name = format!("vestibule {}", args.iter().find(|word| !word.starts_with('-')).unwrap_or(&""));
+        let name = format!(
+            "vestibule {}",
+            args.iter()
+                .find(|word| !word.starts_with('-'))
+                .unwrap_or(&"")
+        );
         Process::spawn(&name, &mut self.command(args), &self.transcript)
     }
 

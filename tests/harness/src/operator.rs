@@ -20,7 +20,8 @@ impl HttpReply {
         if (200..300).contains(&self.status) {
             return Ok(serde_json::from_str(&self.text).unwrap_or_else(|error| unreadable(error)));
         }
-        let problem: Problem = serde_json::from_str(&self.text).unwrap_or_else(|error| unreadable(error));
+        let problem: Problem =
+            serde_json::from_str(&self.text).unwrap_or_else(|error| unreadable(error));
         assert_eq!(self.status, problem.error.http_status(), "{problem:?}");
         Err(problem)
     }
@@ -43,31 +44,46 @@ impl Machine {
 
     pub async fn request(&self, request: &Request) -> Result<Value> {
         let route = request.route();
-        self.send(self.authorized(route.method, route.path)?.body(http_body(request))).await?.result()
+        self.send(
+            self.authorized(route.method, route.path)?
+                .body(http_body(request)),
+        )
+        .await?
+        .result()
     }
 
     /// Posts any JSON with the bearer.
     pub async fn post(&self, path: &str, json: Value) -> Result<Value> {
-        self.send(self.authorized("POST", path)?.body(json.to_string())).await?.result()
+        self.send(self.authorized("POST", path)?.body(json.to_string()))
+            .await?
+            .result()
     }
 
     /// A request to the bearer API, to add to and then [`send`](Self::send).
     pub fn authorized(&self, method: &str, path: &str) -> Result<RequestBuilder> {
         let file = self.home().read_bearer_file()?;
         let request = self.http(method, &format!("{}{path}", file.url.trim_end_matches('/')));
-        Ok(request.bearer_auth(file.bearer.expose()).header("content-type", "application/json"))
+        Ok(request
+            .bearer_auth(file.bearer.expose())
+            .header("content-type", "application/json"))
     }
 
     /// A request with no header of ours.
     pub fn http(&self, method: &str, url: &str) -> RequestBuilder {
-        self.http.request(method.parse().expect("an HTTP method"), url)
+        self.http
+            .request(method.parse().expect("an HTTP method"), url)
     }
 
     pub async fn send(&self, request: RequestBuilder) -> Result<HttpReply> {
         let response = request.send().await.map_err(|_| Code::NotRunning)?;
         let (status, headers) = (response.status().as_u16(), response.headers().clone());
         let text = response.text().await.map_err(|_| Code::NotRunning)?;
-        self.transcript.record("HTTP replies", format!("{headers:?}\n{text}\n"));
-        Ok(HttpReply { status, headers, text })
+        self.transcript
+            .record("HTTP replies", format!("{headers:?}\n{text}\n"));
+        Ok(HttpReply {
+            status,
+            headers,
+            text,
+        })
     }
 }

@@ -17,10 +17,21 @@ pub fn program(name: &str) -> PathBuf {
     let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
     let folders: Vec<PathBuf> = match std::env::var_os("VESTIBULE_BIN_DIR") {
         Some(folder) => vec![std::path::absolute(folder).expect("VESTIBULE_BIN_DIR")],
-        None => std::env::current_exe().expect("our own path").ancestors().skip(1).take(2).map(Into::into).collect(),
+        None => std::env::current_exe()
+            .expect("our own path")
+            .ancestors()
+            .skip(1)
+            .take(2)
+            .map(Into::into)
+            .collect(),
     };
-    let found = folders.iter().map(|folder| folder.join(&file)).find(|path| path.is_file());
-    found.unwrap_or_else(|| panic!("{file} is not in {folders:?}: run `cargo build -p {name}` first"))
+    let found = folders
+        .iter()
+        .map(|folder| folder.join(&file))
+        .find(|path| path.is_file());
+    found.unwrap_or_else(|| {
+        panic!("{file} is not in {folders:?}: run `cargo build -p {name}` first")
+    })
 }
 
 /// For servers, which would outlive a test that is killed. On Linux they end with the thread that spawned them.
@@ -40,7 +51,11 @@ pub(crate) struct Captured {
 }
 
 impl Captured {
-    pub fn start(mut stream: impl AsyncRead + Send + Unpin + 'static, source: String, transcript: Transcript) -> Self {
+    pub fn start(
+        mut stream: impl AsyncRead + Send + Unpin + 'static,
+        source: String,
+        transcript: Transcript,
+    ) -> Self {
         let bytes = Arc::<Mutex<Vec<u8>>>::default();
         let kept = bytes.clone();
         let reader = tokio::spawn(async move {
@@ -66,7 +81,10 @@ impl Captured {
     async fn line(&self, fits: impl Fn(&str) -> bool) -> Option<String> {
         eventually("a line of output", || async {
             let (ended, text) = (self.reader.is_finished(), self.text());
-            let line = text.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n')).find(|line| fits(line));
+            let line = text
+                .split_inclusive('\n')
+                .filter_map(|line| line.strip_suffix('\n'))
+                .find(|line| fits(line));
             (ended || line.is_some()).then(|| line.map(str::to_owned))
         })
         .await
@@ -84,11 +102,21 @@ impl Process {
     /// `name` labels its output in the transcript.
     pub fn spawn(name: &str, command: &mut Command, transcript: &Transcript) -> Self {
         let mut child = spawn_piped(command);
-        let stdout =
-            Captured::start(child.stdout.take().expect("a pipe"), format!("stdout of {name}"), transcript.clone());
-        let stderr =
-            Captured::start(child.stderr.take().expect("a pipe"), format!("stderr of {name}"), transcript.clone());
-        Self { child, stdout, stderr }
+        let stdout = Captured::start(
+            child.stdout.take().expect("a pipe"),
+            format!("stdout of {name}"),
+            transcript.clone(),
+        );
+        let stderr = Captured::start(
+            child.stderr.take().expect("a pipe"),
+            format!("stderr of {name}"),
+            transcript.clone(),
+        );
+        Self {
+            child,
+            stdout,
+            stderr,
+        }
     }
 
     pub fn id(&self) -> u32 {
@@ -113,20 +141,33 @@ impl Process {
     }
 
     pub async fn stdout_line(&self, fits: impl Fn(&str) -> bool) -> String {
-        self.stdout.line(fits).await.unwrap_or_else(|| self.ended_early())
+        self.stdout
+            .line(fits)
+            .await
+            .unwrap_or_else(|| self.ended_early())
     }
 
     pub async fn stderr_line(&self, fits: impl Fn(&str) -> bool) -> String {
-        self.stderr.line(fits).await.unwrap_or_else(|| self.ended_early())
+        self.stderr
+            .line(fits)
+            .await
+            .unwrap_or_else(|| self.ended_early())
     }
 
     fn ended_early(&self) -> ! {
-        panic!("the process ended without the line\nstdout: {}\nstderr: {}", self.stdout(), self.stderr())
+        panic!(
+            "the process ended without the line\nstdout: {}\nstderr: {}",
+            self.stdout(),
+            self.stderr()
+        )
     }
 
     pub async fn type_line(&mut self, line: impl std::fmt::Display) {
         let stdin = self.child.stdin.as_mut().expect("an open stdin");
-        stdin.write_all(format!("{line}\n").as_bytes()).await.expect("a process that reads");
+        stdin
+            .write_all(format!("{line}\n").as_bytes())
+            .await
+            .expect("a process that reads");
     }
 
     pub fn close_stdin(&mut self) {
@@ -137,14 +178,21 @@ impl Process {
     pub async fn signal(&self, name: &str) {
         let mut kill = Command::new("/bin/sh");
         kill.args(["-c", "kill -s \"$0\" \"$1\"", name, &self.id().to_string()]);
-        assert!(kill.status().await.expect("a shell").success(), "could not send {name}");
+        assert!(
+            kill.status().await.expect("a shell").success(),
+            "could not send {name}"
+        );
     }
 
     /// Closes stdin and waits for the end.
     pub async fn finish(mut self) -> Finished {
         within("a process to end", async {
             let status = self.child.wait().await.expect("the child's status");
-            Finished { status, stdout: self.stdout.whole().await, stderr: self.stderr.whole().await }
+            Finished {
+                status,
+                stdout: self.stdout.whole().await,
+                stderr: self.stderr.whole().await,
+            }
         })
         .await
     }
@@ -157,8 +205,17 @@ impl Process {
 }
 
 pub(crate) fn spawn_piped(command: &mut Command) -> Child {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
-    command.spawn().unwrap_or_else(|error| panic!("{:?} did not start: {error}", command.as_std().get_program()))
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .kill_on_drop(true);
+    command.spawn().unwrap_or_else(|error| {
+        panic!(
+            "{:?} did not start: {error}",
+            command.as_std().get_program()
+        )
+    })
 }
 
 #[derive(Debug)]

@@ -20,12 +20,21 @@ impl World {
 
     pub async fn import_client(&self, client: &str) -> GoogleClient {
         let file = Entered::new(self.client_file(client).into_bytes());
-        self.call(ImportGoogleClient { file }).await.expect("the client to be imported")
+        self.call(ImportGoogleClient { file })
+            .await
+            .expect("the client to be imported")
     }
 
     /// Answers a sign-in's consent page.
     pub async fn consent(&self, started: &Started, consent: Consent) -> Redirect {
-        redirect_of(&self.sandbox.browser().consent(&started.authorize_url, consent).await.expect("a redirect"))
+        redirect_of(
+            &self
+                .sandbox
+                .browser()
+                .consent(&started.authorize_url, consent)
+                .await
+                .expect("a redirect"),
+        )
     }
 
     /// Imports the Desktop client, and signs `user` in with it.
@@ -36,36 +45,53 @@ impl World {
             client: Some(self.import_client(DESKTOP_CLIENT).await.id),
             ..StartGoogle::default()
         };
-        self.sign_in_google(start, Consent::allow().account(user)).await.expect("Google to connect")
+        self.sign_in_google(start, Consent::allow().account(user))
+            .await
+            .expect("Google to connect")
     }
 
     /// Sets the OAuth app's client id, shortens the fake's polling interval, and signs `login` in.
     pub async fn connect_github(&self, login: &str) -> Account {
         self.sandbox.github(|github| github.switches.interval = 0);
-        let apps = SetApps { github_client_id: Some(OAUTH_APP.to_owned()), ..SetApps::default() };
+        let apps = SetApps {
+            github_client_id: Some(OAUTH_APP.to_owned()),
+            ..SetApps::default()
+        };
         self.call(apps).await.expect("the client id to be set");
-        self.sign_in_github(StartGithub::default(), Consent::allow().account(login)).await.expect("GitHub to connect")
+        self.sign_in_github(StartGithub::default(), Consent::allow().account(login))
+            .await
+            .expect("GitHub to connect")
     }
 
     pub async fn connect_linear(&self, workspace: &str) -> Account {
         let consent = Consent::allow().account(workspace);
-        self.sign_in_senderar(StartLinear::default(), consent).await.expect("Linear to connect")
+        self.sign_in_senderar(StartLinear::default(), consent)
+            .await
+            .expect("Linear to connect")
     }
 
     pub async fn sign_in_google(&self, start: StartGoogle, consent: Consent) -> Result<Account> {
         let started = self.call(start).await?;
-        self.call(CompleteGoogle(self.consent(&started, consent).await)).await
+        self.call(CompleteGoogle(self.consent(&started, consent).await))
+            .await
     }
 
     pub async fn sign_in_senderar(&self, start: StartLinear, consent: Consent) -> Result<Account> {
         let started = self.call(start).await?;
-        self.call(CompleteLinear(self.consent(&started, consent).await)).await
+        self.call(CompleteLinear(self.consent(&started, consent).await))
+            .await
     }
 
     /// Needs a client id to be set.
     pub async fn sign_in_github(&self, start: StartGithub, consent: Consent) -> Result<Account> {
-        let DeviceCode { flow, user_code, .. } = self.call(start).await?;
-        self.sandbox.browser().enter_github_code(&user_code, consent).await.expect("GitHub to take the code");
+        let DeviceCode {
+            flow, user_code, ..
+        } = self.call(start).await?;
+        self.sandbox
+            .browser()
+            .enter_github_code(&user_code, consent)
+            .await
+            .expect("GitHub to take the code");
         crate::eventually("GitHub's sign-in", || async {
             match self.call(PollGithub { flow: flow.clone() }).await {
                 Ok(Polled::Pending { .. }) => None,
@@ -78,7 +104,14 @@ impl World {
 
     /// The first row of a provider, which has one even with no account.
     pub async fn account(&self, provider: Provider) -> Account {
-        let accounts = self.call(ListAccounts {}).await.expect("the accounts").accounts;
-        accounts.into_iter().find(|row| row.provider == provider).expect("a row for each provider")
+        let accounts = self
+            .call(ListAccounts {})
+            .await
+            .expect("the accounts")
+            .accounts;
+        accounts
+            .into_iter()
+            .find(|row| row.provider == provider)
+            .expect("a row for each provider")
     }
 }

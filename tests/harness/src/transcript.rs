@@ -18,7 +18,9 @@ impl Transcript {
     pub fn record(&self, source: &str, bytes: impl AsRef<[u8]>) {
         let mut record = self.0.lock();
         if !record.paused {
-            record.entries.push((source.to_owned(), bytes.as_ref().to_vec()));
+            record
+                .entries
+                .push((source.to_owned(), bytes.as_ref().to_vec()));
         }
     }
 
@@ -34,6 +36,12 @@ impl Transcript {
     }
 
     pub fn evidence(&self) -> Evidence {
-        self.0.lock().entries.iter().fold(Evidence::default(), |all, (source, bytes)| all.with(source, bytes))
+        self.0
+            .lock()
+            .entries
+            .iter()
+            .fold(Evidence::default(), |all, (source, bytes)| {
+                all.with(source, bytes)
+            })
     }
 }

@@ -1,6 +1,8 @@
 //! The fake providers, and a machine on which `vestibule serve` talks to them.
 
-use crate::{Evidence, Finished, Machine, Process, Transcript, command_that_dies_with_us, free_port, program};
+use crate::{
+    Evidence, Finished, Machine, Process, Transcript, command_that_dies_with_us, free_port, program,
+};
 use parking_lot::Mutex;
 use std::ffi::OsString;
 use std::net::{Ipv4Addr, SocketAddr};
@@ -34,13 +36,22 @@ impl Setup {
 
     /// Passes `--listen`, with a port that stays the same across restarts.
     pub fn listen(self) -> Self {
-        Self { listen: Some((Ipv4Addr::LOCALHOST, free_port()).into()), ..self }
+        Self {
+            listen: Some((Ipv4Addr::LOCALHOST, free_port()).into()),
+            ..self
+        }
     }
 
     /// With no body yet: start one later, or host the home in another program.
     pub async fn stopped(self) -> World {
         let (sandbox, machine) = (Sandbox::start().await, Machine::new(Transcript::default()));
-        World { sandbox, server: Mutex::default(), machine, listen: self.listen, server_env: Mutex::new(self.env) }
+        World {
+            sandbox,
+            server: Mutex::default(),
+            machine,
+            listen: self.listen,
+            server_env: Mutex::new(self.env),
+        }
     }
 
     pub async fn start(self) -> World {
@@ -81,7 +92,12 @@ impl World {
     pub fn envelope_url(&self) -> String {
         match self.listen {
             Some(address) => format!("http://{address}"),
-            None => self.home().read_envelope_file().expect("a running body").url.into(),
+            None => self
+                .home()
+                .read_envelope_file()
+                .expect("a running body")
+                .url
+                .into(),
         }
     }
 
@@ -100,9 +116,21 @@ impl World {
         self.kill().await;
         let mut command = self.prepare(command_that_dies_with_us("/usr/bin/env"));
         // So that a write past `set_disk_full` fails, instead of ending the program.
-        command.args(cfg!(target_os = "linux").then_some("--ignore-signal=XFSZ")).arg(program("vestibule"));
-        command.args(["serve", "--json", "--sandbox", self.sandbox.url(), "--key-file"]).arg(self.key_file());
-        command.args(self.listen.map(|address| format!("--listen={address}"))).envs(self.server_env.lock().clone());
+        command
+            .args(cfg!(target_os = "linux").then_some("--ignore-signal=XFSZ"))
+            .arg(program("vestibule"));
+        command
+            .args([
+                "serve",
+                "--json",
+                "--sandbox",
+                self.sandbox.url(),
+                "--key-file",
+            ])
+            .arg(self.key_file());
+        command
+            .args(self.listen.map(|address| format!("--listen={address}")))
+            .envs(self.server_env.lock().clone());
         let server = Process::spawn("the body", &mut command, &self.transcript);
         if let Ok(problem) = serde_json::from_str::<Problem>(&server.stdout_line(|_| true).await) {
             server.finish().await.failure();
@@ -134,13 +162,18 @@ impl World {
 
     /// Makes every write of the running body to a file fail, or work again. Linux only.
     pub fn set_disk_full(&self, full: bool) {
-        self.limit(if full { "--fsize=0:" } else { "--fsize=unlimited:" });
+        self.limit(if full {
+            "--fsize=0:"
+        } else {
+            "--fsize=unlimited:"
+        });
     }
 
     /// Applies one of `prlimit`'s options to the running body. Linux only.
     pub fn limit(&self, option: &str) {
-        let limited =
-            std::process::Command::new("prlimit").args(["--pid", &self.body_pid().to_string(), option]).status();
+        let limited = std::process::Command::new("prlimit")
+            .args(["--pid", &self.body_pid().to_string(), option])
+            .status();
         assert!(limited.expect("prlimit").success());
     }
 
@@ -163,7 +196,12 @@ impl World {
 
 impl Drop for World {
     fn drop(&mut self) {
-        if let Some(server) = self.server.get_mut().as_ref().filter(|_| std::thread::panicking()) {
+        if let Some(server) = self
+            .server
+            .get_mut()
+            .as_ref()
+            .filter(|_| std::thread::panicking())
+        {
             eprintln!("The body's stderr:\n{}", server.stderr());
         }
     }

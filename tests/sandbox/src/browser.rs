@@ -22,17 +22,26 @@ impl Consent {
     }
 
     pub fn deny() -> Self {
-        Self { deny: true, ..Self::default() }
+        Self {
+            deny: true,
+            ..Self::default()
+        }
     }
 
     /// A Google address, a GitHub login or a Linear workspace key.
     pub fn account(self, account: &str) -> Self {
-        Self { account: Some(account.into()), ..self }
+        Self {
+            account: Some(account.into()),
+            ..self
+        }
     }
 
     /// Ticks only the scopes that end like one of these, such as `gmail.readonly`.
     pub fn only(self, scopes: &[&str]) -> Self {
-        Self { only: Some(scopes.iter().map(|scope| scope.to_string()).collect()), ..self }
+        Self {
+            only: Some(scopes.iter().map(|scope| scope.to_string()).collect()),
+            ..self
+        }
     }
 
     /// Leaves the scope that ends like this unticked.
@@ -48,10 +57,23 @@ impl Consent {
 
     /// The fields that the page's form would submit.
     fn fill(&self, html: &str) -> Vec<(&'static str, String)> {
-        let mut fields = vec![("decision", if self.deny { "deny" } else { "allow" }.to_owned())];
-        let suggested = inputs(html, "account").into_iter().find(|(_, checked)| *checked).map(|(value, _)| value);
-        fields.extend(self.account.clone().or(suggested).map(|account| ("account", account)));
-        let scopes = inputs(html, "scope").into_iter().filter(|(scope, _)| self.ticks(scope));
+        let mut fields = vec![(
+            "decision",
+            if self.deny { "deny" } else { "allow" }.to_owned(),
+        )];
+        let suggested = inputs(html, "account")
+            .into_iter()
+            .find(|(_, checked)| *checked)
+            .map(|(value, _)| value);
+        fields.extend(
+            self.account
+                .clone()
+                .or(suggested)
+                .map(|account| ("account", account)),
+        );
+        let scopes = inputs(html, "scope")
+            .into_iter()
+            .filter(|(scope, _)| self.ticks(scope));
         fields.extend(scopes.map(|(scope, _)| ("scope", scope)));
         fields
     }
@@ -59,9 +81,17 @@ impl Consent {
 
 fn inputs(html: &str, name: &str) -> Vec<(String, bool)> {
     let opening = format!("name=\"{name}\" value=\"");
-    let values = html.split(&opening).skip(1).filter_map(|rest| rest.split_once('"'));
+    let values = html
+        .split(&opening)
+        .skip(1)
+        .filter_map(|rest| rest.split_once('"'));
     values
-        .map(|(value, rest)| (html_escape::decode_html_entities(value).into(), rest.starts_with(" checked")))
+        .map(|(value, rest)| {
+            (
+                html_escape::decode_html_entities(value).into(),
+                rest.starts_with(" checked"),
+            )
+        })
         .collect()
 }
 
@@ -73,7 +103,11 @@ pub struct Redirect {
 
 impl Redirect {
     pub fn param(&self, name: &str) -> Option<String> {
-        Url::parse(&self.url).ok()?.query_pairs().find(|(key, _)| key == name).map(|(_, value)| value.into())
+        Url::parse(&self.url)
+            .ok()?
+            .query_pairs()
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value.into())
     }
 }
 
@@ -92,7 +126,10 @@ impl Page {
     }
 
     fn stopped(&self) -> String {
-        let content = self.body.split_once("<main>").map_or(&*self.body, |(_, content)| content);
+        let content = self
+            .body
+            .split_once("<main>")
+            .map_or(&*self.body, |(_, content)| content);
         format!("the browser stopped on a {} page: {content}", self.status)
     }
 }
@@ -117,7 +154,11 @@ impl Browser {
             .redirect(reqwest::redirect::Policy::none())
             .timeout(std::time::Duration::from_secs(120))
             .tls_certs_only([]);
-        Self { sandbox, http: http.build().expect("a plain HTTP client"), cookies: Mutex::default() }
+        Self {
+            sandbox,
+            http: http.build().expect("a plain HTTP client"),
+            cookies: Mutex::default(),
+        }
     }
 
     /// Goes through a Google or Linear consent page. `address` is the real or the loopback authorize address, or a
@@ -125,11 +166,19 @@ impl Browser {
     ///
     /// Fails, quoting the page, when the provider stops without calling back.
     pub async fn consent(&self, address: &str, consent: Consent) -> Result<Redirect> {
-        let mut page = self.follow(address, |next| self.sandbox.rewrite(next).starts_with(self.sandbox.url())).await?;
+        let mut page = self
+            .follow(address, |next| {
+                self.sandbox.rewrite(next).starts_with(self.sandbox.url())
+            })
+            .await?;
         if page.status == 200 && page.body.contains("name=\"decision\"") {
-            page = self.fetch(&page.url, Some(&consent.fill(&page.body))).await?;
+            page = self
+                .fetch(&page.url, Some(&consent.fill(&page.body)))
+                .await?;
         }
-        Ok(Redirect { url: page.location().with_context(|| page.stopped())?.into() })
+        Ok(Redirect {
+            url: page.location().with_context(|| page.stopped())?.into(),
+        })
     }
 
     /// Consents, then fetches the redirect as a real browser would.
@@ -156,7 +205,9 @@ impl Browser {
         let mut address = address.to_owned();
         for _ in 0..10 {
             let page = self.fetch(&address, None).await?;
-            let Some(location) = page.location() else { return Ok(page) };
+            let Some(location) = page.location() else {
+                return Ok(page);
+            };
             address = Url::parse(&page.url)?.join(location)?.into();
             if !onward(&address) {
                 return Ok(page);
@@ -167,7 +218,10 @@ impl Browser {
 
     async fn fetch(&self, address: &str, form: Option<&[(&str, String)]>) -> Result<Page> {
         let url = Url::parse(&self.sandbox.rewrite(address))?;
-        ensure!(is_loopback(&url), "the stand-in browser opens only loopback addresses, not {url}");
+        ensure!(
+            is_loopback(&url),
+            "the stand-in browser opens only loopback addresses, not {url}"
+        );
         let mut request = match form {
             Some(form) => self.http.post(url.clone()).form(form),
             None => self.http.get(url.clone()),
@@ -180,27 +234,52 @@ impl Browser {
         for cookie in headers.get_all("set-cookie") {
             self.remember(&url, cookie.to_str()?);
         }
-        Ok(Page { url: url.into(), status, headers, body: response.text().await? })
+        Ok(Page {
+            url: url.into(),
+            status,
+            headers,
+            body: response.text().await?,
+        })
     }
 
     fn cookies_for(&self, url: &Url) -> Option<String> {
         let cookies = self.cookies.lock();
-        let due = cookies
-            .iter()
-            .filter(|cookie| url.host_str() == Some(&cookie.host) && url.path().starts_with(&cookie.path));
-        due.map(|cookie| format!("{}={}", cookie.name, cookie.value)).reduce(|all, next| format!("{all}; {next}"))
+        let due = cookies.iter().filter(|cookie| {
+            url.host_str() == Some(&cookie.host) && url.path().starts_with(&cookie.path)
+        });
+        due.map(|cookie| format!("{}={}", cookie.name, cookie.value))
+            .reduce(|all, next| format!("{all}; {next}"))
     }
 
     fn remember(&self, url: &Url, header: &str) {
-        let pairs: Vec<_> = header.split(';').filter_map(|pair| pair.trim().split_once('=')).collect();
-        let Some((&(name, value), attributes)) = pairs.split_first() else { return };
-        let attribute = |wanted| attributes.iter().find(|(key, _)| key.eq_ignore_ascii_case(wanted)).map(|pair| pair.1);
+        let pairs: Vec<_> = header
+            .split(';')
+            .filter_map(|pair| pair.trim().split_once('='))
+            .collect();
+        let Some((&(name, value), attributes)) = pairs.split_first() else {
+            return;
+        };
+        let attribute = |wanted| {
+            attributes
+                .iter()
+                .find(|(key, _)| key.eq_ignore_ascii_case(wanted))
+                .map(|pair| pair.1)
+        };
         let folder = url.path().rsplit_once('/').map_or("", |(folder, _)| folder);
-        let (host, path) = (url.host_str().unwrap_or_default(), attribute("path").unwrap_or(folder));
+        let (host, path) = (
+            url.host_str().unwrap_or_default(),
+            attribute("path").unwrap_or(folder),
+        );
         let mut cookies = self.cookies.lock();
-        cookies.retain(|cookie| (&*cookie.host, &*cookie.path, &*cookie.name) != (host, path, name));
+        cookies
+            .retain(|cookie| (&*cookie.host, &*cookie.path, &*cookie.name) != (host, path, name));
         if attribute("max-age") != Some("0") {
-            cookies.push(Cookie { host: host.into(), path: path.into(), name: name.into(), value: value.into() });
+            cookies.push(Cookie {
+                host: host.into(),
+                path: path.into(),
+                name: name.into(),
+                value: value.into(),
+            });
         }
     }
 }

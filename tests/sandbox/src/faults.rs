@@ -62,8 +62,13 @@ pub struct Fault<'a> {
 
 impl<'a> Fault<'a> {
     pub(crate) fn new(faults: &'a Faults, method: &str, fragment: &str) -> Self {
-        let target =
-            Target { method: method.into(), fragment: fragment.into(), body: String::new(), skip: 0, times: 1 };
+        let target = Target {
+            method: method.into(),
+            fragment: fragment.into(),
+            body: String::new(),
+            skip: 0,
+            times: 1,
+        };
         Self { faults, target }
     }
 
@@ -94,7 +99,11 @@ impl<'a> Fault<'a> {
     }
 
     pub fn answer_with(self, status: u16, headers: &[(&str, &str)], body: impl ToString) {
-        let reply = headers.iter().fold(canned(status, body), |reply, (name, value)| reply.header(name, value));
+        let reply = headers
+            .iter()
+            .fold(canned(status, body), |reply, (name, value)| {
+                reply.header(name, value)
+            });
         self.install(Effect::Answer(reply));
     }
 
@@ -158,11 +167,21 @@ impl<'a> Fault<'a> {
 
 fn canned(status: u16, body: impl ToString) -> Reply {
     let body = body.to_string();
-    Reply::new(status, if body.starts_with('<') { "text/html" } else { "application/json" }, body)
+    Reply::new(
+        status,
+        if body.starts_with('<') {
+            "text/html"
+        } else {
+            "application/json"
+        },
+        body,
+    )
 }
 
 pub(crate) fn server_error(status: u16) -> Reply {
-    let errors = [serde_json::json!({"domain": "global", "reason": "backendError", "message": "Backend Error"})];
+    let errors = [
+        serde_json::json!({"domain": "global", "reason": "backendError", "message": "Backend Error"}),
+    ];
     canned(
         status,
         serde_json::json!({"error": {"code": status, "message": "Backend Error {secrets}", "errors": errors}}),
@@ -209,7 +228,9 @@ impl Gate {
 
     pub async fn arrivals(&self, count: usize) {
         let arrival = self.0.until(|passage| passage.arrived >= count);
-        tokio::time::timeout(Duration::from_secs(120), arrival).await.expect("a request should reach the gate");
+        tokio::time::timeout(Duration::from_secs(120), arrival)
+            .await
+            .expect("a request should reach the gate");
     }
 
     /// How many requests have reached the gate.
@@ -220,7 +241,9 @@ impl Gate {
     /// Opens the gate, and returns once the held requests have been acted on.
     pub async fn release(self) {
         self.open();
-        self.0.until(|passage| passage.finished == passage.arrived).await;
+        self.0
+            .until(|passage| passage.finished == passage.arrived)
+            .await;
     }
 
     /// Closes the held connections instead. A request held before acting is never acted on.

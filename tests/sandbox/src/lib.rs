@@ -44,7 +44,11 @@ impl Sandbox {
         let url = format!("http://{}", listener.local_addr()?);
         let world = Arc::new(World::new());
         let running = Running::start(listener, world.clone())?;
-        Ok(Self { url, world, _running: Arc::new(running) })
+        Ok(Self {
+            url,
+            world,
+            _running: Arc::new(running),
+        })
     }
 
     /// `http://127.0.0.1:PORT`, the value for `--sandbox`.
@@ -54,7 +58,9 @@ impl Sandbox {
 
     /// Where this sandbox serves a real `https://` address. Any other address comes back unchanged.
     pub fn rewrite(&self, address: &str) -> String {
-        address.strip_prefix("https://").map_or_else(|| address.to_owned(), |rest| format!("{}/{rest}", self.url))
+        address
+            .strip_prefix("https://")
+            .map_or_else(|| address.to_owned(), |rest| format!("{}/{rest}", self.url))
     }
 
     /// Reads or changes the fake Google. Its requests wait until `act` returns.
@@ -72,16 +78,22 @@ impl Sandbox {
 
     /// Removes Gmail's quota and concurrency limit and GitHub's rate limits, for benchmarks and soaks.
     pub fn lift_limits(&self) {
-        self.google(|google| (google.switches.quota, google.switches.concurrency) = (u64::MAX, usize::MAX));
+        self.google(|google| {
+            (google.switches.quota, google.switches.concurrency) = (u64::MAX, usize::MAX)
+        });
         self.github(|github| github.limits = github::Limits::none());
     }
 
     /// Switches on the habits that real accounts show now and then, at a rate that every run meets.
     pub fn be_awkward(&self) {
         self.google(|google| {
-            (google.switches.passing_400_every, google.switches.crowded_calls) = (4, 1);
+            (
+                google.switches.passing_400_every,
+                google.switches.crowded_calls,
+            ) = (4, 1);
             let signature = &mut google.mailbox(google::OWNER).aliases[0].signature;
-            signature.push_str("<div><img src=\"https://example.com/logo.png\" alt=\"logo\"></div>");
+            signature
+                .push_str("<div><img src=\"https://example.com/logo.png\" alt=\"logo\"></div>");
         });
         self.github(|github| github.switches.stray_401_every = 7);
         self.linear(|linear| linear.switches.stray_401_every = 7);
@@ -99,7 +111,13 @@ impl Sandbox {
 
     /// The requests with this method (`*` for any) whose real address contains `fragment`.
     pub fn requests_to(&self, method: &str, fragment: &str) -> Vec<Request> {
-        self.world.log.lock().values().filter(|request| request.matches(method, fragment)).cloned().collect()
+        self.world
+            .log
+            .lock()
+            .values()
+            .filter(|request| request.matches(method, fragment))
+            .cloned()
+            .collect()
     }
 
     pub fn clear_requests(&self) {

@@ -23,7 +23,8 @@ struct Options {
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let sandbox = Sandbox::start_on(options.port).context("cannot listen on that port; choose another with --port")?;
+    let sandbox = Sandbox::start_on(options.port)
+        .context("cannot listen on that port; choose another with --port")?;
     // As an owner would have registered it, following the window's guide.
     sandbox.linear(|linear| linear.allow_own_app_redirect("http://localhost:47821/oauth/linear"));
     if options.awkward {
@@ -31,9 +32,14 @@ fn main() -> Result<()> {
     }
     let mut files = Map::new();
     if let Some(dir) = options.dir {
-        std::fs::create_dir_all(&dir).with_context(|| format!("cannot create {}", dir.display()))?;
+        std::fs::create_dir_all(&dir)
+            .with_context(|| format!("cannot create {}", dir.display()))?;
         for (key, name, client) in [
-            ("desktop", "google-desktop-client.json", google::DESKTOP_CLIENT),
+            (
+                "desktop",
+                "google-desktop-client.json",
+                google::DESKTOP_CLIENT,
+            ),
             ("work", "google-work-client.json", google::WORK_CLIENT),
             ("web", "google-web-client.json", google::WEB_CLIENT),
             ("ios", "google-ios-client.plist", google::IOS_CLIENT),

@@ -21,11 +21,22 @@ pub(crate) fn page(status: u16, title: &str, content: &str) -> Reply {
 
 /// A page on which a sign-in ends without calling the app back.
 pub(crate) fn dead_end(status: u16, code: &str) -> Reply {
-    page(status, "Access blocked", &format!("<p>Error {status}: <code>{}</code></p>", escape(code)))
+    page(
+        status,
+        "Access blocked",
+        &format!("<p>Error {status}: <code>{}</code></p>", escape(code)),
+    )
 }
 
 pub(crate) fn not_served(request: &Request) -> Reply {
-    page(404, "Not found", &format!("<p>{}</p>", escape(&request.echo("The sandbox serves nothing at this address."))))
+    page(
+        404,
+        "Not found",
+        &format!(
+            "<p>{}</p>",
+            escape(&request.echo("The sandbox serves nothing at this address."))
+        ),
+    )
 }
 
 /// A heading, a line of small print and a text, all shown as text.
@@ -55,5 +66,9 @@ pub(crate) fn choices<'a>(
 pub(crate) fn consent(title: &str, fields: &str) -> Reply {
     let buttons = "<button name=\"decision\" value=\"allow\">Allow</button> \
                    <button name=\"decision\" value=\"deny\">Cancel</button>";
-    page(200, title, &format!("<form method=\"post\">{fields}<p>{buttons}</p></form>"))
+    page(
+        200,
+        title,
+        &format!("<form method=\"post\">{fields}<p>{buttons}</p></form>"),
+    )
 }

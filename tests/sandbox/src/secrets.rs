@@ -29,10 +29,17 @@ impl Secrets {
     }
 
     pub fn except(&self, kinds: &[SecretKind]) -> Vec<String> {
-        self.0.lock().iter().filter(|(kind, _)| !kinds.contains(kind)).map(|(_, secret)| secret.clone()).collect()
+        self.0
+            .lock()
+            .iter()
+            .filter(|(kind, _)| !kinds.contains(kind))
+            .map(|(_, secret)| secret.clone())
+            .collect()
     }
 }
 
 pub(crate) fn random(length: usize) -> String {
-    std::iter::repeat_with(fastrand::alphanumeric).take(length).collect()
+    std::iter::repeat_with(fastrand::alphanumeric)
+        .take(length)
+        .collect()
 }

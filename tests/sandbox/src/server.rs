@@ -78,7 +78,10 @@ impl World {
         match host {
             "linear.app" | "api.linear.app" | "mcp.linear.app" => Some(&self.linear),
             "github.com" | "api.github.com" => Some(&self.github),
-            _ if host.is_empty() || host.ends_with(".google.com") || host.ends_with(".googleapis.com") => {
+            _ if host.is_empty()
+                || host.ends_with(".google.com")
+                || host.ends_with(".googleapis.com") =>
+            {
                 Some(&self.google)
             }
             _ => None,
@@ -95,8 +98,8 @@ impl World {
             Some(fake) => self.admit(fake, &request).await,
             None => Some(page::not_served(&request)),
         };
-        let date =
-            DateTimePrinter::new().timestamp_to_rfc9110_string(&timestamp(now() + self.conditions.lock().date_shift));
+        let date = DateTimePrinter::new()
+            .timestamp_to_rfc9110_string(&timestamp(now() + self.conditions.lock().date_shift));
         let reply = reply.map(|reply| reply.header("date", date.unwrap_or_default()));
         if let Some(logged) = self.log.lock().get_mut(&number) {
             logged.status = reply.as_ref().map(|reply| reply.status);
@@ -113,18 +116,33 @@ impl World {
         if !admitted {
             return Some(fake.lock().too_many_requests(request));
         }
-        let effect = self.faults.take(request).or_else(|| self.conditions.lock().chaos.as_mut()?.strike(fake, request));
+        let effect = self
+            .faults
+            .take(request)
+            .or_else(|| self.conditions.lock().chaos.as_mut()?.strike(fake, request));
         let reply = perform(effect, fake, request).await;
         fake.lock().leave(request);
         reply
     }
 }
 
-async fn perform(effect: Option<Effect>, fake: &Mutex<dyn Fake>, request: &Request) -> Option<Reply> {
-    let act = || fake.lock().handle(request).unwrap_or_else(|refusal| refusal);
+async fn perform(
+    effect: Option<Effect>,
+    fake: &Mutex<dyn Fake>,
+    request: &Request,
+) -> Option<Reply> {
+    let act = || {
+        fake.lock()
+            .handle(request)
+            .unwrap_or_else(|refusal| refusal)
+    };
     let echoing = |reply: Reply| {
-        let body = String::from_utf8_lossy(&reply.body).replace("{secrets}", &request.credentials());
-        Some(Reply { body: body.into(), ..reply })
+        let body =
+            String::from_utf8_lossy(&reply.body).replace("{secrets}", &request.credentials());
+        Some(Reply {
+            body: body.into(),
+            ..reply
+        })
     };
     match effect {
         None => Some(act()),
@@ -142,7 +160,10 @@ async fn perform(effect: Option<Effect>, fake: &Mutex<dyn Fake>, request: &Reque
             let reply = act();
             let mut body = serde_json::from_slice(&reply.body).unwrap_or_default();
             change(&mut body);
-            Some(Reply { body: body.to_string().into(), ..reply })
+            Some(Reply {
+                body: body.to_string().into(),
+                ..reply
+            })
         }
         Some(Effect::Delay(delay)) => {
             tokio::time::sleep(delay).await;
@@ -158,19 +179,35 @@ async fn perform(effect: Option<Effect>, fake: &Mutex<dyn Fake>, request: &Reque
 
 async fn answer(State(world): State<Arc<World>>, request: axum::extract::Request) -> Response {
     let (head, body) = request.into_parts();
-    let Ok(body) = axum::body::to_bytes(body, 128 << 20).await else { return hang_up() };
-    let target = head.uri.path_and_query().map_or("/", |target| target.as_str());
+    let Ok(body) = axum::body::to_bytes(body, 128 << 20).await else {
+        return hang_up();
+    };
+    let target = head
+        .uri
+        .path_and_query()
+        .map_or("/", |target| target.as_str());
     let request = Request::new(head.method.as_str(), target, head.headers, body);
     // A task of its own, so that the action completes when the client goes away.
-    let Ok(Some(reply)) = tokio::spawn(world.serve(request)).await else { return hang_up() };
+    let Ok(Some(reply)) = tokio::spawn(world.serve(request)).await else {
+        return hang_up();
+    };
     let response = Response::builder().status(reply.status);
-    let response = reply.headers.iter().fold(response, |response, (name, value)| response.header(name, value));
-    response.body(reply.body.into()).unwrap_or_else(|_| hang_up())
+    let response = reply
+        .headers
+        .iter()
+        .fold(response, |response, (name, value)| {
+            response.header(name, value)
+        });
+    response
+        .body(reply.body.into())
+        .unwrap_or_else(|_| hang_up())
 }
 
 /// A body that fails at once makes hyper close the connection before it has sent the head.
 fn hang_up() -> Response {
-    Response::new(Body::from_stream(futures::stream::iter([Err::<Bytes, _>(io::Error::other("dropped"))])))
+    Response::new(Body::from_stream(futures::stream::iter([Err::<Bytes, _>(
+        io::Error::other("dropped"),
+    )])))
 }
 
 pub(crate) struct Running(Option<Runtime>);
@@ -178,7 +215,10 @@ pub(crate) struct Running(Option<Runtime>);
 impl Running {
     pub fn start(listener: std::net::TcpListener, world: Arc<World>) -> io::Result<Self> {
         listener.set_nonblocking(true)?;
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(2)
+            .enable_all()
+            .build()?;
         runtime.spawn(async move {
             let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| {
                 let _ = stream.set_nodelay(true);

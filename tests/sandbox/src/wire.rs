@@ -69,14 +69,19 @@ impl Request {
     }
 
     pub(crate) fn form(&self) -> Params {
-        let is_form = self.header("content-type").is_some_and(|kind| kind.contains("x-www-form-urlencoded"));
+        let is_form = self
+            .header("content-type")
+            .is_some_and(|kind| kind.contains("x-www-form-urlencoded"));
         Params::parse(if is_form { &self.body } else { b"" })
     }
 
     pub(crate) fn basic(&self) -> Option<(String, String)> {
-        let pair = BASE64_STANDARD.decode(self.header("authorization")?.strip_prefix("Basic ")?).ok()?;
+        let pair = BASE64_STANDARD
+            .decode(self.header("authorization")?.strip_prefix("Basic ")?)
+            .ok()?;
         let pair = String::from_utf8(pair).ok()?;
-        pair.split_once(':').map(|(id, secret)| (decode(id), decode(secret)))
+        pair.split_once(':')
+            .map(|(id, secret)| (decode(id), decode(secret)))
     }
 
     pub(crate) fn segments(&self) -> Vec<String> {
@@ -97,13 +102,34 @@ impl Request {
 
     /// The credentials that this request carried.
     pub(crate) fn credentials(&self) -> String {
-        const NAMES: [&str; 7] =
-            ["code", "code_verifier", "client_secret", "refresh_token", "access_token", "token", "device_code"];
+        const NAMES: [&str; 7] = [
+            "code",
+            "code_verifier",
+            "client_secret",
+            "refresh_token",
+            "access_token",
+            "token",
+            "device_code",
+        ];
         let (form, json, basic) = (self.form(), self.json(), self.basic());
-        let named = NAMES.iter().filter_map(|name| form.get(name).or(self.param(name)).or(json[name].as_str()));
-        let listed = json["credentials"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let header = basic.as_ref().map(|(_, secret)| secret.as_str()).or(self.header("authorization"));
-        header.into_iter().chain(named).chain(listed).collect::<Vec<_>>().join(" ")
+        let named = NAMES
+            .iter()
+            .filter_map(|name| form.get(name).or(self.param(name)).or(json[name].as_str()));
+        let listed = json["credentials"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str);
+        let header = basic
+            .as_ref()
+            .map(|(_, secret)| secret.as_str())
+            .or(self.header("authorization"));
+        header
+            .into_iter()
+            .chain(named)
+            .chain(listed)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// An error text that repeats the request's credentials, so that passing it on shows up as a leak.
@@ -124,11 +150,18 @@ impl Params {
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+        self.0
+            .iter()
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value.as_str())
     }
 
     pub fn all(&self, name: &str) -> Vec<&str> {
-        self.0.iter().filter(|(key, _)| key == name).map(|(_, value)| value.as_str()).collect()
+        self.0
+            .iter()
+            .filter(|(key, _)| key == name)
+            .map(|(_, value)| value.as_str())
+            .collect()
     }
 }
 
@@ -141,11 +174,19 @@ pub(crate) struct Reply {
 
 impl Reply {
     pub fn empty(status: u16) -> Self {
-        Self { status, headers: Vec::new(), body: Bytes::new() }
+        Self {
+            status,
+            headers: Vec::new(),
+            body: Bytes::new(),
+        }
     }
 
     pub fn new(status: u16, content_type: &str, body: impl Into<Bytes>) -> Self {
-        Self { body: body.into(), ..Self::empty(status) }.header("content-type", content_type)
+        Self {
+            body: body.into(),
+            ..Self::empty(status)
+        }
+        .header("content-type", content_type)
     }
 
     pub fn json(status: u16, body: &Value) -> Self {
@@ -158,34 +199,46 @@ impl Reply {
 
     /// Sets a header, replacing one of the same name.
     pub fn header(mut self, name: &str, value: impl ToString) -> Self {
-        self.headers.retain(|(present, _)| !present.eq_ignore_ascii_case(name));
+        self.headers
+            .retain(|(present, _)| !present.eq_ignore_ascii_case(name));
         self.headers.push((name.into(), value.to_string()));
         self
     }
 }
 
 fn decode(text: &str) -> String {
-    percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
+    percent_encoding::percent_decode_str(text)
+        .decode_utf8_lossy()
+        .into_owned()
 }
 
 pub(crate) fn encode_form<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> String {
-    url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
+    url::form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(pairs)
+        .finish()
 }
 
 /// Leaves out an object's null and empty-array members, as Google and Linear do.
 pub(crate) fn sparse(mut value: Value) -> Value {
     if let Some(members) = value.as_object_mut() {
-        members.retain(|_, member| !member.is_null() && !member.as_array().is_some_and(Vec::is_empty));
+        members
+            .retain(|_, member| !member.is_null() && !member.as_array().is_some_and(Vec::is_empty));
     }
     value
 }
 
 /// One page of a list, and the opaque token of the next. `None` for a token that this function did not make.
-pub(crate) fn paged<T>(mut items: Vec<T>, token: Option<&str>, size: usize) -> Option<(Vec<T>, Option<String>)> {
+pub(crate) fn paged<T>(
+    mut items: Vec<T>,
+    token: Option<&str>,
+    size: usize,
+) -> Option<(Vec<T>, Option<String>)> {
     let start: usize = match token.filter(|token| !token.is_empty()) {
-        Some(token) => {
-            String::from_utf8(BASE64_URL_SAFE.decode(token).ok()?).ok()?.strip_prefix("at:")?.parse().ok()?
-        }
+        Some(token) => String::from_utf8(BASE64_URL_SAFE.decode(token).ok()?)
+            .ok()?
+            .strip_prefix("at:")?
+            .parse()
+            .ok()?,
         None => 0,
     };
     let end = start.saturating_add(size);

@@ -30,15 +30,24 @@ impl App {
     }
 
     pub fn body(&self) -> Option<&BodyState> {
-        self.shell.bodies.iter().find(|body| body.id == self.shell.selected)
+        self.shell
+            .bodies
+            .iter()
+            .find(|body| body.id == self.shell.selected)
     }
 
     pub fn sign_in(&self) -> Option<&SignInState> {
-        self.shell.sign_in.as_ref().filter(|sign_in| sign_in.body == self.shell.selected)
+        self.shell
+            .sign_in
+            .as_ref()
+            .filter(|sign_in| sign_in.body == self.shell.selected)
     }
 
     pub fn call(&self, request: impl Into<Request>) -> Command {
-        Command::Call { body: self.body_id(), request: Box::new(request.into()) }
+        Command::Call {
+            body: self.body_id(),
+            request: Box::new(request.into()),
+        }
     }
 
     /// Sends a command that has no place of its own for an error.

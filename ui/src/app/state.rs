@@ -35,13 +35,21 @@ pub struct Message {
 
 impl Message {
     pub fn new(tone: Tone, text: impl Into<String>) -> Self {
-        Self { tone, text: text.into(), link: None }
+        Self {
+            tone,
+            text: text.into(),
+            link: None,
+        }
     }
 }
 
 impl From<Problem> for Message {
     fn from(problem: Problem) -> Self {
-        Self { tone: Tone::Bad, text: problem.message, link: problem.link }
+        Self {
+            tone: Tone::Bad,
+            text: problem.message,
+            link: problem.link,
+        }
     }
 }
 
@@ -68,24 +76,39 @@ pub enum Change {
 impl State {
     /// Grows whenever one of these topics changes.
     pub fn revision(&self, topics: &[Topic]) -> u64 {
-        topics.iter().filter_map(|topic| self.revisions.get(topic)).sum()
+        topics
+            .iter()
+            .filter_map(|topic| self.revisions.get(topic))
+            .sum()
     }
 
     fn outdate(&mut self, topics: &[Topic]) {
-        topics.iter().for_each(|topic| *self.revisions.entry(*topic).or_default() += 1);
+        topics
+            .iter()
+            .for_each(|topic| *self.revisions.entry(*topic).or_default() += 1);
     }
 
     fn hear(&mut self, notice: Notice) {
         match notice {
             Notice::State { state } => {
-                let reviewed = self.shell.as_ref().and_then(|shell| shell.reviewing.as_ref());
+                let reviewed = self
+                    .shell
+                    .as_ref()
+                    .and_then(|shell| shell.reviewing.as_ref());
                 if state.reviewing.is_some() && state.reviewing.as_ref() != reviewed {
                     self.screen = Some(Screen::Approvals);
                 }
                 self.shell = Some(state.into());
             }
-            Notice::Body { body, event: Event::Changed { topic } } => {
-                if self.shell.as_ref().is_some_and(|shell| shell.selected == body) {
+            Notice::Body {
+                body,
+                event: Event::Changed { topic },
+            } => {
+                if self
+                    .shell
+                    .as_ref()
+                    .is_some_and(|shell| shell.selected == body)
+                {
                     self.outdate(&[topic]);
                 }
             }
@@ -109,7 +132,9 @@ impl Reducible for State {
         let mut state = Rc::unwrap_or_clone(self);
         match change {
             Change::Heard(notice) => state.hear(notice),
-            Change::Asked(shell) if state.shell.is_none() => state.hear(Notice::State { state: shell }),
+            Change::Asked(shell) if state.shell.is_none() => {
+                state.hear(Notice::State { state: shell })
+            }
             Change::Asked(_) => {}
             Change::Go(screen) => {
                 if state.screen.replace(screen).is_some() {
@@ -135,12 +160,17 @@ mod tests {
             selected: BUILT_IN.into(),
             sandbox: false,
             sign_in: None,
-            reviewing: id.map(|id| Reviewing { body: BUILT_IN.into(), id: id.into() }),
+            reviewing: id.map(|id| Reviewing {
+                body: BUILT_IN.into(),
+                id: id.into(),
+            }),
             autostart: false,
             tray: true,
             home: String::new(),
         };
-        Change::Heard(Notice::State { state: state.into() })
+        Change::Heard(Notice::State {
+            state: state.into(),
+        })
     }
 
     fn after(changes: impl IntoIterator<Item = Change>) -> Rc<State> {
@@ -150,23 +180,49 @@ mod tests {
     #[test]
     fn a_review_opens_the_approvals_once() {
         let left = || [shell_reviewing(Some("a")), Change::Go(Screen::Agents)].into_iter();
-        assert_eq!(after([shell_reviewing(Some("a"))]).screen, Some(Screen::Approvals));
-        assert_eq!(after(left().chain([shell_reviewing(Some("a"))])).screen, Some(Screen::Agents));
-        assert_eq!(after(left().chain([shell_reviewing(Some("b"))])).screen, Some(Screen::Approvals));
+        assert_eq!(
+            after([shell_reviewing(Some("a"))]).screen,
+            Some(Screen::Approvals)
+        );
+        assert_eq!(
+            after(left().chain([shell_reviewing(Some("a"))])).screen,
+            Some(Screen::Agents)
+        );
+        assert_eq!(
+            after(left().chain([shell_reviewing(Some("b"))])).screen,
+            Some(Screen::Approvals)
+        );
     }
 
     #[test]
     fn only_the_shown_body_outdates_its_topic() {
-        let changed =
-            |body: &str, topic| Change::Heard(Notice::Body { body: body.into(), event: Event::Changed { topic } });
-        let state = after([shell_reviewing(None), changed(BUILT_IN, Topic::Agents), changed("other", Topic::Accounts)]);
-        assert_eq!((state.revision(&[Topic::Agents]), state.revision(&[Topic::Accounts])), (1, 0));
+        let changed = |body: &str, topic| {
+            Change::Heard(Notice::Body {
+                body: body.into(),
+                event: Event::Changed { topic },
+            })
+        };
+        let state = after([
+            shell_reviewing(None),
+            changed(BUILT_IN, Topic::Agents),
+            changed("other", Topic::Accounts),
+        ]);
+        assert_eq!(
+            (
+                state.revision(&[Topic::Agents]),
+                state.revision(&[Topic::Accounts])
+            ),
+            (1, 0)
+        );
     }
 
     #[test]
     fn a_failure_at_start_outlasts_the_choice_of_the_first_screen() {
         let problem = vestibule_protocol::Code::UnknownFlow.into();
-        let state = after([Change::Heard(Notice::Failed { problem }), Change::Go(Screen::Accounts)]);
+        let state = after([
+            Change::Heard(Notice::Failed { problem }),
+            Change::Go(Screen::Accounts),
+        ]);
         assert!(state.message.is_some());
         assert!(state.reduce(Change::Go(Screen::Agents)).message.is_none());
     }

@@ -35,7 +35,11 @@ pub fn use_action() -> Action {
             spawn_local(async { catch_focus().unwrap_or_default() });
         }
     });
-    Action { app: use_app(), progress: use_state(|| Progress::Idle), on_screen }
+    Action {
+        app: use_app(),
+        progress: use_state(|| Progress::Idle),
+        on_screen,
+    }
 }
 
 impl Action {
@@ -66,7 +70,11 @@ impl Action {
     }
 
     /// A callback that sends this command, and hands `done` its reply.
-    pub fn ask<T: DeserializeOwned + 'static>(&self, command: Command, done: Callback<T>) -> Callback<()> {
+    pub fn ask<T: DeserializeOwned + 'static>(
+        &self,
+        command: Command,
+        done: Callback<T>,
+    ) -> Callback<()> {
         let action = self.clone();
         Callback::from(move |()| {
             if !action.busy() {
@@ -84,7 +92,8 @@ impl Action {
         match outcome {
             Ok(reply) => done.emit(reply),
             Err(problem) if problem.error == Code::NotConfirmed => {
-                self.app.show(Message::new(Tone::Plain, "Nothing was changed."));
+                self.app
+                    .show(Message::new(Tone::Plain, "Nothing was changed."));
             }
             Err(problem) if self.on_screen.get() && problem.error != Code::StaleApproval => {
                 self.progress.set(Progress::Failed(problem));

@@ -18,11 +18,22 @@ pub fn use_overview() -> Overview {
 
 /// The real accounts, without the rows that stand for a provider with none.
 pub fn connected(accounts: &Accounts) -> impl Iterator<Item = &Account> {
-    accounts.accounts.iter().filter(|account| account.id.is_some())
+    accounts
+        .accounts
+        .iter()
+        .filter(|account| account.id.is_some())
 }
 
 /// What requests call an account: its label, which reads well in a dialog, unless another account shares that.
 pub fn account_handle(account: &Account, all: &Accounts) -> String {
-    let shared = connected(all).filter(|other| other.account == account.account).count() > 1;
-    account.account.clone().filter(|_| !shared).or_else(|| account.id.clone()).unwrap_or_default()
+    let shared = connected(all)
+        .filter(|other| other.account == account.account)
+        .count()
+        > 1;
+    account
+        .account
+        .clone()
+        .filter(|_| !shared)
+        .or_else(|| account.id.clone())
+        .unwrap_or_default()
 }

@@ -23,9 +23,14 @@ impl Progress {
             connected(accounts).next().is_some(),
             !agents.is_empty(),
             agents.iter().any(|agent| agent.first_connected.is_some()),
-            operations.iter().any(|operation| operation.status == Status::Confirmed),
+            operations
+                .iter()
+                .any(|operation| operation.status == Status::Confirmed),
         ];
-        Some(Self { done, flag: format!("first-run-over:{}", accounts.body.fingerprint) })
+        Some(Self {
+            done,
+            flag: format!("first-run-over:{}", accounts.body.fingerprint),
+        })
     }
 
     /// The first step that is not done.

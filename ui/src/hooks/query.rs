@@ -50,8 +50,18 @@ impl<T> Reducible for Answers<T> {
     fn reduce(self: Rc<Self>, (turn, answer): Self::Action) -> Rc<Self> {
         match answer {
             _ if turn < self.turn => self,
-            Ok(data) => Self { turn, data: Some(data.into()), problem: None }.into(),
-            Err(problem) => Self { turn, data: self.data.clone(), problem: Some(problem) }.into(),
+            Ok(data) => Self {
+                turn,
+                data: Some(data.into()),
+                problem: None,
+            }
+            .into(),
+            Err(problem) => Self {
+                turn,
+                data: self.data.clone(),
+                problem: Some(problem),
+            }
+            .into(),
         }
     }
 }
@@ -63,20 +73,34 @@ where
     T: DeserializeOwned + 'static,
 {
     let app = use_app();
-    let answers = use_reducer(|| Answers { turn: 0, data: None, problem: None });
+    let answers = use_reducer(|| Answers {
+        turn: 0,
+        data: None,
+        problem: None,
+    });
     let turns = use_mut_ref(|| 0);
     let retries = use_state(|| 0_u32);
     let online = app.body().is_some_and(|body| body.online);
 
     let answered = answers.dispatcher();
-    use_effect_with((command, app.state.revision(topics), online, *retries), move |(command, ..)| {
-        *turns.borrow_mut() += 1;
-        let (turn, command) = (*turns.borrow(), command.clone());
-        spawn_local(async move { answered.dispatch((turn, shell::send(&command).await)) });
-    });
+    use_effect_with(
+        (command, app.state.revision(topics), online, *retries),
+        move |(command, ..)| {
+            *turns.borrow_mut() += 1;
+            let (turn, command) = (*turns.borrow(), command.clone());
+            spawn_local(async move { answered.dispatch((turn, shell::send(&command).await)) });
+        },
+    );
     // While the body is offline the frame says so once, above what was last known.
-    let problem = answers.problem.clone().filter(|_| online || answers.data.is_none());
-    Query { data: answers.data.clone(), problem, retry: set(&retries, *retries + 1) }
+    let problem = answers
+        .problem
+        .clone()
+        .filter(|_| online || answers.data.is_none());
+    Query {
+        data: answers.data.clone(),
+        problem,
+        retry: set(&retries, *retries + 1),
+    }
 }
 
 /// Asks the body that the window shows.
@@ -96,8 +120,15 @@ mod tests {
 
     #[test]
     fn neither_a_late_answer_nor_a_failure_replaces_newer_data() {
-        let empty = Rc::new(Answers { turn: 0, data: None, problem: None });
-        let answers = empty.reduce((2, Ok("new"))).reduce((1, Ok("old"))).reduce((3, Err(Code::Busy.into())));
+        let empty = Rc::new(Answers {
+            turn: 0,
+            data: None,
+            problem: None,
+        });
+        let answers = empty
+            .reduce((2, Ok("new")))
+            .reduce((1, Ok("old")))
+            .reduce((3, Err(Code::Busy.into())));
         assert_eq!(answers.data.as_deref(), Some(&"new"));
         assert_eq!(answers.problem, Some(Code::Busy.into()));
     }

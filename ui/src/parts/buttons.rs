@@ -48,7 +48,11 @@ pub fn Button(props: &ButtonProps) -> Html {
         Look::Danger => Some("danger"),
         Look::Quiet => Some("quiet"),
     };
-    let onclick = props.onpress.as_ref().filter(|_| !props.busy).map(|onpress| onpress.reform(drop::<MouseEvent>));
+    let onclick = props
+        .onpress
+        .as_ref()
+        .filter(|_| !props.busy)
+        .map(|onpress| onpress.reform(drop::<MouseEvent>));
     html! {
         <button ref={node} type={if props.onpress.is_some() { "button" } else { "submit" }} {onclick}
             class={classes!("button", look)} disabled={props.disabled} aria-disabled={props.busy.then_some("true")}
@@ -85,7 +89,13 @@ pub struct CopyableProps {
 }
 
 #[component]
-pub fn Copyable(CopyableProps { text, label, clipped }: &CopyableProps) -> Html {
+pub fn Copyable(
+    CopyableProps {
+        text,
+        label,
+        clipped,
+    }: &CopyableProps,
+) -> Html {
     let app = use_app();
     let copied = use_state(|| false);
     let reset = set(&copied, false);
@@ -120,7 +130,13 @@ pub struct AskTwiceProps {
 
 /// For what cannot be undone, and has no native dialog.
 #[component]
-pub fn AskTwice(AskTwiceProps { label, onpress, busy }: &AskTwiceProps) -> Html {
+pub fn AskTwice(
+    AskTwiceProps {
+        label,
+        onpress,
+        busy,
+    }: &AskTwiceProps,
+) -> Html {
     let asking = use_state(|| None);
     html! {
         <div class="actions">

@@ -41,7 +41,18 @@ pub struct FieldProps {
 }
 
 #[component]
-pub fn Field(FieldProps { label, value, entry, hint, placeholder, required, focus, children }: &FieldProps) -> Html {
+pub fn Field(
+    FieldProps {
+        label,
+        value,
+        entry,
+        hint,
+        placeholder,
+        required,
+        focus,
+        children,
+    }: &FieldProps,
+) -> Html {
     let (id, node) = (use_id(), use_focus(*focus));
     let hint_id = hint.map(|_| format!("{id}-hint"));
     let kind = match entry {
@@ -83,10 +94,20 @@ pub struct ChoiceProps {
 }
 
 #[component]
-pub fn Choice(ChoiceProps { label, checked, onchange, hint, group, disabled }: &ChoiceProps) -> Html {
+pub fn Choice(
+    ChoiceProps {
+        label,
+        checked,
+        onchange,
+        hint,
+        group,
+        disabled,
+    }: &ChoiceProps,
+) -> Html {
     let id = use_id();
     let hint_id = hint.as_ref().map(|_| format!("{id}-hint"));
-    let onchange = onchange.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().checked());
+    let onchange =
+        onchange.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().checked());
     html! {
         <div class={classes!("choice", checked.then_some("chosen"))}>
             <input id={&id} type={if group.is_some() { "radio" } else { "checkbox" }} name={group} checked={*checked}
@@ -107,7 +128,10 @@ pub fn choices(question: &str, choices: impl IntoIterator<Item = Html>) -> Html 
 }
 
 /// A checkbox's callback that puts `item` into the set, or takes it out.
-pub fn toggle<T: Clone + Ord + 'static>(set: &UseStateHandle<BTreeSet<T>>, item: T) -> Callback<bool> {
+pub fn toggle<T: Clone + Ord + 'static>(
+    set: &UseStateHandle<BTreeSet<T>>,
+    item: T,
+) -> Callback<bool> {
     callback!([set] move |on| {
         let others = set.iter().filter(|other| **other != item).cloned();
         set.set(others.chain(bool::then(on, || item.clone())).collect());

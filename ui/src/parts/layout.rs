@@ -17,7 +17,10 @@ pub fn nothing() -> Html {
 #[hook]
 pub fn use_id() -> AttrValue {
     static NEXT: AtomicUsize = AtomicUsize::new(0);
-    (*use_memo((), |()| AttrValue::from(format!("part-{}", NEXT.fetch_add(1, Ordering::Relaxed))))).clone()
+    (*use_memo((), |()| {
+        AttrValue::from(format!("part-{}", NEXT.fetch_add(1, Ordering::Relaxed)))
+    }))
+    .clone()
 }
 
 /// A reference whose element takes the focus, and so comes into view, when `wanted` becomes true.
@@ -41,8 +44,16 @@ pub fn focus(node: &NodeRef) {
 /// Gives the page a focus that was lost with its control, so that Tab goes on from the page's top.
 pub fn catch_focus() -> Option<()> {
     let document = web_sys::window()?.document()?;
-    document.active_element().filter(|active| active.tag_name() == "BODY")?;
-    document.query_selector(".page").ok()??.dyn_into::<HtmlElement>().ok()?.focus().ok()
+    document
+        .active_element()
+        .filter(|active| active.tag_name() == "BODY")?;
+    document
+        .query_selector(".page")
+        .ok()??
+        .dyn_into::<HtmlElement>()
+        .ok()?
+        .focus()
+        .ok()
 }
 
 #[derive(PartialEq, Properties)]
@@ -57,7 +68,15 @@ pub struct PageProps {
 }
 
 #[component]
-pub fn Page(PageProps { title, about, action, wide, children }: &PageProps) -> Html {
+pub fn Page(
+    PageProps {
+        title,
+        about,
+        action,
+        wide,
+        children,
+    }: &PageProps,
+) -> Html {
     let heading = use_focus(true);
     html! {
         <div class={classes!("page", wide.then_some("wide"))} tabindex="-1">
@@ -117,7 +136,13 @@ pub struct FoldProps {
 
 /// Its content exists only while it is open, so it asks the body for nothing before then.
 #[component]
-pub fn Fold(FoldProps { title, open, children }: &FoldProps) -> Html {
+pub fn Fold(
+    FoldProps {
+        title,
+        open,
+        children,
+    }: &FoldProps,
+) -> Html {
     let open = use_state(|| *open);
     html! {
         <div class={classes!("fold", "stack", open.then_some("open"))}>

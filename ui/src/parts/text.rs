@@ -19,7 +19,11 @@ pub fn to_owner(text: &str) -> String {
         ("Ask the owner to add ", "Add "),
         ("the owner's yes", "your yes"),
     ];
-    PHRASES.iter().fold(text.to_owned(), |text, (theirs, yours)| text.replace(theirs, yours))
+    PHRASES
+        .iter()
+        .fold(text.to_owned(), |text, (theirs, yours)| {
+            text.replace(theirs, yours)
+        })
 }
 
 /// Outside text with its line breaks.
@@ -29,8 +33,20 @@ pub fn prose(text: &str) -> Html {
 
 /// Our own words, in which `*this*` names something on a page and backticks mark what is typed.
 pub fn words(text: &'static str) -> Html {
-    let emphasise = |text: &'static str| alternate(text, '*', Html::from, |name| html! { <strong>{ name }</strong> });
-    alternate(text, '`', emphasise, |typed| html! { <code>{ typed }</code> })
+    let emphasise = |text: &'static str| {
+        alternate(
+            text,
+            '*',
+            Html::from,
+            |name| html! { <strong>{ name }</strong> },
+        )
+    };
+    alternate(
+        text,
+        '`',
+        emphasise,
+        |typed| html! { <code>{ typed }</code> },
+    )
 }
 
 fn alternate(
@@ -41,7 +57,13 @@ fn alternate(
 ) -> Html {
     text.split(mark)
         .enumerate()
-        .map(|(index, part)| if index % 2 == 0 { outside(part) } else { inside(part) })
+        .map(|(index, part)| {
+            if index % 2 == 0 {
+                outside(part)
+            } else {
+                inside(part)
+            }
+        })
         .collect()
 }
 
@@ -71,7 +93,10 @@ pub fn joined<T: AsRef<str>>(values: impl IntoIterator<Item = T>, between: &'sta
 
 /// The items of a list that the owner typed, parted by commas or line breaks. A Linear team's name can hold spaces.
 pub fn typed_list(text: &str) -> impl Iterator<Item = String> {
-    text.split([',', '\n']).map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned)
+    text.split([',', '\n'])
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
+        .map(str::to_owned)
 }
 
 #[cfg(test)]
@@ -81,15 +106,29 @@ mod tests {
 
     #[test]
     fn a_typed_list_keeps_the_spaces_inside_an_item() {
-        let items: Vec<_> = typed_list(" linear:Design Team\r\n\ngithub:a/b, github:c/* ").collect();
+        let items: Vec<_> =
+            typed_list(" linear:Design Team\r\n\ngithub:a/b, github:c/* ").collect();
         assert_eq!(items, ["linear:Design Team", "github:a/b", "github:c/*"]);
     }
 
     #[test]
     fn the_owner_is_addressed_as_you() {
-        assert_eq!(to_owner(Status::Denied.meaning()), "You said no. Nothing was written.");
-        let problems = [Code::Reconnect, Code::ApiDisabled, Code::NotConnected, Code::NotRunning, Code::Refused];
-        for text in problems.map(Code::advice).into_iter().chain([Status::Dismissed.meaning()]) {
+        assert_eq!(
+            to_owner(Status::Denied.meaning()),
+            "You said no. Nothing was written."
+        );
+        let problems = [
+            Code::Reconnect,
+            Code::ApiDisabled,
+            Code::NotConnected,
+            Code::NotRunning,
+            Code::Refused,
+        ];
+        for text in problems
+            .map(Code::advice)
+            .into_iter()
+            .chain([Status::Dismissed.meaning()])
+        {
             assert!(!to_owner(text).contains("owner"), "{text}");
         }
     }

@@ -4,7 +4,9 @@ use crate::app::*;
 use crate::browser::{day, time_of_day};
 use crate::hooks::*;
 use crate::parts::*;
-use vestibule_protocol::{Activity, ActivityEntry, ActivityKind, ListActivity, RETENTION_DAYS, Status, Topic};
+use vestibule_protocol::{
+    Activity, ActivityEntry, ActivityKind, ListActivity, RETENTION_DAYS, Status, Topic,
+};
 use yew::prelude::*;
 
 const PAGE_SIZE: u32 = 50;
@@ -15,11 +17,24 @@ pub fn ActivityScreen() -> Html {
     let query = Some(search.trim().to_owned()).filter(|query| !query.is_empty());
     // Where each page so far starts. The trail belongs to one search.
     let trail = use_state(|| (None, Vec::new()));
-    let starts: Vec<i64> = if trail.0 == query { trail.1.clone() } else { Vec::new() };
-    let request = ListActivity { query: query.clone(), limit: Some(PAGE_SIZE), before: starts.last().copied() };
+    let starts: Vec<i64> = if trail.0 == query {
+        trail.1.clone()
+    } else {
+        Vec::new()
+    };
+    let request = ListActivity {
+        query: query.clone(),
+        limit: Some(PAGE_SIZE),
+        before: starts.last().copied(),
+    };
     let activity = use_call(request, &[Topic::Activity]);
-    let days = activity.data.as_ref().map_or(RETENTION_DAYS, |activity| activity.retention_days);
-    let about = format!("Who read or wrote what. Kept sealed for {days} days, or until its account is disconnected.");
+    let days = activity
+        .data
+        .as_ref()
+        .map_or(RETENTION_DAYS, |activity| activity.retention_days);
+    let about = format!(
+        "Who read or wrote what. Kept sealed for {days} days, or until its account is disconnected."
+    );
 
     let top = use_node_ref();
     let turn_to = |starts: Vec<i64>| {
@@ -29,8 +44,12 @@ pub fn ActivityScreen() -> Html {
         })
     };
     let page = |activity: &Activity| {
-        let newer = starts.split_last().map(|(_, earlier)| turn_to(earlier.to_vec()));
-        let older = activity.next.map(|next| turn_to([starts.as_slice(), &[next]].concat()));
+        let newer = starts
+            .split_last()
+            .map(|(_, earlier)| turn_to(earlier.to_vec()));
+        let older = activity
+            .next
+            .map(|next| turn_to([starts.as_slice(), &[next]].concat()));
         html! {
             <>
                 if !activity.entries.is_empty() {
@@ -80,9 +99,21 @@ fn entry(entry: &ActivityEntry) -> Html {
     let time = time_of_day(entry.at);
     // A change of set-up is told in full by its summary, and its request's name means nothing to the owner.
     let action = (entry.kind != ActivityKind::Setup).then_some(&entry.action);
-    let detail = joined([&time, &entry.actor].into_iter().chain(action).chain(&entry.account), " · ");
+    let detail = joined(
+        [&time, &entry.actor]
+            .into_iter()
+            .chain(action)
+            .chain(&entry.account),
+        " · ",
+    );
     // An entry keeps the status of its moment, so "pending" would read as still waiting.
-    let status = |status| if status == Status::Pending { badge(Tone::Plain, "Asked") } else { status_badge(status) };
+    let status = |status| {
+        if status == Status::Pending {
+            badge(Tone::Plain, "Asked")
+        } else {
+            status_badge(status)
+        }
+    };
     let end = html! {
         <>
             { entry.status.map(status) }

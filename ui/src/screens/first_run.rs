@@ -13,15 +13,22 @@ use yew::prelude::*;
 pub fn FirstRun() -> Html {
     let (app, overview) = (use_app(), use_overview());
     let progress = Progress::of(&overview);
-    let hide = progress.as_ref().filter(|progress| progress.is_offered()).map(|progress| {
-        let leave = app.go(Screen::Accounts);
-        let onpress = callback!([progress] move |()| {
-            progress.end();
-            leave.emit(());
+    let hide = progress
+        .as_ref()
+        .filter(|progress| progress.is_offered())
+        .map(|progress| {
+            let leave = app.go(Screen::Accounts);
+            let onpress = callback!([progress] move |()| {
+                progress.end();
+                leave.emit(());
+            });
+            html! { <Button label="Skip the guide" look={Look::Quiet} {onpress} /> }
         });
-        html! { <Button label="Skip the guide" look={Look::Quiet} {onpress} /> }
-    });
-    let steps = |accounts: &_, agents: &[Agent]| progress.as_ref().map(|it| steps(&app, it, accounts, agents));
+    let steps = |accounts: &_, agents: &[Agent]| {
+        progress
+            .as_ref()
+            .map(|it| steps(&app, it, accounts, agents))
+    };
     html! {
         <Page title="Welcome to Vestibule" action={hide.unwrap_or_default()}
             about="Your agents never hold a token, and nothing is written until you say yes.">
@@ -33,8 +40,14 @@ pub fn FirstRun() -> Html {
 }
 
 fn steps(app: &App, progress: &Progress, accounts: &Rc<Accounts>, agents: &[Agent]) -> Html {
-    let agent = agents.iter().find(|agent| agent.first_connected.is_some()).or(agents.last());
-    let labels = joined(connected(accounts).filter_map(|account| account.account.as_ref()), ", ");
+    let agent = agents
+        .iter()
+        .find(|agent| agent.first_connected.is_some())
+        .or(agents.last());
+    let labels = joined(
+        connected(accounts).filter_map(|account| account.account.as_ref()),
+        ", ",
+    );
     let names = joined(agents.iter().map(|agent| &agent.name), ", ");
     let name = agent.map(|agent| line(&agent.name));
     let connect = html! {
@@ -49,12 +62,31 @@ fn steps(app: &App, progress: &Progress, accounts: &Rc<Accounts>, agents: &[Agen
     let set_up = agent
         .map(|agent| html! { <div class="card"><div class="stack"><ClientSetups agent={agent.clone()} /></div></div> });
     let milestones = [
-        ("Connect your Google account", html! { <>{ "Connected: " }{ labels }</> }, connect),
-        ("Add an agent", html! { <>{ "Added: " }{ names }</> }, html! { <NewAgent {accounts} /> }),
-        ("Let the agent connect", html! { <>{ name }{ " has connected." }</> }, set_up.unwrap_or_default()),
-        ("Approve a first draft", "Written, and read back as approved.".into(), first_request(app, accounts, agent)),
+        (
+            "Connect your Google account",
+            html! { <>{ "Connected: " }{ labels }</> },
+            connect,
+        ),
+        (
+            "Add an agent",
+            html! { <>{ "Added: " }{ names }</> },
+            html! { <NewAgent {accounts} /> },
+        ),
+        (
+            "Let the agent connect",
+            html! { <>{ name }{ " has connected." }</> },
+            set_up.unwrap_or_default(),
+        ),
+        (
+            "Approve a first draft",
+            "Written, and read back as approved.".into(),
+            first_request(app, accounts, agent),
+        ),
     ];
-    let milestone = |(index, ((title, outcome, content), done)): (usize, ((&'static str, Html, Html), bool))| {
+    let milestone = |(index, ((title, outcome, content), done)): (
+        usize,
+        ((&'static str, Html, Html), bool),
+    )| {
         html! {
             <Milestone number={index + 1} {title} {done} current={progress.current() == Some(index)} {outcome}>
                 { content }
@@ -90,7 +122,16 @@ struct MilestoneProps {
 }
 
 #[component]
-fn Milestone(MilestoneProps { number, title, done, current, outcome, children }: &MilestoneProps) -> Html {
+fn Milestone(
+    MilestoneProps {
+        number,
+        title,
+        done,
+        current,
+        outcome,
+        children,
+    }: &MilestoneProps,
+) -> Html {
     let current_at_first = *use_state(|| *current);
     let heading = use_focus(*current && !current_at_first);
     let tone = match (done, current) {
@@ -115,12 +156,17 @@ fn Milestone(MilestoneProps { number, title, done, current, outcome, children }:
 
 fn first_request(app: &App, accounts: &Accounts, agent: Option<&Agent>) -> Html {
     let may = |grant| agent.is_some_and(|agent| agent.allowance.grants.contains(&grant));
-    let mailbox = connected(accounts).find(|account| account.capabilities.contains(&Grant::MailDraft));
+    let mailbox =
+        connected(accounts).find(|account| account.capabilities.contains(&Grant::MailDraft));
     let prompt = match mailbox.and_then(|account| account.account.as_ref()) {
         Some(address) if may(Grant::MailDraft) => {
-            format!("Use Vestibule to draft a short mail to {address} that says hello from my agent.")
+            format!(
+                "Use Vestibule to draft a short mail to {address} that says hello from my agent."
+            )
         }
-        _ if may(Grant::WorkWrite) => "Use Vestibule to list my projects, then create a test issue in one.".to_owned(),
+        _ if may(Grant::WorkWrite) => {
+            "Use Vestibule to list my projects, then create a test issue in one.".to_owned()
+        }
         _ => {
             let text = "Your agent can only read so far. To try a draft, allow *Ask to save drafts* under Agents.";
             return callout(Tone::Info, paragraph(text));

@@ -19,9 +19,19 @@ pub struct PairingLinkProps {
 #[component]
 pub fn PairingLink(PairingLinkProps { agent, disabled }: &PairingLinkProps) -> Html {
     let (app, action) = (use_app(), use_action());
-    let url = use_state(|| app.body().and_then(|body| body.url.clone()).unwrap_or_default());
+    let url = use_state(|| {
+        app.body()
+            .and_then(|body| body.url.clone())
+            .unwrap_or_default()
+    });
     let made = use_state(|| None::<Pairing>);
-    let pair = action.call(Pair { url: url.trim().to_owned(), agent: agent.clone() }, store(&made).reform(Some));
+    let pair = action.call(
+        Pair {
+            url: url.trim().to_owned(),
+            agent: agent.clone(),
+        },
+        store(&made).reform(Some),
+    );
     let content = html! {
         <>
             if app.body().is_some_and(|body| body.url.is_none()) {

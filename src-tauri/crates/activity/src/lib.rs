@@ -1,7 +1,10 @@
 //! The sealed log of who read or wrote what. An agent's reads are also its taint: they outlast its process, and each
 //! approval shows them.
 
-#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+#![cfg_attr(
+    not(test),
+    deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
 
 mod cap;
 mod reads;
@@ -58,7 +61,11 @@ pub fn entry(kind: ActivityKind, actor: &str, action: &str, summary: &str) -> Ac
 
 impl ActivityLog {
     pub fn new(store: &Arc<Store>, custody: &Arc<Custody>) -> Self {
-        Self { store: store.clone(), custody: custody.clone(), added: Notify::new() }
+        Self {
+            store: store.clone(),
+            custody: custody.clone(),
+            added: Notify::new(),
+        }
     }
 
     /// An entry about `account` is erased with it.
@@ -76,39 +83,62 @@ impl ActivityLog {
                 // Nothing of an account may be stored after it was disconnected.
                 self.custody.connected().account(key)?;
             }
-            let (agent, mail) = reader.map_or((None, false), |reader| (Some(reader.agent), reader.read_mail));
-            let mut insert = database.prepare_cached("INSERT INTO activity VALUES (NULL, ?1, ?2, ?3, ?4, ?5)")?;
+            let (agent, mail) = reader.map_or((None, false), |reader| {
+                (Some(reader.agent), reader.read_mail)
+            });
+            let mut insert = database
+                .prepare_cached("INSERT INTO activity VALUES (NULL, ?1, ?2, ?3, ?4, ?5)")?;
             insert.execute((entry.at.as_second(), key, agent, mail, sealed))?;
             Ok(cap::trim_now_and_then(database)?)
         })?;
         self.added.notify_one();
-        let Some(cap::Trimmed { reader, count }) = trimmed else { return Ok(()) };
+        let Some(cap::Trimmed { reader, count }) = trimmed else {
+            return Ok(());
+        };
         let what = match reader {
             Some(id) => format!("reads of {}", self.name_of_reader(&id)?),
             None => "entries of writes and setup".to_owned(),
         };
         let summary = format!("The log is full, so the oldest {count} {what} were erased.");
-        self.record(crate::entry(ActivityKind::Setup, "Vestibule", "Trim", &summary), None, None)
+        self.record(
+            crate::entry(ActivityKind::Setup, "Vestibule", "Trim", &summary),
+            None,
+            None,
+        )
     }
 
     /// For a change of setup that has been made. A full disk must not make it look as if it had failed.
-    pub fn note_setup(&self, actor: &str, action: &str, summary: &str, account: Option<&ConnectedAccount>) {
-        let _ = self.record(entry(ActivityKind::Setup, actor, action, summary), account, None);
+    pub fn note_setup(
+        &self,
+        actor: &str,
+        action: &str,
+        summary: &str,
+        account: Option<&ConnectedAccount>,
+    ) {
+        let _ = self.record(
+            entry(ActivityKind::Setup, actor, action, summary),
+            account,
+            None,
+        );
     }
 
     /// As the agent's latest entry has it.
     fn name_of_reader(&self, agent: &str) -> Result<String> {
-        let select =
-            "SELECT (SELECT sealed FROM activity WHERE reader = ?1 AND sealed != x'' ORDER BY id DESC LIMIT 1)";
-        let sealed: Option<Vec<u8>> =
-            self.store.with(|database| Ok(database.query_row(select, [agent], |row| row.get(0))?))?;
-        Ok(sealed.map_or_else(|| "an agent".to_owned(), |sealed| self.open(0, &sealed).actor))
+        let select = "SELECT (SELECT sealed FROM activity WHERE reader = ?1 AND sealed != x'' ORDER BY id DESC LIMIT 1)";
+        let sealed: Option<Vec<u8>> = self
+            .store
+            .with(|database| Ok(database.query_row(select, [agent], |row| row.get(0))?))?;
+        Ok(sealed.map_or_else(
+            || "an agent".to_owned(),
+            |sealed| self.open(0, &sealed).actor,
+        ))
     }
 
     /// In seconds.
     pub fn latest_time(&self) -> Result<Option<i64>> {
         let select = "SELECT (SELECT at FROM activity ORDER BY id DESC LIMIT 1)";
-        self.store.with(|database| Ok(database.query_row(select, [], |row| row.get(0))?))
+        self.store
+            .with(|database| Ok(database.query_row(select, [], |row| row.get(0))?))
     }
 
     /// Tells devices of new entries, a few times a second at most.
@@ -122,24 +152,34 @@ impl ActivityLog {
 
     /// A damaged entry shows as such, so that it neither hides the others nor passes unnoticed.
     fn open(&self, at: i64, sealed: &[u8]) -> ActivityEntry {
-        self.store.sealer.open(LABEL, sealed).unwrap_or_else(|_| ActivityEntry {
-            at: Timestamp::from_second(at).unwrap_or_default(),
-            ..entry(
-                ActivityKind::Setup,
-                "unknown",
-                "unknown",
-                "This entry is damaged and cannot be read. A backup may have it.",
-            )
-        })
+        self.store
+            .sealer
+            .open(LABEL, sealed)
+            .unwrap_or_else(|_| ActivityEntry {
+                at: Timestamp::from_second(at).unwrap_or_default(),
+                ..entry(
+                    ActivityKind::Setup,
+                    "unknown",
+                    "unknown",
+                    "This entry is damaged and cannot be read. A backup may have it.",
+                )
+            })
     }
 }
 
 /// An agent still knows the mail that it read, so the bare fact of such a read stays, with no content or account.
 pub fn erase_account(database: &Connection, key: &str) -> rusqlite::Result<()> {
-    database.execute("UPDATE activity SET account = NULL, sealed = x'' WHERE account = ?1 AND mail", [key])?;
-    database.execute("DELETE FROM activity WHERE account = ?1", [key]).map(drop)
+    database.execute(
+        "UPDATE activity SET account = NULL, sealed = x'' WHERE account = ?1 AND mail",
+        [key],
+    )?;
+    database
+        .execute("DELETE FROM activity WHERE account = ?1", [key])
+        .map(drop)
 }
 
 pub fn erase_before(database: &Connection, time: Timestamp) -> rusqlite::Result<()> {
-    database.execute("DELETE FROM activity WHERE at < ?1", [time.as_second()]).map(drop)
+    database
+        .execute("DELETE FROM activity WHERE at < ?1", [time.as_second()])
+        .map(drop)
 }

@@ -15,7 +15,11 @@ pub struct Reads<'a> {
 impl<'a> Reads<'a> {
     pub fn before(agent: &'a str, request: Timestamp, last_read: Option<Timestamp>) -> Self {
         let until = request.max(last_read.unwrap_or(request)).as_second();
-        Self { agent, since: request.as_second() - TAINT_SECONDS, until }
+        Self {
+            agent,
+            since: request.as_second() - TAINT_SECONDS,
+            until,
+        }
     }
 
     /// Newest first.
@@ -29,7 +33,10 @@ impl<'a> Reads<'a> {
                 select.query_map((self.agent, self.since, self.until, only_mail, READS_SHOWN), |row| row.get(0))?;
             Ok(rows.collect::<rusqlite::Result<_>>()?)
         })?;
-        let mut reads: Vec<_> = sealed.iter().map(|sealed| log.open(self.until, sealed)).collect();
+        let mut reads: Vec<_> = sealed
+            .iter()
+            .map(|sealed| log.open(self.until, sealed))
+            .collect();
         reads.dedup_by(|a, b| (&a.summary, &a.link) == (&b.summary, &b.link));
         Ok(reads)
     }
@@ -48,7 +55,11 @@ impl<'a> Reads<'a> {
 impl ActivityLog {
     pub fn last_read(&self, agent: &str) -> Result<Option<Timestamp>> {
         let second: Option<i64> = self.store.with(|database| {
-            Ok(database.query_row("SELECT max(at) FROM activity WHERE reader = ?1", [agent], |row| row.get(0))?)
+            Ok(database.query_row(
+                "SELECT max(at) FROM activity WHERE reader = ?1",
+                [agent],
+                |row| row.get(0),
+            )?)
         })?;
         Ok(second.and_then(|second| Timestamp::from_second(second).ok()))
     }

@@ -12,7 +12,11 @@ impl ActivityLog {
         let query = request.query.as_deref().unwrap_or_default().to_lowercase();
         let words: Vec<_> = query.split_whitespace().take(16).collect();
         let limit = request.limit.unwrap_or(50).clamp(1, 500) as usize;
-        let mut activity = Activity { entries: Vec::new(), next: None, retention_days: RETENTION_DAYS };
+        let mut activity = Activity {
+            entries: Vec::new(),
+            next: None,
+            retention_days: RETENTION_DAYS,
+        };
         let mut before = request.before.unwrap_or(i64::MAX);
         loop {
             let batch: Vec<(i64, i64, Vec<u8>)> = self.store.with(|database| {
@@ -29,7 +33,10 @@ impl ActivityLog {
                 let entry = self.open(at, &sealed);
                 if mentions(&entry, &words) {
                     if activity.entries.len() == limit {
-                        return Ok(Activity { next: Some(before), ..activity });
+                        return Ok(Activity {
+                            next: Some(before),
+                            ..activity
+                        });
                     }
                     activity.entries.push(entry);
                 }
@@ -40,10 +47,19 @@ impl ActivityLog {
 }
 
 fn mentions(entry: &ActivityEntry, words: &[&str]) -> bool {
-    let ActivityEntry { actor, action, summary, kind, .. } = entry;
-    let (account, operation) =
-        (entry.account.as_deref().unwrap_or_default(), entry.operation.as_deref().unwrap_or_default());
+    let ActivityEntry {
+        actor,
+        action,
+        summary,
+        kind,
+        ..
+    } = entry;
+    let (account, operation) = (
+        entry.account.as_deref().unwrap_or_default(),
+        entry.operation.as_deref().unwrap_or_default(),
+    );
     let status = entry.status.map_or("", |status| status.as_str());
-    let text = format!("{actor} {action} {summary} {kind} {account} {operation} {status}").to_lowercase();
+    let text =
+        format!("{actor} {action} {summary} {kind} {account} {operation} {status}").to_lowercase();
     words.iter().all(|word| text.contains(word))
 }

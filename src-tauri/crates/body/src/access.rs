@@ -8,8 +8,8 @@ use vestibule_custody::{Custody, choose};
 use vestibule_envelope::PublicKey;
 use vestibule_ledger::Ledger;
 use vestibule_protocol::{
-    AddAgent, Agent, AgentAdded, Agents, Allowed, Code, Device, Devices, Result, ShareAccount, Topic, UpdateAgent,
-    check_agent_name,
+    AddAgent, Agent, AgentAdded, Agents, Allowed, Code, Device, Devices, Result, ShareAccount,
+    Topic, UpdateAgent, check_agent_name,
 };
 use vestibule_support::Announcer;
 
@@ -24,7 +24,12 @@ pub struct Access {
 impl Access {
     pub fn list_agents(&self) -> Agents {
         let peers = self.roster.get();
-        Agents { agents: peers.agents().map(|(peer, allowed)| self.agent_view(peer, allowed)).collect() }
+        Agents {
+            agents: peers
+                .agents()
+                .map(|(peer, allowed)| self.agent_view(peer, allowed))
+                .collect(),
+        }
     }
 
     pub fn list_devices(&self) -> Devices {
@@ -36,7 +41,9 @@ impl Access {
             added: peer.added,
             online: self.presence.is_online(&peer.id),
         };
-        Devices { devices: self.roster.get().peers.iter().map(device).collect() }
+        Devices {
+            devices: self.roster.get().peers.iter().map(device).collect(),
+        }
     }
 
     pub fn add_agent(&self, request: &AddAgent) -> Result<AgentAdded> {
@@ -45,7 +52,10 @@ impl Access {
         self.change(|peers| {
             let allowed = allowances::resolve_new(&self.custody.connected(), &request.allowance)?;
             let peer = peers.add_peer(&request.name, key, Some(allowed.clone()))?;
-            Ok(AgentAdded { agent: self.agent_view(&peer, &allowed), body_key: peers.keys.public.to_hex() })
+            Ok(AgentAdded {
+                agent: self.agent_view(&peer, &allowed),
+                body_key: peers.keys.public.to_hex(),
+            })
         })
     }
 
@@ -73,30 +83,44 @@ impl Access {
     }
 
     pub fn share_account(&self, request: &ShareAccount) -> Result<()> {
-        let key = choose(&self.custody.connected().accounts, Some(&request.account))?.key.clone();
+        let key = choose(&self.custody.connected().accounts, Some(&request.account))?
+            .key
+            .clone();
         self.change(|peers| {
             for name in &request.agents {
-                peers.agent_named(name)?.allowed.as_mut().ok_or(Code::UnknownAgent)?.accounts.insert(key.clone());
+                peers
+                    .agent_named(name)?
+                    .allowed
+                    .as_mut()
+                    .ok_or(Code::UnknownAgent)?
+                    .accounts
+                    .insert(key.clone());
             }
             Ok(())
         })?;
         // The agents have the account by now, so this must not look like a failure. The owner is only asked again.
-        let _ = self.custody.set_choices(&key, |_, ask_agents| *ask_agents = false);
+        let _ = self
+            .custody
+            .set_choices(&key, |_, ask_agents| *ask_agents = false);
         self.announcer.changed(Topic::Accounts);
         Ok(())
     }
 
     pub fn remove_agent(&self, name: &str) -> Result<()> {
         let peers = self.roster.get();
-        let (peer, _) =
-            peers.agents().find(|(peer, _)| peer.name.eq_ignore_ascii_case(name)).ok_or(Code::UnknownAgent)?;
+        let (peer, _) = peers
+            .agents()
+            .find(|(peer, _)| peer.name.eq_ignore_ascii_case(name))
+            .ok_or(Code::UnknownAgent)?;
         self.revoke(&peer.id)
     }
 
     /// Takes the key away, and cuts its open connections.
     pub fn revoke(&self, id: &str) -> Result<()> {
         if self.roster.get().peers.iter().all(|peer| peer.id != id) {
-            return Err(Code::NotFound.saying("No device has that id. See `vestibule devices list`."));
+            return Err(
+                Code::NotFound.saying("No device has that id. See `vestibule devices list`.")
+            );
         }
         let stored = self.roster.commit(|peers| {
             peers.peers.retain(|peer| peer.id != id);

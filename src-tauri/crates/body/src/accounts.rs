@@ -10,8 +10,8 @@ use vestibule_activity::ActivityLog;
 use vestibule_custody::{ConnectedAccount, Consent, Custody, Intent, choose};
 use vestibule_ledger::Ledger;
 use vestibule_protocol::{
-    self as protocol, Account, AccountStatus, BodyInfo, Code, Disconnect, Disconnected, Grant, Problem, Provider,
-    Result, SetAccountOptions, Topic,
+    self as protocol, Account, AccountStatus, BodyInfo, Code, Disconnect, Disconnected, Grant,
+    Problem, Provider, Result, SetAccountOptions, Topic,
 };
 use vestibule_store::{KeySource, Store};
 use vestibule_support::Announcer;
@@ -33,10 +33,20 @@ pub struct Accounts {
 impl Accounts {
     /// Without the sign-ins that wait for confirmation.
     pub fn list(&self) -> protocol::Accounts {
-        let (connected, apps) = (self.custody.connected(), self.settings.apps().unwrap_or_default());
+        let (connected, apps) = (
+            self.custody.connected(),
+            self.settings.apps().unwrap_or_default(),
+        );
         let rows_of = |&provider: &Provider| {
-            let rows: Vec<_> = connected.accounts_of(provider).map(|account| self.view(account)).collect();
-            if rows.is_empty() { vec![self.placeholder(provider)] } else { rows }
+            let rows: Vec<_> = connected
+                .accounts_of(provider)
+                .map(|account| self.view(account))
+                .collect();
+            if rows.is_empty() {
+                vec![self.placeholder(provider)]
+            } else {
+                rows
+            }
         };
         protocol::Accounts {
             accounts: Provider::ALL.iter().flat_map(rows_of).collect(),
@@ -57,12 +67,21 @@ impl Accounts {
     }
 
     /// The last step of every sign-in.
-    pub async fn connect(&self, intent: &Intent, consent: Consent, started_by: &str) -> Result<Account> {
+    pub async fn connect(
+        &self,
+        intent: &Intent,
+        consent: Consent,
+        started_by: &str,
+    ) -> Result<Account> {
         let peers = self.roster.get();
-        let ask_agents = peers.agents().flat_map(|(_, it)| &it.grants).any(|grant| grant.applies_to(intent.provider));
+        let ask_agents = peers
+            .agents()
+            .flat_map(|(_, it)| &it.grants)
+            .any(|grant| grant.applies_to(intent.provider));
         let account = self.custody.connect(intent, consent, ask_agents)?;
         let summary = format!("Connected {}.", account.provider.title());
-        self.activity.note_setup(started_by, "Connect", &summary, Some(&account));
+        self.activity
+            .note_setup(started_by, "Connect", &summary, Some(&account));
         // What waits under the old consent now has a new digest, and is asked afresh.
         self.announcer.changed(Topic::Approvals);
         // Consent succeeds even with an API switched off, and now is the time to say so.
@@ -74,7 +93,11 @@ impl Accounts {
     /// Lets running writes end, revokes the grant, and then erases the account.
     pub async fn disconnect(&self, request: &Disconnect) -> Result<Disconnected> {
         let connected = self.custody.connected();
-        let key = &choose(connected.accounts_of(request.provider), request.account.as_deref())?.key;
+        let key = &choose(
+            connected.accounts_of(request.provider),
+            request.account.as_deref(),
+        )?
+        .key;
         let _no_new_writes = self.ledger.wind_up(key).await;
         // The owner may have reconnected it meanwhile.
         let account = &self.custody.connected().account(key)?.clone();
@@ -82,10 +105,20 @@ impl Accounts {
         let revoked = match self.custody.revoke(account).await {
             Ok(revoked) => revoked,
             Err(_) if request.forget => false,
-            Err(_) => return Err(Problem { link: manage_url, ..Code::RevokeFailed.into() }),
+            Err(_) => {
+                return Err(Problem {
+                    link: manage_url,
+                    ..Code::RevokeFailed.into()
+                });
+            }
         };
 
-        let unsettled = self.ledger.unsettled(key).iter().map(|record| record.receipt.clone()).collect();
+        let unsettled = self
+            .ledger
+            .unsettled(key)
+            .iter()
+            .map(|record| record.receipt.clone())
+            .collect();
         self.custody.erase(account, |database| {
             vestibule_ledger::erase_account(database, key)
                 .and_then(|()| vestibule_activity::erase_account(database, key))
@@ -93,19 +126,42 @@ impl Accounts {
         self.ledger.forget_account(key);
         // A key that stays in an allowance means nothing, since no account gets it again.
         let _ = self.roster.commit(|peers| {
-            peers.peers.iter_mut().filter_map(|it| it.allowed.as_mut()).for_each(|it| _ = it.accounts.remove(key));
+            peers
+                .peers
+                .iter_mut()
+                .filter_map(|it| it.allowed.as_mut())
+                .for_each(|it| _ = it.accounts.remove(key));
             Ok(())
         });
-        for topic in [Topic::Accounts, Topic::Approvals, Topic::Agents, Topic::Activity] {
+        for topic in [
+            Topic::Accounts,
+            Topic::Approvals,
+            Topic::Agents,
+            Topic::Activity,
+        ] {
             self.announcer.changed(topic);
         }
         // The account is gone either way, and the next checkpoint finishes this.
         let _ = self.store.flush_deleted();
-        Ok(Disconnected { revoked, manage_url: manage_url.filter(|_| !revoked), unsettled })
+        Ok(Disconnected {
+            revoked,
+            manage_url: manage_url.filter(|_| !revoked),
+            unsettled,
+        })
     }
 
-    pub fn set_options(&self, SetAccountOptions { account, mut options }: SetAccountOptions) -> Result<Account> {
-        options.calendars = options.calendars.iter().map(|id| protocol::unwrap_pasted(id)).collect();
+    pub fn set_options(
+        &self,
+        SetAccountOptions {
+            account,
+            mut options,
+        }: SetAccountOptions,
+    ) -> Result<Account> {
+        options.calendars = options
+            .calendars
+            .iter()
+            .map(|id| protocol::unwrap_pasted(id))
+            .collect();
         options.calendars.sort();
         options.calendars.dedup();
         let is_id = |id: &String| id.contains('@') && !id.contains('/') && id.len() <= 255;
@@ -115,8 +171,15 @@ impl Accounts {
         )));
         }
         let connected = self.custody.connected();
-        let with_options = connected.accounts.iter().filter(|it| Grant::MailDraft.applies_to(it.provider));
-        let account = self.custody.set_choices(&choose(with_options, Some(&account))?.key, |own, _| *own = options)?;
+        let with_options = connected
+            .accounts
+            .iter()
+            .filter(|it| Grant::MailDraft.applies_to(it.provider));
+        let account = self
+            .custody
+            .set_choices(&choose(with_options, Some(&account))?.key, |own, _| {
+                *own = options
+            })?;
         self.announcer.changed(Topic::Accounts);
         Ok(self.view(&account))
     }
@@ -143,7 +206,14 @@ impl Accounts {
 
     fn placeholder(&self, provider: Provider) -> Account {
         let configured = providers::of(provider).is_configured(&self.settings.setup(provider));
-        let status = if configured == Ok(true) { AccountStatus::NotConnected } else { AccountStatus::Unconfigured };
-        Account { problem: configured.err(), ..Account::placeholder(provider, status) }
+        let status = if configured == Ok(true) {
+            AccountStatus::NotConnected
+        } else {
+            AccountStatus::Unconfigured
+        };
+        Account {
+            problem: configured.err(),
+            ..Account::placeholder(provider, status)
+        }
     }
 }

@@ -7,27 +7,46 @@ use vestibule_protocol::{Allowance, Allowed, Code, Provider, Result};
 const MAX_PROJECTS: usize = 100;
 
 pub fn resolve(connected: &ConnectedAccounts, allowance: &Allowance) -> Result<Allowed> {
-    let accounts = allowance.accounts.iter().map(|name| Ok(choose(&connected.accounts, Some(name))?.key.clone()));
-    let projects: BTreeSet<_> = allowance.projects.iter().map(|project| project.trim().to_owned()).collect();
+    let accounts = allowance
+        .accounts
+        .iter()
+        .map(|name| Ok(choose(&connected.accounts, Some(name))?.key.clone()));
+    let projects: BTreeSet<_> = allowance
+        .projects
+        .iter()
+        .map(|project| project.trim().to_owned())
+        .collect();
     if projects.len() > MAX_PROJECTS || !projects.iter().all(|project| is_project(project)) {
-        return Err(Code::BadRequest
-            .saying(format!("Name at most {MAX_PROJECTS} projects, each as github:OWNER/REPO or linear:TEAM.")));
+        return Err(Code::BadRequest.saying(format!(
+            "Name at most {MAX_PROJECTS} projects, each as github:OWNER/REPO or linear:TEAM."
+        )));
     }
-    Ok(Allowed { grants: allowance.grants.clone(), accounts: accounts.collect::<Result<_>>()?, projects })
+    Ok(Allowed {
+        grants: allowance.grants.clone(),
+        accounts: accounts.collect::<Result<_>>()?,
+        projects,
+    })
 }
 
 /// For a new agent, where naming no account means each provider's only one.
 pub fn resolve_new(connected: &ConnectedAccounts, allowance: &Allowance) -> Result<Allowed> {
     let mut allowed = resolve(connected, allowance)?;
     if allowed.grants.is_empty() {
-        return Err(Code::BadRequest.saying("Allow the agent at least one thing, such as mail-read."));
+        return Err(
+            Code::BadRequest.saying("Allow the agent at least one thing, such as mail-read.")
+        );
     }
     if allowance.accounts.is_empty() {
         for &provider in Provider::ALL {
-            if allowed.grants.iter().any(|grant| grant.applies_to(provider))
+            if allowed
+                .grants
+                .iter()
+                .any(|grant| grant.applies_to(provider))
                 && connected.accounts_of(provider).next().is_some()
             {
-                allowed.accounts.insert(choose(connected.accounts_of(provider), None)?.key.clone());
+                allowed
+                    .accounts
+                    .insert(choose(connected.accounts_of(provider), None)?.key.clone());
             }
         }
     }
@@ -35,14 +54,24 @@ pub fn resolve_new(connected: &ConnectedAccounts, allowance: &Allowance) -> Resu
 }
 
 pub fn view(connected: &ConnectedAccounts, allowed: &Allowed) -> Allowance {
-    let accounts =
-        allowed.accounts.iter().filter_map(|key| connected.account(key).ok()).map(|account| connected.label(account));
-    Allowance { grants: allowed.grants.clone(), accounts: accounts.collect(), projects: allowed.projects.clone() }
+    let accounts = allowed
+        .accounts
+        .iter()
+        .filter_map(|key| connected.account(key).ok())
+        .map(|account| connected.label(account));
+    Allowance {
+        grants: allowed.grants.clone(),
+        accounts: accounts.collect(),
+        projects: allowed.projects.clone(),
+    }
 }
 
 fn is_project(project: &str) -> bool {
-    let is_named =
-        |(provider, name): (&str, &str)| Some(provider.parse::<Provider>().ok()?.facts().is_project_name?(name));
+    let is_named = |(provider, name): (&str, &str)| {
+        Some(provider.parse::<Provider>().ok()?.facts().is_project_name?(
+            name,
+        ))
+    };
     project.len() <= 150
         && !project.contains(char::is_control)
         && project.split_once(':').and_then(is_named) == Some(true)

@@ -49,13 +49,23 @@ pub struct Assembled {
 pub fn open(options: &Options) -> Result<Layers> {
     let (home, tasks, announcer) = (options.home.clone(), Tasks::default(), Announcer::default());
     let layout = Layout {
-        tables: &[OPERATIONS_TABLE, vestibule_activity::TABLES, FINGERPRINTS_TABLE],
+        tables: &[
+            OPERATIONS_TABLE,
+            vestibule_activity::TABLES,
+            FINGERPRINTS_TABLE,
+        ],
         begin: &|state| roster::begin_home(options, state),
         check: &|state| roster::check_home_fits(options, state),
     };
     let store = Arc::new(Store::open(&home, options.key_file.as_deref(), &layout)?);
     let roster = Arc::new(Roster::open(&store, &home, &tasks)?);
-    let (custody, writer) = Custody::open(&store, providers::service, options.sandbox.clone(), &tasks, &announcer)?;
+    let (custody, writer) = Custody::open(
+        &store,
+        providers::service,
+        options.sandbox.clone(),
+        &tasks,
+        &announcer,
+    )?;
     let activity = Arc::new(ActivityLog::new(&store, &custody));
     let parts = LedgerParts {
         store: store.clone(),
@@ -64,26 +74,67 @@ pub fn open(options: &Options) -> Result<Layers> {
         tasks: tasks.clone(),
         announcer: announcer.clone(),
     };
-    let ledger = Arc::new(Ledger::open(parts, writer, providers::write_kind, roster.clone())?);
+    let ledger = Arc::new(Ledger::open(
+        parts,
+        writer,
+        providers::write_kind,
+        roster.clone(),
+    )?);
     ledger.recover_at_start()?;
-    Ok(Layers { store, custody, activity, ledger, roster, tasks, announcer })
+    Ok(Layers {
+        store,
+        custody,
+        activity,
+        ledger,
+        roster,
+        tasks,
+        announcer,
+    })
 }
 
 pub fn assemble(options: &Options, host_key: PublicKey, layers: Layers) -> Assembled {
     let routes = routes(options, host_key, &layers);
-    let Layers { store, custody, activity, ledger, roster, tasks, announcer } = layers;
+    let Layers {
+        store,
+        custody,
+        activity,
+        ledger,
+        roster,
+        tasks,
+        announcer,
+    } = layers;
     let upkeep = Upkeep::new(
         &options.home,
-        LedgerParts { store, custody, activity, tasks: tasks.clone(), announcer: announcer.clone() },
+        LedgerParts {
+            store,
+            custody,
+            activity,
+            tasks: tasks.clone(),
+            announcer: announcer.clone(),
+        },
         ledger,
         roster.clone(),
     );
-    Assembled { routes, upkeep, roster, tasks, announcer }
+    Assembled {
+        routes,
+        upkeep,
+        roster,
+        tasks,
+        announcer,
+    }
 }
 
 fn routes(options: &Options, host_key: PublicKey, layers: &Layers) -> Routes {
     let home = &options.home;
-    let Layers { store, custody, activity, ledger, roster, tasks, announcer } = layers;
+    let Layers {
+        store,
+        custody,
+        activity,
+        ledger,
+        roster,
+        tasks,
+        announcer,
+    } = layers;
     let presence = Arc::new(Presence::default());
     let questions = Arc::new(Questions::new(announcer.clone()));
     let settings = Arc::new(Settings::new(home, custody.clone(), announcer.clone()));
@@ -98,8 +149,13 @@ fn routes(options: &Options, host_key: PublicKey, layers: &Layers) -> Routes {
         announcer: announcer.clone(),
     });
     let pages = WebPages::new(options.clone(), tasks.clone());
-    let sign_ins =
-        Arc::new(SignIns::new(pages, custody.clone(), accounts.clone(), settings.clone(), announcer.clone()));
+    let sign_ins = Arc::new(SignIns::new(
+        pages,
+        custody.clone(),
+        accounts.clone(),
+        settings.clone(),
+        announcer.clone(),
+    ));
     Routes {
         gate: Gate {
             host: options.host,
@@ -116,8 +172,18 @@ fn routes(options: &Options, host_key: PublicKey, layers: &Layers) -> Routes {
             ledger: ledger.clone(),
             announcer: announcer.clone(),
         },
-        pairings: Arc::new(Pairings::new(host_key, roster.clone(), custody.clone(), activity.clone())),
-        secrets: Secrets { home: home.clone(), store: store.clone(), custody: custody.clone(), roster: roster.clone() },
+        pairings: Arc::new(Pairings::new(
+            host_key,
+            roster.clone(),
+            custody.clone(),
+            activity.clone(),
+        )),
+        secrets: Secrets {
+            home: home.clone(),
+            store: store.clone(),
+            custody: custody.clone(),
+            roster: roster.clone(),
+        },
         doctor: Arc::new(Doctor {
             home: home.clone(),
             store: store.clone(),

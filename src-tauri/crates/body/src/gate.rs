@@ -7,7 +7,9 @@ use crate::sign_in::SignIns;
 use std::sync::Arc;
 use std::time::Duration;
 use vestibule_ledger::Ledger;
-use vestibule_protocol::{CancelSignIn, CheckSignIn, Code, Host, Operation, PollSignIn, Request, Result, Status};
+use vestibule_protocol::{
+    CancelSignIn, CheckSignIn, Code, Host, Operation, PollSignIn, Request, Result, Status,
+};
 
 const ANSWER_LIMIT: Duration = Duration::from_secs(120);
 
@@ -39,7 +41,9 @@ impl Gate {
         if !may {
             return Err(Code::Forbidden.into());
         }
-        if self.needs_native_yes(caller) && !self.is_free(request.aliased().as_ref().unwrap_or(request)) {
+        if self.needs_native_yes(caller)
+            && !self.is_free(request.aliased().as_ref().unwrap_or(request))
+        {
             let mut question = request.question();
             if let Request::Disconnect(disconnect) = request {
                 question.add(self.accounts.list().unsettled_warning(disconnect));
@@ -59,7 +63,9 @@ impl Gate {
         let record = self.ledger.wait(id, ANSWER_LIMIT, has_ended).await?;
         match record.status() {
             // Without a yes, the operator learns nothing of the request.
-            Status::Pending | Status::Denied | Status::Expired | Status::Withdrawn => Err(Code::NotConfirmed.into()),
+            Status::Pending | Status::Denied | Status::Expired | Status::Withdrawn => {
+                Err(Code::NotConfirmed.into())
+            }
             _ => Ok(record.receipt.clone()),
         }
     }
@@ -70,11 +76,16 @@ impl Gate {
             // It only raises the write's own dialog.
             Request::Decide(decide) => decide.approve,
             // The yes that started a sign-in or a live check covers its later steps.
-            Request::CompleteSignIn(complete) => self.sign_ins.is_operators(complete.redirect.state.expose()),
+            Request::CompleteSignIn(complete) => {
+                self.sign_ins.is_operators(complete.redirect.state.expose())
+            }
             Request::PollSignIn(PollSignIn { flow })
             | Request::CheckSignIn(CheckSignIn { flow })
             | Request::CancelSignIn(CancelSignIn { flow }) => self.sign_ins.is_operators(flow),
-            Request::FinishLiveCheck(it) => self.ledger.find(&it.operation).is_ok_and(|record| record.agent.is_none()),
+            Request::FinishLiveCheck(it) => self
+                .ledger
+                .find(&it.operation)
+                .is_ok_and(|record| record.agent.is_none()),
             _ => false,
         }
     }

@@ -26,14 +26,22 @@ const GH: &str = "#!/bin/sh\necho >> \"$GH_FOLDER/runs\"\n\
 #[test]
 fn the_login_is_bound_asked_each_time_never_stored_and_yields_to_a_connection() {
     if let Some(folder) = std::env::var_os("GH_FOLDER") {
-        return tokio::runtime::Runtime::new().unwrap().block_on(journey(Path::new(&folder)));
+        return tokio::runtime::Runtime::new()
+            .unwrap()
+            .block_on(journey(Path::new(&folder)));
     }
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("gh"), GH).unwrap();
     std::fs::set_permissions(folder.path().join("gh"), PermissionsExt::from_mode(0o700)).unwrap();
     let mut again = Command::new(std::env::current_exe().unwrap());
-    again.arg(module_path!().split_once("::").unwrap().1).env("PATH", folder.path()).env("GH_FOLDER", folder.path());
-    let run = again.env("GH_TOKEN", "must-not-be-used").env("VESTIBULE_GITHUB_OAUTH_CLIENT_ID", OAUTH_APP).output();
+    again
+        .arg(module_path!().split_once("::").unwrap().1)
+        .env("PATH", folder.path())
+        .env("GH_FOLDER", folder.path());
+    let run = again
+        .env("GH_TOKEN", "must-not-be-used")
+        .env("VESTIBULE_GITHUB_OAUTH_CLIENT_ID", OAUTH_APP)
+        .output();
     let printed = String::from_utf8(run.unwrap().stdout).unwrap();
     assert!(printed.contains("ok. 1 passed"), "{printed}");
 }
@@ -48,26 +56,59 @@ async fn journey(folder: &Path) {
         sandbox: Some(sandbox.url().parse().unwrap()),
     };
     let layers = assembly::open(&options).unwrap();
-    let routes = &Arc::new(assembly::assemble(&options, KeyPair::generate().unwrap().public, layers).routes);
-    let adopt_gh_login =
-        || routes.sign_ins.connect_at_once(&Caller::Host, Provider::Github, vestibule_github::gh_login);
+    let routes =
+        &Arc::new(assembly::assemble(&options, KeyPair::generate().unwrap().public, layers).routes);
+    let adopt_gh_login = || {
+        routes
+            .sign_ins
+            .connect_at_once(&Caller::Host, Provider::Github, vestibule_github::gh_login)
+    };
     let log_in = |login: &str| {
         let token = sandbox.github(|github| github.personal_token(login));
-        [login, "active"].iter().for_each(|file| std::fs::write(folder.join(file), format!("{token}\n")).unwrap());
+        [login, "active"]
+            .iter()
+            .for_each(|file| std::fs::write(folder.join(file), format!("{token}\n")).unwrap());
         token
     };
-    let used = async || read(routes).await.map(|()| sandbox.requests().pop().unwrap().bearer().unwrap().to_owned());
+    let used = async || {
+        read(routes).await.map(|()| {
+            sandbox
+                .requests()
+                .pop()
+                .unwrap()
+                .bearer()
+                .unwrap()
+                .to_owned()
+        })
+    };
 
-    assert_eq!(adopt_gh_login().await.unwrap_err().error, Code::GhUnavailable);
-    let first = log_in(OWNER);
     assert_eq!(
-        routes.clone().handle(Caller::Host, UseGhLogin {}.into(), Box::new(|_| ())).await.unwrap_err().error,
+        adopt_gh_login().await.unwrap_err().error,
         Code::GhUnavailable
     );
-    assert_eq!(adopt_gh_login().await.unwrap().method, Some(SignInMethod::BorrowedLogin));
+    let first = log_in(OWNER);
+    assert_eq!(
+        routes
+            .clone()
+            .handle(Caller::Host, UseGhLogin {}.into(), Box::new(|_| ()))
+            .await
+            .unwrap_err()
+            .error,
+        Code::GhUnavailable
+    );
+    assert_eq!(
+        adopt_gh_login().await.unwrap().method,
+        Some(SignInMethod::BorrowedLogin)
+    );
     let store = &routes.toolkit.store;
-    let sealed: Vec<u8> = store.with(|it| Ok(it.query_row("SELECT state FROM home", [], |row| row.get(0))?)).unwrap();
-    let stored = store.sealer.open::<Value>("state", &sealed).unwrap().to_string();
+    let sealed: Vec<u8> = store
+        .with(|it| Ok(it.query_row("SELECT state FROM home", [], |row| row.get(0))?))
+        .unwrap();
+    let stored = store
+        .sealer
+        .open::<Value>("state", &sealed)
+        .unwrap()
+        .to_string();
     assert!(stored.contains(OWNER) && !stored.contains(&first));
 
     let second = log_in(OWNER);
@@ -77,25 +118,55 @@ async fn journey(folder: &Path) {
     assert_eq!(used().await.unwrap_err().error, Code::GhUnavailable);
 
     std::fs::write(folder.join("old"), "").unwrap();
-    assert_eq!(used().await.unwrap_err().error, Code::GhUnavailable, "the one login is somebody else's");
+    assert_eq!(
+        used().await.unwrap_err().error,
+        Code::GhUnavailable,
+        "the one login is somebody else's"
+    );
     let third = log_in(OWNER);
     assert_eq!(used().await, Ok(third));
-    ["old", "runs"].iter().for_each(|file| std::fs::remove_file(folder.join(file)).unwrap());
-    call(routes, Tool::WorkProjects(Default::default())).await.unwrap();
-    assert_eq!(std::fs::read(folder.join("runs")).unwrap(), b"\n", "one run for all the requests of a call");
+    ["old", "runs"]
+        .iter()
+        .for_each(|file| std::fs::remove_file(folder.join(file)).unwrap());
+    call(routes, Tool::WorkProjects(Default::default()))
+        .await
+        .unwrap();
+    assert_eq!(
+        std::fs::read(folder.join("runs")).unwrap(),
+        b"\n",
+        "one run for all the requests of a call"
+    );
 
     log_in(COLLEAGUE);
-    let code = routes.sign_ins.start(&Caller::Host, &StartSignIn::new(Provider::Github, None)).await.unwrap();
-    sandbox.browser().enter_github_code(&code.user_code.unwrap(), Consent::allow().account(COLLEAGUE)).await.unwrap();
+    let code = routes
+        .sign_ins
+        .start(&Caller::Host, &StartSignIn::new(Provider::Github, None))
+        .await
+        .unwrap();
+    sandbox
+        .browser()
+        .enter_github_code(
+            &code.user_code.unwrap(),
+            Consent::allow().account(COLLEAGUE),
+        )
+        .await
+        .unwrap();
     routes.sign_ins.poll(&code.flow).await.unwrap();
     assert_eq!(adopt_gh_login().await.unwrap_err().error, Code::BadRequest);
     log_in(OWNER);
     sandbox.clear_requests();
     assert!(used().await.unwrap().starts_with("gho_") && sandbox.requests().len() == 1);
 
-    let disconnect = Disconnect { provider: Provider::Github, account: Some(OWNER.into()), forget: false };
+    let disconnect = Disconnect {
+        provider: Provider::Github,
+        account: Some(OWNER.into()),
+        forget: false,
+    };
     let gone = routes.accounts.disconnect(&disconnect).await.unwrap();
-    assert_eq!((gone.revoked, gone.manage_url, sandbox.requests().len()), (false, None, 1));
+    assert_eq!(
+        (gone.revoked, gone.manage_url, sandbox.requests().len()),
+        (false, None, 1)
+    );
 }
 
 async fn read(routes: &Arc<Routes>) -> Result<()> {
@@ -105,10 +176,32 @@ async fn read(routes: &Arc<Routes>) -> Result<()> {
 /// As a new agent that may use every account.
 async fn call(routes: &Arc<Routes>, tool: Tool) -> Result<()> {
     let agent = routes.roster.commit(|peers| {
-        let accounts = routes.toolkit.custody.connected().accounts.iter().map(|account| account.key.clone()).collect();
-        let allowed = Allowed { grants: [Grant::WorkRead].into(), accounts, projects: [].into() };
-        peers.add_peer(&vestibule_support::ids::short()?, KeyPair::generate()?.public, Some(allowed))
+        let accounts = routes
+            .toolkit
+            .custody
+            .connected()
+            .accounts
+            .iter()
+            .map(|account| account.key.clone())
+            .collect();
+        let allowed = Allowed {
+            grants: [Grant::WorkRead].into(),
+            accounts,
+            projects: [].into(),
+        };
+        peers.add_peer(
+            &vestibule_support::ids::short()?,
+            KeyPair::generate()?.public,
+            Some(allowed),
+        )
     })?;
-    let caller = Caller::Agent { id: agent.id, name: agent.name };
-    routes.clone().handle(caller, tool.into(), Box::new(|_| ())).await.map(drop)
+    let caller = Caller::Agent {
+        id: agent.id,
+        name: agent.name,
+    };
+    routes
+        .clone()
+        .handle(caller, tool.into(), Box::new(|_| ()))
+        .await
+        .map(drop)
 }

@@ -21,22 +21,39 @@ pub struct Secrets {
 
 impl Secrets {
     pub fn list(&self) -> Inventory {
-        Inventory { secrets: self.secrets(), files: self.files() }
+        Inventory {
+            secrets: self.secrets(),
+            files: self.files(),
+        }
     }
 
     fn secrets(&self) -> Vec<HeldSecret> {
         let (peers, home) = (self.roster.get(), &self.home);
         let mut secrets = Vec::new();
         let mut held = |name: String, purpose: &str, protected_by: &str| {
-            secrets.push(HeldSecret { name, purpose: purpose.to_owned(), protected_by: protected_by.to_owned() });
+            secrets.push(HeldSecret {
+                name,
+                purpose: purpose.to_owned(),
+                protected_by: protected_by.to_owned(),
+            });
         };
         let keeper = match &self.store.key_source {
-            KeySource::Keyring(entry) => format!("The OS keyring (service Vestibule, entry {entry})"),
+            KeySource::Keyring(entry) => {
+                format!("The OS keyring (service Vestibule, entry {entry})")
+            }
             KeySource::File(_) => format!("{PRIVATE_FILE}, which is weaker than a keyring"),
         };
         held("Device key".into(), "Seals the store", &keeper);
-        held("Body key".into(), "Proves this body to its devices and agents", SEALED);
-        held("Operator bearer".into(), "Lets the command line call this body until it stops", PRIVATE_FILE);
+        held(
+            "Body key".into(),
+            "Proves this body to its devices and agents",
+            SEALED,
+        );
+        held(
+            "Operator bearer".into(),
+            "Lets the command line call this body until it stops",
+            PRIVATE_FILE,
+        );
         for account in &self.custody.connected().accounts {
             let kind = match account.method() {
                 SignInMethod::Oauth => "tokens",
@@ -52,18 +69,42 @@ impl Secrets {
         for &provider in Provider::ALL {
             let (clients, title) = (self.custody.clients(provider), provider.title());
             for id in clients.ids_with_secret() {
-                held(format!("{title} client secret: {id}"), "Signs accounts in and refreshes their tokens", SEALED);
+                held(
+                    format!("{title} client secret: {id}"),
+                    "Signs accounts in and refreshes their tokens",
+                    SEALED,
+                );
             }
             if clients.has_app_secret() {
-                held(format!("{title} app secret"), "Revokes the grant on disconnect", SEALED);
+                held(
+                    format!("{title} app secret"),
+                    "Revokes the grant on disconnect",
+                    SEALED,
+                );
             }
         }
-        for url in peers.remotes.iter().filter_map(|remote| remote.url.as_ref()) {
-            held(format!("Paired key: {url}"), "Lets this app act as the owner of that body", SEALED);
+        for url in peers
+            .remotes
+            .iter()
+            .filter_map(|remote| remote.url.as_ref())
+        {
+            held(
+                format!("Paired key: {url}"),
+                "Lets this app act as the owner of that body",
+                SEALED,
+            );
         }
-        for file in std::fs::read_dir(home.agents_folder()).into_iter().flatten().flatten() {
+        for file in std::fs::read_dir(home.agents_folder())
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
             if let Some(name) = file.file_name().to_string_lossy().strip_suffix(".json") {
-                held(format!("Agent key: {name}"), "Lets that agent call its tools", PRIVATE_FILE);
+                held(
+                    format!("Agent key: {name}"),
+                    "Lets that agent call its tools",
+                    PRIVATE_FILE,
+                );
             }
         }
         secrets
@@ -78,17 +119,42 @@ impl Secrets {
             back_up,
         };
         let mut files = vec![
-            file(home.path().join(DATABASE_FILE), "Tokens, keys, the ledger and activity, all sealed", true, true),
+            file(
+                home.path().join(DATABASE_FILE),
+                "Tokens, keys, the ledger and activity, all sealed",
+                true,
+                true,
+            ),
             file(
                 home.path().join(format!("{DATABASE_FILE}-wal")),
                 "The store's latest changes; absent after a clean stop",
                 true,
                 true,
             ),
-            file(home.agents_folder(), "The keys of agents on this machine", true, true),
-            file(home.bearer_file(), "The operator bearer, new at each start", true, false),
-            file(home.path().join(SETTINGS_FILE), "Public OAuth client ids", false, true),
-            file(home.envelope_file(), "The port at which local agents connect", false, false),
+            file(
+                home.agents_folder(),
+                "The keys of agents on this machine",
+                true,
+                true,
+            ),
+            file(
+                home.bearer_file(),
+                "The operator bearer, new at each start",
+                true,
+                false,
+            ),
+            file(
+                home.path().join(SETTINGS_FILE),
+                "Public OAuth client ids",
+                false,
+                true,
+            ),
+            file(
+                home.envelope_file(),
+                "The port at which local agents connect",
+                false,
+                false,
+            ),
             file(
                 home.path().join(LOCK_FILE),
                 "Nothing; it keeps a second body out, and its time tells a restored home",
@@ -97,13 +163,22 @@ impl Secrets {
             ),
         ];
         let revocations = self.roster.unsaved_revocations().into_iter();
-        files.extend(
-            revocations
-                .map(|(_, path)| file(path, "Nothing; it names a key that was revoked on a full disk", false, true)),
-        );
+        files.extend(revocations.map(|(_, path)| {
+            file(
+                path,
+                "Nothing; it names a key that was revoked on a full disk",
+                false,
+                true,
+            )
+        }));
         if let KeySource::File(path) = &self.store.key_source {
             let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
-            files.push(file(path, "The device key. Back it up apart from the store", true, true));
+            files.push(file(
+                path,
+                "The device key. Back it up apart from the store",
+                true,
+                true,
+            ));
         }
         files
     }

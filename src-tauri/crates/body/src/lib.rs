@@ -1,7 +1,10 @@
 //! The body: who is calling, the routes, and the list of providers, on top of the layers that keep every secret and
 //! make every provider call. Little more than "start" and "give me a connection" is exported.
 
-#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+#![cfg_attr(
+    not(test),
+    deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
 
 mod access;
 mod accounts;
@@ -54,14 +57,25 @@ impl Body {
         // The keyring blocks, and may wait for an unlock prompt.
         let opening = tokio::task::spawn_blocking(move || assembly::open(&opening));
         let layers = opening.await.map_err(|_| Code::Internal)??;
-        let Assembled { routes, upkeep, roster, tasks, announcer } =
-            assembly::assemble(&options, host_keys.public, layers);
+        let Assembled {
+            routes,
+            upkeep,
+            roster,
+            tasks,
+            announcer,
+        } = assembly::assemble(&options, host_keys.public, layers);
         let (routes, upkeep) = (Arc::new(routes), Arc::new(upkeep));
         let envelopes = Arc::new(Envelopes::new(routes.clone(), tasks.clone(), announcer));
         let listening = server::start(&options, routes, envelopes.clone(), &tasks).await;
         let addresses = listening.inspect_err(|_| tasks.stopping.cancel())?;
         upkeep.start();
-        Ok(Self { upkeep, roster, envelopes, addresses, host_keys })
+        Ok(Self {
+            upkeep,
+            roster,
+            envelopes,
+            addresses,
+            host_keys,
+        })
     }
 
     /// A key file here is found without being named.
@@ -72,7 +86,9 @@ impl Body {
     /// Says whether a body could get this home's key from the keyring.
     pub async fn check_keyring(home: &Home) -> Result<String> {
         let home = home.clone();
-        tokio::task::spawn_blocking(move || doctor::check_keyring(&home)).await.map_err(|_| Code::Internal)?
+        tokio::task::spawn_blocking(move || doctor::check_keyring(&home))
+            .await
+            .map_err(|_| Code::Internal)?
     }
 
     /// An envelope inside this process, for a device with Take Control.
@@ -80,7 +96,15 @@ impl Body {
         let (near, far) = Wire::in_process();
         tokio::spawn(self.envelopes.clone().serve(far));
         let body_key = self.roster.get().keys.public;
-        Client::connect(near, &Identity { url: None, body_key, keys: self.host_keys.clone() }).await
+        Client::connect(
+            near,
+            &Identity {
+                url: None,
+                body_key,
+                keys: self.host_keys.clone(),
+            },
+        )
+        .await
     }
 
     pub fn operator_url(&self) -> &str {

@@ -26,7 +26,10 @@ pub struct Lobby {
 
 impl Lobby {
     pub fn new(capacity: usize) -> Self {
-        Self { capacity, guests: Mutex::default() }
+        Self {
+            capacity,
+            guests: Mutex::default(),
+        }
     }
 
     /// Runs `work` unless it is turned out first.
@@ -48,8 +51,9 @@ impl Lobby {
 
 pub async fn bind(address: SocketAddr) -> Result<TcpListener> {
     TcpListener::bind(address).await.map_err(|_| {
-        Code::CannotListen
-            .saying(format!("{address} is in use or not allowed. Stop the program that holds it, or choose another."))
+        Code::CannotListen.saying(format!(
+            "{address} is in use or not allowed. Stop the program that holds it, or choose another."
+        ))
     })
 }
 
@@ -66,9 +70,16 @@ pub async fn serve(listener: TcpListener, router: Router, stopping: Cancellation
             .timer(TokioTimer::new())
             .header_read_timeout(HANDSHAKE_LIMIT)
             .max_buf_size(MAX_HEAD_BYTES)
-            .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router.clone()))
+            .serve_connection(
+                TokioIo::new(stream),
+                TowerToHyperService::new(router.clone()),
+            )
             .with_upgrades();
         let lobby = lobby.clone();
-        tokio::spawn(stopping.clone().run_until_cancelled_owned(async move { drop(lobby.host(connection).await) }));
+        tokio::spawn(
+            stopping
+                .clone()
+                .run_until_cancelled_owned(async move { drop(lobby.host(connection).await) }),
+        );
     }
 }

@@ -8,7 +8,9 @@ use std::sync::Arc;
 use vestibule_activity::ActivityLog;
 use vestibule_custody::Custody;
 use vestibule_envelope::{Broken, Claim, Hello, LinkId, PairingLink, PublicKey, SecretKey};
-use vestibule_protocol::{Allowed, Code, Pair, Pairing, Result, check_agent_name, reveal_line, shorten};
+use vestibule_protocol::{
+    Allowed, Code, Pair, Pairing, Result, check_agent_name, reveal_line, shorten,
+};
 use vestibule_support::clock::{self, Deadline};
 
 const LINK_SECONDS: u32 = 300;
@@ -38,8 +40,19 @@ impl Offer {
 }
 
 impl Pairings {
-    pub fn new(host_key: PublicKey, roster: Arc<Roster>, custody: Arc<Custody>, activity: Arc<ActivityLog>) -> Self {
-        Self { offers: Mutex::default(), host_key, roster, custody, activity }
+    pub fn new(
+        host_key: PublicKey,
+        roster: Arc<Roster>,
+        custody: Arc<Custody>,
+        activity: Arc<ActivityLog>,
+    ) -> Self {
+        Self {
+            offers: Mutex::default(),
+            host_key,
+            roster,
+            custody,
+            activity,
+        }
     }
 
     pub fn pair(&self, caller: &Caller, request: &Pair) -> Result<Pairing> {
@@ -47,10 +60,16 @@ impl Pairings {
         let peers = self.roster.get();
         let agent = request.agent.as_ref().map(|agent| {
             check_agent_name(&agent.name)?;
-            if peers.agents().any(|(peer, _)| peer.name.eq_ignore_ascii_case(&agent.name)) {
+            if peers
+                .agents()
+                .any(|(peer, _)| peer.name.eq_ignore_ascii_case(&agent.name))
+            {
                 return Err(Code::NameTaken.into());
             }
-            Result::<_>::Ok((agent.name.clone(), allowances::resolve_new(&self.custody.connected(), &agent.allowance)?))
+            Result::<_>::Ok((
+                agent.name.clone(),
+                allowances::resolve_new(&self.custody.connected(), &agent.allowance)?,
+            ))
         });
         let offer = Offer {
             psk: SecretKey::generate()?,
@@ -58,8 +77,12 @@ impl Pairings {
             deadline: Deadline::after(LINK_SECONDS),
             maker: caller.clone(),
         };
-        let link =
-            PairingLink { url, body_key: peers.keys.public, psk: offer.psk.clone(), for_agent: offer.agent.is_some() };
+        let link = PairingLink {
+            url,
+            body_key: peers.keys.public,
+            psk: offer.psk.clone(),
+            for_agent: offer.agent.is_some(),
+        };
         let pairing = Pairing {
             link: link.expose(),
             fingerprint: peers.keys.public.fingerprint(),
@@ -84,8 +107,14 @@ impl Pairings {
                 offers.retain(|_, offer| offer.stands(&self.roster));
                 offers.get(&link).map(|offer| Some(offer.psk.clone()))
             }
-            None => (claim.key == self.host_key || self.roster.get().peers.iter().any(|peer| peer.key == claim.key))
-                .then_some(None),
+            None => (claim.key == self.host_key
+                || self
+                    .roster
+                    .get()
+                    .peers
+                    .iter()
+                    .any(|peer| peer.key == claim.key))
+            .then_some(None),
         }
         .ok_or(Broken)
     }
@@ -93,14 +122,20 @@ impl Pairings {
     /// Who has proved `claim`. A pairing link is spent here, and only here.
     pub fn welcome(&self, claim: Claim, hello: &Hello) -> Result<Caller> {
         if let Some(link) = claim.link {
-            let offer =
-                self.offers.lock().remove(&link).filter(|offer| offer.stands(&self.roster)).ok_or(Code::Refused)?;
+            let offer = self
+                .offers
+                .lock()
+                .remove(&link)
+                .filter(|offer| offer.stands(&self.roster))
+                .ok_or(Code::Refused)?;
             let (name, allowed) = match offer.agent {
                 Some((name, allowed)) => (name, Some(allowed)),
                 None if hello.name.trim().is_empty() => ("Unnamed device".to_owned(), None),
                 None => (shorten(&reveal_line(hello.name.trim()), 60), None),
             };
-            let peer = self.roster.commit(|peers| peers.add_peer(&name, claim.key, allowed))?;
+            let peer = self
+                .roster
+                .commit(|peers| peers.add_peer(&name, claim.key, allowed))?;
             let summary = format!("Paired with the key {}.", claim.key.fingerprint());
             self.activity.note_setup(&name, "Pair", &summary, None);
             return Ok(Caller::of(&peer));
@@ -109,7 +144,11 @@ impl Pairings {
             return Ok(Caller::Host);
         }
         let peers = self.roster.get();
-        let peer = peers.peers.iter().find(|peer| peer.key == claim.key).ok_or(Code::Refused)?;
+        let peer = peers
+            .peers
+            .iter()
+            .find(|peer| peer.key == claim.key)
+            .ok_or(Code::Refused)?;
         if peer.first_connected.is_none() {
             // Only for show, so a full disk does not keep the peer out.
             let _ = self.roster.commit(|peers| {

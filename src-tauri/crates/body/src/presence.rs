@@ -39,12 +39,20 @@ impl Presence {
     }
 
     pub fn is_online(&self, peer: &str) -> bool {
-        self.connected.lock().get(peer).is_some_and(|token| token.strong_count() > 0)
+        self.connected
+            .lock()
+            .get(peer)
+            .is_some_and(|token| token.strong_count() > 0)
     }
 
     pub fn cut_off(&self, peer: &str) {
         self.calls.lock().remove(peer);
-        if let Some(token) = self.connected.lock().remove(peer).and_then(|token| token.upgrade()) {
+        if let Some(token) = self
+            .connected
+            .lock()
+            .remove(peer)
+            .and_then(|token| token.upgrade())
+        {
             token.cancel();
         }
     }

@@ -37,5 +37,7 @@ pub fn write_kind(provider: Provider, proposal: &Proposal) -> Option<Box<dyn Wri
 
 /// Where the live check's test write goes: to the project's tracker, or else into a draft.
 pub fn for_test_write(project: Option<&str>) -> Result<Provider> {
-    project.map_or(Ok(Provider::Google), |project| Ok(ProjectName::parse(project)?.provider))
+    project.map_or(Ok(Provider::Google), |project| {
+        Ok(ProjectName::parse(project)?.provider)
+    })
 }

@@ -21,12 +21,20 @@ pub struct Questions {
 
 impl Questions {
     pub fn new(announcer: Announcer) -> Self {
-        Self { open: Mutex::default(), turns: Semaphore::new(MAX_OPEN), announcer }
+        Self {
+            open: Mutex::default(),
+            turns: Semaphore::new(MAX_OPEN),
+            announcer,
+        }
     }
 
     /// Has devices show a write's own dialog. It counts as an open question while the permit is held.
     pub fn raise(&self, approval: &str) -> Result<SemaphorePermit<'_>> {
-        self.take_turn().inspect(|_| self.announcer.emit(Event::Raise { approval: approval.to_owned() }))
+        self.take_turn().inspect(|_| {
+            self.announcer.emit(Event::Raise {
+                approval: approval.to_owned(),
+            })
+        })
     }
 
     fn take_turn(&self) -> Result<SemaphorePermit<'_>> {
@@ -38,26 +46,44 @@ impl Questions {
         self.open
             .lock()
             .iter()
-            .map(|(id, (question, _))| Event::Ask { id: id.clone(), question: question.clone() })
+            .map(|(id, (question, _))| Event::Ask {
+                id: id.clone(),
+                question: question.clone(),
+            })
             .collect()
     }
 
     pub fn answer(&self, answer: &Answer) -> Result<()> {
-        let (_, asker) = self.open.lock().remove(&answer.id).ok_or(Code::StaleApproval)?;
-        asker.send(answer.yes).map_err(|_| Code::StaleApproval.into())
+        let (_, asker) = self
+            .open
+            .lock()
+            .remove(&answer.id)
+            .ok_or(Code::StaleApproval)?;
+        asker
+            .send(answer.yes)
+            .map_err(|_| Code::StaleApproval.into())
     }
 
     /// Dropping this future, as a caller that hangs up does, takes the question back.
     pub async fn ask(&self, question: Question) -> Result<()> {
         if question.text.chars().count() > MAX_QUESTION_CHARS {
-            return Err(Code::TooLarge
-                .saying("That is too much to show in one dialog. Do it in smaller steps, or in the window."));
+            return Err(Code::TooLarge.saying(
+                "That is too much to show in one dialog. Do it in smaller steps, or in the window.",
+            ));
         }
         let _turn = self.take_turn()?;
         let (asker, answer) = oneshot::channel();
-        let asked = Asked { questions: self, id: ids::unguessable()? };
-        self.open.lock().insert(asked.id.clone(), (question.clone(), asker));
-        self.announcer.emit(Event::Ask { id: asked.id.clone(), question });
+        let asked = Asked {
+            questions: self,
+            id: ids::unguessable()?,
+        };
+        self.open
+            .lock()
+            .insert(asked.id.clone(), (question.clone(), asker));
+        self.announcer.emit(Event::Ask {
+            id: asked.id.clone(),
+            question,
+        });
         match tokio::time::timeout(ANSWER_LIMIT, answer).await {
             Ok(Ok(true)) => Ok(()),
             _ => Err(Code::NotConfirmed.into()),
@@ -73,6 +99,8 @@ struct Asked<'a> {
 impl Drop for Asked<'_> {
     fn drop(&mut self) {
         self.questions.open.lock().remove(&self.id);
-        self.questions.announcer.emit(Event::Answered { id: self.id.clone() });
+        self.questions.announcer.emit(Event::Answered {
+            id: self.id.clone(),
+        });
     }
 }

@@ -38,15 +38,25 @@ impl Retention {
         if let Some(time) = self.store.note(BELIEVED_TIME)? {
             return Ok(time);
         }
-        let time = self.activity.latest_time()?.unwrap_or(i64::MAX).min(clock::now().as_second());
+        let time = self
+            .activity
+            .latest_time()?
+            .unwrap_or(i64::MAX)
+            .min(clock::now().as_second());
         self.store.set_note(BELIEVED_TIME, time).map(|()| time)
     }
 
     fn erase(&self, running_for: Duration) -> Result<()> {
-        let caught_up = self.last_believed()?.saturating_add(CATCH_UP_FACTOR * running_for.as_secs().cast_signed());
-        let borne_out = self.custody.take_providers_time().map_or(caught_up, Timestamp::as_second);
+        let caught_up = self
+            .last_believed()?
+            .saturating_add(CATCH_UP_FACTOR * running_for.as_secs().cast_signed());
+        let borne_out = self
+            .custody
+            .take_providers_time()
+            .map_or(caught_up, Timestamp::as_second);
         let believed = borne_out.min(clock::now().as_second());
-        let cutoff = Timestamp::from_second(believed - RETENTION_DAYS * DAY_SECONDS).unwrap_or_default();
+        let cutoff =
+            Timestamp::from_second(believed - RETENTION_DAYS * DAY_SECONDS).unwrap_or_default();
         self.store.with(|database| {
             Ok(vestibule_ledger::erase_ended_before(database, cutoff)
                 .and(vestibule_activity::erase_before(database, cutoff))?)

@@ -24,7 +24,9 @@ use vestibule_toolkit::{Agent, OnWaiting, Toolkit};
 
 /// Reads a request without echoing it: its text may hold a secret.
 pub fn parse(request: Value) -> Result<Request> {
-    let known = protocol::ROUTES.iter().any(|route| request.get("call").is_some_and(|call| call == route.call));
+    let known = protocol::ROUTES
+        .iter()
+        .any(|route| request.get("call").is_some_and(|call| call == route.call));
     serde_json::from_value(request).map_err(|error| {
         let error = error.to_string();
         match error.strip_prefix("missing field ") {
@@ -55,26 +57,42 @@ pub struct Routes {
 }
 
 impl Routes {
-    pub async fn handle(self: Arc<Self>, caller: Caller, request: Request, on_waiting: OnWaiting) -> Result<Value> {
+    pub async fn handle(
+        self: Arc<Self>,
+        caller: Caller,
+        request: Request,
+        on_waiting: OnWaiting,
+    ) -> Result<Value> {
         self.gate.check(&caller, &request).await?;
         if let Request::Decide(decide @ protocol::Decide { approve: true, .. }) = &request
             && self.gate.needs_native_yes(&caller)
         {
             return reply::<protocol::Decide>(self.gate.raise_dialog(&decide.id).await?);
         }
-        let turn = caller.peer_id().map(|peer| self.presence.begin_call(peer)).transpose()?;
+        let turn = caller
+            .peer_id()
+            .map(|peer| self.presence.begin_call(peer))
+            .transpose()?;
         // Once it has passed the gate it runs to its end, even if the caller hangs up.
         let serving = tokio::spawn(async move {
             let _turn = turn;
             let (change, action) = (describe_change(&request), request.route().call);
             let reply = self.serve(&caller, request, &on_waiting).await?;
-            change.iter().for_each(|summary| self.activity.note_setup(caller.name(), action, summary, None));
+            change.iter().for_each(|summary| {
+                self.activity
+                    .note_setup(caller.name(), action, summary, None)
+            });
             Ok(reply)
         });
         serving.await.map_err(|_| Code::Internal)?
     }
 
-    async fn serve(&self, caller: &Caller, request: Request, on_waiting: &OnWaiting) -> Result<Value> {
+    async fn serve(
+        &self,
+        caller: &Caller,
+        request: Request,
+        on_waiting: &OnWaiting,
+    ) -> Result<Value> {
         // Each arm's value must have the type that the protocol declares for that request.
         macro_rules! arms {
             ($($name:ident($pattern:pat) => $value:expr,)*) => {
@@ -84,11 +102,22 @@ impl Routes {
                 }
             };
         }
-        let Self { accounts, sign_ins, settings, access, ledger, doctor, .. } = self;
+        let Self {
+            accounts,
+            sign_ins,
+            settings,
+            access,
+            ledger,
+            doctor,
+            ..
+        } = self;
         let done = |()| Done {};
         let google_clients = || settings.setup(Provider::Google).clients;
-        let complete =
-            async |provider, redirect| sign_ins.complete(&protocol::CompleteSignIn { provider, redirect }).await;
+        let complete = async |provider, redirect| {
+            sign_ins
+                .complete(&protocol::CompleteSignIn { provider, redirect })
+                .await
+        };
         arms! {
                     ListAccounts(_) => protocol::Accounts { held: sign_ins.held(), ..accounts.list() },
                     StartSignIn(it) => sign_ins.start(caller, &it).await?,
@@ -143,17 +172,38 @@ impl Routes {
                 }
     }
 
-    async fn call_tool(&self, caller: &Caller, tool: &Tool, on_waiting: &OnWaiting) -> Result<Value> {
-        let Caller::Agent { id, name } = caller else { return Err(Code::Forbidden.into()) };
-        let agent = Agent { id: id.clone(), name: name.clone(), allowed: self.roster.get().agent(id)?.1.clone() };
-        self.toolkit.call(&agent, tool, on_waiting, providers::TOOLSETS).await
+    async fn call_tool(
+        &self,
+        caller: &Caller,
+        tool: &Tool,
+        on_waiting: &OnWaiting,
+    ) -> Result<Value> {
+        let Caller::Agent { id, name } = caller else {
+            return Err(Code::Forbidden.into());
+        };
+        let agent = Agent {
+            id: id.clone(),
+            name: name.clone(),
+            allowed: self.roster.get().agent(id)?.1.clone(),
+        };
+        self.toolkit
+            .call(&agent, tool, on_waiting, providers::TOOLSETS)
+            .await
     }
 
     /// This alias has a reply of its own.
     async fn start_github(&self, caller: &Caller, request: StartGithub) -> Result<DeviceCode> {
         let started = self.sign_ins.start(caller, &request.into()).await?;
-        let (user_code, interval) = started.user_code.zip(started.interval).ok_or(Code::Internal)?;
-        Ok(DeviceCode { flow: started.flow, user_code, verification_uri: started.authorize_url, interval })
+        let (user_code, interval) = started
+            .user_code
+            .zip(started.interval)
+            .ok_or(Code::Internal)?;
+        Ok(DeviceCode {
+            flow: started.flow,
+            user_code,
+            verification_uri: started.authorize_url,
+            interval,
+        })
     }
 
     async fn use_gh_login(&self, caller: &Caller) -> Result<Account> {
@@ -162,7 +212,9 @@ impl Routes {
                 "A headless body or a sandbox home never uses the gh login. Instead, connect GitHub to Vestibule.",
             ));
         }
-        self.sign_ins.connect_at_once(caller, Provider::Github, vestibule_github::gh_login).await
+        self.sign_ins
+            .connect_at_once(caller, Provider::Github, vestibule_github::gh_login)
+            .await
     }
 }
 
@@ -173,7 +225,12 @@ fn reply<C: Call>(reply: C::Reply) -> Result<Value> {
 /// The activity log's words for a change of setup. They name no account, so they can outlive one.
 fn describe_change(request: &Request) -> Option<String> {
     let grants = |allowance: &protocol::Allowance| {
-        allowance.grants.iter().map(|grant| grant.as_str()).collect::<Vec<_>>().join(", ")
+        allowance
+            .grants
+            .iter()
+            .map(|grant| grant.as_str())
+            .collect::<Vec<_>>()
+            .join(", ")
     };
     Some(match request {
         Request::ImportGoogleClient(_) => "Imported a Google client.".to_owned(),

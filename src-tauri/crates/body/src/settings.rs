@@ -28,16 +28,27 @@ struct Setting {
     variable: &'static str,
 }
 
-const GITHUB_CLIENT_ID: Setting =
-    Setting { path: ["github", "clientId"], variable: "VESTIBULE_GITHUB_OAUTH_CLIENT_ID" };
-const LINEAR_CLIENT_ID: Setting =
-    Setting { path: ["linear", "clientId"], variable: "VESTIBULE_LINEAR_OAUTH_CLIENT_ID" };
-const LINEAR_REDIRECT: Setting =
-    Setting { path: ["linear", "redirectUri"], variable: "VESTIBULE_LINEAR_OAUTH_REDIRECT_URI" };
+const GITHUB_CLIENT_ID: Setting = Setting {
+    path: ["github", "clientId"],
+    variable: "VESTIBULE_GITHUB_OAUTH_CLIENT_ID",
+};
+const LINEAR_CLIENT_ID: Setting = Setting {
+    path: ["linear", "clientId"],
+    variable: "VESTIBULE_LINEAR_OAUTH_CLIENT_ID",
+};
+const LINEAR_REDIRECT: Setting = Setting {
+    path: ["linear", "redirectUri"],
+    variable: "VESTIBULE_LINEAR_OAUTH_REDIRECT_URI",
+};
 
 impl Settings {
     pub fn new(home: &Home, custody: Arc<Custody>, announcer: Announcer) -> Self {
-        Self { file: home.path().join(SETTINGS_FILE), changing: Mutex::default(), custody, announcer }
+        Self {
+            file: home.path().join(SETTINGS_FILE),
+            changing: Mutex::default(),
+            custody,
+            announcer,
+        }
     }
 
     /// What this provider's sign-in is made from.
@@ -53,14 +64,20 @@ impl Settings {
         let file = self.read()?;
         let mut overridden_by = Vec::new();
         let mut value = |setting: &Setting| {
-            if let Some(text) = std::env::var(setting.variable).ok().and_then(|text| tidy(&text)) {
+            if let Some(text) = std::env::var(setting.variable)
+                .ok()
+                .and_then(|text| tidy(&text))
+            {
                 overridden_by.push(setting.variable.to_owned());
                 return Ok(Some(text));
             }
             match file.pointer(&format!("/oauthApps/{}", setting.path.join("/"))) {
                 None | Some(Value::Null) => Ok(None),
                 Some(Value::String(text)) => Ok(tidy(text)),
-                Some(_) => Err(unusable(&format!("has no quotes around oauthApps.{}", setting.path.join(".")))),
+                Some(_) => Err(unusable(&format!(
+                    "has no quotes around oauthApps.{}",
+                    setting.path.join(".")
+                ))),
             }
         };
         Ok(Apps {
@@ -87,14 +104,22 @@ impl Settings {
         {
             return Err(Code::TooLarge.into());
         }
-        if request.linear_redirect_uri.as_deref().and_then(tidy).is_some_and(|uri| url::Url::parse(&uri).is_err()) {
+        if request
+            .linear_redirect_uri
+            .as_deref()
+            .and_then(tidy)
+            .is_some_and(|uri| url::Url::parse(&uri).is_err())
+        {
             return Err(Code::BadRequest
                 .saying("Give the redirect as a whole address, such as http://localhost:47821/oauth/linear."));
         }
         blocking(|| {
             let _changing = self.changing.lock();
             let mut file = self.read()?;
-            for (setting, value) in changes.iter().filter_map(|(setting, value)| Some((setting, value.as_ref()?))) {
+            for (setting, value) in changes
+                .iter()
+                .filter_map(|(setting, value)| Some((setting, value.as_ref()?)))
+            {
                 let [app, name] = setting.path;
                 let app = section(&mut file, &["oauthApps", app])?;
                 match tidy(value) {
@@ -103,7 +128,11 @@ impl Settings {
                 };
             }
             write_private(&self.file, format!("{file:#}\n").as_bytes())?;
-            secret.map_or(Ok(()), |secret| self.custody.clients(Provider::Github).set_app_secret(tidy(secret)))
+            secret.map_or(Ok(()), |secret| {
+                self.custody
+                    .clients(Provider::Github)
+                    .set_app_secret(tidy(secret))
+            })
         })?;
         self.announcer.changed(Topic::Settings);
         self.announcer.changed(Topic::Accounts);
@@ -112,7 +141,9 @@ impl Settings {
 
     fn read(&self) -> Result<Value> {
         let path = &self.file;
-        let Ok(metadata) = path.metadata() else { return Ok(Map::new().into()) };
+        let Ok(metadata) = path.metadata() else {
+            return Ok(Map::new().into());
+        };
         if !metadata.is_file() || metadata.len() > MAX_SETTINGS_BYTES {
             return Err(unusable("is not a file of at most 64 KB"));
         }
@@ -120,17 +151,28 @@ impl Settings {
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         let settings = serde_json::from_str::<Map<_, _>>(&text);
         settings.map(Value::from).map_err(|error| {
-            unusable(&format!("is not a JSON object (line {}, column {})", error.line(), error.column()))
+            unusable(&format!(
+                "is not a JSON object (line {}, column {})",
+                error.line(),
+                error.column()
+            ))
         })
     }
 }
 
 /// Whatever else the owner keeps in the file stays as it is.
 fn section<'a>(file: &'a mut Value, path: &[&str]) -> Result<&'a mut Map<String, Value>> {
-    let within = path
-        .iter()
-        .try_fold(file, |value, name| Some(value.as_object_mut()?.entry(*name).or_insert_with(|| Map::new().into())));
-    within.and_then(Value::as_object_mut).ok_or_else(|| unusable(&format!("has no object at {}", path.join("."))))
+    let within = path.iter().try_fold(file, |value, name| {
+        Some(
+            value
+                .as_object_mut()?
+                .entry(*name)
+                .or_insert_with(|| Map::new().into()),
+        )
+    });
+    within
+        .and_then(Value::as_object_mut)
+        .ok_or_else(|| unusable(&format!("has no object at {}", path.join("."))))
 }
 
 fn tidy(text: &str) -> Option<String> {
@@ -138,5 +180,7 @@ fn tidy(text: &str) -> Option<String> {
 }
 
 fn unusable(cause: &str) -> Problem {
-    Code::BadSettings.saying(format!("{SETTINGS_FILE} {cause}. Correct it, or delete it and set the values again."))
+    Code::BadSettings.saying(format!(
+        "{SETTINGS_FILE} {cause}. Correct it, or delete it and set the values again."
+    ))
 }

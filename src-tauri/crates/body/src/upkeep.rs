@@ -29,8 +29,23 @@ pub struct Upkeep {
 
 impl Upkeep {
     pub fn new(home: &Home, parts: LedgerParts, ledger: Arc<Ledger>, roster: Arc<Roster>) -> Self {
-        let LedgerParts { store, custody, activity, tasks, announcer } = parts;
-        Self { home: home.clone(), store, custody, activity, ledger, roster, tasks, announcer }
+        let LedgerParts {
+            store,
+            custody,
+            activity,
+            tasks,
+            announcer,
+        } = parts;
+        Self {
+            home: home.clone(),
+            store,
+            custody,
+            activity,
+            ledger,
+            roster,
+            tasks,
+            announcer,
+        }
     }
 
     /// Ends all background work at once, without the grace that [`Self::stop`] gives.
@@ -41,10 +56,22 @@ impl Upkeep {
 
     pub fn start(self: &Arc<Self>) {
         self.ledger.start_upkeep();
-        let (store, custody, activity) = (self.store.clone(), self.custody.clone(), self.activity.clone());
-        self.tasks.spawn(Retention { store, custody, activity }.keep_erasing());
+        let (store, custody, activity) = (
+            self.store.clone(),
+            self.custody.clone(),
+            self.activity.clone(),
+        );
+        self.tasks.spawn(
+            Retention {
+                store,
+                custody,
+                activity,
+            }
+            .keep_erasing(),
+        );
         let (activity, announcer) = (self.activity.clone(), self.announcer.clone());
-        self.tasks.spawn(async move { activity.announce(&announcer).await });
+        self.tasks
+            .spawn(async move { activity.announce(&announcer).await });
         self.tasks.spawn(self.custody.clone().announce_lapses());
         self.tasks.spawn(self.clone().keep_saving());
     }
@@ -59,7 +86,9 @@ impl Upkeep {
     }
 
     fn save_unsaved(&self) -> bool {
-        self.custody.save_unsaved() & self.ledger.save_unsaved() & self.roster.save_unsaved_revocations()
+        self.custody.save_unsaved()
+            & self.ledger.save_unsaved()
+            & self.roster.save_unsaved_revocations()
     }
 
     pub async fn stop(&self) {

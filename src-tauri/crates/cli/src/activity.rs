@@ -23,15 +23,46 @@ pub struct Args {
     before: Option<i64>,
 }
 
-pub async fn run(Args { words, limit, before }: Args, Context { home, output }: &Context) -> Exit {
+pub async fn run(
+    Args {
+        words,
+        limit,
+        before,
+    }: Args,
+    Context { home, output }: &Context,
+) -> Exit {
     let query = (!words.is_empty()).then(|| words.join(" "));
-    output.show(&Operator::open(home)?.call(ListActivity { query, limit, before }).await?, describe)
+    output.show(
+        &Operator::open(home)?
+            .call(ListActivity {
+                query,
+                limit,
+                before,
+            })
+            .await?,
+        describe,
+    )
 }
 
-fn describe(Activity { entries, next, retention_days }: &Activity) -> String {
+fn describe(
+    Activity {
+        entries,
+        next,
+        retention_days,
+    }: &Activity,
+) -> String {
     let rows = entries.iter().map(|it| {
-        let summary = it.status.map_or_else(|| it.summary.clone(), |status| format!("{} ({status})", it.summary));
-        [local_time(it.at), it.actor.clone(), it.action.clone(), or_dash(it.account.as_ref()), summary]
+        let summary = it.status.map_or_else(
+            || it.summary.clone(),
+            |status| format!("{} ({status})", it.summary),
+        );
+        [
+            local_time(it.at),
+            it.actor.clone(),
+            it.action.clone(),
+            or_dash(it.account.as_ref()),
+            summary,
+        ]
     });
     let empty = format!("No such activity in the last {retention_days} days.");
     paragraphs([

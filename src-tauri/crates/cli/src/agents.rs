@@ -59,9 +59,22 @@ pub struct Allowed {
 }
 
 impl From<Allowed> for Allowance {
-    fn from(Allowed { allow, accounts, projects }: Allowed) -> Self {
-        let (accounts, projects) = (accounts.into_iter().collect(), projects.into_iter().collect());
-        Self { grants: allow.into_iter().collect(), accounts, projects }
+    fn from(
+        Allowed {
+            allow,
+            accounts,
+            projects,
+        }: Allowed,
+    ) -> Self {
+        let (accounts, projects) = (
+            accounts.into_iter().collect(),
+            projects.into_iter().collect(),
+        );
+        Self {
+            grants: allow.into_iter().collect(),
+            accounts,
+            projects,
+        }
     }
 }
 
@@ -70,11 +83,20 @@ pub async fn run(action: Option<Action>, context: &Context) -> Exit {
     match action.unwrap_or(Action::List) {
         Action::Add { name, allowed } => {
             let added = add(home, &name, allowed.into()).await?;
-            let headline = paragraphs([format!("Added {name}."), describe(std::slice::from_ref(&added.agent))]);
+            let headline = paragraphs([
+                format!("Added {name}."),
+                describe(std::slice::from_ref(&added.agent)),
+            ]);
             show_setup(context, &name, json!(added), headline)
         }
-        Action::List => output.show(&Operator::open(home)?.call(ListAgents {}).await?, |all| describe(&all.agents)),
-        Action::Edit { name, allowed, all_projects } => {
+        Action::List => output.show(&Operator::open(home)?.call(ListAgents {}).await?, |all| {
+            describe(&all.agents)
+        }),
+        Action::Edit {
+            name,
+            allowed,
+            all_projects,
+        } => {
             let agent = edit(&Operator::open(home)?, name, allowed.into(), all_projects).await?;
             output.show(&agent, |agent| describe(std::slice::from_ref(agent)))
         }
@@ -82,12 +104,20 @@ pub async fn run(action: Option<Action>, context: &Context) -> Exit {
             home.load_agent(&name)?;
             show_setup(context, &name, json!({}), String::new())
         }
-        Action::Remove { name } => output.show(&remove(home, &name).await?, |_| format!("Removed {name}.")),
+        Action::Remove { name } => {
+            output.show(&remove(home, &name).await?, |_| format!("Removed {name}."))
+        }
         Action::Forget { name } => {
-            let not_joined = "That agent belongs to this home's own body. Use `vestibule agents remove`.";
-            let url = home.load_agent(&name)?.url.ok_or_else(|| Code::BadRequest.saying(not_joined))?;
+            let not_joined =
+                "That agent belongs to this home's own body. Use `vestibule agents remove`.";
+            let url = home
+                .load_agent(&name)?
+                .url
+                .ok_or_else(|| Code::BadRequest.saying(not_joined))?;
             home.forget_agent(&name)?;
-            output.show(&Done {}, |_| format!("Deleted the key of {name}. Remove the agent at {url} too."))
+            output.show(&Done {}, |_| {
+                format!("Deleted the key of {name}. Remove the agent at {url} too.")
+            })
         }
     }
 }
@@ -107,16 +137,31 @@ async fn add(home: &Home, name: &str, allowance: Allowance) -> Result<AgentAdded
         )));
     }
     let keys = KeyPair::generate()?;
-    let request = AddAgent { name: name.to_owned(), allowance, public_key: keys.public.to_hex() };
+    let request = AddAgent {
+        name: name.to_owned(),
+        allowance,
+        public_key: keys.public.to_hex(),
+    };
     let added = Operator::open(home)?.call(request).await?;
-    let identity = Identity { url: None, body_key: PublicKey::from_hex(&added.body_key)?, keys };
+    let identity = Identity {
+        url: None,
+        body_key: PublicKey::from_hex(&added.body_key)?,
+        keys,
+    };
     home.save_agent(name, &identity).map_err(|problem| {
-        problem.error.saying(format!("{problem} The agent has no key, so run `vestibule agents remove {name}` first."))
+        problem.error.saying(format!(
+            "{problem} The agent has no key, so run `vestibule agents remove {name}` first."
+        ))
     })?;
     Ok(added)
 }
 
-async fn edit(operator: &Operator, name: String, mut allowance: Allowance, all_projects: bool) -> Result<Agent> {
+async fn edit(
+    operator: &Operator,
+    name: String,
+    mut allowance: Allowance,
+    all_projects: bool,
+) -> Result<Agent> {
     let keeps_projects = allowance.projects.is_empty() && !all_projects;
     if allowance.grants.is_empty() || allowance.accounts.is_empty() || keeps_projects {
         let agents = operator.call(ListAgents {}).await?.agents;
@@ -126,9 +171,21 @@ async fn edit(operator: &Operator, name: String, mut allowance: Allowance, all_p
             .ok_or(Code::UnknownAgent)?
             .allowance;
         allowance = Allowance {
-            grants: if allowance.grants.is_empty() { old.grants } else { allowance.grants },
-            accounts: if allowance.accounts.is_empty() { old.accounts } else { allowance.accounts },
-            projects: if keeps_projects { old.projects } else { allowance.projects },
+            grants: if allowance.grants.is_empty() {
+                old.grants
+            } else {
+                allowance.grants
+            },
+            accounts: if allowance.accounts.is_empty() {
+                old.accounts
+            } else {
+                allowance.accounts
+            },
+            projects: if keeps_projects {
+                old.projects
+            } else {
+                allowance.projects
+            },
         };
     }
     operator.call(UpdateAgent { name, allowance }).await
@@ -136,7 +193,14 @@ async fn edit(operator: &Operator, name: String, mut allowance: Allowance, all_p
 
 async fn remove(home: &Home, name: &str) -> Result<Done> {
     let joined_to = held_key(home, name)?.and_then(|identity| identity.url);
-    let removed = async { Operator::open(home)?.call(RemoveAgent { name: name.to_owned() }).await }.await;
+    let removed = async {
+        Operator::open(home)?
+            .call(RemoveAgent {
+                name: name.to_owned(),
+            })
+            .await
+    }
+    .await;
     match (removed, joined_to) {
         (Ok(done), None) => home.forget_agent(name).map(|()| done),
         (Err(problem), Some(url)) if matches!(problem.error, Code::NotRunning | Code::UnknownAgent) => {
@@ -149,26 +213,62 @@ async fn remove(home: &Home, name: &str) -> Result<Done> {
 }
 
 fn describe(agents: &[Agent]) -> String {
-    let rows = agents.iter().map(|Agent { name, allowance, online, first_connected, .. }| {
-        let connected = match first_connected {
-            _ if *online => "now".to_owned(),
-            Some(first) => format!("first on {}", local_time(*first)),
-            None => "not yet".to_owned(),
-        };
-        let Allowance { grants, accounts, projects } = allowance;
-        let tracks = grants.iter().any(|grant| grant.has_projects());
-        let projects = listed(projects, if tracks { "all" } else { "-" });
-        [name.clone(), listed(grants, "nothing"), listed(accounts, "none"), projects, connected]
-    });
+    let rows = agents.iter().map(
+        |Agent {
+             name,
+             allowance,
+             online,
+             first_connected,
+             ..
+         }| {
+            let connected = match first_connected {
+                _ if *online => "now".to_owned(),
+                Some(first) => format!("first on {}", local_time(*first)),
+                None => "not yet".to_owned(),
+            };
+            let Allowance {
+                grants,
+                accounts,
+                projects,
+            } = allowance;
+            let tracks = grants.iter().any(|grant| grant.has_projects());
+            let projects = listed(projects, if tracks { "all" } else { "-" });
+            [
+                name.clone(),
+                listed(grants, "nothing"),
+                listed(accounts, "none"),
+                projects,
+                connected,
+            ]
+        },
+    );
     let empty = "No agents yet. Add one with `vestibule agents add NAME --allow GRANT,…`.";
-    table_or(empty, ["AGENT", "MAY", "ACCOUNTS", "PROJECTS", "CONNECTED"], rows)
+    table_or(
+        empty,
+        ["AGENT", "MAY", "ACCOUNTS", "PROJECTS", "CONNECTED"],
+        rows,
+    )
 }
 
 /// Prints `reply` with what each MCP client needs to start the agent's server.
-pub fn show_setup(Context { home, output }: &Context, name: &str, mut reply: Value, headline: String) -> Exit {
-    let setup = agent_setup(&std::env::current_exe().map_err(|_| Code::Internal)?, home, name);
+pub fn show_setup(
+    Context { home, output }: &Context,
+    name: &str,
+    mut reply: Value,
+    headline: String,
+) -> Exit {
+    let setup = agent_setup(
+        &std::env::current_exe().map_err(|_| Code::Internal)?,
+        home,
+        name,
+    );
     reply["mcpServers"] = json!({"vestibule": {"command": setup.command, "args": setup.args}});
     reply["setup"] = json!(setup);
-    let clients = setup.clients.iter().map(|it| format!("{}: {}\n{}", it.client, it.instruction, it.text));
-    output.show(&reply, |_| paragraphs(std::iter::once(headline).chain(clients)))
+    let clients = setup
+        .clients
+        .iter()
+        .map(|it| format!("{}: {}\n{}", it.client, it.instruction, it.text));
+    output.show(&reply, |_| {
+        paragraphs(std::iter::once(headline).chain(clients))
+    })
 }

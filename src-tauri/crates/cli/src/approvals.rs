@@ -43,16 +43,33 @@ pub async fn run(action: Option<Action>, Context { home, output }: &Context) -> 
         None if !approve || operator.on_desktop().await => String::new(),
         None => current_digest(&operator, &id).await?,
     };
-    let operation = operator.call(Decide { id, digest, approve, note }).await?;
-    let wanted = if approve { Status::Confirmed } else { Status::Denied };
+    let operation = operator
+        .call(Decide {
+            id,
+            digest,
+            approve,
+            note,
+        })
+        .await?;
+    let wanted = if approve {
+        Status::Confirmed
+    } else {
+        Status::Denied
+    };
     output.show_outcome(operation.status == wanted, &operation, operations::receipt)
 }
 
 async fn current_digest(operator: &Operator, id: &str) -> Result<String> {
-    let approval = operator.call(ListApprovals {}).await?.approvals.into_iter().find(|approval| approval.id == id);
+    let approval = operator
+        .call(ListApprovals {})
+        .await?
+        .approvals
+        .into_iter()
+        .find(|approval| approval.id == id);
     approval.map(|approval| approval.digest).ok_or_else(|| {
-        Code::StaleApproval
-            .saying("No request with that id waits; it may have been answered. Run `vestibule approvals`.")
+        Code::StaleApproval.saying(
+            "No request with that id waits; it may have been answered. Run `vestibule approvals`.",
+        )
     })
 }
 
@@ -67,29 +84,65 @@ fn describe(approval: &Approval) -> String {
     let (id, sheet) = (&approval.id, approval.sheet());
     let mut rows = vec![
         ("Agent", approval.agent.clone()),
-        ("Account", format!("{} ({})", approval.account, approval.provider.title())),
+        (
+            "Account",
+            format!("{} ({})", approval.account, approval.provider.title()),
+        ),
         ("Asked", local_time(approval.created)),
         ("Expires", local_time(approval.expires)),
     ];
     rows.extend(sheet.rows());
-    rows.extend(approval.new_recipients.iter().map(|address| ("First mail to", address.clone())));
-    rows.extend(approval.replaces_link.iter().map(|link| ("Replaces", link.clone())));
-    let warnings = sheet
-        .warnings
-        .iter()
-        .map(|warning| format!("{}: {}", if warning.severe { "WARNING" } else { "Note" }, reveal_line(&warning.text)));
+    rows.extend(
+        approval
+            .new_recipients
+            .iter()
+            .map(|address| ("First mail to", address.clone())),
+    );
+    rows.extend(
+        approval
+            .replaces_link
+            .iter()
+            .map(|link| ("Replaces", link.clone())),
+    );
+    let warnings = sheet.warnings.iter().map(|warning| {
+        format!(
+            "{}: {}",
+            if warning.severe { "WARNING" } else { "Note" },
+            reveal_line(&warning.text)
+        )
+    });
     let source = approval.source.iter().map(|source| {
-        let heading = format!("It answers \"{}\" from {}", source.subject, list_mailboxes(&source.from));
+        let heading = format!(
+            "It answers \"{}\" from {}",
+            source.subject,
+            list_mailboxes(&source.from)
+        );
         format!("{}:\n{}", reveal_line(&heading), quoted(&source.text))
     });
-    let reads = approval.recent_reads.iter().map(|read| ("Agent read", read.summary.clone()));
+    let reads = approval
+        .recent_reads
+        .iter()
+        .map(|read| ("Agent read", read.summary.clone()));
     paragraphs([
         format!("── {}: {id} ──\n{}", reveal_line(&sheet.verb), fields(rows)),
-        lines(sheet.replaced_text.as_ref().map(|text| format!("Text to be overwritten:\n{}", quoted(text)))),
-        lines(sheet.text.as_ref().map(|text| format!("Text to be written:\n{}", quoted(text)))),
+        lines(
+            sheet
+                .replaced_text
+                .as_ref()
+                .map(|text| format!("Text to be overwritten:\n{}", quoted(text))),
+        ),
+        lines(
+            sheet
+                .text
+                .as_ref()
+                .map(|text| format!("Text to be written:\n{}", quoted(text))),
+        ),
         lines(source),
         fields(reads),
         lines(warnings),
-        format!("vestibule approvals approve {id} --digest {}\nvestibule approvals deny {id}", approval.digest),
+        format!(
+            "vestibule approvals approve {id} --digest {}\nvestibule approvals deny {id}",
+            approval.digest
+        ),
     ])
 }

@@ -18,7 +18,13 @@ While the desktop app hosts the body, anything but showing the accounts needs a 
 #[command(name = "vestibule", version, after_help = EXAMPLES)]
 pub struct Cli {
     /// The body's folder [default: `vestibule` in your data folder]
-    #[arg(long, global = true, env = "VESTIBULE_HOME", value_name = "DIR", help_heading = "Global options")]
+    #[arg(
+        long,
+        global = true,
+        env = "VESTIBULE_HOME",
+        value_name = "DIR",
+        help_heading = "Global options"
+    )]
     pub home: Option<PathBuf>,
     /// Print the reply, or the error, as JSON on stdout
     #[arg(long, global = true, help_heading = "Global options")]

@@ -37,12 +37,21 @@ pub enum Action {
 pub async fn run(action: Option<Action>, Context { home, output }: &Context) -> Exit {
     let operator = Operator::open(home)?;
     match action.unwrap_or(Action::List) {
-        Action::Pair { url, agent, allowed } => {
+        Action::Pair {
+            url,
+            agent,
+            allowed,
+        } => {
             let next_step = match agent {
                 Some(_) => "On the agent's machine, run `vestibule join -` and paste this link.",
-                None => "Paste this link into the Vestibule app. Whoever holds it can do all that you can.",
+                None => {
+                    "Paste this link into the Vestibule app. Whoever holds it can do all that you can."
+                }
             };
-            let agent = agent.map(|name| UpdateAgent { name, allowance: allowed.into() });
+            let agent = agent.map(|name| UpdateAgent {
+                name,
+                allowance: allowed.into(),
+            });
             output.show(&operator.call(Pair { url, agent }).await?, |Pairing { link, fingerprint, expires }| {
                 let expires = local_time(*expires);
                 format!(
@@ -51,15 +60,28 @@ pub async fn run(action: Option<Action>, Context { home, output }: &Context) -> 
             })
         }
         Action::List => output.show(&operator.call(ListDevices {}).await?, describe),
-        Action::Revoke { id } => output.show(&operator.call(RevokeDevice { id }).await?, |_| "Revoked.".to_owned()),
+        Action::Revoke { id } => output.show(&operator.call(RevokeDevice { id }).await?, |_| {
+            "Revoked.".to_owned()
+        }),
     }
 }
 
 fn describe(Devices { devices }: &Devices) -> String {
     let rows = devices.iter().map(|it| {
         let kind = if it.agent { "agent" } else { "device" }.to_owned();
-        [it.id.clone(), it.name.clone(), kind, it.fingerprint.clone(), local_time(it.added), yes_no(it.online)]
+        [
+            it.id.clone(),
+            it.name.clone(),
+            kind,
+            it.fingerprint.clone(),
+            local_time(it.added),
+            yes_no(it.online),
+        ]
     });
     let empty = "Nothing is paired. Make a link with `vestibule devices pair --url URL`.";
-    table_or(empty, ["ID", "NAME", "KIND", "FINGERPRINT", "ADDED", "ONLINE"], rows)
+    table_or(
+        empty,
+        ["ID", "NAME", "KIND", "FINGERPRINT", "ADDED", "ONLINE"],
+        rows,
+    )
 }

@@ -13,7 +13,11 @@ pub fn secret(what: &str) -> Result<Entered> {
     } else {
         std::io::read_to_string(std::io::stdin().take(MAX_LINE_BYTES + 1))
     };
-    let missing = || Code::BadRequest.saying(format!("{what}: none was given. Type it at the prompt, or pipe it in."));
+    let missing = || {
+        Code::BadRequest.saying(format!(
+            "{what}: none was given. Type it at the prompt, or pipe it in."
+        ))
+    };
     let read = Entered::new(read.map_err(|_| missing())?);
     match read.expose().trim() {
         _ if read.expose().len() as u64 > MAX_LINE_BYTES => Err(Code::TooLarge.into()),
@@ -29,7 +33,13 @@ pub fn lines() -> mpsc::Receiver<Entered> {
         let mut stdin = std::io::stdin().lock();
         loop {
             let mut line = Vec::new();
-            let Ok(1..) = stdin.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line) else { return };
+            let Ok(1..) = stdin
+                .by_ref()
+                .take(MAX_LINE_BYTES)
+                .read_until(b'\n', &mut line)
+            else {
+                return;
+            };
             let line = String::from_utf8_lossy(&line).trim().to_owned();
             if !line.is_empty() && sender.blocking_send(Entered::new(line)).is_err() {
                 return;

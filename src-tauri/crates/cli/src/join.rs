@@ -22,7 +22,11 @@ pub struct Args {
 }
 
 pub async fn run(Args { link }: Args, context: &Context) -> Exit {
-    let link = if link == "-" { input::secret("Pairing link")? } else { Entered::new(link) };
+    let link = if link == "-" {
+        input::secret("Pairing link")?
+    } else {
+        Entered::new(link)
+    };
     let link = PairingLink::parse(link.expose())?;
     if !link.for_agent {
         return Err(Code::BadLink.saying(FOR_A_DEVICE));
@@ -39,11 +43,20 @@ pub async fn run(Args { link }: Args, context: &Context) -> Exit {
     context.home.save_agent(&name, &identity)?;
 
     let (url, fingerprint) = (link.url, link.body_key.fingerprint());
-    let mut headline = format!("Joined {url} (fingerprint {fingerprint}) as {}.", welcome.name);
+    let mut headline = format!(
+        "Joined {url} (fingerprint {fingerprint}) as {}.",
+        welcome.name
+    );
     if name != welcome.name {
-        headline += &format!(" Another body's agent has that name here, so on this machine it is {name}.");
+        headline +=
+            &format!(" Another body's agent has that name here, so on this machine it is {name}.");
     }
-    show_setup(context, &name, json!({"name": name, "url": url, "fingerprint": fingerprint}), headline)
+    show_setup(
+        context,
+        &name,
+        json!({"name": name, "url": url, "fingerprint": fingerprint}),
+        headline,
+    )
 }
 
 /// The name is learnt only by spending the link, so a clash gives another name rather than an error. An older key for

@@ -38,8 +38,11 @@ fn main() -> ExitCode {
         Err(error) => return explain_usage(&error),
     };
     // The MCP server's stdout belongs to the protocol.
-    let output = Output { json: cli.json && !matches!(cli.command, Command::Mcp(_)) };
-    let outcome = vestibule_client::locate_home(cli.home).and_then(|home| run(cli.command, &Context { home, output }));
+    let output = Output {
+        json: cli.json && !matches!(cli.command, Command::Mcp(_)),
+    };
+    let outcome = vestibule_client::locate_home(cli.home)
+        .and_then(|home| run(cli.command, &Context { home, output }));
     outcome.unwrap_or_else(|problem| {
         output.report(&problem);
         ExitCode::FAILURE
@@ -50,13 +53,18 @@ fn explain_usage(error: &clap::Error) -> ExitCode {
     if !error.use_stderr() || !std::env::args_os().any(|word| word == "--json") {
         error.exit();
     }
-    Output { json: true }.report(&Code::BadRequest.saying(error.to_string().trim_start_matches("error: ").trim_end()));
+    Output { json: true }.report(
+        &Code::BadRequest.saying(error.to_string().trim_start_matches("error: ").trim_end()),
+    );
     ExitCode::from(2)
 }
 
 fn run(command: Command, context: &Context) -> Result<ExitCode> {
-    let mut builder =
-        if matches!(command, Command::Serve(_)) { Builder::new_multi_thread() } else { Builder::new_current_thread() };
+    let mut builder = if matches!(command, Command::Serve(_)) {
+        Builder::new_multi_thread()
+    } else {
+        Builder::new_current_thread()
+    };
     let runtime = builder.enable_all().build().map_err(|_| Code::Internal)?;
     let exit = runtime.block_on(dispatch(command, context));
     // A read of stdin cannot be cancelled, and must not hold up the exit.
@@ -81,7 +89,11 @@ async fn dispatch(command: Command, context: &Context) -> Exit {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "vestibule", &mut script);
             let script = String::from_utf8_lossy(&script);
-            context.output.show(&serde_json::json!({"script": script}), |_| script.to_string())
+            context
+                .output
+                .show(&serde_json::json!({"script": script}), |_| {
+                    script.to_string()
+                })
         }
     }
 }

@@ -21,11 +21,18 @@ pub async fn run(action: Option<Action>, Context { home, output }: &Context) -> 
     match action.unwrap_or(Action::List) {
         Action::List => output.show(&operator.call(ListOperations {}).await?, describe),
         Action::Check { id } => output.show(&operator.call(CheckOperation { id }).await?, receipt),
-        Action::Dismiss { id } => output.show(&operator.call(DismissOperation { id }).await?, receipt),
+        Action::Dismiss { id } => {
+            output.show(&operator.call(DismissOperation { id }).await?, receipt)
+        }
     }
 }
 
-fn describe(Operations { operations, set_aside }: &Operations) -> String {
+fn describe(
+    Operations {
+        operations,
+        set_aside,
+    }: &Operations,
+) -> String {
     let rows = operations.iter().map(|it| {
         [
             it.operation.clone(),
@@ -36,9 +43,15 @@ fn describe(Operations { operations, set_aside }: &Operations) -> String {
         ]
     });
     // A table would wrap a link.
-    let hint = operations.first().map(|_| "For a receipt with its link: vestibule operations check ID".to_owned());
+    let hint = operations
+        .first()
+        .map(|_| "For a receipt with its link: vestibule operations check ID".to_owned());
     paragraphs([
-        table_or("No writes yet.", ["ID", "WHEN", "STATUS", "AGENT", "WRITE"], rows),
+        table_or(
+            "No writes yet.",
+            ["ID", "WHEN", "STATUS", "AGENT", "WRITE"],
+            rows,
+        ),
         lines(hint),
         lines(set_aside_warning(*set_aside)),
     ])
@@ -46,17 +59,43 @@ fn describe(Operations { operations, set_aside }: &Operations) -> String {
 
 pub fn receipt(operation: &Operation) -> String {
     let mut rows = vec![
-        ("Status", format!("{}. {}", operation.status, operation.status.meaning())),
+        (
+            "Status",
+            format!("{}. {}", operation.status, operation.status.meaning()),
+        ),
         ("Write", operation.summary.clone()),
         ("Account", operation.account.clone()),
     ];
     rows.extend(operation.link.iter().map(|link| ("Link", link.clone())));
-    rows.extend(operation.problem.iter().map(|problem| ("Because", problem.to_string())));
-    rows.extend(operation.differences.iter().map(|field| ("Differs in", field.clone())));
-    rows.extend(operation.candidates.iter().map(|link| ("Might be", link.clone())));
-    rows.extend(operation.replaces_link.iter().map(|link| ("Old draft to delete", link.clone())));
+    rows.extend(
+        operation
+            .problem
+            .iter()
+            .map(|problem| ("Because", problem.to_string())),
+    );
+    rows.extend(
+        operation
+            .differences
+            .iter()
+            .map(|field| ("Differs in", field.clone())),
+    );
+    rows.extend(
+        operation
+            .candidates
+            .iter()
+            .map(|link| ("Might be", link.clone())),
+    );
+    rows.extend(
+        operation
+            .replaces_link
+            .iter()
+            .map(|link| ("Old draft to delete", link.clone())),
+    );
     if operation.status == Status::Unknown {
-        rows.push(("Next", format!("vestibule operations check {}", operation.operation)));
+        rows.push((
+            "Next",
+            format!("vestibule operations check {}", operation.operation),
+        ));
     }
     fields(rows)
 }

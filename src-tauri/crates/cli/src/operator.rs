@@ -12,7 +12,9 @@ use tokio::net::TcpStream;
 use tokio::sync::OnceCell;
 use vestibule_envelope::{HANDSHAKE_LIMIT, MAX_REPLY_BYTES, random_bytes};
 use vestibule_home::{BearerFile, Home, PROOF_PATH};
-use vestibule_protocol::{Accounts, Call, Code, Host, ListAccounts, Problem, Request, Result, loopback_socket};
+use vestibule_protocol::{
+    Accounts, Call, Code, Host, ListAccounts, Problem, Request, Result, loopback_socket,
+};
 
 /// Replies that come sooner need no sign of life.
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -34,20 +36,33 @@ impl Operator {
             "Vestibule is not running on {}. Start the Vestibule app or `vestibule serve`, or choose another --home.",
             home.path().display()
         ));
-        let file = home
-            .read_bearer_file()
-            .map_err(|problem| if problem.error == Code::NotRunning { not_running.clone() } else { problem })?;
+        let file = home.read_bearer_file().map_err(|problem| {
+            if problem.error == Code::NotRunning {
+                not_running.clone()
+            } else {
+                problem
+            }
+        })?;
         let address = loopback_socket(&file.url).ok_or_else(|| not_running.clone())?;
-        Ok(Self { address, file, not_running, accounts: OnceCell::new() })
+        Ok(Self {
+            address,
+            file,
+            not_running,
+            accounts: OnceCell::new(),
+        })
     }
 
     /// The accounts as they were when first asked for. No dialog guards them.
     pub async fn accounts(&self) -> Result<&Accounts> {
-        self.accounts.get_or_try_init(|| self.call_quietly(ListAccounts {})).await
+        self.accounts
+            .get_or_try_init(|| self.call_quietly(ListAccounts {}))
+            .await
     }
 
     pub async fn on_desktop(&self) -> bool {
-        self.accounts().await.is_ok_and(|accounts| accounts.body.host == Host::Desktop)
+        self.accounts()
+            .await
+            .is_ok_and(|accounts| accounts.body.host == Host::Desktop)
     }
 
     /// Makes a request that a desktop body puts to the owner first, and shows that it waits.
@@ -72,18 +87,31 @@ impl Operator {
     pub async fn call_quietly<C: Call>(&self, call: C) -> Result<C::Reply> {
         let request: Request = call.into();
         let route = request.route();
-        let body = if route.method == "POST" { http_body(&request)? } else { Vec::new() };
-        let head =
-            hyper::Request::builder().method(route.method).uri(route.path).header(CONTENT_TYPE, "application/json");
-        let head = head.header(AUTHORIZATION, format!("Bearer {}", self.file.bearer.expose()));
+        let body = if route.method == "POST" {
+            http_body(&request)?
+        } else {
+            Vec::new()
+        };
+        let head = hyper::Request::builder()
+            .method(route.method)
+            .uri(route.path)
+            .header(CONTENT_TYPE, "application/json");
+        let head = head.header(
+            AUTHORIZATION,
+            format!("Bearer {}", self.file.bearer.expose()),
+        );
         let mut connection = self.connect().await?;
-        let answer = tokio::time::timeout(REPLY_LIMIT, self.exchange(&mut connection, head, body)).await;
+        let answer =
+            tokio::time::timeout(REPLY_LIMIT, self.exchange(&mut connection, head, body)).await;
         let (succeeded, bytes) = answer.ok().flatten().ok_or_else(|| {
             Code::NotRunning
                 .saying("Vestibule stopped before it answered. Start it again, and check whether this took effect.")
         })?;
-        let reply =
-            if succeeded { serde_json::from_slice(&bytes).map(Ok) } else { serde_json::from_slice(&bytes).map(Err) };
+        let reply = if succeeded {
+            serde_json::from_slice(&bytes).map(Ok)
+        } else {
+            serde_json::from_slice(&bytes).map(Err)
+        };
         reply.unwrap_or_else(|_| {
             Err(Code::UnknownRoute
                 .saying("The body's reply could not be read. Restart it, so that both run the same version."))
@@ -92,7 +120,9 @@ impl Operator {
 
     /// A connection on which the body has proved itself. No secret is sent on any other.
     async fn connect(&self) -> Result<Connection> {
-        let stream = TcpStream::connect(self.address).await.map_err(|_| self.not_running.clone())?;
+        let stream = TcpStream::connect(self.address)
+            .await
+            .map_err(|_| self.not_running.clone())?;
         let challenge = hex::encode(random_bytes::<32>()?);
         let proving = async {
             let (mut connection, driver) = handshake(TokioIo::new(stream)).await.ok()?;
@@ -119,9 +149,19 @@ impl Operator {
         body: Vec<u8>,
     ) -> Option<(bool, Bytes)> {
         connection.ready().await.ok()?;
-        let request = head.header(HOST, self.address.to_string()).body(Full::from(body)).ok()?;
+        let request = head
+            .header(HOST, self.address.to_string())
+            .body(Full::from(body))
+            .ok()?;
         let (head, body) = connection.send_request(request).await.ok()?.into_parts();
-        Some((head.status.is_success(), Limited::new(body, MAX_REPLY_BYTES).collect().await.ok()?.to_bytes()))
+        Some((
+            head.status.is_success(),
+            Limited::new(body, MAX_REPLY_BYTES)
+                .collect()
+                .await
+                .ok()?
+                .to_bytes(),
+        ))
     }
 }
 
@@ -130,5 +170,9 @@ fn http_body(request: &Request) -> Result<Vec<u8>> {
         return Ok(import.file.expose().clone());
     }
     let tagged = serde_json::to_value(request).map_err(|_| Code::Internal)?;
-    Ok(tagged.get("with").ok_or(Code::Internal)?.to_string().into_bytes())
+    Ok(tagged
+        .get("with")
+        .ok_or(Code::Internal)?
+        .to_string()
+        .into_bytes())
 }

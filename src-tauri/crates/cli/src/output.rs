@@ -18,22 +18,36 @@ pub struct Output {
 impl Output {
     /// Prints `reply` as JSON, or in the words that `describe` gives it.
     pub fn show<T: Serialize>(self, reply: &T, describe: impl FnOnce(&T) -> String) -> Exit {
-        let text = if self.json { to_json(reply)? } else { reveal(&describe(reply)) };
+        let text = if self.json {
+            to_json(reply)?
+        } else {
+            reveal(&describe(reply))
+        };
         let mut stdout = std::io::stdout().lock();
         match writeln!(stdout, "{}", text.trim_end()).and_then(|()| stdout.flush()) {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
                 let kind = error.kind();
-                Err(Code::StorageFailed
-                    .saying(format!("The reply could not be printed: {kind}. Redirect it elsewhere.")))
+                Err(Code::StorageFailed.saying(format!(
+                    "The reply could not be printed: {kind}. Redirect it elsewhere."
+                )))
             }
             _ => Ok(ExitCode::SUCCESS),
         }
     }
 
     /// Like [`Self::show`], for a reply that tells of a failure unless `succeeded`.
-    pub fn show_outcome<T: Serialize>(self, succeeded: bool, reply: &T, describe: impl FnOnce(&T) -> String) -> Exit {
+    pub fn show_outcome<T: Serialize>(
+        self,
+        succeeded: bool,
+        reply: &T,
+        describe: impl FnOnce(&T) -> String,
+    ) -> Exit {
         self.show(reply, describe)?;
-        Ok(if succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        Ok(if succeeded {
+            ExitCode::SUCCESS
+        } else {
+            ExitCode::FAILURE
+        })
     }
 
     pub fn report(self, problem: &Problem) {
@@ -60,7 +74,11 @@ fn to_json(reply: &impl Serialize) -> Result<String> {
         if c <= '~' || c.is_alphanumeric() {
             safe.push(c);
         } else {
-            safe.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+            safe.extend(
+                c.encode_utf16(&mut [0; 2])
+                    .iter()
+                    .map(|unit| format!("\\u{unit:04x}")),
+            );
         }
     }
     Ok(safe)

@@ -6,8 +6,10 @@ use vestibule_protocol::{Grant, Provider};
 /// Takes those of `grants`, and lets help and completions list them.
 pub fn grant_among(grants: impl Fn(&Grant) -> bool) -> impl TypedValueParser<Value = Grant> {
     let values = Grant::ALL.iter().copied().filter(grants);
-    PossibleValuesParser::new(values.map(|grant| PossibleValue::new(grant.as_str()).help(grant.title())))
-        .try_map(|name| name.parse::<Grant>())
+    PossibleValuesParser::new(
+        values.map(|grant| PossibleValue::new(grant.as_str()).help(grant.title())),
+    )
+    .try_map(|name| name.parse::<Grant>())
 }
 
 pub fn provider() -> impl TypedValueParser<Value = Provider> {

@@ -35,10 +35,25 @@ struct Listening {
     fingerprint: String,
 }
 
-pub async fn run(Args { key_file, listen, sandbox }: Args, Context { home, output }: &Context) -> Exit {
+pub async fn run(
+    Args {
+        key_file,
+        listen,
+        sandbox,
+    }: Args,
+    Context { home, output }: &Context,
+) -> Exit {
     let stop = stop_signal().map_err(|_| Code::Internal)?;
-    let used_key_file = key_file.clone().or(Some(Body::default_key_file(home)).filter(|path| path.exists()));
-    let options = Options { home: home.clone(), host: Host::Headless, key_file, listen, sandbox: sandbox.clone() };
+    let used_key_file = key_file
+        .clone()
+        .or(Some(Body::default_key_file(home)).filter(|path| path.exists()));
+    let options = Options {
+        home: home.clone(),
+        host: Host::Headless,
+        key_file,
+        listen,
+        sandbox: sandbox.clone(),
+    };
     let body = Body::start(options).await?;
 
     if let Some(path) = used_key_file {
@@ -48,7 +63,9 @@ pub async fn run(Args { key_file, listen, sandbox }: Args, Context { home, outpu
         ));
     }
     if let Some(sandbox) = sandbox {
-        note(format!("This is a sandbox home: every provider request goes to {sandbox}."));
+        note(format!(
+            "This is a sandbox home: every provider request goes to {sandbox}."
+        ));
     }
     let listening = Listening {
         home: home.path().display().to_string(),
@@ -63,7 +80,10 @@ pub async fn run(Args { key_file, listen, sandbox }: Args, Context { home, outpu
             ("Envelope", &it.envelope_url),
             ("Fingerprint", &it.fingerprint),
         ];
-        format!("Vestibule is running. Ctrl-C stops it.\n{}", fields(rows.map(|(label, value)| (label, value.clone()))))
+        format!(
+            "Vestibule is running. Ctrl-C stops it.\n{}",
+            fields(rows.map(|(label, value)| (label, value.clone())))
+        )
     });
     if shown.is_ok() {
         stop.await;
@@ -76,7 +96,10 @@ pub async fn run(Args { key_file, listen, sandbox }: Args, Context { home, outpu
 #[cfg(unix)]
 fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) = (
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+    );
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

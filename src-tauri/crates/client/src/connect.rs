@@ -8,14 +8,20 @@ use vestibule_protocol::{Code, Result};
 
 /// `chosen`, or the platform's data folder.
 pub fn locate_home(chosen: Option<PathBuf>) -> Result<Home> {
-    Home::at(&chosen.or_else(|| Some(dirs::data_local_dir()?.join("vestibule"))).unwrap_or_default())
+    Home::at(
+        &chosen
+            .or_else(|| Some(dirs::data_local_dir()?.join("vestibule")))
+            .unwrap_or_default(),
+    )
 }
 
 /// An identity without an address opens the body that runs on `home`.
 pub async fn connect(identity: &Identity, home: &Home) -> Result<(Client, Events)> {
     let wire = match &identity.url {
         Some(url) => Wire::dial(url).await?,
-        None => Wire::dial(&home.read_envelope_file()?.url).await.map_err(|_| Code::NotRunning)?,
+        None => Wire::dial(&home.read_envelope_file()?.url)
+            .await
+            .map_err(|_| Code::NotRunning)?,
     };
     Client::connect(wire, identity).await
 }

@@ -16,12 +16,29 @@ const CLAUDE_DESKTOP: &str = if cfg!(windows) {
 /// `program` is the absolute path of `vestibule`. The home is always named, because clients strip the environment.
 pub fn agent_setup(program: &Path, home: &Home, name: &str) -> AgentSetup {
     let command = program.display().to_string();
-    let args = ["mcp", "--agent", name, "--home", &home.path().display().to_string()].map(str::to_owned).to_vec();
-    let words: Vec<_> = std::iter::once(&command).chain(&args).map(|word| quote(word)).collect();
+    let args = [
+        "mcp",
+        "--agent",
+        name,
+        "--home",
+        &home.path().display().to_string(),
+    ]
+    .map(str::to_owned)
+    .to_vec();
+    let words: Vec<_> = std::iter::once(&command)
+        .chain(&args)
+        .map(|word| quote(word))
+        .collect();
     let line = words.join(" ");
-    let (server, entry) = (server_name(home, name), json!({"command": command, "args": args}));
+    let (server, entry) = (
+        server_name(home, name),
+        json!({"command": command, "args": args}),
+    );
     let config = format!("{:#}", json!({"mcpServers": {&server: entry}}));
-    let vs_code = format!("{:#}", json!({"servers": {&server: {"type": "stdio", "command": command, "args": args}}}));
+    let vs_code = format!(
+        "{:#}",
+        json!({"servers": {&server: {"type": "stdio", "command": command, "args": args}}})
+    );
     let clients = [
         (
             "Claude Code",
@@ -31,29 +48,59 @@ pub fn agent_setup(program: &Path, home: &Home, name: &str) -> AgentSetup {
             format!("claude mcp add --scope user {server} {END_OF_OPTIONS} {line}"),
         ),
         ("Claude Desktop", CLAUDE_DESKTOP.to_owned(), config.clone()),
-        ("Cursor", "Add this to ~/.cursor/mcp.json.".to_owned(), config.clone()),
+        (
+            "Cursor",
+            "Add this to ~/.cursor/mcp.json.".to_owned(),
+            config.clone(),
+        ),
         (
             "Codex",
             format!("Run this in a terminal. It replaces any server that is named {server}."),
             format!("codex mcp add {server} {END_OF_OPTIONS} {line}"),
         ),
-        ("VS Code", "Run the command \"MCP: Open User Configuration\", and add this.".to_owned(), vs_code),
+        (
+            "VS Code",
+            "Run the command \"MCP: Open User Configuration\", and add this.".to_owned(),
+            vs_code,
+        ),
         (
             "Gemini CLI",
-            "Add this to ~/.gemini/settings.json. It starts servers only in trusted folders.".to_owned(),
+            "Add this to ~/.gemini/settings.json. It starts servers only in trusted folders."
+                .to_owned(),
             config,
         ),
     ];
-    let clients = clients.map(|(client, how, text)| ClientSetup { client: client.into(), instruction: how, text });
-    AgentSetup { name: name.to_owned(), command, args, clients: clients.to_vec() }
+    let clients = clients.map(|(client, how, text)| ClientSetup {
+        client: client.into(),
+        instruction: how,
+        text,
+    });
+    AgentSetup {
+        name: name.to_owned(),
+        command,
+        args,
+        clients: clients.to_vec(),
+    }
 }
 
 /// A client takes each name once, so only the oldest agent on this machine has the plain one.
 fn server_name(home: &Home, name: &str) -> String {
-    let keys = std::fs::read_dir(home.agents_folder()).into_iter().flatten().flatten();
-    let oldest = keys.filter_map(|key| Some((key.metadata().ok()?.modified().ok()?, key.path()))).min();
-    let is_oldest = oldest.is_none_or(|(_, path)| path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case(name)));
-    if is_oldest { "vestibule".to_owned() } else { format!("vestibule-{name}") }
+    let keys = std::fs::read_dir(home.agents_folder())
+        .into_iter()
+        .flatten()
+        .flatten();
+    let oldest = keys
+        .filter_map(|key| Some((key.metadata().ok()?.modified().ok()?, key.path())))
+        .min();
+    let is_oldest = oldest.is_none_or(|(_, path)| {
+        path.file_stem()
+            .is_some_and(|stem| stem.eq_ignore_ascii_case(name))
+    });
+    if is_oldest {
+        "vestibule".to_owned()
+    } else {
+        format!("vestibule-{name}")
+    }
 }
 
 fn quote(word: &str) -> String {

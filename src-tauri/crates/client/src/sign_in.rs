@@ -7,8 +7,8 @@ use futures::future::{BoxFuture, Fuse};
 use std::time::Duration;
 use url::Url;
 use vestibule_protocol::{
-    Account, Accounts, Catching, CheckSignIn, Code, CompleteSignIn, FLOW_SECONDS, HeldSignIn, Polled, Provider,
-    Redirect, RedirectWay, Result, Sandbox, SignInProgress, StartSignIn, Started,
+    Account, Accounts, Catching, CheckSignIn, Code, CompleteSignIn, FLOW_SECONDS, HeldSignIn,
+    Polled, Provider, Redirect, RedirectWay, Result, Sandbox, SignInProgress, StartSignIn, Started,
 };
 
 const CHECK_EVERY: Duration = Duration::from_secs(1);
@@ -56,7 +56,10 @@ impl SignIn {
         let mut outcome = Err(Code::RedirectRefused.into());
         for way in (request.provider.facts().redirect_ways)(accounts, request, catching)? {
             outcome = Self::start_by(body, request.clone(), way).await;
-            if !outcome.as_ref().is_err_and(|problem| problem.error == Code::RedirectRefused) {
+            if !outcome
+                .as_ref()
+                .is_err_and(|problem| problem.error == Code::RedirectRefused)
+            {
                 break;
             }
         }
@@ -69,23 +72,38 @@ impl SignIn {
         way: RedirectWay,
     ) -> Result<(Self, Watcher)> {
         let (mut catcher, hand_on) = match &way {
-            RedirectWay::FreePort { path, hand_on } => (Some(Catcher::on_any_port(path).await?), *hand_on),
-            RedirectWay::Fixed(uri) => (listen_at(request.redirect_uri.insert(uri.clone())).await?, None),
+            RedirectWay::FreePort { path, hand_on } => {
+                (Some(Catcher::on_any_port(path).await?), *hand_on)
+            }
+            RedirectWay::Fixed(uri) => (
+                listen_at(request.redirect_uri.insert(uri.clone())).await?,
+                None,
+            ),
             RedirectWay::ChosenByBody | RedirectWay::BodysPage(_) => (None, None),
         };
-        request.redirect_uri = catcher.as_ref().map(|it| it.redirect_uri().to_owned()).or(request.redirect_uri);
-        let mut sign_in =
-            Self { provider: request.provider, started: older_bodies::start(body, request).await?, own_page: None };
+        request.redirect_uri = catcher
+            .as_ref()
+            .map(|it| it.redirect_uri().to_owned())
+            .or(request.redirect_uri);
+        let mut sign_in = Self {
+            provider: request.provider,
+            started: older_bodies::start(body, request).await?,
+            own_page: None,
+        };
         match (way, sign_in.parameter("redirect_uri")) {
             (RedirectWay::ChosenByBody, Some(chosen)) => catcher = listen_at(&chosen).await?,
             (RedirectWay::BodysPage(registered), _) => {
-                let origin = Url::parse(&sign_in.started.authorize_url).ok().map(|page| page.origin());
+                let origin = Url::parse(&sign_in.started.authorize_url)
+                    .ok()
+                    .map(|page| page.origin());
                 let mut registered = registered.iter().filter_map(|uri| Url::parse(uri).ok());
                 sign_in.own_page = registered.find(|uri| Some(uri.origin()) == origin);
             }
             _ => {}
         }
-        let caught = catcher.zip(sign_in.parameter("state")).map(|(catcher, state)| catcher.catch(state, hand_on));
+        let caught = catcher
+            .zip(sign_in.parameter("state"))
+            .map(|(catcher, state)| catcher.catch(state, hand_on));
         let watcher = Watcher {
             flow: sign_in.started.flow.clone(),
             caught: caught.map_or_else(Fuse::terminated, |caught| caught.boxed().fuse()),
@@ -102,7 +120,11 @@ impl SignIn {
 
     /// After this long the sign-in has run out, even if the body cannot be asked.
     pub fn time_limit(&self) -> Duration {
-        if self.started.user_code.is_some() { USER_CODE_LIMIT } else { Duration::from_secs(FLOW_SECONDS) }
+        if self.started.user_code.is_some() {
+            USER_CODE_LIMIT
+        } else {
+            Duration::from_secs(FLOW_SECONDS)
+        }
     }
 
     /// Whether the redirect comes to the body's own page, as a Web client's does.
@@ -112,21 +134,29 @@ impl SignIn {
 
     /// `None` if only the body can tell, as with a Web client.
     pub fn is_ended_by(&self, redirect: &Redirect) -> Option<bool> {
-        self.parameter("state").map(|state| state == *redirect.state.expose())
+        self.parameter("state")
+            .map(|state| state == *redirect.state.expose())
     }
 
     /// The request that ends the sign-in with this redirect.
     pub fn completion(&self, redirect: Redirect) -> Result<CompleteSignIn> {
         if self.started.user_code.is_some() {
             let title = self.provider.title();
-            return Err(Code::BadRedirect.saying(format!("{title} needs no address. Enter the code on its page.")));
+            return Err(Code::BadRedirect.saying(format!(
+                "{title} needs no address. Enter the code on its page."
+            )));
         }
-        Ok(CompleteSignIn { provider: self.provider, redirect })
+        Ok(CompleteSignIn {
+            provider: self.provider,
+            redirect,
+        })
     }
 
     fn parameter(&self, name: &str) -> Option<String> {
         let url = Url::parse(&self.started.authorize_url).ok()?;
-        url.query_pairs().find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
+        url.query_pairs()
+            .find(|(key, _)| key == name)
+            .map(|(_, value)| value.into_owned())
     }
 }
 
@@ -134,9 +164,14 @@ impl Watcher {
     /// Waits until there is something to do. It can be dropped, and called again after an error, without loss.
     pub async fn next(&mut self, body: &impl BodyConnection) -> Result<Step> {
         loop {
-            let pause = self.poll_seconds.map_or(CHECK_EVERY, |seconds| Duration::from_secs(seconds.max(1)));
+            let pause = self
+                .poll_seconds
+                .map_or(CHECK_EVERY, |seconds| Duration::from_secs(seconds.max(1)));
             if let Ok(redirect) = tokio::time::timeout(pause, &mut self.caught).await {
-                return Ok(Step::Redirect { redirect: redirect?, is_handed_on: self.is_handed_on });
+                return Ok(Step::Redirect {
+                    redirect: redirect?,
+                    is_handed_on: self.is_handed_on,
+                });
             }
             let flow = self.flow.clone();
             if self.poll_seconds.is_some() {

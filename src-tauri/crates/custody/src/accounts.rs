@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use url::Url;
-use vestibule_protocol::{AccountOptions, Code, Grant, Problem, Provider, Result, SignInMethod, Timestamp};
+use vestibule_protocol::{
+    AccountOptions, Code, Grant, Problem, Provider, Result, SignInMethod, Timestamp,
+};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ConnectedAccount {
@@ -84,7 +86,9 @@ impl ConnectedAccount {
             ),
             None => "choose Reconnect under Accounts in Vestibule, and allow it".to_owned(),
         };
-        Err(Code::ScopeMissing.saying(format!("{name} was connected without {grant}. The owner must {way}.")))
+        Err(Code::ScopeMissing.saying(format!(
+            "{name} was connected without {grant}. The owner must {way}."
+        )))
     }
 
     pub fn is_named(&self, name: &str) -> bool {
@@ -95,17 +99,30 @@ impl ConnectedAccount {
 
 impl ConnectedAccounts {
     pub fn account(&self, key: &str) -> Result<&ConnectedAccount> {
-        self.accounts.iter().find(|account| account.key == key).ok_or_else(|| Code::NotConnected.into())
+        self.accounts
+            .iter()
+            .find(|account| account.key == key)
+            .ok_or_else(|| Code::NotConnected.into())
     }
 
     pub fn accounts_of(&self, provider: Provider) -> impl Iterator<Item = &ConnectedAccount> {
-        self.accounts.iter().filter(move |account| account.provider == provider)
+        self.accounts
+            .iter()
+            .filter(move |account| account.provider == provider)
     }
 
     /// The shortest name that means only this account.
     pub fn label(&self, account: &ConnectedAccount) -> String {
-        let namesakes = self.accounts.iter().filter(|other| other.is_named(&account.name)).count();
-        if namesakes > 1 { account.id() } else { account.name.clone() }
+        let namesakes = self
+            .accounts
+            .iter()
+            .filter(|other| other.is_named(&account.name))
+            .count();
+        if namesakes > 1 {
+            account.id()
+        } else {
+            account.name.clone()
+        }
     }
 }
 
@@ -115,17 +132,28 @@ pub fn choose<'a>(
     name: Option<&str>,
 ) -> Result<&'a ConnectedAccount> {
     let accounts: Vec<_> = accounts.into_iter().collect();
-    let fitting: Vec<_> =
-        accounts.iter().copied().filter(|account| name.is_none_or(|name| account.is_named(name))).collect();
-    let ids =
-        |accounts: &[&ConnectedAccount]| accounts.iter().map(|account| account.id()).collect::<Vec<_>>().join(", ");
+    let fitting: Vec<_> = accounts
+        .iter()
+        .copied()
+        .filter(|account| name.is_none_or(|name| account.is_named(name)))
+        .collect();
+    let ids = |accounts: &[&ConnectedAccount]| {
+        accounts
+            .iter()
+            .map(|account| account.id())
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     match fitting[..] {
         [account] => Ok(account),
         [] if accounts.is_empty() => Err(Code::NotConnected.into()),
-        [] => Err(Code::NotConnected.saying(format!("No account has that name here. Use one of: {}.", ids(&accounts)))),
-        _ => {
-            Err(Code::AccountAmbiguous
-                .saying(format!("Several accounts fit. Set `account` to one of: {}.", ids(&fitting))))
-        }
+        [] => Err(Code::NotConnected.saying(format!(
+            "No account has that name here. Use one of: {}.",
+            ids(&accounts)
+        ))),
+        _ => Err(Code::AccountAmbiguous.saying(format!(
+            "Several accounts fit. Set `account` to one of: {}.",
+            ids(&fitting)
+        ))),
     }
 }

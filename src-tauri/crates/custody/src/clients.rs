@@ -15,7 +15,10 @@ pub struct Clients {
 
 impl Custody {
     pub fn clients(self: &Arc<Self>, provider: Provider) -> Clients {
-        Clients { custody: self.clone(), provider }
+        Clients {
+            custody: self.clone(),
+            provider,
+        }
     }
 }
 
@@ -27,8 +30,13 @@ impl Clients {
 
     pub fn ids_with_secret(&self) -> Vec<String> {
         let vault = self.custody.vault.get();
-        let with_secret = vault.clients_of(self.provider).iter().filter(|client| client.secret.is_some());
-        with_secret.filter_map(|client| client.public["id"].as_str().map(str::to_owned)).collect()
+        let with_secret = vault
+            .clients_of(self.provider)
+            .iter()
+            .filter(|client| client.secret.is_some());
+        with_secret
+            .filter_map(|client| client.public["id"].as_str().map(str::to_owned))
+            .collect()
     }
 
     /// Adds the client `id`, or replaces it. `describe` is given all that are known, and its result must have that `id`.
@@ -41,16 +49,24 @@ impl Clients {
         self.change(|vault| {
             let described = describe(self.list_in(vault))?;
             let public = serde_json::to_value(&described).map_err(|_| Code::Internal)?;
-            let client = ImportedClient { public, secret: secret.map(|secret| Token::new(secret.expose())) };
+            let client = ImportedClient {
+                public,
+                secret: secret.map(|secret| Token::new(secret.expose())),
+            };
             let clients = vault.clients.entry(self.provider).or_default();
             match clients.iter_mut().find(|known| known.public["id"] == id) {
                 Some(known) => *known = client,
                 None => clients.push(client),
             }
             // The next refresh judges the new secret.
-            for account in vault.accounts_mut().iter_mut().filter(|it| it.issuer().is_some_and(|it| it.client_id == id))
+            for account in vault
+                .accounts_mut()
+                .iter_mut()
+                .filter(|it| it.issuer().is_some_and(|it| it.client_id == id))
             {
-                account.problem.take_if(|problem| problem.error == Code::ClientRejected);
+                account
+                    .problem
+                    .take_if(|problem| problem.error == Code::ClientRejected);
             }
             Ok(described)
         })
@@ -58,33 +74,56 @@ impl Clients {
 
     pub fn remove(&self, id: &str) -> Result<()> {
         self.change(|vault| {
-            if vault.connected.accounts_of(self.provider).filter_map(|it| it.issuer()).any(|it| it.client_id == id) {
+            if vault
+                .connected
+                .accounts_of(self.provider)
+                .filter_map(|it| it.issuer())
+                .any(|it| it.client_id == id)
+            {
                 return Err(Code::ClientInUse.into());
             }
             let clients = vault.clients.entry(self.provider).or_default();
-            clients.remove(clients.iter().position(|client| client.public["id"] == id).ok_or(Code::NotFound)?);
+            clients.remove(
+                clients
+                    .iter()
+                    .position(|client| client.public["id"] == id)
+                    .ok_or(Code::NotFound)?,
+            );
             Ok(())
         })
     }
 
     pub fn has_app_secret(&self) -> bool {
-        self.custody.vault.get().app_secrets.contains_key(&self.provider)
+        self.custody
+            .vault
+            .get()
+            .app_secrets
+            .contains_key(&self.provider)
     }
 
     /// `None` removes it.
     pub fn set_app_secret(&self, secret: Option<String>) -> Result<()> {
         self.change(|vault| {
             vault.app_secrets.remove(&self.provider);
-            vault.app_secrets.extend(secret.map(|secret| (self.provider, Token::new(secret))));
+            vault
+                .app_secrets
+                .extend(secret.map(|secret| (self.provider, Token::new(secret))));
             Ok(())
         })
     }
 
     fn list_in<T: DeserializeOwned>(&self, vault: &Vault) -> Vec<T> {
-        vault.clients_of(self.provider).iter().filter_map(|client| T::deserialize(&client.public).ok()).collect()
+        vault
+            .clients_of(self.provider)
+            .iter()
+            .filter_map(|client| T::deserialize(&client.public).ok())
+            .collect()
     }
 
     fn change<T>(&self, edit: impl FnOnce(&mut Vault) -> Result<T>) -> Result<T> {
-        self.custody.vault.commit(edit).inspect(|_| self.custody.announcer.changed(Topic::Accounts))
+        self.custody
+            .vault
+            .commit(edit)
+            .inspect(|_| self.custody.announcer.changed(Topic::Accounts))
     }
 }

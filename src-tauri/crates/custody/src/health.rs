@@ -10,13 +10,22 @@ use vestibule_protocol::{AccountStatus, Code, Event, Problem, Result, Topic};
 const LAPSE_CHECK: Duration = Duration::from_secs(30);
 
 fn blocks(problem: &Problem) -> bool {
-    matches!(problem.error, Code::ClientDeleted | Code::ClientRejected | Code::AdminBlocked | Code::OrganisationOnly)
+    matches!(
+        problem.error,
+        Code::ClientDeleted | Code::ClientRejected | Code::AdminBlocked | Code::OrganisationOnly
+    )
 }
 
 impl Custody {
     /// The account's status, and what is wrong with it. One that is connected can have a problem too.
-    pub fn health(self: &Arc<Self>, account: &ConnectedAccount) -> (AccountStatus, Option<Problem>) {
-        let problem = account.problem.clone().or_else(|| self.service(account.provider).notice(&self.reader(account)));
+    pub fn health(
+        self: &Arc<Self>,
+        account: &ConnectedAccount,
+    ) -> (AccountStatus, Option<Problem>) {
+        let problem = account
+            .problem
+            .clone()
+            .or_else(|| self.service(account.provider).notice(&self.reader(account)));
         let status = match &problem {
             Some(problem) if problem.needs_reconnect() => AccountStatus::Reconnect,
             Some(_) if account.problem.is_some() => AccountStatus::Blocked,
@@ -27,7 +36,10 @@ impl Custody {
 
     /// Keeps the provider's verdict on the consent. An outage is no verdict, and changes nothing.
     pub(crate) fn report(&self, account: &ConnectedAccount, problem: &Problem) {
-        let is_known = self.connected().account(&account.key).is_ok_and(|now| now.problem.as_ref() == Some(problem));
+        let is_known = self
+            .connected()
+            .account(&account.key)
+            .is_ok_and(|now| now.problem.as_ref() == Some(problem));
         let is_verdict = problem.needs_reconnect() || blocks(problem);
         if is_verdict && !is_known && self.set_problem(account, Some(problem.clone())).is_ok() {
             self.announce_end(account);
@@ -36,7 +48,11 @@ impl Custody {
 
     /// A token that cannot be renewed has just worked, so its earlier rejection was the provider's mistake.
     pub(crate) fn clear_rejection(&self, account: &ConnectedAccount) {
-        let is_rejected = || self.connected().account(&account.key).is_ok_and(|now| now.problem.is_some());
+        let is_rejected = || {
+            self.connected()
+                .account(&account.key)
+                .is_ok_and(|now| now.problem.is_some())
+        };
         if !account.can_be_renewed() && is_rejected() && self.set_problem(account, None).is_ok() {
             self.announcer.changed(Topic::Accounts);
             self.announcer.changed(Topic::Approvals);
@@ -45,7 +61,10 @@ impl Custody {
 
     fn set_problem(&self, account: &ConnectedAccount, problem: Option<Problem>) -> Result<()> {
         self.vault.commit(|vault| {
-            vault.consent_mut(&account.key, account.generation).ok_or(Code::Superseded)?.problem = problem;
+            vault
+                .consent_mut(&account.key, account.generation)
+                .ok_or(Code::Superseded)?
+                .problem = problem;
             Ok(())
         })
     }
@@ -56,7 +75,12 @@ impl Custody {
         let mut told = HashSet::new();
         loop {
             tokio::time::sleep(LAPSE_CHECK).await;
-            for account in self.connected().accounts.iter().filter(|it| it.ends.is_some() && it.problem.is_none()) {
+            for account in self
+                .connected()
+                .accounts
+                .iter()
+                .filter(|it| it.ends.is_some() && it.problem.is_none())
+            {
                 let has_lapsed = self.health(account).0 == AccountStatus::Reconnect;
                 if has_lapsed && told.insert((account.key.clone(), account.generation)) {
                     self.announce_end(account);
@@ -69,6 +93,9 @@ impl Custody {
         self.announcer.changed(Topic::Accounts);
         // What waits now says that it cannot be written.
         self.announcer.changed(Topic::Approvals);
-        self.announcer.emit(Event::NeedsReconnect { provider: account.provider, account: account.name.clone() });
+        self.announcer.emit(Event::NeedsReconnect {
+            provider: account.provider,
+            account: account.name.clone(),
+        });
     }
 }

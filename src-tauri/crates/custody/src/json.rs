@@ -13,13 +13,18 @@ pub fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 }
 
 /// For `#[serde(default, deserialize_with)]` on a field that can be done without.
-pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(field: D) -> Result<T, D::Error> {
+pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    field: D,
+) -> Result<T, D::Error> {
     <DefaultOnError>::deserialize_as(field)
 }
 
 /// Likewise for a list within an item, which loses only its odd entries.
-pub fn or_fewer<'de, D: Deserializer<'de>, T: Deserialize<'de>>(field: D) -> Result<Vec<T>, D::Error> {
-    let entries: Vec<Option<T>> = DefaultOnError::<Vec<DefaultOnError<Same>>>::deserialize_as(field)?;
+pub fn or_fewer<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    field: D,
+) -> Result<Vec<T>, D::Error> {
+    let entries: Vec<Option<T>> =
+        DefaultOnError::<Vec<DefaultOnError<Same>>>::deserialize_as(field)?;
     Ok(entries.into_iter().flatten().collect())
 }
 
@@ -32,7 +37,10 @@ pub struct Rows<T> {
 
 impl<T> Default for Rows<T> {
     fn default() -> Self {
-        Self { read: Vec::new(), unreadable: 0 }
+        Self {
+            read: Vec::new(),
+            unreadable: 0,
+        }
     }
 }
 
@@ -40,7 +48,10 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Rows<T> {
     fn deserialize<D: Deserializer<'de>>(list: D) -> Result<Self, D::Error> {
         let rows: Vec<Option<T>> = Vec::<DefaultOnError<Same>>::deserialize_as(list)?;
         let unreadable = rows.iter().filter(|row| row.is_none()).count();
-        Ok(Self { read: rows.into_iter().flatten().collect(), unreadable })
+        Ok(Self {
+            read: rows.into_iter().flatten().collect(),
+            unreadable,
+        })
     }
 }
 
@@ -82,10 +93,16 @@ mod tests {
 
     #[test]
     fn fuzzed_escapes_are_mended_without_touching_valid_json() {
-        vestibule_fuzz::each_text(&["\\", "\\\\", "u", "\\ud83c", "\\udf89", "d83c", "a"], |text| {
-            let json = format!("\"{text}\"");
-            let mended = without_half_characters(&json);
-            assert!(mended.len() == json.len() && (serde_json::from_str::<String>(&json).is_err() || mended == json));
-        });
+        vestibule_fuzz::each_text(
+            &["\\", "\\\\", "u", "\\ud83c", "\\udf89", "d83c", "a"],
+            |text| {
+                let json = format!("\"{text}\"");
+                let mended = without_half_characters(&json);
+                assert!(
+                    mended.len() == json.len()
+                        && (serde_json::from_str::<String>(&json).is_err() || mended == json)
+                );
+            },
+        );
     }
 }

@@ -3,7 +3,10 @@
 //!
 //! A provider's code gets a [`Reader`] for one account, or a [`SignInSender`]. The one [`Writer`] goes to the ledger.
 
-#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+#![cfg_attr(
+    not(test),
+    deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
 
 mod accounts;
 mod clients;

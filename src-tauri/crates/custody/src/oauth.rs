@@ -5,12 +5,14 @@ use crate::transport::Transport;
 use crate::{ApiRequest, Custody, Issuer, Response, Rule};
 use futures::future::BoxFuture;
 use oauth2::basic::{
-    BasicErrorResponse, BasicRevocationErrorResponse, BasicTokenIntrospectionResponse, BasicTokenType,
+    BasicErrorResponse, BasicRevocationErrorResponse, BasicTokenIntrospectionResponse,
+    BasicTokenType,
 };
 use oauth2::{
-    AsyncHttpClient, AuthType, AuthUrl, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointNotSet,
-    EndpointSet, HttpRequest, HttpResponse, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, RefreshToken,
-    RequestTokenError, StandardRevocableToken, StandardTokenResponse, TokenResponse, TokenUrl,
+    AsyncHttpClient, AuthType, AuthUrl, AuthorizationCode, ClientId, ClientSecret, CsrfToken,
+    EndpointNotSet, EndpointSet, HttpRequest, HttpResponse, PkceCodeChallenge, PkceCodeVerifier,
+    RedirectUrl, RefreshToken, RequestTokenError, StandardRevocableToken, StandardTokenResponse,
+    TokenResponse, TokenUrl,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -75,9 +77,17 @@ pub struct Client<'a> {
 impl Custody {
     pub(crate) fn oauth_client<'a>(&'a self, provider: Provider, issuer: &'a Issuer) -> Client<'a> {
         let vault = self.vault.get();
-        let imported = vault.clients_of(provider).iter().find(|client| client.public["id"] == issuer.client_id);
+        let imported = vault
+            .clients_of(provider)
+            .iter()
+            .find(|client| client.public["id"] == issuer.client_id);
         let secret = imported.and_then(|client| client.secret.clone());
-        Client { transport: &self.transport, rules: self.service(provider).rules(), issuer, secret }
+        Client {
+            transport: &self.transport,
+            rules: self.service(provider).rules(),
+            issuer,
+            secret,
+        }
     }
 }
 
@@ -90,11 +100,21 @@ impl Client<'_> {
         state: &str,
         parameters: &[(&str, String)],
     ) -> Result<(Url, Proof)> {
-        let redirect = RedirectUrl::new(redirect_uri.to_owned()).map_err(|_| Code::RedirectRefused)?;
+        let redirect =
+            RedirectUrl::new(redirect_uri.to_owned()).map_err(|_| Code::RedirectRefused)?;
         let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
-        let library = self.library().set_auth_uri(AuthUrl::from_url(page)).set_redirect_uri(redirect.clone());
-        let mut request = library.authorize_url(|| CsrfToken::new(state.to_owned())).set_pkce_challenge(challenge);
-        for (name, value) in parameters.iter().map(|(name, value)| (*name, value)).chain(self.resource()) {
+        let library = self
+            .library()
+            .set_auth_uri(AuthUrl::from_url(page))
+            .set_redirect_uri(redirect.clone());
+        let mut request = library
+            .authorize_url(|| CsrfToken::new(state.to_owned()))
+            .set_pkce_challenge(challenge);
+        for (name, value) in parameters
+            .iter()
+            .map(|(name, value)| (*name, value))
+            .chain(self.resource())
+        {
             request = request.add_extra_param(name, value);
         }
         Ok((request.url().0, Proof { verifier, redirect }))
@@ -102,12 +122,17 @@ impl Client<'_> {
 
     pub async fn exchange(&self, code: &Entered, proof: Proof) -> Result<Issued, Refusal> {
         let library = self.library().set_redirect_uri(proof.redirect);
-        let mut request =
-            library.exchange_code(AuthorizationCode::new(code.expose().clone())).set_pkce_verifier(proof.verifier);
+        let mut request = library
+            .exchange_code(AuthorizationCode::new(code.expose().clone()))
+            .set_pkce_verifier(proof.verifier);
         if let Some((name, value)) = self.resource() {
             request = request.add_extra_param(name, value);
         }
-        request.request_async(self).await.map(issued).map_err(refusal)
+        request
+            .request_async(self)
+            .await
+            .map(issued)
+            .map_err(refusal)
     }
 
     pub(crate) async fn refresh(&self, token: &Token) -> Result<Issued, Refusal> {
@@ -116,7 +141,11 @@ impl Client<'_> {
         if let Some((name, value)) = self.resource() {
             request = request.add_extra_param(name, value);
         }
-        request.request_async(self).await.map(issued).map_err(refusal)
+        request
+            .request_async(self)
+            .await
+            .map(issued)
+            .map_err(refusal)
     }
 
     fn resource(&self) -> Option<(&'static str, &String)> {
@@ -128,7 +157,9 @@ impl Client<'_> {
             .set_token_uri(TokenUrl::from_url(self.issuer.token_url.clone()))
             .set_auth_type(AuthType::RequestBody);
         match &self.secret {
-            Some(secret) => library.set_client_secret(ClientSecret::new(secret.expose().to_owned())),
+            Some(secret) => {
+                library.set_client_secret(ClientSecret::new(secret.expose().to_owned()))
+            }
             None => library,
         }
     }
@@ -142,12 +173,19 @@ impl<'c> AsyncHttpClient<'c> for Client<'_> {
         let (transport, rules, url) = (self.transport, self.rules, self.issuer.token_url.clone());
         Box::pin(async move {
             let (parts, body) = formed.into_parts();
-            let mut request = ApiRequest { body: body.into(), ..ApiRequest::new(parts.method, url) };
+            let mut request = ApiRequest {
+                body: body.into(),
+                ..ApiRequest::new(parts.method, url)
+            };
             for (name, value) in &parts.headers {
                 request = request.header(name.clone(), value.to_str().map_err(|_| Code::Internal)?);
             }
             let answer = standardised(&transport.sign_in(rules, request).await?)?;
-            let status = if answer.get("error").is_some() { 400 } else { 200 };
+            let status = if answer.get("error").is_some() {
+                400
+            } else {
+                200
+            };
             http::Response::builder()
                 .status(status)
                 .body(answer.to_string().into_bytes())
@@ -161,7 +199,9 @@ pub fn read_answer(response: &Response) -> Result<Issued, Refusal> {
     let answer = standardised(response).map_err(Refusal::Fault)?;
     match answer.get("error").and_then(Value::as_str) {
         Some(error) => Err(Refusal::Said(error.to_owned())),
-        None => serde_json::from_value(answer).map(issued).map_err(|_| Refusal::Fault(Code::BadProviderReply.into())),
+        None => serde_json::from_value(answer)
+            .map(issued)
+            .map_err(|_| Refusal::Fault(Code::BadProviderReply.into())),
     }
 }
 
@@ -176,30 +216,57 @@ fn standardised(response: &Response) -> Result<Value> {
         Some("internal_failure" | "server_error" | "temporarily_unavailable") => {
             return Err(Code::ProviderUnavailable.into());
         }
-        None if !response.status.is_success() || answer.get("access_token").is_some_and(|token| token == "") => {
+        None if !response.status.is_success()
+            || answer.get("access_token").is_some_and(|token| token == "") =>
+        {
             return Err(Code::BadProviderReply.into());
         }
         _ => {}
     }
     if let Some(Value::Array(scopes)) = answer.get("scope") {
-        let joined = scopes.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" ");
+        let joined = scopes
+            .iter()
+            .filter_map(Value::as_str)
+            .collect::<Vec<_>>()
+            .join(" ");
         answer.insert("scope".into(), joined.into());
     }
     Ok(answer.into())
 }
 
 fn issued(answer: Answer) -> Issued {
-    let lifetime = answer.expires_in().map(|lifetime| i64::try_from(lifetime.as_secs()).unwrap_or(i64::MAX));
-    let scopes = answer.scopes().into_iter().flatten().flat_map(|scope| scope.split(','));
+    let lifetime = answer
+        .expires_in()
+        .map(|lifetime| i64::try_from(lifetime.as_secs()).unwrap_or(i64::MAX));
+    let scopes = answer
+        .scopes()
+        .into_iter()
+        .flatten()
+        .flat_map(|scope| scope.split(','));
     Issued {
         tokens: Tokens {
             access: Token::new(answer.access_token().secret()),
-            refresh: answer.refresh_token().map(RefreshToken::secret).filter(|it| !it.is_empty()).map(Token::new),
-            renew_at: lifetime.map(|seconds| clock::from_now(seconds - RENEW_EARLY_SECONDS.min(seconds / 2))),
+            refresh: answer
+                .refresh_token()
+                .map(RefreshToken::secret)
+                .filter(|it| !it.is_empty())
+                .map(Token::new),
+            renew_at: lifetime
+                .map(|seconds| clock::from_now(seconds - RENEW_EARLY_SECONDS.min(seconds / 2))),
         },
-        scopes: scopes.filter(|scope| !scope.is_empty()).map(str::to_owned).collect(),
-        id_token: answer.extra_fields().id_token.as_ref().map(|token| Entered::new(token.secret().clone())),
-        refresh_ends: answer.extra_fields().refresh_token_expires_in.map(clock::from_now),
+        scopes: scopes
+            .filter(|scope| !scope.is_empty())
+            .map(str::to_owned)
+            .collect(),
+        id_token: answer
+            .extra_fields()
+            .id_token
+            .as_ref()
+            .map(|token| Entered::new(token.secret().clone())),
+        refresh_ends: answer
+            .extra_fields()
+            .refresh_token_expires_in
+            .map(clock::from_now),
     }
 }
 
@@ -208,7 +275,9 @@ fn refusal(error: RequestTokenError<Problem, BasicErrorResponse>) -> Refusal {
         RequestTokenError::ServerResponse(said) => Refusal::Said(said.error().as_ref().to_owned()),
         RequestTokenError::Request(problem) => Refusal::Fault(problem),
         // These hold the raw answer, tokens and all.
-        RequestTokenError::Parse(..) | RequestTokenError::Other(_) => Refusal::Fault(Code::BadProviderReply.into()),
+        RequestTokenError::Parse(..) | RequestTokenError::Other(_) => {
+            Refusal::Fault(Code::BadProviderReply.into())
+        }
     }
 }
 
@@ -220,7 +289,9 @@ pub fn code_for(error: &str, dead_grant: Code) -> Code {
         "admin_policy_enforced" => Code::AdminBlocked,
         "org_internal" => Code::OrganisationOnly,
         "redirect_uri_mismatch" => Code::RedirectRefused,
-        "invalid_client" | "unauthorized_client" | "incorrect_client_credentials" => Code::ClientRejected,
+        "invalid_client" | "unauthorized_client" | "incorrect_client_credentials" => {
+            Code::ClientRejected
+        }
         "invalid_grant" | "bad_refresh_token" => dead_grant,
         _ => Code::SignInFailed,
     }

@@ -45,19 +45,27 @@ impl Custody {
     /// Stores the tokens that the disk would not take before. Says whether none are left.
     pub fn save_unsaved(&self) -> bool {
         let slots = self.refreshes.0.lock().clone();
-        let saved =
-            slots.iter().map(|(key, slot)| slot.try_lock().is_ok_and(|mut slot| self.save(key, &mut slot).is_ok()));
+        let saved = slots.iter().map(|(key, slot)| {
+            slot.try_lock()
+                .is_ok_and(|mut slot| self.save(key, &mut slot).is_ok())
+        });
         saved.filter(|saved| !saved).count() == 0
     }
 
     /// A token for the account, other than `rejected`.
-    pub(crate) async fn token(self: &Arc<Self>, key: &str, rejected: Option<Token>) -> Result<Token> {
+    pub(crate) async fn token(
+        self: &Arc<Self>,
+        key: &str,
+        rejected: Option<Token>,
+    ) -> Result<Token> {
         if let Some(token) = usable(&self.vault.get(), key, rejected.as_ref())? {
             return Ok(token);
         }
         // In a task of its own: a caller that gives up must not drop a rotated token on its way to the disk.
         let (custody, key) = (self.clone(), key.to_owned());
-        tokio::spawn(async move { custody.refresh(&key, rejected).await }).await.map_err(|_| Code::Internal)?
+        tokio::spawn(async move { custody.refresh(&key, rejected).await })
+            .await
+            .map_err(|_| Code::Internal)?
     }
 
     async fn refresh(&self, key: &str, rejected: Option<Token>) -> Result<Token> {
@@ -71,8 +79,10 @@ impl Custody {
             if let Some(token) = usable(&vault, key, rejected.as_ref())? {
                 return Ok(token);
             }
-            if let Some((_, _, problem)) =
-                slot.failed.as_ref().filter(|(at, generation, _)| *at > asked && *generation == account.generation)
+            if let Some((_, _, problem)) = slot
+                .failed
+                .as_ref()
+                .filter(|(at, generation, _)| *at > asked && *generation == account.generation)
             {
                 return Err(problem.clone());
             }
@@ -98,29 +108,51 @@ impl Custody {
     }
 
     async fn renew(&self, account: &ConnectedAccount, credential: &Credential) -> Result<Renewed> {
-        let Credential::Oauth { issuer, tokens: Tokens { refresh: Some(refresh), .. } } = credential else {
+        let Credential::Oauth {
+            issuer,
+            tokens:
+                Tokens {
+                    refresh: Some(refresh),
+                    ..
+                },
+        } = credential
+        else {
             return Err(Code::Reconnect.into());
         };
         if self.tasks.stopping.is_cancelled() {
             return Err(Code::NotRunning.into());
         }
-        match self.oauth_client(account.provider, issuer).refresh(refresh).await {
+        match self
+            .oauth_client(account.provider, issuer)
+            .refresh(refresh)
+            .await
+        {
             Ok(issued) => Ok(Renewed {
-                person_name: issued
-                    .id_token
-                    .and_then(|it| self.service(account.provider).person_name(account, it.expose())),
-                tokens: Tokens { refresh: issued.tokens.refresh.or_else(|| Some(refresh.clone())), ..issued.tokens },
+                person_name: issued.id_token.and_then(|it| {
+                    self.service(account.provider)
+                        .person_name(account, it.expose())
+                }),
+                tokens: Tokens {
+                    refresh: issued.tokens.refresh.or_else(|| Some(refresh.clone())),
+                    ..issued.tokens
+                },
             }),
-            Err(Refusal::Said(error)) => Err(self.service(account.provider).refresh_refused(account, &error)),
+            Err(Refusal::Said(error)) => Err(self
+                .service(account.provider)
+                .refresh_refused(account, &error)),
             Err(Refusal::Fault(problem)) => Err(problem),
         }
     }
 
     /// Stores refreshed tokens, unless the consent that they belong to has been replaced. Says whether it did.
     fn save(&self, key: &str, slot: &mut Slot) -> Result<bool> {
-        let Some((generation, fresh)) = slot.unsaved.clone() else { return Ok(false) };
+        let Some((generation, fresh)) = slot.unsaved.clone() else {
+            return Ok(false);
+        };
         let saved = self.vault.commit(|vault| {
-            let Some(account) = vault.consent_mut(key, generation) else { return Ok(None) };
+            let Some(account) = vault.consent_mut(key, generation) else {
+                return Ok(None);
+            };
             account.person_name = fresh.person_name.or(account.person_name.take());
             let cleared = account.problem.take();
             if let Some(Credential::Oauth { tokens, .. }) = vault.credential_mut(key) {
@@ -141,9 +173,17 @@ fn usable(vault: &Vault, key: &str, rejected: Option<&Token>) -> Result<Option<T
     let token = match (vault.credential(key)?, &vault.account(key)?.problem) {
         // What cannot be renewed is tried again each time, since only using it can show that it works after all.
         (Credential::ApiKey(key), _) => Some(key),
-        (Credential::Oauth { tokens: tokens @ Tokens { refresh: None, .. }, .. }, _) => Some(&tokens.access),
+        (
+            Credential::Oauth {
+                tokens: tokens @ Tokens { refresh: None, .. },
+                ..
+            },
+            _,
+        ) => Some(&tokens.access),
         (_, Some(problem)) if problem.needs_reconnect() => return Err(problem.clone()),
-        (Credential::Oauth { tokens, .. }, None) if tokens.renew_at.is_none_or(|at| Timestamp::now() < at) => {
+        (Credential::Oauth { tokens, .. }, None)
+            if tokens.renew_at.is_none_or(|at| Timestamp::now() < at) =>
+        {
             Some(&tokens.access)
         }
         // A blocked account is tried again each time, as the owner may have put it right at the provider.

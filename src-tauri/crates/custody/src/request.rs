@@ -36,17 +36,29 @@ impl<'a> Field<'a> {
 
 impl ApiRequest {
     pub fn new(method: Method, url: Url) -> Self {
-        Self { method, url, headers: Vec::new(), body: Zeroizing::default(), response_limit: USUAL_RESPONSE_BYTES }
+        Self {
+            method,
+            url,
+            headers: Vec::new(),
+            body: Zeroizing::default(),
+            response_limit: USUAL_RESPONSE_BYTES,
+        }
     }
 
     /// `base`, followed by `segments`. Each stays one segment, whatever it holds.
     pub fn to(method: Method, base: &str, segments: &[&str]) -> Result<Self> {
-        if segments.iter().any(|segment| matches!(*segment, "" | "." | "..")) {
+        if segments
+            .iter()
+            .any(|segment| matches!(*segment, "" | "." | ".."))
+        {
             return Err(Code::NotFound.into());
         }
         let mut url = Url::parse(base).map_err(|_| Code::Internal)?;
         if !segments.is_empty() {
-            url.path_segments_mut().map_err(|()| Code::Internal)?.pop_if_empty().extend(segments);
+            url.path_segments_mut()
+                .map_err(|()| Code::Internal)?
+                .pop_if_empty()
+                .extend(segments);
         }
         Ok(Self::new(method, url))
     }
@@ -60,12 +72,16 @@ impl ApiRequest {
     }
 
     pub fn query(mut self, name: &str, value: impl ToString) -> Self {
-        self.url.query_pairs_mut().append_pair(name, &value.to_string());
+        self.url
+            .query_pairs_mut()
+            .append_pair(name, &value.to_string());
         self
     }
 
     pub fn query_if(self, name: &str, value: Option<impl ToString>) -> Self {
-        value.into_iter().fold(self, |request, value| request.query(name, value))
+        value
+            .into_iter()
+            .fold(self, |request, value| request.query(name, value))
     }
 
     pub fn header(mut self, name: HeaderName, value: impl Into<String>) -> Self {
@@ -79,7 +95,10 @@ impl ApiRequest {
 
     pub(crate) fn basic(self, user: &str, password: &Token) -> Self {
         let pair = Zeroizing::new(format!("{user}:{}", password.expose()));
-        self.header(header::AUTHORIZATION, format!("Basic {}", STANDARD.encode(&*pair)))
+        self.header(
+            header::AUTHORIZATION,
+            format!("Basic {}", STANDARD.encode(&*pair)),
+        )
     }
 
     pub fn json(self, value: &serde_json::Value) -> Self {
@@ -87,17 +106,27 @@ impl ApiRequest {
     }
 
     pub(crate) fn json_fields(self, fields: &[(&str, Field)]) -> Self {
-        self.json(&fields.iter().map(|(name, field)| (*name, field.expose())).collect())
+        self.json(
+            &fields
+                .iter()
+                .map(|(name, field)| (*name, field.expose()))
+                .collect(),
+        )
     }
 
     pub(crate) fn form(self, fields: &[(&str, Field)]) -> Self {
         let pairs = fields.iter().map(|(name, field)| (name, field.expose()));
-        let form = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
+        let form = url::form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(pairs)
+            .finish();
         self.with_body("application/x-www-form-urlencoded", form)
     }
 
     pub fn allow_response_of(self, bytes: usize) -> Self {
-        Self { response_limit: bytes, ..self }
+        Self {
+            response_limit: bytes,
+            ..self
+        }
     }
 
     /// Host and path.
@@ -106,6 +135,10 @@ impl ApiRequest {
     }
 
     fn with_body(self, media_type: &str, body: String) -> Self {
-        Self { body: Zeroizing::new(body.into_bytes()), ..self }.header(header::CONTENT_TYPE, media_type)
+        Self {
+            body: Zeroizing::new(body.into_bytes()),
+            ..self
+        }
+        .header(header::CONTENT_TYPE, media_type)
     }
 }

@@ -32,7 +32,9 @@ impl Response {
 
     /// The provider's own clock.
     pub fn date(&self) -> Option<Timestamp> {
-        DateTimeParser::new().parse_timestamp(self.header("date")?).ok()
+        DateTimeParser::new()
+            .parse_timestamp(self.header("date")?)
+            .ok()
     }
 
     /// From the answer until a `time` that it names, which does not depend on this machine's clock being right.
@@ -44,14 +46,21 @@ impl Response {
     /// `Retry-After`, which is a number of seconds or a date.
     pub fn retry_after(&self) -> Option<u64> {
         let value = self.header("retry-after")?.trim();
-        let seconds = value.parse::<f64>().ok().map(|seconds| seconds.ceil().max(1.0) as u64);
-        seconds.or_else(|| Some(self.seconds_until(DateTimeParser::new().parse_timestamp(value).ok()?)))
+        let seconds = value
+            .parse::<f64>()
+            .ok()
+            .map(|seconds| seconds.ceil().max(1.0) as u64);
+        seconds.or_else(|| {
+            Some(self.seconds_until(DateTimeParser::new().parse_timestamp(value).ok()?))
+        })
     }
 
     /// `problem` with the wait that this answer asks for, if it names none yet.
     pub fn with_wait(&self, problem: Problem) -> Problem {
         match self.retry_after() {
-            Some(seconds) if problem.is_passing() && problem.retry_after.is_none() => problem.with_retry_after(seconds),
+            Some(seconds) if problem.is_passing() && problem.retry_after.is_none() => {
+                problem.with_retry_after(seconds)
+            }
             _ => problem,
         }
     }

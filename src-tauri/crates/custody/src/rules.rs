@@ -24,7 +24,13 @@ pub struct Rule {
 
 impl Rule {
     pub const fn new(purpose: Purpose, method: &'static str, place: &'static str) -> Self {
-        Self { purpose, method, place, query: &[], body: |_| true }
+        Self {
+            purpose,
+            method,
+            place,
+            query: &[],
+            body: |_| true,
+        }
     }
 
     /// A parameter can turn one request into another, as when it asks for a file's content in place of its name.
@@ -43,23 +49,33 @@ impl Rule {
 
     /// Method, host and path of each of `rules` that has this purpose.
     pub fn list(rules: &[Self], purpose: Purpose) -> Vec<String> {
-        rules.iter().filter_map(|rule| Some(format!("{} {}", rule.method, rule.place_for(purpose)?))).collect()
+        rules
+            .iter()
+            .filter_map(|rule| Some(format!("{} {}", rule.method, rule.place_for(purpose)?)))
+            .collect()
     }
 
     pub fn allows(&self, purpose: Purpose, request: &ApiRequest) -> bool {
         let url = &request.url;
-        let pinned =
-            url.scheme() == "https" && url.port().is_none() && url.username().is_empty() && url.password().is_none();
-        let Some((host, path)) = self.place.split_once('/') else { return false };
+        let pinned = url.scheme() == "https"
+            && url.port().is_none()
+            && url.username().is_empty()
+            && url.password().is_none();
+        let Some((host, path)) = self.place.split_once('/') else {
+            return false;
+        };
         let segments = || url.path_segments().into_iter().flatten();
         pinned
-            && (self.purpose, self.method, Some(host)) == (purpose, request.method.as_str(), url.domain())
+            && (self.purpose, self.method, Some(host))
+                == (purpose, request.method.as_str(), url.domain())
             && path.split('/').count() == segments().count()
             && path
                 .split('/')
                 .zip(segments())
                 .all(|(rule, segment)| rule == segment || (rule == "*" && !segment.is_empty()))
-            && url.query_pairs().all(|(name, _)| self.query.contains(&&*name))
+            && url
+                .query_pairs()
+                .all(|(name, _)| self.query.contains(&&*name))
             && (self.body)(&request.body)
     }
 }

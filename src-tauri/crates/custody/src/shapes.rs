@@ -29,14 +29,17 @@ fn shape(value: &Value, depth: usize) -> Value {
         _ if depth == MAX_DEPTH => "deeper".into(),
         Value::Array(items) => {
             let mut all = Value::Null;
-            items.iter().for_each(|item| merge(&mut all, shape(item, depth + 1)));
+            items
+                .iter()
+                .for_each(|item| merge(&mut all, shape(item, depth + 1)));
             Some(all).filter(|all| !all.is_null()).into_iter().collect()
         }
         Value::Object(fields) => {
             let mut all = Map::new();
             for (name, field) in fields {
                 merge(
-                    all.entry(if is_field_name(name) { name } else { "*" }).or_insert(Value::Null),
+                    all.entry(if is_field_name(name) { name } else { "*" })
+                        .or_insert(Value::Null),
                     shape(field, depth + 1),
                 );
             }
@@ -55,12 +58,15 @@ fn is_field_name(name: &str) -> bool {
 fn merge(known: &mut Value, new: Value) {
     match (known, new) {
         (Value::Object(known), Value::Object(new)) => {
-            new.into_iter().for_each(|(name, field)| merge(known.entry(name).or_insert(Value::Null), field));
+            new.into_iter()
+                .for_each(|(name, field)| merge(known.entry(name).or_insert(Value::Null), field));
         }
-        (Value::Array(known), Value::Array(new)) => match (known.first_mut(), new.into_iter().next()) {
-            (Some(known), Some(new)) => merge(known, new),
-            (_, new) => known.extend(new),
-        },
+        (Value::Array(known), Value::Array(new)) => {
+            match (known.first_mut(), new.into_iter().next()) {
+                (Some(known), Some(new)) => merge(known, new),
+                (_, new) => known.extend(new),
+            }
+        }
         (Value::String(known), Value::String(new)) => {
             let mut kinds: Vec<_> = known.split('|').chain(new.split('|')).collect();
             kinds.sort_unstable();
@@ -82,7 +88,10 @@ mod tests {
     fn a_shape_has_every_field_and_no_content() {
         let shapes = Shapes::default();
         let rows = json!([{"title": "Secret", "due": null}, {"title": "Plan", "due": "2027-01-01", "tags": []}]);
-        shapes.note("list".into(), &json!({"rows": rows, "by": {"owner@example.com": 1, "Private Label": 2}}));
+        shapes.note(
+            "list".into(),
+            &json!({"rows": rows, "by": {"owner@example.com": 1, "Private Label": 2}}),
+        );
         let expected = json!({"rows": [{"title": "string", "due": "null|string", "tags": []}], "by": {"*": "number"}});
         assert_eq!(shapes.all()["list"], expected);
     }

@@ -37,11 +37,16 @@ pub mod stored {
         use super::*;
         use serde::Serialize;
 
-        pub fn serialize<S: Serializer>(token: &Option<Token>, serializer: S) -> Result<S::Ok, S::Error> {
+        pub fn serialize<S: Serializer>(
+            token: &Option<Token>,
+            serializer: S,
+        ) -> Result<S::Ok, S::Error> {
             token.as_ref().map(Token::expose).serialize(serializer)
         }
 
-        pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Token>, D::Error> {
+        pub fn deserialize<'de, D: Deserializer<'de>>(
+            deserializer: D,
+        ) -> Result<Option<Token>, D::Error> {
             Option::deserialize(deserializer)
         }
     }
@@ -71,7 +76,16 @@ impl Credential {
 
     /// Whether a rejected token can be exchanged for a new one.
     pub const fn can_be_renewed(&self) -> bool {
-        matches!(self, Self::Oauth { tokens: Tokens { refresh: Some(_), .. }, .. })
+        matches!(
+            self,
+            Self::Oauth {
+                tokens: Tokens {
+                    refresh: Some(_),
+                    ..
+                },
+                ..
+            }
+        )
     }
 
     pub fn issuer(&self) -> Option<&Issuer> {

@@ -28,7 +28,10 @@ pub(crate) struct AccountTraffic {
 
 impl Default for Traffic {
     fn default() -> Self {
-        Self { accounts: Mutex::default(), large_answers: Turns::new(LARGE_ANSWERS_AT_ONCE, 0) }
+        Self {
+            accounts: Mutex::default(),
+            large_answers: Turns::new(LARGE_ANSWERS_AT_ONCE, 0),
+        }
     }
 }
 
@@ -36,9 +39,17 @@ impl Traffic {
     pub(crate) fn of(&self, account_key: &str) -> Arc<AccountTraffic> {
         let new = || {
             let turns = Turns::new(REQUESTS_AT_ONCE, SPARE_REQUESTS);
-            Arc::new(AccountTraffic { turns, waits: Waits::default(), reads: Shared::default() })
+            Arc::new(AccountTraffic {
+                turns,
+                waits: Waits::default(),
+                reads: Shared::default(),
+            })
         };
-        self.accounts.lock().entry(account_key.to_owned()).or_insert_with(new).clone()
+        self.accounts
+            .lock()
+            .entry(account_key.to_owned())
+            .or_insert_with(new)
+            .clone()
     }
 
     pub fn forget(&self, account_key: &str) {

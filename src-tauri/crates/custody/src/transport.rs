@@ -45,7 +45,12 @@ impl From<Failure> for Problem {
 
 impl Transport {
     pub fn new(sandbox: Option<Sandbox>) -> Self {
-        Self { sandbox, client: OnceLock::new(), sign_in_waits: Waits::default(), providers_time: Mutex::default() }
+        Self {
+            sandbox,
+            client: OnceLock::new(),
+            sign_in_waits: Waits::default(),
+            providers_time: Mutex::default(),
+        }
     }
 
     /// A request that gets, checks or ends a grant. It carries only the secrets that its maker put in.
@@ -56,7 +61,9 @@ impl Transport {
         let code = match response.status {
             StatusCode::TOO_MANY_REQUESTS => Code::RateLimited,
             StatusCode::FORBIDDEN if response.retry_after().is_some() => Code::RateLimited,
-            status if status.is_server_error() && response.retry_after().is_some() => Code::ProviderUnavailable,
+            status if status.is_server_error() && response.retry_after().is_some() => {
+                Code::ProviderUnavailable
+            }
             _ => return Ok(response),
         };
         let problem = response.with_wait(code.into());
@@ -87,31 +94,37 @@ impl Transport {
             )
         })?;
         // The last step before the wire, so that every check above saw the real address.
-        let address =
-            self.sandbox.as_ref().map_or_else(|| request.url.to_string(), |sandbox| sandbox.rewrite(&request.url));
+        let address = self.sandbox.as_ref().map_or_else(
+            || request.url.to_string(),
+            |sandbox| sandbox.rewrite(&request.url),
+        );
         let mut builder = client.request(request.method.clone(), address);
         for (name, value) in &request.headers {
-            let mut value = HeaderValue::from_str(value).map_err(|_| not_sent(Code::CustodyRefused))?;
+            let mut value =
+                HeaderValue::from_str(value).map_err(|_| not_sent(Code::CustodyRefused))?;
             value.set_sensitive(name == http::header::AUTHORIZATION);
             builder = builder.header(name, value);
         }
         if request.method != http::Method::GET {
             // Some providers answer 411 to an empty POST that does not give its length.
-            builder = builder.header(http::header::CONTENT_LENGTH, request.body.len()).body(request.body.to_vec());
+            builder = builder
+                .header(http::header::CONTENT_LENGTH, request.body.len())
+                .body(request.body.to_vec());
         }
 
         let no_answer = |_| Failure::NoAnswer(Code::ProviderUnavailable.into());
         let mut answer = match builder.send().await {
-            Err(error) if error.is_connect() || error.is_builder() => return Err(not_sent(Code::ProviderUnavailable)),
+            Err(error) if error.is_connect() || error.is_builder() => {
+                return Err(not_sent(Code::ProviderUnavailable));
+            }
             answer => answer.map_err(no_answer)?,
         };
         let mut body = Vec::new();
         while let Some(chunk) = answer.chunk().await.map_err(no_answer)? {
             if body.len() + chunk.len() > request.response_limit {
-                return Err(Failure::NoAnswer(
-                    Code::TooLarge
-                        .saying("The provider's answer is too large to read. Open it at the provider instead."),
-                ));
+                return Err(Failure::NoAnswer(Code::TooLarge.saying(
+                    "The provider's answer is too large to read. Open it at the provider instead.",
+                )));
             }
             if body.len() + chunk.len() > LARGE_ANSWER_BYTES && !has_room() {
                 return Err(Failure::NoRoom);
@@ -119,8 +132,13 @@ impl Transport {
             body.extend_from_slice(&chunk);
         }
         let headers = std::mem::take(answer.headers_mut());
-        let response =
-            Response { place: request.place().into(), status: answer.status(), headers, body: body.into(), room: None };
+        let response = Response {
+            place: request.place().into(),
+            status: answer.status(),
+            headers,
+            body: body.into(),
+            room: None,
+        };
         if let Some(time) = response.date() {
             *self.providers_time.lock() = Some(time);
         }

@@ -43,28 +43,53 @@ struct AppSecret(#[serde(with = "stored::optional")] Option<Token>);
 
 impl Part for Vault {
     fn read(fields: &Fields) -> Result<Self> {
-        let mut vault = Self { generation: fields.get::<Option<_>>("generation")?.unwrap_or(0), ..Self::default() };
-        for AccountRow { account, credential } in fields.get::<Option<Vec<_>>>("accounts")?.unwrap_or_default() {
+        let mut vault = Self {
+            generation: fields.get::<Option<_>>("generation")?.unwrap_or(0),
+            ..Self::default()
+        };
+        for AccountRow {
+            account,
+            credential,
+        } in fields
+            .get::<Option<Vec<_>>>("accounts")?
+            .unwrap_or_default()
+        {
             vault.put(account, credential);
         }
         for &provider in Provider::ALL {
             let clients: Option<Vec<_>> = fields.get(&format!("{provider}_clients"))?;
             let AppSecret(secret) = fields.get(&format!("{provider}_secret"))?;
             vault.clients.insert(provider, clients.unwrap_or_default());
-            vault.app_secrets.extend(secret.map(|secret| (provider, secret)));
+            vault
+                .app_secrets
+                .extend(secret.map(|secret| (provider, secret)));
         }
         Ok(vault)
     }
 
     fn write(&self, fields: &mut Fields) -> Result<()> {
         let row = |account: &ConnectedAccount| {
-            Ok(AccountRow { account: account.clone(), credential: self.credential(&account.key)?.clone() })
+            Ok(AccountRow {
+                account: account.clone(),
+                credential: self.credential(&account.key)?.clone(),
+            })
         };
         fields.set("generation", &self.generation)?;
-        fields.set("accounts", &self.connected.accounts.iter().map(row).collect::<Result<Vec<_>>>()?)?;
+        fields.set(
+            "accounts",
+            &self
+                .connected
+                .accounts
+                .iter()
+                .map(row)
+                .collect::<Result<Vec<_>>>()?,
+        )?;
         for provider in Provider::ALL {
             fields.set(&format!("{provider}_clients"), &self.clients_of(*provider))?;
-            fields.set(&format!("{provider}_secret"), &AppSecret(self.app_secrets.get(provider).cloned()))?;
+            fields.set(
+                &format!("{provider}_secret"),
+                &AppSecret(self.app_secrets.get(provider).cloned()),
+            )?;
         }
         Ok(())
     }
@@ -81,11 +106,15 @@ impl Vault {
 
     /// The account, if it still has this consent. Whatever comes back from the network late goes through here.
     pub fn consent_mut(&mut self, key: &str, generation: u64) -> Option<&mut ConnectedAccount> {
-        self.accounts_mut().iter_mut().find(|account| account.key == key && account.generation == generation)
+        self.accounts_mut()
+            .iter_mut()
+            .find(|account| account.key == key && account.generation == generation)
     }
 
     pub fn credential(&self, key: &str) -> Result<&Credential> {
-        self.credentials.get(key).ok_or_else(|| Code::NotConnected.into())
+        self.credentials
+            .get(key)
+            .ok_or_else(|| Code::NotConnected.into())
     }
 
     pub fn credential_mut(&mut self, key: &str) -> Option<&mut Credential> {
@@ -93,7 +122,11 @@ impl Vault {
     }
 
     /// Adds the account, or replaces the one with its key. Gives it as it is kept.
-    pub fn put(&mut self, mut account: ConnectedAccount, credential: Credential) -> ConnectedAccount {
+    pub fn put(
+        &mut self,
+        mut account: ConnectedAccount,
+        credential: Credential,
+    ) -> ConnectedAccount {
         account.signed_in = SignedIn {
             method: Some(credential.method()),
             issuer: credential.issuer().cloned(),

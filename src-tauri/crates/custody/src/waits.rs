@@ -18,17 +18,33 @@ pub struct Waits(Mutex<HashMap<String, (Deadline, Code)>>);
 impl Waits {
     /// Does nothing for a problem that names no time.
     pub fn note(&self, covers: &str, problem: &Problem) {
-        let Some(seconds) = problem.retry_after else { return };
+        let Some(seconds) = problem.retry_after else {
+            return;
+        };
         // What is left of a wait is passed on rounded up, and must not renew it.
-        if self.longest(covers).is_none_or(|(left, _)| left.as_secs() + 1 < seconds) {
-            self.0.lock().insert(covers.to_owned(), (Deadline::after(seconds.min(MAX_SECONDS) as u32), problem.error));
+        if self
+            .longest(covers)
+            .is_none_or(|(left, _)| left.as_secs() + 1 < seconds)
+        {
+            self.0.lock().insert(
+                covers.to_owned(),
+                (
+                    Deadline::after(seconds.min(MAX_SECONDS) as u32),
+                    problem.error,
+                ),
+            );
         }
     }
 
     /// The long pause that holds back requests to `place`, if there is one.
     pub fn check(&self, place: &str) -> Result<()> {
-        match self.longest(place).map(|(left, code)| (left.as_secs_f64().ceil() as u64, code)) {
-            Some((seconds, code)) if seconds > SHORT_SECONDS => Err(Problem::from(code).with_retry_after(seconds)),
+        match self
+            .longest(place)
+            .map(|(left, code)| (left.as_secs_f64().ceil() as u64, code))
+        {
+            Some((seconds, code)) if seconds > SHORT_SECONDS => {
+                Err(Problem::from(code).with_retry_after(seconds))
+            }
             _ => Ok(()),
         }
     }
@@ -45,7 +61,11 @@ impl Waits {
     fn longest(&self, place: &str) -> Option<(Duration, Code)> {
         let mut waits = self.0.lock();
         waits.retain(|_, (until, _)| !until.passed());
-        let covering = waits.iter().filter(|(covers, _)| place.starts_with(covers.as_str()));
-        covering.map(|(_, (until, code))| (until.left(), *code)).max()
+        let covering = waits
+            .iter()
+            .filter(|(covers, _)| place.starts_with(covers.as_str()));
+        covering
+            .map(|(_, (until, code))| (until.left(), *code))
+            .max()
     }
 }

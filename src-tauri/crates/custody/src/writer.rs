@@ -33,7 +33,11 @@ impl Reader {
     async fn write(&self, request: ApiRequest) -> Result<Response, WriteError> {
         let place = request.place().to_owned();
         let token = self.token().await.map_err(WriteError::NotWritten)?;
-        self.traffic.waits.sit_out(&place).await.map_err(WriteError::NotWritten)?;
+        self.traffic
+            .waits
+            .sit_out(&place)
+            .await
+            .map_err(WriteError::NotWritten)?;
         // The last check before the wire: the consent that the owner approved under is still the account's.
         if !self
             .custody
@@ -43,11 +47,18 @@ impl Reader {
         {
             return Err(WriteError::NotWritten(Code::Superseded.into()));
         }
-        let sent = self.custody.transport.send(self.service().rules(), Purpose::Write, request.bearer(&token), || true);
+        let sent = self.custody.transport.send(
+            self.service().rules(),
+            Purpose::Write,
+            request.bearer(&token),
+            || true,
+        );
         let response = match sent.await {
             Ok(response) if response.status.is_success() => return Ok(response),
             Ok(response) if response.status == StatusCode::UNAUTHORIZED => {
-                return Err(WriteError::NotWritten(self.after_rejected_write(token).await));
+                return Err(WriteError::NotWritten(
+                    self.after_rejected_write(token).await,
+                ));
             }
             Ok(response) => response,
             Err(Failure::NotSent(problem)) => return Err(WriteError::NotWritten(problem)),
@@ -57,7 +68,9 @@ impl Reader {
         self.hold_back(&place, &problem);
         // Only the provider's own refusal proves anything; a proxy's page or a timeout does not.
         Err(match is_refusal(&response) {
-            true if self.service().refuses_in_passing(&response) => WriteError::RefusedInPassing(problem),
+            true if self.service().refuses_in_passing(&response) => {
+                WriteError::RefusedInPassing(problem)
+            }
             true => WriteError::NotWritten(problem),
             false => WriteError::Unknown,
         })
@@ -70,7 +83,8 @@ impl Reader {
         {
             return problem;
         }
-        Code::ProviderUnavailable.saying("The provider rejected the token this once, and wrote nothing. Ask again.")
+        Code::ProviderUnavailable
+            .saying("The provider rejected the token this once, and wrote nothing. Ask again.")
     }
 }
 

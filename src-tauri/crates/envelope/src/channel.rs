@@ -35,8 +35,20 @@ pub struct Receiver {
 
 pub(crate) fn split(wire: Wire, session: StatelessTransportState) -> (Sender, Receiver) {
     let session = Arc::new(session);
-    let sender = Sender { sink: wire.sink, session: session.clone(), nonce: 0 };
-    (sender, Receiver { stream: wire.stream, session, nonce: 0, networked: wire.networked })
+    let sender = Sender {
+        sink: wire.sink,
+        session: session.clone(),
+        nonce: 0,
+    };
+    (
+        sender,
+        Receiver {
+            stream: wire.stream,
+            session,
+            nonce: 0,
+            networked: wire.networked,
+        },
+    )
 }
 
 impl Sender {
@@ -48,7 +60,9 @@ impl Sender {
     pub(crate) async fn send_bytes(&mut self, bytes: &[u8]) -> Result<(), Broken> {
         let mut chunks = bytes.chunks(CHUNK_BYTES).peekable();
         while let Some(chunk) = chunks.next() {
-            let plain = Zeroizing::new([&[if chunks.peek().is_some() { MORE } else { LAST }], chunk].concat());
+            let plain = Zeroizing::new(
+                [&[if chunks.peek().is_some() { MORE } else { LAST }], chunk].concat(),
+            );
             let mut frame = vec![0; plain.len() + TAG_BYTES];
             self.session.write_message(self.nonce, &plain, &mut frame)?;
             self.nonce += 1;
@@ -67,7 +81,9 @@ impl Receiver {
             let mut plain = Zeroizing::new(vec![0; frame.len()]);
             let length = self.session.read_message(self.nonce, &frame, &mut plain)?;
             self.nonce += 1;
-            let Some([mark, chunk @ ..]) = plain.get(..length) else { return Err(Broken) };
+            let Some([mark, chunk @ ..]) = plain.get(..length) else {
+                return Err(Broken);
+            };
             if message.len() + chunk.len() > limit {
                 return Err(Broken);
             }
@@ -82,7 +98,9 @@ impl Receiver {
 
     async fn next_frame(&mut self) -> Option<bytes::Bytes> {
         if self.networked {
-            tokio::time::timeout(crate::SILENCE_LIMIT, self.stream.next()).await.ok()?
+            tokio::time::timeout(crate::SILENCE_LIMIT, self.stream.next())
+                .await
+                .ok()?
         } else {
             self.stream.next().await
         }

@@ -1,6 +1,8 @@
 //! Requests and events over one connection.
 
-use crate::frames::{FromBody, Hello, MAX_REPLY_BYTES, MAX_REQUEST_BYTES, PING_EVERY, ToBody, Welcome};
+use crate::frames::{
+    FromBody, Hello, MAX_REPLY_BYTES, MAX_REQUEST_BYTES, PING_EVERY, ToBody, Welcome,
+};
 use crate::{Broken, HANDSHAKE_LIMIT, Identity, Receiver, SecretKey, Sender, Wire, handshake};
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -41,7 +43,15 @@ type Waiting = Mutex<HashMap<u64, Waiter>>;
 
 impl Client {
     pub async fn connect(wire: Wire, identity: &Identity) -> Result<(Self, Events)> {
-        Self::open(wire, identity, None, &Hello { name: String::new() }).await
+        Self::open(
+            wire,
+            identity,
+            None,
+            &Hello {
+                name: String::new(),
+            },
+        )
+        .await
     }
 
     pub(crate) async fn open(
@@ -50,9 +60,15 @@ impl Client {
         psk: Option<&SecretKey>,
         hello: &Hello,
     ) -> Result<(Self, Events)> {
-        let lost = if identity.url.is_some() { Code::Unreachable } else { Code::NotRunning };
+        let lost = if identity.url.is_some() {
+            Code::Unreachable
+        } else {
+            Code::NotRunning
+        };
         let greeting = handshake::initiate(wire, &identity.keys, identity.body_key, psk, hello);
-        let greeted = tokio::time::timeout(HANDSHAKE_LIMIT * 2, greeting).await.map_err(|_| lost)?;
+        let greeted = tokio::time::timeout(HANDSHAKE_LIMIT * 2, greeting)
+            .await
+            .map_err(|_| lost)?;
         let (sender, receiver, welcome) = greeted.map_err(|Broken| Code::Refused)?;
 
         let (outbox, outgoing) = mpsc::channel(16);
@@ -64,7 +80,15 @@ impl Client {
                 _ = read(receiver, event_sender, &waiting) => {}
             }
         });
-        Ok((Self { outbox, next_id: Arc::default(), welcome: Arc::new(welcome), lost }, events))
+        Ok((
+            Self {
+                outbox,
+                next_id: Arc::default(),
+                welcome: Arc::new(welcome),
+                lost,
+            },
+            events,
+        ))
     }
 
     pub fn welcome(&self) -> &Welcome {
@@ -81,18 +105,34 @@ impl Client {
     }
 
     pub async fn request(&self, request: Request) -> Result<Value> {
-        self.request_noting(request, &OperationSlot::default()).await
+        self.request_noting(request, &OperationSlot::default())
+            .await
     }
 
-    pub async fn request_noting(&self, request: Request, operation: &OperationSlot) -> Result<Value> {
+    pub async fn request_noting(
+        &self,
+        request: Request,
+        operation: &OperationSlot,
+    ) -> Result<Value> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
-        let bytes = serde_json::to_vec(&ToBody::Request { id, request }).map_err(|_| Code::Internal)?;
+        let bytes =
+            serde_json::to_vec(&ToBody::Request { id, request }).map_err(|_| Code::Internal)?;
         if bytes.len() > MAX_REQUEST_BYTES {
             return Err(Code::TooLarge.into());
         }
         let (reply, replied) = oneshot::channel();
-        let waiter = Waiter { reply, operation: operation.clone() };
-        self.outbox.send(Outgoing { id, bytes: Zeroizing::new(bytes), waiter }).await.map_err(|_| self.lost)?;
+        let waiter = Waiter {
+            reply,
+            operation: operation.clone(),
+        };
+        self.outbox
+            .send(Outgoing {
+                id,
+                bytes: Zeroizing::new(bytes),
+                waiter,
+            })
+            .await
+            .map_err(|_| self.lost)?;
         replied.await.map_err(|_| Problem::from(self.lost))?
     }
 }
@@ -117,7 +157,11 @@ async fn write(
     }
 }
 
-async fn read(mut receiver: Receiver, events: mpsc::Sender<Event>, waiting: &Waiting) -> Result<(), Broken> {
+async fn read(
+    mut receiver: Receiver,
+    events: mpsc::Sender<Event>,
+    waiting: &Waiting,
+) -> Result<(), Broken> {
     loop {
         match receiver.receive::<FromBody>(MAX_REPLY_BYTES).await? {
             FromBody::Reply { id, result } => {

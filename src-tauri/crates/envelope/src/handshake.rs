@@ -50,14 +50,22 @@ pub(crate) async fn initiate(
 ) -> Result<(Sender, Receiver, Welcome), Broken> {
     let mode = if psk.is_some() { PAIRING } else { PAIRED };
     let prologue = prologue(mode);
-    let builder = builder(mode)?.prologue(&prologue)?.local_private_key(keys.private.expose())?;
+    let builder = builder(mode)?
+        .prologue(&prologue)?
+        .local_private_key(keys.private.expose())?;
     let mut state = builder.remote_public_key(&body_key.0)?.build_initiator()?;
     let mut payload = Vec::new();
     if let Some(psk) = psk {
         state.set_psk(PSK_POSITION.into(), psk.expose())?;
         payload.extend(LinkId::of(psk).0);
     }
-    wire.sink.send([vec![VERSION, mode], write(&mut state, &payload)?].concat().into()).await?;
+    wire.sink
+        .send(
+            [vec![VERSION, mode], write(&mut state, &payload)?]
+                .concat()
+                .into(),
+        )
+        .await?;
     read(&mut state, &wire.stream.next().await.ok_or(Broken)?)?;
 
     let (mut sender, mut receiver) = channel::split(wire, state.into_stateless_transport_mode()?);
@@ -89,13 +97,27 @@ pub async fn accept(
     expects: impl FnOnce(Claim) -> Result<Option<SecretKey>, Broken>,
 ) -> Result<Accepted, Broken> {
     let first = wire.stream.next().await.ok_or(Broken)?;
-    let [VERSION, mode, message @ ..] = first.as_ref() else { return Err(Broken) };
+    let [VERSION, mode, message @ ..] = first.as_ref() else {
+        return Err(Broken);
+    };
     let prologue = prologue(*mode);
-    let mut state = builder(*mode)?.prologue(&prologue)?.local_private_key(keys.private.expose())?.build_responder()?;
+    let mut state = builder(*mode)?
+        .prologue(&prologue)?
+        .local_private_key(keys.private.expose())?
+        .build_responder()?;
     let payload = read(&mut state, message)?;
 
-    let key = PublicKey(state.get_remote_static().and_then(|key| key.try_into().ok()).ok_or(Broken)?);
-    let link = if *mode == PAIRING { Some(LinkId(payload.try_into().map_err(|_| Broken)?)) } else { None };
+    let key = PublicKey(
+        state
+            .get_remote_static()
+            .and_then(|key| key.try_into().ok())
+            .ok_or(Broken)?,
+    );
+    let link = if *mode == PAIRING {
+        Some(LinkId(payload.try_into().map_err(|_| Broken)?))
+    } else {
+        None
+    };
     let claim = Claim { key, link };
     if let Some(psk) = expects(claim)? {
         state.set_psk(PSK_POSITION.into(), psk.expose())?;
@@ -104,5 +126,10 @@ pub async fn accept(
 
     let (sender, mut receiver) = channel::split(wire, state.into_stateless_transport_mode()?);
     let hello = receiver.receive(MAX_GREETING_BYTES).await?;
-    Ok(Accepted { claim, hello, sender, receiver })
+    Ok(Accepted {
+        claim,
+        hello,
+        sender,
+        receiver,
+    })
 }

@@ -11,7 +11,8 @@ pub(crate) const PAIRED_PATTERN: &str = "Noise_IK_25519_ChaChaPoly_BLAKE2s";
 /// HMAC-SHA256.
 pub fn keyed_hash(key: &[u8], message: &[u8]) -> [u8; 32] {
     use hmac::{KeyInit, Mac};
-    let mac = hmac::Hmac::<sha2::Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
+    let mac =
+        hmac::Hmac::<sha2::Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
     mac.chain_update(message).finalize().into_bytes().into()
 }
 
@@ -73,7 +74,9 @@ pub struct PublicKey(#[serde(with = "hex")] pub(crate) [u8; 32]);
 impl PublicKey {
     pub fn from_hex(text: &str) -> Result<Self> {
         let bytes = hex::FromHex::from_hex(text);
-        bytes.map(Self).map_err(|_| Code::BadRequest.saying("A public key is 64 hex digits."))
+        bytes
+            .map(Self)
+            .map_err(|_| Code::BadRequest.saying("A public key is 64 hex digits."))
     }
 
     pub fn to_hex(self) -> String {
@@ -82,8 +85,16 @@ impl PublicKey {
 
     /// For people to compare, such as `3f9a-0c11-…`.
     pub fn fingerprint(self) -> String {
-        let digest = Sha256::new().chain_update("vestibule fingerprint v1").chain_update(self.0).finalize();
-        digest.chunks(2).take(6).map(hex::encode).collect::<Vec<_>>().join("-")
+        let digest = Sha256::new()
+            .chain_update("vestibule fingerprint v1")
+            .chain_update(self.0)
+            .finalize();
+        digest
+            .chunks(2)
+            .take(6)
+            .map(hex::encode)
+            .collect::<Vec<_>>()
+            .join("-")
     }
 }
 
@@ -97,8 +108,13 @@ pub struct KeyPair {
 impl KeyPair {
     pub fn generate() -> Result<Self> {
         let pattern = PAIRED_PATTERN.parse().map_err(|_| Code::Internal)?;
-        let pair = snow::Builder::new(pattern).generate_keypair().map_err(|_| Code::Internal)?;
+        let pair = snow::Builder::new(pattern)
+            .generate_keypair()
+            .map_err(|_| Code::Internal)?;
         let private = SecretKey::from_slice(&Zeroizing::new(pair.private)).ok_or(Code::Internal)?;
-        Ok(Self { private, public: PublicKey(pair.public.try_into().map_err(|_| Code::Internal)?) })
+        Ok(Self {
+            private,
+            public: PublicKey(pair.public.try_into().map_err(|_| Code::Internal)?),
+        })
     }
 }

@@ -12,7 +12,9 @@ mod wire;
 
 pub use channel::{Receiver, Sender};
 pub use client::{Client, Events, OperationSlot};
-pub use frames::{FromBody, Hello, MAX_REPLY_BYTES, MAX_REQUEST_BYTES, SILENCE_LIMIT, ToBody, Welcome};
+pub use frames::{
+    FromBody, Hello, MAX_REPLY_BYTES, MAX_REQUEST_BYTES, SILENCE_LIMIT, ToBody, Welcome,
+};
 pub use handshake::{Accepted, Claim, accept};
 pub use identity::Identity;
 pub use keys::{KeyPair, PublicKey, SecretKey, keyed_hash, random_bytes};

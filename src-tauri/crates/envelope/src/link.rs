@@ -18,7 +18,13 @@ pub struct LinkId(pub(crate) [u8; 32]);
 
 impl LinkId {
     pub fn of(psk: &SecretKey) -> Self {
-        Self(Sha256::new().chain_update("vestibule link id v1").chain_update(psk.expose()).finalize().into())
+        Self(
+            Sha256::new()
+                .chain_update("vestibule link id v1")
+                .chain_update(psk.expose())
+                .finalize()
+                .into(),
+        )
     }
 }
 
@@ -37,16 +43,34 @@ impl PairingLink {
         let url = Url::parse(&unwrap_pasted(text)).ok().filter(|url| {
             matches!(url.scheme(), "http" | "https")
                 && url.as_str().len() <= MAX_URL_BYTES
-                && (url.username(), url.password(), url.query(), url.fragment()) == ("", None, None, None)
+                && (url.username(), url.password(), url.query(), url.fragment())
+                    == ("", None, None, None)
         });
-        url.ok_or_else(|| Code::BadRequest.saying("Give the body's address like https://vestibule.example.com."))
+        url.ok_or_else(|| {
+            Code::BadRequest.saying("Give the body's address like https://vestibule.example.com.")
+        })
     }
 
     pub fn expose(&self) -> String {
-        let mut bytes = Zeroizing::new([&self.body_key.0, self.psk.expose(), self.url.as_str().as_bytes()].concat());
+        let mut bytes = Zeroizing::new(
+            [
+                &self.body_key.0,
+                self.psk.expose(),
+                self.url.as_str().as_bytes(),
+            ]
+            .concat(),
+        );
         let checksum = Sha256::digest(&*bytes);
         bytes.extend(checksum.iter().take(CHECKSUM_BYTES));
-        format!("{}{}", if self.for_agent { AGENT_PREFIX } else { DEVICE_PREFIX }, URL_SAFE_NO_PAD.encode(&*bytes))
+        format!(
+            "{}{}",
+            if self.for_agent {
+                AGENT_PREFIX
+            } else {
+                DEVICE_PREFIX
+            },
+            URL_SAFE_NO_PAD.encode(&*bytes)
+        )
     }
 
     pub fn parse(text: &str) -> Result<Self> {
@@ -54,7 +78,9 @@ impl PairingLink {
     }
 
     fn decode(text: &str) -> Option<Self> {
-        let encoded = text.strip_prefix(DEVICE_PREFIX).or(text.strip_prefix(AGENT_PREFIX))?;
+        let encoded = text
+            .strip_prefix(DEVICE_PREFIX)
+            .or(text.strip_prefix(AGENT_PREFIX))?;
         let bytes = Zeroizing::new(URL_SAFE_NO_PAD.decode(encoded).ok()?);
         // A link that was cut short would otherwise name another address.
         let (bytes, checksum) = bytes.split_last_chunk::<CHECKSUM_BYTES>()?;

@@ -6,11 +6,17 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn run<T>(future: impl Future<Output = T>) -> T {
-    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(future)
+    tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .unwrap()
+        .block_on(future)
 }
 
 fn hello() -> Hello {
-    Hello { name: "laptop".into() }
+    Hello {
+        name: "laptop".into(),
+    }
 }
 
 /// Shakes hands, with `tamper` applied to the client's frames after the greeting, and gives what the body then reads.
@@ -18,15 +24,25 @@ async fn deliver(messages: &[String], tamper: impl FnOnce(&mut Vec<Bytes>)) -> V
     let (body, device) = (KeyPair::generate().unwrap(), KeyPair::generate().unwrap());
     let ((near, mut tap_near), (mut tap_far, far)) = (Wire::in_process(), Wire::in_process());
     let client = async {
-        let (mut sender, ..) = handshake::initiate(near, &device, body.public, None, &hello()).await.unwrap();
+        let (mut sender, ..) = handshake::initiate(near, &device, body.public, None, &hello())
+            .await
+            .unwrap();
         for message in messages {
             sender.send(message).await.unwrap();
         }
     };
     let tap = async move {
         for _ in 0..2 {
-            tap_far.sink.send(tap_near.stream.next().await.unwrap()).await.unwrap();
-            tap_near.sink.send(tap_far.stream.next().await.unwrap()).await.unwrap();
+            tap_far
+                .sink
+                .send(tap_near.stream.next().await.unwrap())
+                .await
+                .unwrap();
+            tap_near
+                .sink
+                .send(tap_far.stream.next().await.unwrap())
+                .await
+                .unwrap();
         }
         let mut frames: Vec<_> = tap_near.stream.collect().await;
         tamper(&mut frames);
@@ -36,7 +52,13 @@ async fn deliver(messages: &[String], tamper: impl FnOnce(&mut Vec<Bytes>)) -> V
     };
     let server = async {
         let mut peer = accept(far, &body, |_| Ok(None)).await.unwrap();
-        peer.sender.send(&Welcome { name: "laptop".into(), agent: false }).await.unwrap();
+        peer.sender
+            .send(&Welcome {
+                name: "laptop".into(),
+                agent: false,
+            })
+            .await
+            .unwrap();
         let mut read = Vec::new();
         while let Ok(message) = peer.receiver.receive::<String>(3 * CHUNK_BYTES).await {
             read.push(message);
@@ -47,13 +69,24 @@ async fn deliver(messages: &[String], tamper: impl FnOnce(&mut Vec<Bytes>)) -> V
 }
 
 fn messages() -> impl Strategy<Value = Vec<String>> {
-    let length = prop_oneof![0..100usize, CHUNK_BYTES - 4..CHUNK_BYTES + 2, 2 * CHUNK_BYTES - 4..2 * CHUNK_BYTES + 2];
+    let length = prop_oneof![
+        0..100usize,
+        CHUNK_BYTES - 4..CHUNK_BYTES + 2,
+        2 * CHUNK_BYTES - 4..2 * CHUNK_BYTES + 2
+    ];
     let lengths = prop::collection::vec(length, 1..4);
-    lengths.prop_map(|lengths| lengths.iter().enumerate().map(|(n, length)| n.to_string().repeat(*length)).collect())
+    lengths.prop_map(|lengths| {
+        lengths
+            .iter()
+            .enumerate()
+            .map(|(n, length)| n.to_string().repeat(*length))
+            .collect()
+    })
 }
 
 fn is_bad_link(text: &str) -> bool {
-    PairingLink::parse(text).is_err_and(|problem| problem.error == vestibule_protocol::Code::BadLink)
+    PairingLink::parse(text)
+        .is_err_and(|problem| problem.error == vestibule_protocol::Code::BadLink)
 }
 
 proptest! {
@@ -90,21 +123,40 @@ proptest! {
 
 #[test]
 fn an_oversized_message_ends_the_channel() {
-    assert_eq!(run(deliver(&["a".into(), "b".repeat(3 * CHUNK_BYTES), "c".into()], |_| {})), ["a"]);
+    assert_eq!(
+        run(deliver(
+            &["a".into(), "b".repeat(3 * CHUNK_BYTES), "c".into()],
+            |_| {}
+        )),
+        ["a"]
+    );
 }
 
 #[test]
 fn pairing_needs_the_right_psk_and_the_right_body_key() {
     let (body, device) = (KeyPair::generate().unwrap(), KeyPair::generate().unwrap());
-    let (psk, other) = (SecretKey::generate().unwrap(), SecretKey::generate().unwrap());
-    for (body_key, held, pairs) in
-        [(body.public, &psk, true), (body.public, &other, false), (device.public, &psk, false)]
-    {
+    let (psk, other) = (
+        SecretKey::generate().unwrap(),
+        SecretKey::generate().unwrap(),
+    );
+    for (body_key, held, pairs) in [
+        (body.public, &psk, true),
+        (body.public, &other, false),
+        (device.public, &psk, false),
+    ] {
         let (near, far) = Wire::in_process();
-        let server = async { accept(far, &body, |_| Ok(Some(psk.clone()))).await.map(|peer| peer.claim.key) };
+        let server = async {
+            accept(far, &body, |_| Ok(Some(psk.clone())))
+                .await
+                .map(|peer| peer.claim.key)
+        };
         let (_, proved) = run(async {
             tokio::join!(
-                async { handshake::initiate(near, &device, body_key, Some(held), &hello()).await.is_ok() },
+                async {
+                    handshake::initiate(near, &device, body_key, Some(held), &hello())
+                        .await
+                        .is_ok()
+                },
                 server
             )
         });

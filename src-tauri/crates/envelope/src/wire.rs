@@ -34,16 +34,27 @@ pub struct Wire {
 impl Wire {
     pub fn in_process() -> (Self, Self) {
         let ((to_a, from_b), (to_b, from_a)) = (mpsc::channel(16), mpsc::channel(16));
-        (Self::of_channels(to_b, from_b), Self::of_channels(to_a, from_a))
+        (
+            Self::of_channels(to_b, from_b),
+            Self::of_channels(to_a, from_a),
+        )
     }
 
     fn of_channels(sink: mpsc::Sender<Bytes>, stream: mpsc::Receiver<Bytes>) -> Self {
-        Self { sink: Box::pin(sink.sink_map_err(|_| Broken)), stream: Box::pin(stream), networked: false }
+        Self {
+            sink: Box::pin(sink.sink_map_err(|_| Broken)),
+            stream: Box::pin(stream),
+            networked: false,
+        }
     }
 
     /// Connects to the body at `base`, an `http` or `https` address.
     pub async fn dial(base: &Url) -> Result<Self> {
-        let scheme = if base.scheme() == "https" { "wss" } else { "ws" };
+        let scheme = if base.scheme() == "https" {
+            "wss"
+        } else {
+            "ws"
+        };
         let place = base[url::Position::BeforeHost..url::Position::AfterPath].trim_end_matches('/');
         let config = WebSocketConfig::default()
             .max_message_size(Some(MAX_FRAME_BYTES))
@@ -51,19 +62,27 @@ impl Wire {
             .read_buffer_size(READ_BUFFER_BYTES);
         let address = format!("{scheme}://{place}{ENVELOPE_PATH}");
         let connecting = tokio_tungstenite::connect_async_with_config(address, Some(config), true);
-        let Ok(Ok((socket, _))) = tokio::time::timeout(HANDSHAKE_LIMIT * 2, connecting).await else {
+        let Ok(Ok((socket, _))) = tokio::time::timeout(HANDSHAKE_LIMIT * 2, connecting).await
+        else {
             return Err(Code::Unreachable.into());
         };
-        Ok(Self::of_socket(socket, Message::Binary, |message| match message {
-            Message::Binary(frame) => Incoming::Frame(frame),
-            Message::Ping(_) | Message::Pong(_) => Incoming::Control,
-            _ => Incoming::End,
-        }))
+        Ok(Self::of_socket(
+            socket,
+            Message::Binary,
+            |message| match message {
+                Message::Binary(frame) => Incoming::Frame(frame),
+                Message::Ping(_) | Message::Pong(_) => Incoming::Control,
+                _ => Incoming::End,
+            },
+        ))
     }
 
     /// Applies the frame limits to a WebSocket that is about to be accepted.
     pub fn limit(upgrade: ws::WebSocketUpgrade) -> ws::WebSocketUpgrade {
-        upgrade.max_message_size(MAX_FRAME_BYTES).max_frame_size(MAX_FRAME_BYTES).read_buffer_size(READ_BUFFER_BYTES)
+        upgrade
+            .max_message_size(MAX_FRAME_BYTES)
+            .max_frame_size(MAX_FRAME_BYTES)
+            .read_buffer_size(READ_BUFFER_BYTES)
     }
 
     pub fn accepted(socket: ws::WebSocket) -> Self {
@@ -83,9 +102,21 @@ impl Wire {
         let stream = stream
             .map(move |message| message.map_or(Incoming::End, unwrap))
             .take_while(|incoming| ready(!matches!(incoming, Incoming::End)))
-            .filter_map(|incoming| ready(if let Incoming::Frame(frame) = incoming { Some(frame) } else { None }));
-        let sink = sink.sink_map_err(|_| Broken).with(move |frame| ready(Ok(wrap(frame))));
-        Self { sink: Box::pin(sink), stream: Box::pin(stream), networked: true }
+            .filter_map(|incoming| {
+                ready(if let Incoming::Frame(frame) = incoming {
+                    Some(frame)
+                } else {
+                    None
+                })
+            });
+        let sink = sink
+            .sink_map_err(|_| Broken)
+            .with(move |frame| ready(Ok(wrap(frame))));
+        Self {
+            sink: Box::pin(sink),
+            stream: Box::pin(stream),
+            networked: true,
+        }
     }
 }
 

@@ -24,7 +24,10 @@ pub const PROOF_PATH: &str = "/v1/proof";
 impl BearerFile {
     /// After a crash the file stays, and any program may have taken its port. Only the body can give this.
     pub fn proof(&self, challenge: &str) -> String {
-        hex::encode(keyed_hash(self.bearer.expose().as_bytes(), format!("vestibule proof {challenge}").as_bytes()))
+        hex::encode(keyed_hash(
+            self.bearer.expose().as_bytes(),
+            format!("vestibule proof {challenge}").as_bytes(),
+        ))
     }
 }
 
@@ -86,7 +89,9 @@ impl Home {
     pub fn forget_agent(&self, name: &str) -> Result<()> {
         let path = self.agent_file(name)?;
         match std::fs::remove_file(&path) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(storage_failed(&path, &error)),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                Err(storage_failed(&path, &error))
+            }
             _ => Ok(()),
         }
     }
@@ -97,7 +102,13 @@ fn read_json<T: DeserializeOwned>(path: &Path, missing: Code) -> Result<T> {
         io::ErrorKind::NotFound => missing.into(),
         _ => storage_failed(path, &error),
     })?;
-    let damaged = |_| missing.saying(format!("{} is damaged. {}", path.display(), missing.advice()));
+    let damaged = |_| {
+        missing.saying(format!(
+            "{} is damaged. {}",
+            path.display(),
+            missing.advice()
+        ))
+    };
     serde_json::from_slice(&Zeroizing::new(bytes)).map_err(damaged)
 }
 
@@ -126,5 +137,10 @@ fn create_private_folder(path: &Path) -> io::Result<()> {
 }
 
 fn storage_failed(path: &Path, error: &io::Error) -> Problem {
-    Code::StorageFailed.saying(format!("{}: {}. {}", path.display(), error.kind(), Code::StorageFailed.advice()))
+    Code::StorageFailed.saying(format!(
+        "{}: {}. {}",
+        path.display(),
+        error.kind(),
+        Code::StorageFailed.advice()
+    ))
 }

@@ -7,7 +7,9 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use vestibule_activity::{READS_SHOWN, Reads};
 use vestibule_custody::ConnectedAccounts;
-use vestibule_protocol::{Approval, Approvals, Code, Decide, Operation, Result, Sheet, Status, Warning};
+use vestibule_protocol::{
+    Approval, Approvals, Code, Decide, Operation, Result, Sheet, Status, Warning,
+};
 
 const MAX_NOTE_CHARS: usize = 2000;
 /// Keeps the list within what the envelope carries, although each text is in it twice. The rest follow as these are answered.
@@ -18,19 +20,37 @@ impl Ledger {
         self.expire();
         let accounts = self.custody.connected();
         let waiting = self.matching(|record| {
-            record.is_waiting() && accounts.account(&record.account).is_ok() && self.kind(record).is_ok()
+            record.is_waiting()
+                && accounts.account(&record.account).is_ok()
+                && self.kind(record).is_ok()
         });
         let sizes = waiting.iter().map(|record| {
-            let sheet = self.kind(record).map(|kind| kind.sheet()).unwrap_or_default();
-            (record.agent.as_deref(), [sheet.text, sheet.replaced_text].iter().flatten().map(|text| text.len()).sum())
+            let sheet = self
+                .kind(record)
+                .map(|kind| kind.sheet())
+                .unwrap_or_default();
+            (
+                record.agent.as_deref(),
+                [sheet.text, sheet.replaced_text]
+                    .iter()
+                    .flatten()
+                    .map(|text| text.len())
+                    .sum(),
+            )
         });
         let listed = fair_share(sizes, MAX_LISTED_TEXT_BYTES).into_iter();
         Ok(Approvals {
-            approvals: listed.map(|index| self.approval(&accounts, &waiting[index])).collect::<Result<_>>()?,
+            approvals: listed
+                .map(|index| self.approval(&accounts, &waiting[index]))
+                .collect::<Result<_>>()?,
         })
     }
 
-    fn approval(self: &Arc<Self>, accounts: &ConnectedAccounts, record: &Record) -> Result<Approval> {
+    fn approval(
+        self: &Arc<Self>,
+        accounts: &ConnectedAccounts,
+        record: &Record,
+    ) -> Result<Approval> {
         let (receipt, proposal) = (&record.receipt, record.proposal.clone());
         let (account, kind) = (accounts.account(&record.account)?, self.kind(record)?);
         let mut warnings = [self.present_warnings(account, record)?, proposal.warnings].concat();
@@ -40,13 +60,22 @@ impl Ledger {
             recent_reads = reads.latest(&self.activity, false)?;
             let mail_reads = reads.latest(&self.activity, true)?;
             // Harmless reads must not push a hostile one out of sight unnoticed.
-            let earlier_mail: Vec<_> = mail_reads.iter().filter(|read| !recent_reads.contains(read)).cloned().collect();
+            let earlier_mail: Vec<_> = mail_reads
+                .iter()
+                .filter(|read| !recent_reads.contains(read))
+                .cloned()
+                .collect();
             recent_reads.extend(earlier_mail);
             read_mail = reads.count(&self.activity, true)? > 0;
             let count = reads.count(&self.activity, false)?;
             if count > READS_SHOWN {
-                let text = format!("The agent made {count} reads in the last day. Only Activity lists them all.");
-                warnings.push(Warning { severe: false, text });
+                let text = format!(
+                    "The agent made {count} reads in the last day. Only Activity lists them all."
+                );
+                warnings.push(Warning {
+                    severe: false,
+                    text,
+                });
             }
         }
         warnings.extend(kind.warning(read_mail));
@@ -61,7 +90,10 @@ impl Ledger {
             created: receipt.created,
             expires: record.expires(),
             write: proposal.write,
-            sheet: Some(Sheet { warnings: warnings.clone(), ..sheet }),
+            sheet: Some(Sheet {
+                warnings: warnings.clone(),
+                ..sheet
+            }),
             warnings,
             source: proposal.source,
             new_recipients: proposal.new_recipients,
@@ -72,13 +104,21 @@ impl Ledger {
 
     /// Records the answer of `decider` and, for a yes, makes the write.
     pub async fn decide(self: &Arc<Self>, decider: &str, answer: Decide) -> Result<Operation> {
-        if answer.note.as_ref().is_some_and(|note| note.chars().count() > MAX_NOTE_CHARS) {
-            return Err(Code::TooLarge.saying(format!("Keep the note to {MAX_NOTE_CHARS} characters.")));
+        if answer
+            .note
+            .as_ref()
+            .is_some_and(|note| note.chars().count() > MAX_NOTE_CHARS)
+        {
+            return Err(
+                Code::TooLarge.saying(format!("Keep the note to {MAX_NOTE_CHARS} characters."))
+            );
         }
         self.expire();
         let asked = self.find(&answer.id)?;
         let fits = |accounts: &ConnectedAccounts, record: &Record| {
-            Result::<_>::Ok(self.digest(record, accounts.account(&record.account)?)? == answer.digest)
+            Result::<_>::Ok(
+                self.digest(record, accounts.account(&record.account)?)? == answer.digest,
+            )
         };
         if answer.approve && asked.is_waiting() && fits(&self.custody.connected(), &asked)? {
             self.check_can_be_written(&asked).await?;
@@ -93,18 +133,30 @@ impl Ledger {
                 return Err(Code::StaleApproval.into());
             }
             if answer.approve && self.tasks.unfinished.is_closed() {
-                return Err(still_waits(&Code::NotRunning.saying("Vestibule is closing.")));
+                return Err(still_waits(
+                    &Code::NotRunning.saying("Vestibule is closing."),
+                ));
             }
             if answer.approve && self.winding_up.lock().contains(&record.account) {
-                return Err(Code::NotConnected.saying("The account is being disconnected, so nothing was written."));
+                return Err(Code::NotConnected
+                    .saying("The account is being disconnected, so nothing was written."));
             }
             record.receipt.decided_by = Some(decider.to_owned());
-            record.receipt.note = answer.note.clone().filter(|note| !answer.approve && !note.trim().is_empty());
-            record.move_to(if answer.approve { Status::Running } else { Status::Denied })
+            record.receipt.note = answer
+                .note
+                .clone()
+                .filter(|note| !answer.approve && !note.trim().is_empty());
+            record.move_to(if answer.approve {
+                Status::Running
+            } else {
+                Status::Denied
+            })
         })?;
         if record.status() == Status::Running {
             // With the account as it was when the digest was checked: the write is bound to that consent.
-            return self.execute(accounts.account(&record.account)?, &record).await;
+            return self
+                .execute(accounts.account(&record.account)?, &record)
+                .await;
         }
         Ok(record.receipt.clone())
     }
@@ -114,7 +166,10 @@ impl Ledger {
         let obstacle = || self.obstacle(self.custody.connected().account(&record.account)?, record);
         if obstacle()?.is_some_and(|problem| !problem.is_passing()) {
             // It may have been put right at the provider, which only a request shows.
-            self.custody.reader(self.custody.connected().account(&record.account)?).probe().await;
+            self.custody
+                .reader(self.custody.connected().account(&record.account)?)
+                .probe()
+                .await;
         }
         obstacle()?.map_or(Ok(()), |problem| Err(still_waits(&problem)))
     }
@@ -122,7 +177,10 @@ impl Ledger {
 
 /// Which of these agents' requests to list in `room` bytes. What is left out is the newest of whoever has asked most,
 /// so that one agent's flood hides nothing of another's.
-fn fair_share<'a>(sizes: impl Iterator<Item = (Option<&'a str>, usize)>, room: usize) -> BTreeSet<usize> {
+fn fair_share<'a>(
+    sizes: impl Iterator<Item = (Option<&'a str>, usize)>,
+    room: usize,
+) -> BTreeSet<usize> {
     let (mut totals, mut ranked, mut used) = (HashMap::new(), BTreeSet::new(), 0);
     for (index, (agent, size)) in sizes.enumerate() {
         let total = totals.entry(agent).or_insert(0);
@@ -142,7 +200,9 @@ mod tests {
 
     #[test]
     fn a_flood_that_fills_the_list_hides_no_other_agents_request() {
-        let sizes = [(Some("flood"), 4); 5].into_iter().chain([(Some("other"), 4), (None, 1)]);
+        let sizes = [(Some("flood"), 4); 5]
+            .into_iter()
+            .chain([(Some("other"), 4), (None, 1)]);
         assert_eq!(fair_share(sizes.clone(), 13), [0, 1, 5, 6].into());
         assert_eq!(fair_share(sizes, 25).len(), 7);
     }

@@ -4,7 +4,9 @@ use crate::{Ledger, Record, rows};
 use parking_lot::MutexGuard;
 use std::sync::Arc;
 use std::time::Duration;
-use vestibule_protocol::{ActivityEntry, ActivityKind, Code, Operation, Operations, Result, Status, Topic};
+use vestibule_protocol::{
+    ActivityEntry, ActivityKind, Code, Operation, Operations, Result, Status, Topic,
+};
 use vestibule_support::blocking;
 
 const RECENT: u32 = 30;
@@ -21,33 +23,51 @@ pub(crate) enum Unsaved {
 impl Ledger {
     /// A change holds this lock while it waits for the disk, so others must not wait for it on a worker.
     pub(crate) fn live(&self) -> MutexGuard<'_, Vec<Arc<Record>>> {
-        self.live.try_lock().unwrap_or_else(|| blocking(|| self.live.lock()))
+        self.live
+            .try_lock()
+            .unwrap_or_else(|| blocking(|| self.live.lock()))
     }
 
     pub fn find(&self, id: &str) -> Result<Arc<Record>> {
         if let Some(record) = self.live().iter().find(|record| record.id() == id) {
             return Ok(record.clone());
         }
-        rows::find(&self.store, id)?
-            .map(Arc::new)
-            .ok_or_else(|| Code::NotFound.saying("No operation has that id. Check it against the list of recent ones."))
+        rows::find(&self.store, id)?.map(Arc::new).ok_or_else(|| {
+            Code::NotFound
+                .saying("No operation has that id. Check it against the list of recent ones.")
+        })
     }
 
     pub(crate) fn matching(&self, is_it: impl Fn(&Record) -> bool) -> Vec<Arc<Record>> {
-        self.live().iter().filter(|record| is_it(record)).cloned().collect()
+        self.live()
+            .iter()
+            .filter(|record| is_it(record))
+            .cloned()
+            .collect()
     }
 
     /// The account's writes that are running or unknown.
     pub fn unsettled(&self, account_key: &str) -> Vec<Arc<Record>> {
-        self.matching(|it| it.account == account_key && matches!(it.status(), Status::Running | Status::Unknown))
+        self.matching(|it| {
+            it.account == account_key && matches!(it.status(), Status::Running | Status::Unknown)
+        })
     }
 
     /// Waits until `done` holds of the operation, but no longer than `limit`.
-    pub async fn wait(&self, id: &str, limit: Duration, done: impl Fn(Status) -> bool) -> Result<Arc<Record>> {
+    pub async fn wait(
+        &self,
+        id: &str,
+        limit: Duration,
+        done: impl Fn(Status) -> bool,
+    ) -> Result<Arc<Record>> {
         let mut changes = self.changes.subscribe();
         let deadline = tokio::time::Instant::now() + limit;
         let mut record = self.find(id)?;
-        while !done(record.status()) && tokio::time::timeout_at(deadline, changes.changed()).await.is_ok() {
+        while !done(record.status())
+            && tokio::time::timeout_at(deadline, changes.changed())
+                .await
+                .is_ok()
+        {
             record = self.find(id).map_err(|problem| match problem.error {
                 Code::NotFound => Code::NotConnected.saying(
                     "The owner disconnected the account, which erased this request. Ask them before trying again.",
@@ -59,17 +79,32 @@ impl Ledger {
     }
 
     pub fn list(&self) -> Result<Operations> {
-        let in_memory =
-            self.matching(|record| record.unsaved || matches!(record.status(), Status::Running | Status::Unknown));
-        let mut operations: Vec<_> = in_memory.iter().rev().map(|record| record.receipt.clone()).collect();
-        operations.extend(rows::latest_ended(&self.store, RECENT)?.into_iter().map(|record| record.receipt));
+        let in_memory = self.matching(|record| {
+            record.unsaved || matches!(record.status(), Status::Running | Status::Unknown)
+        });
+        let mut operations: Vec<_> = in_memory
+            .iter()
+            .rev()
+            .map(|record| record.receipt.clone())
+            .collect();
+        operations.extend(
+            rows::latest_ended(&self.store, RECENT)?
+                .into_iter()
+                .map(|record| record.receipt),
+        );
         operations.sort_by_key(|operation| std::cmp::Reverse(operation.updated));
-        Ok(Operations { operations, set_aside: rows::count_set_aside(&self.store)? })
+        Ok(Operations {
+            operations,
+            set_aside: rows::count_set_aside(&self.store)?,
+        })
     }
 
     pub fn latest_of(&self, agent: &str) -> Result<Vec<Operation>> {
         let stored = rows::latest_of(&self.store, agent, RECENT)?;
-        stored.iter().map(|record| Ok(self.find(record.id())?.receipt.clone())).collect()
+        stored
+            .iter()
+            .map(|record| Ok(self.find(record.id())?.receipt.clone()))
+            .collect()
     }
 
     /// The lists leave these out. Reads every record.
@@ -92,18 +127,26 @@ impl Ledger {
         edit: impl FnOnce(&mut Record) -> Result<()>,
     ) -> Result<Arc<Record>> {
         let mut live = self.live();
-        let slot = live.iter_mut().find(|record| record.id() == id).ok_or(Code::StaleApproval)?;
+        let slot = live
+            .iter_mut()
+            .find(|record| record.id() == id)
+            .ok_or(Code::StaleApproval)?;
         let mut record = Record::clone(slot);
         edit(&mut record)?;
         record.unsaved = match self.save(&[&record]) {
             Err(problem) if unsaved == Unsaved::Refuse => return Err(problem),
-            saved => saved.inspect_err(|_| self.tasks.unsaved.notify_one()).is_err(),
+            saved => saved
+                .inspect_err(|_| self.tasks.unsaved.notify_one())
+                .is_err(),
         };
         let before = std::mem::replace(slot, Arc::new(record));
         let record = slot.clone();
         drop(live);
         if before.receipt != record.receipt {
-            self.announce(&record, before.status() != record.status() && !record.unsaved);
+            self.announce(
+                &record,
+                before.status() != record.status() && !record.unsaved,
+            );
         }
         Ok(record)
     }
@@ -125,21 +168,32 @@ impl Ledger {
     /// Stores the outcomes that the disk would not take before. Says whether none are left.
     pub fn save_unsaved(&self) -> bool {
         self.matching(|record| record.unsaved).iter().all(|record| {
-            self.change(record.id(), Unsaved::Refuse, |_| Ok(())).map(|saved| self.announce(&saved, true)).is_ok()
+            self.change(record.id(), Unsaved::Refuse, |_| Ok(()))
+                .map(|saved| self.announce(&saved, true))
+                .is_ok()
         })
     }
 
     pub(crate) fn announce(&self, record: &Record, new_status: bool) {
         let receipt = &record.receipt;
-        if let (true, Ok(account)) =
-            (new_status && receipt.status != Status::Running, self.custody.connected().account(&record.account))
-        {
-            let verb = self.kind(record).map(|kind| kind.sheet().verb).unwrap_or_default();
+        if let (true, Ok(account)) = (
+            new_status && receipt.status != Status::Running,
+            self.custody.connected().account(&record.account),
+        ) {
+            let verb = self
+                .kind(record)
+                .map(|kind| kind.sheet().verb)
+                .unwrap_or_default();
             let entry = ActivityEntry {
                 link: receipt.link.clone(),
                 operation: Some(receipt.operation.clone()),
                 status: Some(receipt.status),
-                ..vestibule_activity::entry(ActivityKind::Write, &receipt.agent, &verb, &receipt.summary)
+                ..vestibule_activity::entry(
+                    ActivityKind::Write,
+                    &receipt.agent,
+                    &verb,
+                    &receipt.summary,
+                )
             };
             // The ledger has the record; a full disk must not hide its outcome.
             let _ = self.activity.record(entry, Some(account), None);

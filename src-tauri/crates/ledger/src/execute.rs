@@ -15,10 +15,16 @@ const SEND_AGAIN_AFTER: Duration = Duration::from_secs(1);
 const MAX_CANDIDATES: usize = 5;
 
 impl Ledger {
-    pub(crate) async fn execute(self: &Arc<Self>, account: &ConnectedAccount, record: &Record) -> Result<Operation> {
+    pub(crate) async fn execute(
+        self: &Arc<Self>,
+        account: &ConnectedAccount,
+        record: &Record,
+    ) -> Result<Operation> {
         let (reader, id) = (self.custody.reader(account), record.id());
         let record = match self.begin(&reader, record).await {
-            Err(problem) if problem.can_be_outwaited_or_mended() => return Err(self.put_back(id, &problem)),
+            Err(problem) if problem.can_be_outwaited_or_mended() => {
+                return Err(self.put_back(id, &problem));
+            }
             Err(problem) => self.fail(id, problem)?,
             Ok(attempt) => match self.post(&reader, record, attempt).await {
                 Ok(record) => self.read_back(&reader, &record).await?,
@@ -39,7 +45,11 @@ impl Ledger {
         let ruled_out = self.kind(record)?.check_target(reader).await?;
         let attempt = Attempt::new(ruled_out)?;
         self.change(record.id(), Unsaved::Refuse, |record| {
-            if record.attempt.replace(attempt.clone()).is_some() { Err(Code::Internal.into()) } else { Ok(()) }
+            if record.attempt.replace(attempt.clone()).is_some() {
+                Err(Code::Internal.into())
+            } else {
+                Ok(())
+            }
         })?;
         Ok(attempt)
     }
@@ -55,12 +65,20 @@ impl Ledger {
         waiting.map_or_else(|other| other, |_| still_waits(problem))
     }
 
-    async fn post(&self, reader: &Reader, record: &Record, attempt: Attempt) -> Result<Arc<Record>, WriteError> {
+    async fn post(
+        &self,
+        reader: &Reader,
+        record: &Record,
+        attempt: Attempt,
+    ) -> Result<Arc<Record>, WriteError> {
         let kind = self.kind(record).map_err(WriteError::NotWritten)?;
         let mut sends = 0;
         let id = loop {
             sends += 1;
-            let request = kind.request(reader, &attempt.marker).await.map_err(WriteError::NotWritten)?;
+            let request = kind
+                .request(reader, &attempt.marker)
+                .await
+                .map_err(WriteError::NotWritten)?;
             let refusal = match self.writer.send(reader, request).await {
                 Err(WriteError::RefusedInPassing(problem)) if sends < MAX_SENDS => problem,
                 outcome => break kind.written_id(reader, &outcome?).await?,
@@ -77,7 +95,10 @@ impl Ledger {
         // The proof that it was written, so it is stored before anything else is tried.
         let stored = self.change(record.id(), Unsaved::Keep, |record| {
             record.receipt.id = Some(id.clone());
-            record.attempt = Some(Attempt { id: Some(id), ..attempt });
+            record.attempt = Some(Attempt {
+                id: Some(id),
+                ..attempt
+            });
             Ok(())
         });
         stored.map_err(|_| WriteError::Unknown)
@@ -96,32 +117,64 @@ impl Ledger {
         self.settle(reader, record.id(), finding)
     }
 
-    pub(crate) fn settle(&self, reader: &Reader, id: &str, finding: Result<Finding>) -> Result<Arc<Record>> {
+    pub(crate) fn settle(
+        &self,
+        reader: &Reader,
+        id: &str,
+        finding: Result<Finding>,
+    ) -> Result<Arc<Record>> {
         let settled = self.change(id, Unsaved::Keep, |record| {
             if record.status() != Status::Unknown {
-                let place = self.kind(record).ok().map(|kind| kind.where_to_look(reader.account()));
+                let place = self
+                    .kind(record)
+                    .ok()
+                    .map(|kind| kind.where_to_look(reader.account()));
                 record.receipt.link = place;
             }
             let receipt = &mut record.receipt;
             receipt.problem = finding.as_ref().err().cloned();
             match finding {
-                Ok(Finding::Found { id, link, differences }) => {
-                    let status = if differences.is_empty() { Status::Confirmed } else { Status::Differs };
-                    (receipt.id, receipt.link, receipt.differences, receipt.candidates) =
-                        (Some(id), link, differences, Vec::new());
+                Ok(Finding::Found {
+                    id,
+                    link,
+                    differences,
+                }) => {
+                    let status = if differences.is_empty() {
+                        Status::Confirmed
+                    } else {
+                        Status::Differs
+                    };
+                    (
+                        receipt.id,
+                        receipt.link,
+                        receipt.differences,
+                        receipt.candidates,
+                    ) = (Some(id), link, differences, Vec::new());
                     return record.move_to(status);
                 }
-                Ok(Finding::NotFound { candidates, ruled_out }) => {
+                Ok(Finding::NotFound {
+                    candidates,
+                    ruled_out,
+                }) => {
                     for link in candidates {
-                        if receipt.candidates.len() < MAX_CANDIDATES && !receipt.candidates.contains(&link) {
+                        if receipt.candidates.len() < MAX_CANDIDATES
+                            && !receipt.candidates.contains(&link)
+                        {
                             receipt.candidates.push(link);
                         }
                     }
-                    record.attempt.iter_mut().for_each(|attempt| attempt.ruled_out.extend(ruled_out.iter().cloned()));
+                    record
+                        .attempt
+                        .iter_mut()
+                        .for_each(|attempt| attempt.ruled_out.extend(ruled_out.iter().cloned()));
                 }
                 Err(_) => {}
             }
-            if record.status() == Status::Unknown { Ok(()) } else { record.move_to(Status::Unknown) }
+            if record.status() == Status::Unknown {
+                Ok(())
+            } else {
+                record.move_to(Status::Unknown)
+            }
         });
         // Another look, or the owner, may have settled it meanwhile.
         settled.or_else(|_| self.find(id))
@@ -134,7 +187,13 @@ impl Ledger {
         if record.status() != Status::Unknown {
             return Ok(record);
         }
-        self.read_back(&self.custody.reader(self.custody.connected().account(&record.account)?), &record).await
+        self.read_back(
+            &self
+                .custody
+                .reader(self.custody.connected().account(&record.account)?),
+            &record,
+        )
+        .await
     }
 
     pub(crate) fn keep_looking(self: &Arc<Self>, id: &str) {
@@ -143,7 +202,12 @@ impl Ledger {
             let mut record = looker.find(&id)?;
             for seconds in LOOK_AGAIN_SECONDS {
                 // A look during the provider's wait would be wasted.
-                let wait = record.receipt.problem.as_ref().and_then(|problem| problem.retry_after).unwrap_or(0);
+                let wait = record
+                    .receipt
+                    .problem
+                    .as_ref()
+                    .and_then(|problem| problem.retry_after)
+                    .unwrap_or(0);
                 tokio::time::sleep(Duration::from_secs(seconds.max(wait))).await;
                 record = looker.check(&id).await?;
                 if record.status() != Status::Unknown {
@@ -156,11 +220,22 @@ impl Ledger {
 
     pub fn dismiss(&self, id: &str) -> Result<Operation> {
         self.find(id)?;
-        Ok(self.change(id, Unsaved::Refuse, |record| record.move_to(Status::Dismissed))?.receipt.clone())
+        Ok(self
+            .change(id, Unsaved::Refuse, |record| {
+                record.move_to(Status::Dismissed)
+            })?
+            .receipt
+            .clone())
     }
 }
 
 pub(crate) fn still_waits(cause: &Problem) -> Problem {
-    let message = format!("Nothing was written, and the request still waits. {} Then approve it again.", cause.message);
-    Problem { message, ..cause.clone() }
+    let message = format!(
+        "Nothing was written, and the request still waits. {} Then approve it again.",
+        cause.message
+    );
+    Problem {
+        message,
+        ..cause.clone()
+    }
 }

@@ -28,23 +28,43 @@ impl Ledger {
     fn fingerprints(&self, record: &Record) -> Result<[[u8; 32]; 2]> {
         let accounts = self.custody.connected();
         let account = accounts.account(&record.account)?;
-        let fingerprint = |what: Value| self.store.sealer.fingerprint(&(account.provider, &account.subject, what));
+        let fingerprint = |what: Value| {
+            self.store
+                .sealer
+                .fingerprint(&(account.provider, &account.subject, what))
+        };
         let call = fingerprint(record.request.as_str().into())?;
         // Of a kind that only a newer build knows, there is just the call.
-        Ok([call, self.kind(record).map_or(Ok(call), |kind| fingerprint(kind.essence()))?])
+        Ok([
+            call,
+            self.kind(record)
+                .map_or(Ok(call), |kind| fingerprint(kind.essence()))?,
+        ])
     }
 
     /// Part of saving `record`.
-    pub(crate) fn save_fingerprints(&self, database: &Connection, record: &Record) -> Result<(), Fault> {
-        let Some(attempt) = &record.attempt else { return Ok(()) };
+    pub(crate) fn save_fingerprints(
+        &self,
+        database: &Connection,
+        record: &Record,
+    ) -> Result<(), Fault> {
+        let Some(attempt) = &record.attempt else {
+            return Ok(());
+        };
         let operation = self.store.sealer.fingerprint(&record.id())?;
         let is_certain = matches!(record.status(), Status::Confirmed | Status::Differs);
         for write in self.fingerprints(record)? {
             if record.status() == Status::Failed {
-                database.execute("DELETE FROM fingerprints WHERE write = ?1 AND operation = ?2", (write, operation))?;
+                database.execute(
+                    "DELETE FROM fingerprints WHERE write = ?1 AND operation = ?2",
+                    (write, operation),
+                )?;
             } else {
                 let row = (write, operation, attempt.started.as_second(), is_certain);
-                database.execute("INSERT OR REPLACE INTO fingerprints VALUES (?1, ?2, ?3, ?4)", row)?;
+                database.execute(
+                    "INSERT OR REPLACE INTO fingerprints VALUES (?1, ?2, ?3, ?4)",
+                    row,
+                )?;
             }
         }
         Ok(())
@@ -72,7 +92,9 @@ impl Ledger {
         let records: Vec<_> = rows::all(&self.store)?.flatten().collect();
         self.store.with(|database| {
             let transaction = database.unchecked_transaction()?;
-            records.iter().try_for_each(|record| self.save_fingerprints(&transaction, record))?;
+            records
+                .iter()
+                .try_for_each(|record| self.save_fingerprints(&transaction, record))?;
             Ok(transaction.commit()?)
         })?;
         self.store.set_note(COMPLETE, 1)

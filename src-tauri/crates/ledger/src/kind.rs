@@ -66,9 +66,16 @@ pub struct Needs<'a> {
 /// What a read-back showed.
 pub enum Finding {
     /// It is this write, by its id or its marker. No `differences` earns the receipt.
-    Found { id: String, link: Option<String>, differences: Vec<String> },
+    Found {
+        id: String,
+        link: Option<String>,
+        differences: Vec<String>,
+    },
     /// Which proves nothing. `candidates` are links to items with equal content.
-    NotFound { candidates: Vec<String>, ruled_out: Vec<String> },
+    NotFound {
+        candidates: Vec<String>,
+        ruled_out: Vec<String>,
+    },
 }
 
 impl Ledger {
@@ -76,9 +83,14 @@ impl Ledger {
         self.kind_of(record.receipt.provider, &record.proposal)
     }
 
-    pub(crate) fn kind_of<'a>(&self, provider: Provider, proposal: &'a Proposal) -> Result<Box<dyn WriteKind + 'a>> {
-        (self.kinds)(provider, proposal)
-            .ok_or_else(|| Code::StoreTooNew.saying("A newer Vestibule took this request. Update to work on it."))
+    pub(crate) fn kind_of<'a>(
+        &self,
+        provider: Provider,
+        proposal: &'a Proposal,
+    ) -> Result<Box<dyn WriteKind + 'a>> {
+        (self.kinds)(provider, proposal).ok_or_else(|| {
+            Code::StoreTooNew.saying("A newer Vestibule took this request. Update to work on it.")
+        })
     }
 
     pub(crate) fn digest(&self, record: &Record, account: &ConnectedAccount) -> Result<String> {
@@ -87,12 +99,23 @@ impl Ledger {
 
     /// Whether the agent that asked could still ask for this.
     pub(crate) fn is_allowed(&self, record: &Record) -> bool {
-        let Ok(kind) = self.kind(record) else { return false };
-        let Some(agent) = &record.agent else { return true };
-        let Needs { to_write, to_read, project } = kind.needs();
+        let Ok(kind) = self.kind(record) else {
+            return false;
+        };
+        let Some(agent) = &record.agent else {
+            return true;
+        };
+        let Needs {
+            to_write,
+            to_read,
+            project,
+        } = kind.needs();
         self.agents.allowed(agent).is_some_and(|allowed| {
             allowed.accounts.contains(&record.account)
-                && to_read.iter().chain([&to_write]).all(|grant| allowed.grants.contains(grant))
+                && to_read
+                    .iter()
+                    .chain([&to_write])
+                    .all(|grant| allowed.grants.contains(grant))
                 && project.is_none_or(|project| allowed.has_project(project))
         })
     }

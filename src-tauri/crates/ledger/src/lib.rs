@@ -1,7 +1,10 @@
 //! Every requested write, from its approval to its receipt. A write happens at most once, and is reported as done
 //! only after it has been read back. What a write is, the ledger leaves to its [`WriteKind`].
 
-#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+#![cfg_attr(
+    not(test),
+    deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
 
 mod approvals;
 mod book;
@@ -65,8 +68,19 @@ pub struct LedgerParts {
 }
 
 impl Ledger {
-    pub fn open(parts: LedgerParts, writer: Writer, kinds: Kinds, agents: Arc<dyn Agents>) -> Result<Self> {
-        let LedgerParts { store, custody, activity, tasks, announcer } = parts;
+    pub fn open(
+        parts: LedgerParts,
+        writer: Writer,
+        kinds: Kinds,
+        agents: Arc<dyn Agents>,
+    ) -> Result<Self> {
+        let LedgerParts {
+            store,
+            custody,
+            activity,
+            tasks,
+            announcer,
+        } = parts;
         Ok(Self {
             live: Mutex::new(rows::live(&store)?.into_iter().map(Arc::new).collect()),
             changes: watch::Sender::new(()),

@@ -4,7 +4,9 @@ use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use vestibule_custody::ConnectedAccount;
-use vestibule_protocol::{Code, Operation, Result, Sheet, SourceMessage, Status, Timestamp, Warning, Write};
+use vestibule_protocol::{
+    Code, Operation, Result, Sheet, SourceMessage, Status, Timestamp, Warning, Write,
+};
 use vestibule_support::clock;
 
 const PENDING_FOR: SignedDuration = SignedDuration::from_hours(72);
@@ -26,7 +28,13 @@ pub struct Proposal {
 
 impl Proposal {
     pub fn new(write: Write, target: String) -> Self {
-        Self { write, target, warnings: Vec::new(), source: None, new_recipients: Vec::new() }
+        Self {
+            write,
+            target,
+            warnings: Vec::new(),
+            source: None,
+            new_recipients: Vec::new(),
+        }
     }
 }
 
@@ -45,7 +53,12 @@ pub struct Attempt {
 impl Attempt {
     pub fn new(ruled_out: Vec<String>) -> Result<Self> {
         let marker = hex::encode(vestibule_envelope::random_bytes::<16>()?);
-        Ok(Self { marker, started: clock::now(), ruled_out, id: None })
+        Ok(Self {
+            marker,
+            started: clock::now(),
+            ruled_out,
+            id: None,
+        })
     }
 }
 
@@ -89,7 +102,9 @@ impl Record {
 
     /// Open, or ended so lately that a retry may still mean it.
     pub fn is_live(&self) -> bool {
-        self.status().is_open() || self.unsaved || Timestamp::now() < clock::plus(self.receipt.updated, REPEAT_WINDOW)
+        self.status().is_open()
+            || self.unsaved
+            || Timestamp::now() < clock::plus(self.receipt.updated, REPEAT_WINDOW)
     }
 
     /// The only way to another status.
@@ -101,7 +116,9 @@ impl Record {
         self.receipt.updated = clock::now();
         if !next.is_open() {
             self.proposal.source = None;
-            self.attempt.iter_mut().for_each(|attempt| attempt.ruled_out.clear());
+            self.attempt
+                .iter_mut()
+                .for_each(|attempt| attempt.ruled_out.clear());
         }
         Ok(())
     }
@@ -110,7 +127,11 @@ impl Record {
     pub(crate) fn digest(&self, account: &ConnectedAccount, sheet: &Sheet) -> Result<String> {
         hash(&(
             // A yes to what was shown before the warning must not fit.
-            if self.warns_of_restore() { "vestibule approval v1, restored" } else { "vestibule approval v1" },
+            if self.warns_of_restore() {
+                "vestibule approval v1, restored"
+            } else {
+                "vestibule approval v1"
+            },
             self.id(),
             &account.key,
             &account.subject,
@@ -122,15 +143,23 @@ impl Record {
 
     pub(crate) fn warn_of_restore(&mut self) {
         if !self.warns_of_restore() {
-            self.proposal.warnings.push(Warning { severe: true, text: MAY_BE_RESTORED.to_owned() });
+            self.proposal.warnings.push(Warning {
+                severe: true,
+                text: MAY_BE_RESTORED.to_owned(),
+            });
         }
     }
 
     fn warns_of_restore(&self) -> bool {
-        self.proposal.warnings.iter().any(|warning| warning.text == MAY_BE_RESTORED)
+        self.proposal
+            .warnings
+            .iter()
+            .any(|warning| warning.text == MAY_BE_RESTORED)
     }
 }
 
 pub fn hash(value: &impl Serialize) -> Result<String> {
-    Ok(hex::encode(Sha256::digest(serde_json::to_vec(value).map_err(|_| Code::Internal)?)))
+    Ok(hex::encode(Sha256::digest(
+        serde_json::to_vec(value).map_err(|_| Code::Internal)?,
+    )))
 }

@@ -22,7 +22,12 @@ impl<'a> Requested<'a> {
         account: &'a ConnectedAccount,
         call: &impl Serialize,
     ) -> Result<Self> {
-        Ok(Self { agent, name, account, request: hash(call)? })
+        Ok(Self {
+            agent,
+            name,
+            account,
+            request: hash(call)?,
+        })
     }
 
     pub(crate) fn made(&self, record: &Record) -> bool {
@@ -38,7 +43,10 @@ impl Ledger {
         live: &[Arc<Record>],
         is_equal: impl Fn(&Record) -> bool,
     ) -> Option<Arc<Record>> {
-        let own: Vec<_> = live.iter().filter(|record| requested.made(record)).collect();
+        let own: Vec<_> = live
+            .iter()
+            .filter(|record| requested.made(record))
+            .collect();
         let place = own.iter().rposition(|record| is_equal(record))?;
         let (equal, mut later) = (own[place], own[place + 1..].iter());
         let is_overtaken = later.any(|later| self.overtakes(later, equal));
@@ -56,18 +64,24 @@ impl Ledger {
 
     /// The operation that this call repeats. Asked before resolving, which a write that was made can make fail.
     pub fn repeated(&self, requested: &Requested) -> Option<Arc<Record>> {
-        self.earlier(requested, &self.live(), |record| record.request == requested.request)
+        self.earlier(requested, &self.live(), |record| {
+            record.request == requested.request
+        })
     }
 
     /// Whether the agent asked for `later` in place of `earlier`. Only an update of one of the same fields takes the
     /// place of an update.
     fn overtakes(&self, later: &Record, earlier: &Record) -> bool {
         let fields = (self.updated_fields(later), self.updated_fields(earlier));
-        let was_not_written =
-            matches!(later.status(), Status::Denied | Status::Expired | Status::Withdrawn | Status::Failed);
+        let was_not_written = matches!(
+            later.status(),
+            Status::Denied | Status::Expired | Status::Withdrawn | Status::Failed
+        );
         later.proposal.target == earlier.proposal.target
             && match fields {
-                (Some(_), Some(_)) if was_not_written && earlier.status() != Status::Denied => false,
+                (Some(_), Some(_)) if was_not_written && earlier.status() != Status::Denied => {
+                    false
+                }
                 (Some(later), Some(earlier)) => later.iter().any(|field| earlier.contains(field)),
                 (None, None) => true,
                 _ => false,

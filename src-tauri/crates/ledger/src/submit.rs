@@ -14,22 +14,36 @@ const MAX_WITHDRAWN: usize = 100;
 impl Ledger {
     /// Gives the operation that stands for this request: an earlier one that it repeats, or else a new one that waits
     /// for the owner. `replaces` is the id of an operation that the agent is revising.
-    pub fn submit(&self, requested: &Requested, proposal: Proposal, replaces: Option<&str>) -> Result<Arc<Record>> {
+    pub fn submit(
+        &self,
+        requested: &Requested,
+        proposal: Proposal,
+        replaces: Option<&str>,
+    ) -> Result<Arc<Record>> {
         self.expire();
         // Revisions form a chain. Models often name its first operation each time, and mean its latest.
-        let first_in_chain =
-            replaces.map(|id| self.find(id).ok().and_then(|it| it.revises.clone()).unwrap_or(id.into()));
+        let first_in_chain = replaces.map(|id| {
+            self.find(id)
+                .ok()
+                .and_then(|it| it.revises.clone())
+                .unwrap_or(id.into())
+        });
         let mut new = self.new_record(requested, proposal)?;
 
         // The lock is held until the change is stored, so that two equal requests cannot both be taken as new.
         let mut live = self.live();
         live.retain(|record| record.is_live());
-        let is_equal = |other: &Record| other.request == new.request || other.proposal.write == new.proposal.write;
+        let is_equal = |other: &Record| {
+            other.request == new.request || other.proposal.write == new.proposal.write
+        };
         let repeated = self.earlier(requested, &live, is_equal);
-        let latest_in_chain = first_in_chain.and_then(|first| latest_revision(&live, requested, &first));
+        let latest_in_chain =
+            first_in_chain.and_then(|first| latest_revision(&live, requested, &first));
         // A revision that is sent twice finds itself as the latest in its chain, and must not withdraw itself.
-        let replaced =
-            latest_in_chain.as_deref().or(replaces).filter(|id| repeated.as_ref().is_none_or(|it| it.id() != *id));
+        let replaced = latest_in_chain
+            .as_deref()
+            .or(replaces)
+            .filter(|id| repeated.as_ref().is_none_or(|it| it.id() != *id));
 
         let mut changed = Vec::new();
         if let Some(id) = replaced {
@@ -39,7 +53,9 @@ impl Ledger {
             Some(repeated) => repeated,
             None => {
                 self.check_may_wait(&live, &new, replaced)?;
-                new.proposal.warnings.extend(warning_of_unsettled(&live, &new, replaced));
+                new.proposal
+                    .warnings
+                    .extend(warning_of_unsettled(&live, &new, replaced));
                 let new = Arc::new(new);
                 changed.push(new.clone());
                 new
@@ -54,7 +70,9 @@ impl Ledger {
             }
         }
         drop(live);
-        changed.iter().for_each(|record| self.announce(record, true));
+        changed
+            .iter()
+            .for_each(|record| self.announce(record, true));
         Ok(operation)
     }
 
@@ -63,9 +81,13 @@ impl Ledger {
     pub fn withdraw_disallowed(&self) {
         // A request of a kind that only a newer build knows is left for that build to judge.
         let is_disallowed = |record: &Record| self.kind(record).is_ok() && !self.is_allowed(record);
-        for record in self.matching(|record| record.status() == Status::Pending && is_disallowed(record)) {
+        for record in
+            self.matching(|record| record.status() == Status::Pending && is_disallowed(record))
+        {
             // If this fails, the owner has answered the request meanwhile.
-            let _ = self.change(record.id(), Unsaved::Keep, |record| record.move_to(Status::Withdrawn));
+            let _ = self.change(record.id(), Unsaved::Keep, |record| {
+                record.move_to(Status::Withdrawn)
+            });
         }
     }
 
@@ -77,7 +99,10 @@ impl Ledger {
             agent: requested.name.to_owned(),
             provider: account.provider,
             account: account.name.clone(),
-            summary: shorten(&self.kind_of(account.provider, &proposal)?.sheet().summary, 200),
+            summary: shorten(
+                &self.kind_of(account.provider, &proposal)?.sheet().summary,
+                200,
+            ),
             created: now,
             updated: now,
             link: None,
@@ -97,22 +122,44 @@ impl Ledger {
             proposal,
             revises: None,
             attempt: None,
-            last_read: requested.agent.map(|agent| self.activity.last_read(agent)).transpose()?.flatten(),
+            last_read: requested
+                .agent
+                .map(|agent| self.activity.last_read(agent))
+                .transpose()?
+                .flatten(),
             unsaved: false,
         })
     }
 
     /// Fails if the agent has asked for too much, or has lost its grant since the call began.
-    fn check_may_wait(&self, live: &[Arc<Record>], new: &Record, replaced: Option<&str>) -> Result<()> {
+    fn check_may_wait(
+        &self,
+        live: &[Arc<Record>],
+        new: &Record,
+        replaced: Option<&str>,
+    ) -> Result<()> {
         let own = || live.iter().filter(|other| other.agent == new.agent);
-        if own().filter(|other| other.is_waiting() && Some(other.id()) != replaced).count() >= MAX_PENDING {
+        if own()
+            .filter(|other| other.is_waiting() && Some(other.id()) != replaced)
+            .count()
+            >= MAX_PENDING
+        {
             return Err(Code::TooManyPending.into());
         }
-        if replaced.is_some() && own().filter(|other| other.status() == Status::Withdrawn).count() >= MAX_WITHDRAWN {
+        if replaced.is_some()
+            && own()
+                .filter(|other| other.status() == Status::Withdrawn)
+                .count()
+                >= MAX_WITHDRAWN
+        {
             return Err(Code::Busy
                 .saying("This agent has revised too many drafts. Wait ten minutes, or for the owner's answer."));
         }
-        if self.is_allowed(new) { Ok(()) } else { Err(Code::NotGranted.into()) }
+        if self.is_allowed(new) {
+            Ok(())
+        } else {
+            Err(Code::NotGranted.into())
+        }
     }
 
     /// Links `new` to the operation `id`. If that one still waits, gives it withdrawn, for the caller to store.
@@ -129,10 +176,16 @@ impl Ledger {
         })?;
         new.revises = Some(old.revises.as_deref().unwrap_or(id).to_owned());
         // The owner is shown which saved item to delete. If the old request was not saved, one before it may have been.
-        new.receipt.replaces_link = old.receipt.link.clone().or_else(|| old.receipt.replaces_link.clone());
+        new.receipt.replaces_link = old
+            .receipt
+            .link
+            .clone()
+            .or_else(|| old.receipt.replaces_link.clone());
         if old.status() == Status::Running {
             // A running write has no link yet, so the owner gets the place where it will be.
-            let place = self.kind(&old)?.where_to_look(self.custody.connected().account(&old.account)?);
+            let place = self
+                .kind(&old)?
+                .where_to_look(self.custody.connected().account(&old.account)?);
             new.receipt.replaces_link = Some(place);
         }
         if !old.is_waiting() {
@@ -145,12 +198,18 @@ impl Ledger {
 
 /// The id of the agent's latest revision of the operation `first`.
 fn latest_revision(live: &[Arc<Record>], requested: &Requested, first: &str) -> Option<String> {
-    let latest = live.iter().rfind(|record| requested.made(record) && record.revises.as_deref() == Some(first));
+    let latest = live
+        .iter()
+        .rfind(|record| requested.made(record) && record.revises.as_deref() == Some(first));
     latest.map(|record| record.id().to_owned())
 }
 
 /// Warns of a running or unknown write that has the same target, or that `new` replaces.
-fn warning_of_unsettled(live: &[Arc<Record>], new: &Record, replaced: Option<&str>) -> Option<Warning> {
+fn warning_of_unsettled(
+    live: &[Arc<Record>],
+    new: &Record,
+    replaced: Option<&str>,
+) -> Option<Warning> {
     let unsettled = live.iter().find(|other| {
         matches!(other.status(), Status::Running | Status::Unknown)
             && other.account == new.account
@@ -158,6 +217,10 @@ fn warning_of_unsettled(live: &[Arc<Record>], new: &Record, replaced: Option<&st
     })?;
     // An equal request that was sent has left a fingerprint, and the approval warns of that already.
     let has_fingerprint = unsettled.request == new.request && unsettled.attempt.is_some();
-    let opening = "An earlier request like this may have been written already, so this could make two";
-    (!has_fingerprint).then(|| Warning { severe: true, text: format!("{opening}: {}", unsettled.receipt.summary) })
+    let opening =
+        "An earlier request like this may have been written already, so this could make two";
+    (!has_fingerprint).then(|| Warning {
+        severe: true,
+        text: format!("{opening}: {}", unsettled.receipt.summary),
+    })
 }

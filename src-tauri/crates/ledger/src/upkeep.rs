@@ -13,13 +13,23 @@ impl Ledger {
     /// Before anyone can ask or answer. What a full disk keeps from being stored is done again at the next start.
     pub fn recover_at_start(&self) -> Result<()> {
         let _ = self.add_missing_fingerprints();
-        if let Some(warning) = rows::set_damaged_aside(&self.store).ok().and_then(set_aside_warning) {
-            self.activity.note_setup("Vestibule", "Set aside", &warning, None);
+        if let Some(warning) = rows::set_damaged_aside(&self.store)
+            .ok()
+            .and_then(set_aside_warning)
+        {
+            self.activity
+                .note_setup("Vestibule", "Set aside", &warning, None);
         }
         if self.store.may_be_restored()? {
             let open = self.matching(|record| record.status().is_open());
-            let doubted = open.iter().map(|record| self.change(record.id(), Unsaved::Keep, doubt));
-            if doubted.collect::<Result<Vec<_>>>()?.iter().all(|record| !record.unsaved) {
+            let doubted = open
+                .iter()
+                .map(|record| self.change(record.id(), Unsaved::Keep, doubt));
+            if doubted
+                .collect::<Result<Vec<_>>>()?
+                .iter()
+                .all(|record| !record.unsaved)
+            {
                 let _ = self.store.outdate_copies();
             }
         }
@@ -27,7 +37,9 @@ impl Ledger {
     }
 
     pub fn start_upkeep(self: &Arc<Self>) {
-        for record in self.matching(|record| matches!(record.status(), Status::Running | Status::Unknown)) {
+        for record in
+            self.matching(|record| matches!(record.status(), Status::Running | Status::Unknown))
+        {
             if record.status() == Status::Unknown || self.recover(&record).is_ok() {
                 self.keep_looking(record.id());
             }
@@ -35,31 +47,50 @@ impl Ledger {
         self.withdraw_disallowed();
         self.expire();
         let ledger = self.clone();
-        self.tasks.spawn(async move { ledger.keep_expiring().await });
+        self.tasks
+            .spawn(async move { ledger.keep_expiring().await });
     }
 
     /// The body stopped during this write.
     fn recover(self: &Arc<Self>, record: &Record) -> Result<Arc<Record>> {
         if record.attempt.is_none() {
-            return self
-                .fail(record.id(), Code::NotRunning.saying("Vestibule stopped before it began to write. Ask again."));
+            return self.fail(
+                record.id(),
+                Code::NotRunning.saying("Vestibule stopped before it began to write. Ask again."),
+            );
         }
-        let reader = self.custody.reader(self.custody.connected().account(&record.account)?);
-        self.settle(&reader, record.id(), Ok(Finding::NotFound { candidates: Vec::new(), ruled_out: Vec::new() }))
+        let reader = self
+            .custody
+            .reader(self.custody.connected().account(&record.account)?);
+        self.settle(
+            &reader,
+            record.id(),
+            Ok(Finding::NotFound {
+                candidates: Vec::new(),
+                ruled_out: Vec::new(),
+            }),
+        )
     }
 
     /// Also done before each look at what waits, so that what once seemed expired stays so if the clock goes back.
     pub(crate) fn expire(&self) {
-        for record in self.matching(|record| record.status() == Status::Pending && !record.is_waiting()) {
+        for record in
+            self.matching(|record| record.status() == Status::Pending && !record.is_waiting())
+        {
             // Failing means that it was withdrawn meanwhile.
-            let _ = self.change(record.id(), Unsaved::Keep, |record| record.move_to(Status::Expired));
+            let _ = self.change(record.id(), Unsaved::Keep, |record| {
+                record.move_to(Status::Expired)
+            });
         }
     }
 
     async fn keep_expiring(&self) {
         let mut changes = self.changes.subscribe();
         loop {
-            if self.matching(|record| record.status() == Status::Pending).is_empty() {
+            if self
+                .matching(|record| record.status() == Status::Pending)
+                .is_empty()
+            {
                 let _ = changes.changed().await;
             } else {
                 tokio::time::sleep(EXPIRY_CHECK).await;
@@ -73,7 +104,9 @@ impl Ledger {
 fn doubt(record: &mut Record) -> Result<()> {
     match record.status() {
         Status::Pending => record.warn_of_restore(),
-        Status::Running if record.attempt.is_none() => record.attempt = Some(Attempt::new(Vec::new())?),
+        Status::Running if record.attempt.is_none() => {
+            record.attempt = Some(Attempt::new(Vec::new())?)
+        }
         _ => {}
     }
     Ok(())

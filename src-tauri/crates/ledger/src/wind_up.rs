@@ -20,16 +20,27 @@ impl Ledger {
     /// Lets running writes end, and looks a last time for those that are unknown.
     pub async fn wind_up<'a>(self: &'a Arc<Self>, account_key: &'a str) -> WindingUp<'a> {
         self.winding_up.lock().push(account_key.to_owned());
-        let winding_up = WindingUp { ledger: self, account_key };
+        let winding_up = WindingUp {
+            ledger: self,
+            account_key,
+        };
         let settle = async |id: &str| {
-            let ended = self.wait(id, RUNNING_LIMIT, |status| status != Status::Running).await;
+            let ended = self
+                .wait(id, RUNNING_LIMIT, |status| status != Status::Running)
+                .await;
             if ended.is_ok_and(|record| record.status() == Status::Unknown) {
                 // What this does not settle, the owner is told of.
                 let _ = tokio::time::timeout(LAST_LOOK_LIMIT, self.check(id)).await;
             }
         };
         let unsettled = self.unsettled(account_key);
-        join_all(unsettled.iter().map(|record| settle(record.id())).collect::<Vec<_>>()).await;
+        join_all(
+            unsettled
+                .iter()
+                .map(|record| settle(record.id()))
+                .collect::<Vec<_>>(),
+        )
+        .await;
         winding_up
     }
 }

@@ -29,11 +29,20 @@ pub struct Outgoing {
 
 impl Outgoing {
     pub(crate) fn written_in_reply_to(&self) -> Vec<String> {
-        self.in_reply_to.iter().filter(|id| is_message_id(id)).cloned().collect()
+        self.in_reply_to
+            .iter()
+            .filter(|id| is_message_id(id))
+            .cloned()
+            .collect()
     }
 
     pub(crate) fn written_references(&self) -> Vec<String> {
-        let mut ids: Vec<_> = self.references.iter().filter(|id| is_message_id(id)).cloned().collect();
+        let mut ids: Vec<_> = self
+            .references
+            .iter()
+            .filter(|id| is_message_id(id))
+            .cloned()
+            .collect();
         if ids.len() > MAX_REFERENCES {
             ids.drain(1..=ids.len() - MAX_REFERENCES);
         }
@@ -42,8 +51,17 @@ impl Outgoing {
 
     /// The text as HTML. Gmail hard-wraps a draft that has only a plain part.
     pub(crate) fn html_twin(&self) -> String {
-        let around = |it: &Signature| Some((self.text.get(..it.place.start)?, self.text.get(it.place.end..)?));
-        let html = match self.signature.as_ref().and_then(|signature| Some((signature, around(signature)?))) {
+        let around = |it: &Signature| {
+            Some((
+                self.text.get(..it.place.start)?,
+                self.text.get(it.place.end..)?,
+            ))
+        };
+        let html = match self
+            .signature
+            .as_ref()
+            .and_then(|signature| Some((signature, around(signature)?)))
+        {
             // Gmail's editor and its "trimmed content" know a signature by these classes.
             Some((Signature { html, .. }, (before, after))) => format!(
                 "{}<br><br><span class=\"gmail_signature_prefix\">-- </span><br><div dir=\"ltr\" \
@@ -63,8 +81,15 @@ pub fn sign(text: &str, html: &str) -> (String, Option<Signature>) {
     if words.is_empty() && !html.to_lowercase().contains("<img") {
         return (text.to_owned(), None);
     }
-    let signed = if words.is_empty() { own.to_owned() } else { format!("{own}\n\n-- \n{words}") };
-    let signature = Signature { html: unix_lines(html), place: own.len()..signed.len() };
+    let signed = if words.is_empty() {
+        own.to_owned()
+    } else {
+        format!("{own}\n\n-- \n{words}")
+    };
+    let signature = Signature {
+        html: unix_lines(html),
+        place: own.len()..signed.len(),
+    };
     (signed, Some(signature))
 }
 
@@ -77,7 +102,10 @@ pub fn compose(draft: &Outgoing, marker: &str) -> Vec<u8> {
         .from(address(&draft.from));
     for (name, mailboxes) in [("To", &draft.to), ("Cc", &draft.cc)] {
         if !mailboxes.is_empty() {
-            message = message.header(name, Address::new_list(mailboxes.iter().map(address).collect()));
+            message = message.header(
+                name,
+                Address::new_list(mailboxes.iter().map(address).collect()),
+            );
         }
     }
     if let Some(reply_to) = &draft.reply_to {
@@ -96,14 +124,20 @@ pub fn compose(draft: &Outgoing, marker: &str) -> Vec<u8> {
         message = message.references(ids.to_vec());
     }
     let mut raw = Vec::new();
-    message.text_body(unix_lines(&draft.text)).html_body(draft.html_twin()).serialize(&mut raw);
+    message
+        .text_body(unix_lines(&draft.text))
+        .html_body(draft.html_twin())
+        .serialize(&mut raw);
     raw
 }
 
 /// `Re: ` and the subject, unless it already begins so.
 pub fn reply_subject(original: &str) -> String {
     let subject = header_text(original);
-    if subject.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("re:")) {
+    if subject
+        .get(..3)
+        .is_some_and(|start| start.eq_ignore_ascii_case("re:"))
+    {
         subject
     } else {
         format!("Re: {subject}").trim_end().into()
@@ -126,10 +160,25 @@ pub(crate) fn header_text(text: &str) -> String {
 }
 
 fn address(mailbox: &Mailbox) -> Address<'static> {
-    let name = mailbox.name.as_deref().map(header_text).filter(|name| !name.is_empty());
+    let name = mailbox
+        .name
+        .as_deref()
+        .map(header_text)
+        .filter(|name| !name.is_empty());
     // Readers decode an encoded word even in quotes. A final space makes the builder encode the name instead.
-    let name = name.map(|name| if name.contains("=?") { name + " " } else { name });
-    Address::new_address(name, mailbox.address.replace(|c: char| c.is_control() || "<>".contains(c), ""))
+    let name = name.map(|name| {
+        if name.contains("=?") {
+            name + " "
+        } else {
+            name
+        }
+    });
+    Address::new_address(
+        name,
+        mailbox
+            .address
+            .replace(|c: char| c.is_control() || "<>".contains(c), ""),
+    )
 }
 
 /// The builder leaves ASCII as it is, so text that looks like an encoded word would be decoded by its reader.
@@ -145,7 +194,11 @@ fn encoded_words(text: &str) -> String {
 }
 
 fn html_lines(text: &str) -> String {
-    unix_lines(text).split('\n').map(html_line).collect::<Vec<_>>().join("<br>")
+    unix_lines(text)
+        .split('\n')
+        .map(html_line)
+        .collect::<Vec<_>>()
+        .join("<br>")
 }
 
 fn html_line(line: &str) -> String {

@@ -15,7 +15,12 @@ pub(crate) struct Fields<'a>(Vec<(&'a [u8], &'a [u8])>);
 
 impl<'a> Fields<'a> {
     pub(crate) fn from_pairs(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
-        Self(pairs.into_iter().map(|(name, value)| (name.as_bytes(), value.as_bytes())).collect())
+        Self(
+            pairs
+                .into_iter()
+                .map(|(name, value)| (name.as_bytes(), value.as_bytes()))
+                .collect(),
+        )
     }
 
     /// The fields of a message or part, and its body.
@@ -24,15 +29,21 @@ impl<'a> Fields<'a> {
         let mut stream = MessageStream::new(head);
         let mut found = Vec::new();
         // The default applies only once some header has been named.
-        let parser = MessageParser::new().ignore_header(HeaderName::Received).default_header_ignore();
+        let parser = MessageParser::new()
+            .ignore_header(HeaderName::Received)
+            .default_header_ignore();
         if !stream.parse_headers(&parser, &mut found) && head.len() < raw.len() {
             notes.report(Problem::HeadersTooLarge);
             stream.seek_end();
         }
         let between = |start: u32, end: u32| head.get(start as usize..head.len().min(end as usize));
         let fields = found.iter().filter_map(|header| {
-            let name = between(header.offset_field, header.offset_start)?.strip_suffix(b":")?.trim_ascii();
-            name.iter().all(u8::is_ascii_graphic).then_some((name, between(header.offset_start, header.offset_end)?))
+            let name = between(header.offset_field, header.offset_start)?
+                .strip_suffix(b":")?
+                .trim_ascii();
+            name.iter()
+                .all(u8::is_ascii_graphic)
+                .then_some((name, between(header.offset_start, header.offset_end)?))
         });
         let fields = Self(fields.collect());
         let body = if fields.is_empty() && !matches!(raw, [b'\r' | b'\n', ..]) {
@@ -53,21 +64,38 @@ impl<'a> Fields<'a> {
 
     pub(crate) fn text(&self, name: &str, notes: &mut Notes) -> String {
         let line = relabel_words(&self.line(name, notes));
-        one_line(MessageStream::new(&line).parse_unstructured().as_text().unwrap_or_default())
+        one_line(
+            MessageStream::new(&line)
+                .parse_unstructured()
+                .as_text()
+                .unwrap_or_default(),
+        )
     }
 
     pub(crate) fn date(&self, notes: &mut Notes) -> Option<i64> {
         let line = self.line("date", notes);
-        MessageStream::new(&line).parse_date().as_datetime().filter(|date| date.is_valid()).map(|d| d.to_timestamp())
+        MessageStream::new(&line)
+            .parse_date()
+            .as_datetime()
+            .filter(|date| date.is_valid())
+            .map(|d| d.to_timestamp())
     }
 
     pub(crate) fn ids(&self, name: &str, notes: &mut Notes) -> Vec<String> {
         let line = self.line(name, notes);
         let ids = MessageStream::new(&line).parse_id();
-        ids.as_text_list().unwrap_or_default().iter().map(|id| id.to_string()).collect()
+        ids.as_text_list()
+            .unwrap_or_default()
+            .iter()
+            .map(|id| id.to_string())
+            .collect()
     }
 
-    pub(crate) fn content_type(&self, name: &str, notes: &mut Notes) -> Option<ContentType<'static>> {
+    pub(crate) fn content_type(
+        &self,
+        name: &str,
+        notes: &mut Notes,
+    ) -> Option<ContentType<'static>> {
         let mut line = self.line(name, notes);
         cut_at_nth(&mut line, b";", MAX_PARAMETERS, notes);
         cut_at_nth(&mut line, b"*", 2 * MAX_PARAMETERS, notes);
@@ -89,7 +117,9 @@ impl<'a> Fields<'a> {
                 line.push(b'\n');
             }
             let line = relabel_words(&line);
-            let HeaderValue::Address(list) = MessageStream::new(&line).parse_address() else { continue };
+            let HeaderValue::Address(list) = MessageStream::new(&line).parse_address() else {
+                continue;
+            };
             // An unquoted `Surname, Name <address>` parses as a name alone and then a mailbox.
             let mut names = Vec::new();
             for entry in list.iter() {
@@ -110,7 +140,10 @@ impl<'a> Fields<'a> {
     }
 
     fn values(&self, name: &str) -> impl Iterator<Item = &'a [u8]> {
-        self.0.iter().filter(move |field| field.0.eq_ignore_ascii_case(name.as_bytes())).map(|field| field.1)
+        self.0
+            .iter()
+            .filter(move |field| field.0.eq_ignore_ascii_case(name.as_bytes()))
+            .map(|field| field.1)
     }
 
     fn line(&self, name: &str, notes: &mut Notes) -> Vec<u8> {
@@ -121,13 +154,18 @@ impl<'a> Fields<'a> {
 /// `Name address` and `address address`, without brackets or comma, parse as one address.
 fn unbracketed_words(address: &str) -> Vec<&str> {
     match address.rsplit_once(' ') {
-        Some((before, last)) if last.contains('@') && !address.contains('"') => vec![before.trim(), last],
+        Some((before, last)) if last.contains('@') && !address.contains('"') => {
+            vec![before.trim(), last]
+        }
         _ => vec![address],
     }
 }
 
 fn named(names: Vec<String>, address: &str) -> Mailbox {
-    Mailbox { name: (!names.is_empty()).then(|| names.join(", ")), address: address.to_owned() }
+    Mailbox {
+        name: (!names.is_empty()).then(|| names.join(", ")),
+        address: address.to_owned(),
+    }
 }
 
 /// `value` unfolded into one line, with the line end that the decoders need.
@@ -137,7 +175,10 @@ fn bounded_line(value: &[u8], notes: &mut Notes) -> Vec<u8> {
         notes.cut_header();
     }
     let mut line = Vec::with_capacity(granted + 1);
-    for piece in value[..granted].split(|byte| matches!(byte, b'\r' | b'\n')).filter(|piece| !piece.is_empty()) {
+    for piece in value[..granted]
+        .split(|byte| matches!(byte, b'\r' | b'\n'))
+        .filter(|piece| !piece.is_empty())
+    {
         if !piece.first().is_some_and(u8::is_ascii_whitespace) {
             line.push(b' ');
         }
@@ -150,7 +191,12 @@ fn bounded_line(value: &[u8], notes: &mut Notes) -> Vec<u8> {
 }
 
 fn cut_at_nth(line: &mut Vec<u8>, mark: &[u8], allowed: usize, notes: &mut Notes) {
-    if let Some((end, _)) = line.windows(mark.len()).enumerate().filter(|(_, bytes)| *bytes == mark).nth(allowed) {
+    if let Some((end, _)) = line
+        .windows(mark.len())
+        .enumerate()
+        .filter(|(_, bytes)| *bytes == mark)
+        .nth(allowed)
+    {
         notes.cut_header();
         line.truncate(end);
         line.push(b'\n');

@@ -40,10 +40,19 @@ impl Headers {
             let cuts_before = notes.header_cuts;
             let mailboxes = fields.mailboxes(name, notes);
             cut_lists.extend((notes.header_cuts > cuts_before).then_some(name));
-            mailboxes.into_iter().map(|mailbox| shown(mailbox, notes)).collect()
+            mailboxes
+                .into_iter()
+                .map(|mailbox| shown(mailbox, notes))
+                .collect()
         });
         let [message_id, in_reply_to, references] = ["message-id", "in-reply-to", "references"]
-            .map(|name| fields.ids(name, notes).into_iter().filter(|id| is_message_id(id)).collect::<Vec<_>>());
+            .map(|name| {
+                fields
+                    .ids(name, notes)
+                    .into_iter()
+                    .filter(|id| is_message_id(id))
+                    .collect::<Vec<_>>()
+            });
         let (date, message_id) = (fields.date(notes), message_id.into_iter().next());
         let hidden_dropped = notes.hidden_dropped;
         Self {
@@ -66,12 +75,20 @@ impl Headers {
 /// In an address an invisible character is marked: without it, this would be somebody else's address.
 fn shown(mailbox: Mailbox, notes: &mut Notes) -> Mailbox {
     Mailbox {
-        name: mailbox.name.map(|name| notes.visible_line(&name)).filter(|name| !name.is_empty()),
-        address: mailbox.address.replace(|c| is_invisible(c) || c == '\n', "\u{fffd}"),
+        name: mailbox
+            .name
+            .map(|name| notes.visible_line(&name))
+            .filter(|name| !name.is_empty()),
+        address: mailbox
+            .address
+            .replace(|c| is_invisible(c) || c == '\n', "\u{fffd}"),
     }
 }
 
 /// Whether `id` can stand between angle brackets on one header line.
 pub(crate) fn is_message_id(id: &str) -> bool {
-    (1..=900).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_graphic() && !matches!(byte, b'<' | b'>'))
+    (1..=900).contains(&id.len())
+        && id
+            .bytes()
+            .all(|byte| byte.is_ascii_graphic() && !matches!(byte, b'<' | b'>'))
 }

@@ -30,13 +30,28 @@ pub fn html_to_text(html: &str) -> Visible {
 
 /// Like [`html_to_text`], with nothing in the place of images.
 pub(crate) fn words_only(html: &str) -> String {
-    convert(html, Notes { names_images: false, ..Notes::default() }).text
+    convert(
+        html,
+        Notes {
+            names_images: false,
+            ..Notes::default()
+        },
+    )
+    .text
 }
 
 fn convert(html: &str, mut notes: Notes) -> Visible {
     let mut text = to_text(notes.admit(html), &mut notes);
-    text.extend(notes.problems.iter().map(|problem| format!("\n[{}]", problem.sentence())));
-    Visible { text, hidden_dropped: notes.hidden_dropped }
+    text.extend(
+        notes
+            .problems
+            .iter()
+            .map(|problem| format!("\n[{}]", problem.sentence())),
+    );
+    Visible {
+        text,
+        hidden_dropped: notes.hidden_dropped,
+    }
 }
 
 pub(crate) fn to_text(html: &str, notes: &mut Notes) -> String {

@@ -2,7 +2,8 @@
 
 use icu_properties::CodePointSetData;
 use icu_properties::props::{
-    BinaryProperty, DefaultIgnorableCodePoint, Emoji, EmojiModifier, ExtendedPictographic, Ideographic,
+    BinaryProperty, DefaultIgnorableCodePoint, Emoji, EmojiModifier, ExtendedPictographic,
+    Ideographic,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -24,7 +25,10 @@ const FLAG_TAGS: [&str; 3] = [
 
 /// `text` without its invisible characters, and with `\n` for each kind of line end.
 pub fn visible(text: &str) -> Visible {
-    let mut seen = Visible { text: String::with_capacity(text.len()), hidden_dropped: false };
+    let mut seen = Visible {
+        text: String::with_capacity(text.len()),
+        hidden_dropped: false,
+    };
     let mut rest = text.strip_prefix('\u{feff}').unwrap_or(text).chars();
     while let Some(c) = rest.next() {
         let after = rest.as_str();
@@ -35,13 +39,17 @@ pub fn visible(text: &str) -> Visible {
             '\u{ad}' => {}
             BLACK_FLAG => {
                 seen.text.push(c);
-                if let Some((tags, beyond)) = FLAG_TAGS.iter().find_map(|tags| Some((tags, after.strip_prefix(tags)?)))
+                if let Some((tags, beyond)) = FLAG_TAGS
+                    .iter()
+                    .find_map(|tags| Some((tags, after.strip_prefix(tags)?)))
                 {
                     seen.text.push_str(tags);
                     rest = beyond.chars();
                 }
             }
-            _ if !is_invisible(c) || shapes(seen.text.chars().next_back(), c, after.chars().next()) => {
+            _ if !is_invisible(c)
+                || shapes(seen.text.chars().next_back(), c, after.chars().next()) =>
+            {
                 seen.text.push(c);
             }
             _ => seen.hidden_dropped = true,
@@ -63,10 +71,14 @@ fn shapes(before: Option<char>, c: char, after: Option<char>) -> bool {
     match c {
         ZWJ | ZWNJ if uses_joiners(before) => true,
         ZWJ => {
-            (has::<ExtendedPictographic>(before) || has::<EmojiModifier>(before) || before == EMOJI_STYLE)
+            (has::<ExtendedPictographic>(before)
+                || has::<EmojiModifier>(before)
+                || before == EMOJI_STYLE)
                 && after.is_some_and(has::<ExtendedPictographic>)
         }
-        '\u{fe0e}' | EMOJI_STYLE => has::<Emoji>(before) && (!before.is_ascii() || after == Some('\u{20e3}')),
+        '\u{fe0e}' | EMOJI_STYLE => {
+            has::<Emoji>(before) && (!before.is_ascii() || after == Some('\u{20e3}'))
+        }
         '\u{fe00}'..='\u{fe02}' | '\u{e0100}'..='\u{e0107}' => has::<Ideographic>(before),
         '\u{180b}'..='\u{180f}' => matches!(before, '\u{1820}'..='\u{18aa}'),
         _ => false,

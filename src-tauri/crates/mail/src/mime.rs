@@ -30,8 +30,17 @@ pub struct Part {
 impl Part {
     /// The first child of a `message/rfc822` part: who wrote the enclosed message, when and to whom.
     pub fn enclosed_headers(headers: &Headers) -> Self {
-        let list = |mailboxes: &[Mailbox]| mailboxes.iter().map(Mailbox::to_string).collect::<Vec<_>>().join(", ");
-        let date = headers.date.map(|date| DateTime::from_timestamp(date).to_rfc822()).unwrap_or_default();
+        let list = |mailboxes: &[Mailbox]| {
+            mailboxes
+                .iter()
+                .map(Mailbox::to_string)
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        let date = headers
+            .date
+            .map(|date| DateTime::from_timestamp(date).to_rfc822())
+            .unwrap_or_default();
         let lines = [
             ("From", list(&headers.from)),
             ("Date", date),
@@ -39,8 +48,15 @@ impl Part {
             ("To", list(&headers.to)),
             ("Cc", list(&headers.cc)),
         ];
-        let text = lines.iter().filter(|line| !line.1.is_empty()).map(|(name, value)| format!("{name}: {value}\n"));
-        Self { media_type: "text/rfc822-headers".into(), text: Some(text.collect()), ..Self::default() }
+        let text = lines
+            .iter()
+            .filter(|line| !line.1.is_empty())
+            .map(|(name, value)| format!("{name}: {value}\n"));
+        Self {
+            media_type: "text/rfc822-headers".into(),
+            text: Some(text.collect()),
+            ..Self::default()
+        }
     }
 
     /// `type/subtype` in lower case.
@@ -69,7 +85,10 @@ pub(crate) fn parse<'a>(raw: &'a [u8], notes: &mut Notes) -> (Fields<'a>, Part) 
         notes.report(Problem::MessageTooLarge);
     }
     let raw = raw.get(..MAX_MESSAGE_BYTES).unwrap_or(raw);
-    let (fields, body) = Fields::split(raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(raw), notes);
+    let (fields, body) = Fields::split(
+        raw.strip_prefix("\u{feff}".as_bytes()).unwrap_or(raw),
+        notes,
+    );
     if fields.is_empty() {
         notes.report(Problem::NoHeaders);
     }
@@ -87,11 +106,21 @@ pub(crate) fn enclosed(raw: &[u8], depth: usize, notes: &mut Notes) -> Vec<Part>
 fn part(fields: &Fields, body: &[u8], default_type: &str, depth: usize, notes: &mut Notes) -> Part {
     let content_type = fields.content_type("content-type", notes);
     let disposition = fields.content_type("content-disposition", notes);
-    let parameter = |name| content_type.as_ref().and_then(|value| value.attribute(name));
-    let essence = content_type.as_ref().and_then(|value| Some(format!("{}/{}", value.ctype(), value.subtype()?)));
+    let parameter = |name| {
+        content_type
+            .as_ref()
+            .and_then(|value| value.attribute(name))
+    };
+    let essence = content_type
+        .as_ref()
+        .and_then(|value| Some(format!("{}/{}", value.ctype(), value.subtype()?)));
     let mut part = Part {
         media_type: essence.unwrap_or_else(|| default_type.into()),
-        filename: disposition.as_ref().and_then(|d| d.attribute("filename")).or(parameter("name")).map(Into::into),
+        filename: disposition
+            .as_ref()
+            .and_then(|d| d.attribute("filename"))
+            .or(parameter("name"))
+            .map(Into::into),
         is_attachment: disposition.as_ref().is_some_and(ContentType::is_attachment),
         ..Part::default()
     };
@@ -100,24 +129,39 @@ fn part(fields: &Fields, body: &[u8], default_type: &str, depth: usize, notes: &
         return part;
     }
     if part.media_type.starts_with("multipart/") {
-        let default_type = if part.media_type == "multipart/digest" { "message/rfc822" } else { "text/plain" };
+        let default_type = if part.media_type == "multipart/digest" {
+            "message/rfc822"
+        } else {
+            "text/plain"
+        };
         for section in sections(body, parameter("boundary").unwrap_or_default(), notes) {
             let (fields, body) = Fields::split(section, notes);
-            part.children.push(self::part(&fields, body, default_type, depth + 1, notes));
+            part.children
+                .push(self::part(&fields, body, default_type, depth + 1, notes));
         }
         if !part.children.is_empty() || notes.problems.contains(&Problem::TooManyParts) {
             return part;
         }
         part.media_type = "text/plain".into();
     }
-    let bytes = decode(body, &fields.text("content-transfer-encoding", notes), notes);
+    let bytes = decode(
+        body,
+        &fields.text("content-transfer-encoding", notes),
+        notes,
+    );
     part.size = bytes.len() as u64;
     if is_message(&part.media_type) {
         part.children = enclosed(&bytes, depth, notes);
-    } else if is_text(&part.media_type) && (!part.is_attachment || depth == 0 || part.media_type == "text/calendar") {
-        part.text = Some(charsets::decode(parameter("charset").unwrap_or_default(), &bytes));
+    } else if is_text(&part.media_type)
+        && (!part.is_attachment || depth == 0 || part.media_type == "text/calendar")
+    {
+        part.text = Some(charsets::decode(
+            parameter("charset").unwrap_or_default(),
+            &bytes,
+        ));
         for name in ["format", "delsp"] {
-            part.media_type.extend(parameter(name).map(|value| format!("; {name}={value}")));
+            part.media_type
+                .extend(parameter(name).map(|value| format!("; {name}={value}")));
         }
     }
     part
@@ -130,8 +174,13 @@ fn sections<'a>(body: &'a [u8], boundary: &str, notes: &mut Notes) -> Vec<&'a [u
     for line in body.split_inclusive(|byte| *byte == b'\n') {
         let before = &body[start.unwrap_or(offset)..offset];
         offset += line.len();
-        let tail = line.strip_prefix(b"--").and_then(|line| line.strip_prefix(boundary.as_bytes()));
-        let Some(tail @ (b"" | b"--")) = tail.filter(|_| !boundary.is_empty()).map(<[u8]>::trim_ascii) else {
+        let tail = line
+            .strip_prefix(b"--")
+            .and_then(|line| line.strip_prefix(boundary.as_bytes()));
+        let Some(tail @ (b"" | b"--")) = tail
+            .filter(|_| !boundary.is_empty())
+            .map(<[u8]>::trim_ascii)
+        else {
             continue;
         };
         let before = before.strip_suffix(b"\n").unwrap_or(before);
@@ -161,11 +210,20 @@ fn decode<'a>(body: &'a [u8], encoding: &str, notes: &mut Notes) -> Cow<'a, [u8]
         base64_decode(body).map(Cow::Owned).unwrap_or_else(|| {
             // RFC 2045 has a reader skip what is not in the alphabet.
             notes.report(Problem::BrokenEncoding);
-            let kept = body.iter().copied().filter(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(byte));
-            base64_decode(&kept.collect::<Vec<_>>()).unwrap_or_default().into()
+            let kept = body
+                .iter()
+                .copied()
+                .filter(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(byte));
+            base64_decode(&kept.collect::<Vec<_>>())
+                .unwrap_or_default()
+                .into()
         })
     } else {
-        MessageStream::new(&escape_stray_equals(body)).decode_quoted_printable_mime(b"").1.into_owned().into()
+        MessageStream::new(&escape_stray_equals(body))
+            .decode_quoted_printable_mime(b"")
+            .1
+            .into_owned()
+            .into()
     }
 }
 
@@ -174,10 +232,16 @@ fn escape_stray_equals(body: &[u8]) -> Vec<u8> {
     let mut pieces = body.split(|byte| *byte == b'=').peekable();
     let mut escaped = pieces.next().unwrap_or_default().to_vec();
     while let Some(piece) = pieces.next() {
-        let is_escape = piece.get(..2).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
+        let is_escape = piece
+            .get(..2)
+            .is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
         let next = piece.iter().find(|byte| !b" \t\r".contains(byte));
         let is_soft_break = next.map_or(pieces.peek().is_none(), |byte| *byte == b'\n');
-        escaped.extend_from_slice(if is_escape || is_soft_break { b"=" } else { b"=3D" });
+        escaped.extend_from_slice(if is_escape || is_soft_break {
+            b"="
+        } else {
+            b"=3D"
+        });
         escaped.extend_from_slice(piece);
     }
     escaped

@@ -1,7 +1,8 @@
 //! What reading one message has found so far, and what it may still spend.
 
 use crate::limits::{
-    MAX_DECODED_BYTES, MAX_HEADER_BYTES, MAX_HTML_LINES, MAX_HTML_NODES, MAX_PARTS, MAX_STYLE_STEPS, MAX_TEXT_BYTES,
+    MAX_DECODED_BYTES, MAX_HEADER_BYTES, MAX_HTML_LINES, MAX_HTML_NODES, MAX_PARTS,
+    MAX_STYLE_STEPS, MAX_TEXT_BYTES,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,17 +33,33 @@ impl Problem {
             Self::NestedTooDeeply => "Some parts are nested too deeply and were not read.",
             Self::HeadersTooLarge => "Some headers are too long and were cut short.",
             Self::NoHeaders => "The message has no headers.",
-            Self::BrokenStructure => "The message is cut off or its structure is damaged; parts may be missing.",
-            Self::BrokenEncoding => "The encoding of a part is damaged; some of its text may be wrong or missing.",
-            Self::BrokenCharacters => "Some characters could not be decoded and are shown as \u{fffd}.",
+            Self::BrokenStructure => {
+                "The message is cut off or its structure is damaged; parts may be missing."
+            }
+            Self::BrokenEncoding => {
+                "The encoding of a part is damaged; some of its text may be wrong or missing."
+            }
+            Self::BrokenCharacters => {
+                "Some characters could not be decoded and are shown as \u{fffd}."
+            }
             Self::TextTooLarge => "The text is too long; only its beginning was read.",
             Self::TextMissing => "A text part was not available and is left out.",
-            Self::Encrypted => "The content is encrypted or wrapped in S/MIME, and cannot be read here.",
+            Self::Encrypted => {
+                "The content is encrypted or wrapped in S/MIME, and cannot be read here."
+            }
             Self::HtmlTooComplex => "The HTML is too complex; only its beginning was read.",
-            Self::StylesNotApplied => "Not every style rule could be applied, so hidden text may remain.",
-            Self::PlainPartUsed => "The HTML part shows no text, so this is the plain part, which people may not see.",
-            Self::NoText => "The message shows no text. It is empty, or has only pictures, attachments or hidden text.",
-            Self::InvitationUnreadable => "A calendar invitation could not be read, and is listed as an attachment.",
+            Self::StylesNotApplied => {
+                "Not every style rule could be applied, so hidden text may remain."
+            }
+            Self::PlainPartUsed => {
+                "The HTML part shows no text, so this is the plain part, which people may not see."
+            }
+            Self::NoText => {
+                "The message shows no text. It is empty, or has only pictures, attachments or hidden text."
+            }
+            Self::InvitationUnreadable => {
+                "A calendar invitation could not be read, and is listed as an attachment."
+            }
         }
     }
 }

@@ -31,7 +31,10 @@ pub fn read(raw: &[u8]) -> Readable {
     // The message's own headers are read even when its parts have spent the budget.
     let mut notes = Notes::default();
     let headers = Headers::from_fields(&fields, &mut notes);
-    notes.problems.into_iter().for_each(|problem| reader.notes.report(problem));
+    notes
+        .problems
+        .into_iter()
+        .for_each(|problem| reader.notes.report(problem));
     reader.read(headers, &root)
 }
 
@@ -67,18 +70,31 @@ impl Reader {
         if text.contains('\u{fffd}') {
             self.notes.report(Problem::BrokenCharacters);
         }
-        let (own, enclosed) = self.texts.split_at(self.own_texts.unwrap_or(self.texts.len()));
+        let (own, enclosed) = self
+            .texts
+            .split_at(self.own_texts.unwrap_or(self.texts.len()));
         let folded: Vec<_> = own.iter().map(|text| fold(text, &headers)).collect();
         let folded = folded.iter().any(Option::is_some).then(|| {
-            let own = folded.iter().zip(own).map(|(folded, whole)| folded.as_ref().unwrap_or(whole));
-            own.chain(enclosed).map(String::as_str).collect::<Vec<_>>().join("\n\n")
+            let own = folded
+                .iter()
+                .zip(own)
+                .map(|(folded, whole)| folded.as_ref().unwrap_or(whole));
+            own.chain(enclosed)
+                .map(String::as_str)
+                .collect::<Vec<_>>()
+                .join("\n\n")
         });
         Readable {
             text,
             folded,
             attachments: self.attachments,
             hidden_dropped: self.notes.hidden_dropped || headers.hidden_dropped,
-            problems: self.notes.problems.iter().map(|problem| problem.sentence().into()).collect(),
+            problems: self
+                .notes
+                .problems
+                .iter()
+                .map(|problem| problem.sentence().into())
+                .collect(),
             headers,
         }
     }
@@ -94,23 +110,36 @@ impl Reader {
             return self.notes.report(Problem::NestedTooDeeply);
         }
         let essence = part.essence();
-        if matches!(&*essence, "multipart/encrypted" | "application/pkcs7-mime" | "application/x-pkcs7-mime") {
+        if matches!(
+            &*essence,
+            "multipart/encrypted" | "application/pkcs7-mime" | "application/x-pkcs7-mime"
+        ) {
             self.notes.report(Problem::Encrypted);
         }
         if let Some(subtype) = essence.strip_prefix("multipart/") {
             let only = match subtype {
                 "alternative" => best(&part.children, depth),
-                "related" => best(&part.children, depth).map(|_| root_of_related(&part.children, depth)),
+                "related" => {
+                    best(&part.children, depth).map(|_| root_of_related(&part.children, depth))
+                }
                 _ => None,
             };
-            let (texts_before, had_hidden) = (self.texts.len(), std::mem::take(&mut self.notes.hidden_dropped));
+            let (texts_before, had_hidden) = (
+                self.texts.len(),
+                std::mem::take(&mut self.notes.hidden_dropped),
+            );
             for (index, child) in part.children.iter().enumerate() {
-                self.visit(child, shown && only.is_none_or(|only| only == index), depth + 1);
+                self.visit(
+                    child,
+                    shown && only.is_none_or(|only| only == index),
+                    depth + 1,
+                );
             }
             // Where the HTML hides all its text, the plain part would give that text after all.
             let hides_text = self.notes.hidden_dropped;
             self.notes.hidden_dropped |= had_hidden;
-            if subtype == "alternative" && shown && self.texts.len() == texts_before && !hides_text {
+            if subtype == "alternative" && shown && self.texts.len() == texts_before && !hides_text
+            {
                 self.show_plain_instead(&part.children, only);
             }
         } else if is_message(&essence) {
@@ -120,7 +149,9 @@ impl Reader {
         } else {
             // A text with a file name is an attachment, unless the message has nothing else to show.
             let is_file = part.is_attachment || part.name().is_some();
-            let is_body = is_body_type(&essence) && !part.is_attachment && (!is_file || self.texts.is_empty());
+            let is_body = is_body_type(&essence)
+                && !part.is_attachment
+                && (!is_file || self.texts.is_empty());
             if is_file || !is_body_type(&essence) && (shown || !essence.contains("html")) {
                 self.list(part, &essence);
             }
@@ -133,10 +164,20 @@ impl Reader {
     /// For alternatives of which the chosen one has no text.
     fn show_plain_instead(&mut self, alternatives: &[Part], chosen: Option<usize>) {
         let is_plain = |(index, part): &(usize, &Part)| {
-            Some(*index) != chosen && part.essence() == "text/plain" && !part.is_attachment && part.name().is_none()
+            Some(*index) != chosen
+                && part.essence() == "text/plain"
+                && !part.is_attachment
+                && part.name().is_none()
         };
         let was_read = !self.notes.problems.contains(&Problem::TextMissing);
-        let Some((_, plain)) = alternatives.iter().enumerate().rfind(is_plain).filter(|_| was_read) else { return };
+        let Some((_, plain)) = alternatives
+            .iter()
+            .enumerate()
+            .rfind(is_plain)
+            .filter(|_| was_read)
+        else {
+            return;
+        };
         let texts_before = self.texts.len();
         self.show(plain, "text/plain");
         if self.texts.len() > texts_before {
@@ -159,18 +200,25 @@ impl Reader {
     }
 
     fn enclosed(&mut self, part: &Part, shown: bool, depth: usize) {
-        let parsed = part.text.as_deref().filter(|_| part.children.is_empty()).map(|raw| {
-            let raw = self.notes.admit(raw);
-            mime::enclosed(raw.as_bytes(), depth, &mut self.notes)
-        });
+        let parsed = part
+            .text
+            .as_deref()
+            .filter(|_| part.children.is_empty())
+            .map(|raw| {
+                let raw = self.notes.admit(raw);
+                mime::enclosed(raw.as_bytes(), depth, &mut self.notes)
+            });
         let children = parsed.as_ref().unwrap_or(&part.children);
         if part.is_attachment || part.name().is_some() || children.is_empty() {
             self.list(part, &part.essence());
         }
         if shown && !children.is_empty() {
             self.own_texts.get_or_insert(self.texts.len());
-            self.texts.push("---------- Enclosed message ----------".into());
-            children.iter().for_each(|child| self.visit(child, true, depth + 1));
+            self.texts
+                .push("---------- Enclosed message ----------".into());
+            children
+                .iter()
+                .for_each(|child| self.visit(child, true, depth + 1));
         }
     }
 
@@ -189,9 +237,16 @@ impl Reader {
             let fields = Fields::from_pairs([("type", part.media_type.as_str())]);
             let media_type = fields.content_type("type", &mut self.notes);
             let says = |name, value: &str| {
-                media_type.as_ref().and_then(|t| t.attribute(name)).is_some_and(|v| v.eq_ignore_ascii_case(value))
+                media_type
+                    .as_ref()
+                    .and_then(|t| t.attribute(name))
+                    .is_some_and(|v| v.eq_ignore_ascii_case(value))
             };
-            tidy(&if says("format", "flowed") { unflow(&text, says("delsp", "yes")) } else { text })
+            tidy(&if says("format", "flowed") {
+                unflow(&text, says("delsp", "yes"))
+            } else {
+                text
+            })
         };
         if !text.is_empty() {
             self.texts.push(text);
@@ -199,7 +254,8 @@ impl Reader {
     }
 
     fn list(&mut self, part: &Part, essence: &str) {
-        let name = Some(self.notes.visible_line(part.name().unwrap_or_default())).filter(|name| !name.is_empty());
+        let name = Some(self.notes.visible_line(part.name().unwrap_or_default()))
+            .filter(|name| !name.is_empty());
         let media_type = self.notes.visible_line(essence);
         self.attachments.push(Attachment {
             name: name.unwrap_or_else(|| "noname".into()),
@@ -212,20 +268,32 @@ impl Reader {
 /// Text that is shown in place. Cards and the like are files.
 fn is_body_type(essence: &str) -> bool {
     match essence.strip_prefix("text/") {
-        Some(subtype) => matches!(subtype, "plain" | "html" | "enriched" | "markdown" | "rfc822-headers"),
+        Some(subtype) => matches!(
+            subtype,
+            "plain" | "html" | "enriched" | "markdown" | "rfc822-headers"
+        ),
         None => is_text(essence),
     }
 }
 
 /// The last of the richest alternatives, if any has text.
 fn best(alternatives: &[Part], depth: usize) -> Option<usize> {
-    let ranked = alternatives.iter().enumerate().map(|(index, part)| (richness(part, depth + 1), index));
-    ranked.max().filter(|(richness, _)| *richness > 0).map(|(_, index)| index)
+    let ranked = alternatives
+        .iter()
+        .enumerate()
+        .map(|(index, part)| (richness(part, depth + 1), index));
+    ranked
+        .max()
+        .filter(|(richness, _)| *richness > 0)
+        .map(|(_, index)| index)
 }
 
 /// The first part with text; the others are what it refers to.
 fn root_of_related(parts: &[Part], depth: usize) -> usize {
-    parts.iter().position(|part| richness(part, depth + 1) > 0).unwrap_or(0)
+    parts
+        .iter()
+        .position(|part| richness(part, depth + 1) > 0)
+        .unwrap_or(0)
 }
 
 /// HTML counts even when it was not fetched: the plain part may say something that nobody sees.
@@ -235,6 +303,11 @@ fn richness(part: &Part, depth: usize) -> u8 {
         "text/html" => 3,
         "text/plain" => 2,
         essence if is_body_type(essence) => 1,
-        _ => part.children.iter().map(|child| richness(child, depth + 1)).max().unwrap_or(0),
+        _ => part
+            .children
+            .iter()
+            .map(|child| richness(child, depth + 1))
+            .max()
+            .unwrap_or(0),
     }
 }

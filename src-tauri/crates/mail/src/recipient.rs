@@ -18,8 +18,10 @@ pub fn parse_recipient(text: &str) -> Option<Mailbox> {
         None => ("", text),
     };
     let name = one_line(&display_name(name.trim())?);
-    (is_address(address) && name.len() <= MAX_NAME_BYTES)
-        .then(|| Mailbox { name: Some(name).filter(|name| !name.is_empty()), address: address.into() })
+    (is_address(address) && name.len() <= MAX_NAME_BYTES).then(|| Mailbox {
+        name: Some(name).filter(|name| !name.is_empty()),
+        address: address.into(),
+    })
 }
 
 fn display_name(text: &str) -> Option<String> {
@@ -38,14 +40,23 @@ fn display_name(text: &str) -> Option<String> {
 }
 
 fn is_address(address: &str) -> bool {
-    let Some((local, domain)) = address.split_once('@') else { return false };
-    let is_letter = |c: char| {
-        c.is_ascii_alphanumeric() || !(c.is_ascii() || c.is_whitespace() || is_invisible(c) || c == '\u{fffd}')
+    let Some((local, domain)) = address.split_once('@') else {
+        return false;
     };
-    let is_atom =
-        |atom: &str| !atom.is_empty() && atom.chars().all(|c| is_letter(c) || "!#$%&'*+-/=?^_`{|}~".contains(c));
+    let is_letter = |c: char| {
+        c.is_ascii_alphanumeric()
+            || !(c.is_ascii() || c.is_whitespace() || is_invisible(c) || c == '\u{fffd}')
+    };
+    let is_atom = |atom: &str| {
+        !atom.is_empty()
+            && atom
+                .chars()
+                .all(|c| is_letter(c) || "!#$%&'*+-/=?^_`{|}~".contains(c))
+    };
     let is_label = |label: &str| {
-        !label.is_empty() && label.trim_matches('-') == label && label.chars().all(|c| is_letter(c) || c == '-')
+        !label.is_empty()
+            && label.trim_matches('-') == label
+            && label.chars().all(|c| is_letter(c) || c == '-')
     };
     // Some programs decode an encoded word even inside an address, and would write to another one.
     address.len() <= 254

@@ -86,9 +86,18 @@ impl Accounts {
     /// To be said before a disconnect that would end the search for a write.
     pub fn unsettled_warning(&self, request: &Disconnect) -> Option<String> {
         let is_meant = |row: &&Account| {
-            row.provider == request.provider && request.account.as_deref().is_none_or(|name| row.is_named(name.trim()))
+            row.provider == request.provider
+                && request
+                    .account
+                    .as_deref()
+                    .is_none_or(|name| row.is_named(name.trim()))
         };
-        let count: usize = self.accounts.iter().filter(is_meant).map(|row| row.unsettled).sum();
+        let count: usize = self
+            .accounts
+            .iter()
+            .filter(is_meant)
+            .map(|row| row.unsettled)
+            .sum();
         (count > 0).then(|| {
             format!("Writes of this account that are not settled: {count}. A running one ends first. Vestibule can then no longer find out whether an unknown one was made.")
         })
@@ -117,7 +126,10 @@ impl Account {
     }
 
     pub fn is_named(&self, name: &str) -> bool {
-        [&self.id, &self.account].into_iter().flatten().any(|own| own.eq_ignore_ascii_case(name))
+        [&self.id, &self.account]
+            .into_iter()
+            .flatten()
+            .any(|own| own.eq_ignore_ascii_case(name))
     }
 }
 

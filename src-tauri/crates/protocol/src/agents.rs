@@ -19,7 +19,8 @@ impl Allowance {
     pub fn is_within(&self, wider: &Self) -> bool {
         self.grants.is_subset(&wider.grants)
             && self.accounts.is_subset(&wider.accounts)
-            && (wider.projects.is_empty() || (!self.projects.is_empty() && self.projects.is_subset(&wider.projects)))
+            && (wider.projects.is_empty()
+                || (!self.projects.is_empty() && self.projects.is_subset(&wider.projects)))
     }
 }
 
@@ -34,17 +35,25 @@ pub struct Allowed {
 
 impl Allowed {
     pub fn has_project(&self, project: &str) -> bool {
-        self.projects.is_empty() || self.projects.iter().any(|own| own.eq_ignore_ascii_case(project))
+        self.projects.is_empty()
+            || self
+                .projects
+                .iter()
+                .any(|own| own.eq_ignore_ascii_case(project))
     }
 }
 
 /// Names become file names and command arguments, so they are kept plain.
 pub fn check_agent_name(name: &str) -> crate::Result<()> {
     let plain = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
-    if name.len() <= 40 && name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(plain) {
+    if name.len() <= 40
+        && name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && name.chars().all(plain)
+    {
         return Ok(());
     }
-    Err(crate::Code::BadRequest.saying("Name the agent with 1 to 40 letters, digits, - or _, such as claude-code."))
+    Err(crate::Code::BadRequest
+        .saying("Name the agent with 1 to 40 letters, digits, - or _, such as claude-code."))
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -32,7 +32,9 @@ impl Request {
             // The shell makes an agent's key itself, and only it answers dialogs.
             Tool(_) | Answer(_) | AddAgent(_) | AddLinearKey(_) => WindowRule::Never,
             ShareAccount(share) if share.agents.is_empty() => WindowRule::Free,
-            Disconnect(_) | Pair(_) | UpdateAgent(_) | ShareAccount(_) | UseGhLogin(_) => WindowRule::NativeYes,
+            Disconnect(_) | Pair(_) | UpdateAgent(_) | ShareAccount(_) | UseGhLogin(_) => {
+                WindowRule::NativeYes
+            }
             ListAccounts(_)
             | ImportGoogleClient(_)
             | RemoveGoogleClient(_)
@@ -81,16 +83,37 @@ mod tests {
         let agent = json!({"name": "writer", "allowance": {}, "public_key": ""});
         for (call, with, rule) in [
             ("UpdateAgent", agent.clone(), WindowRule::NativeYes),
-            ("ShareAccount", json!({"account": "a", "agents": ["writer"]}), WindowRule::NativeYes),
-            ("Pair", json!({"url": "https://example.com"}), WindowRule::NativeYes),
+            (
+                "ShareAccount",
+                json!({"account": "a", "agents": ["writer"]}),
+                WindowRule::NativeYes,
+            ),
+            (
+                "Pair",
+                json!({"url": "https://example.com"}),
+                WindowRule::NativeYes,
+            ),
             ("UseGhLogin", json!({}), WindowRule::NativeYes),
-            ("Disconnect", json!({"provider": "google"}), WindowRule::NativeYes),
+            (
+                "Disconnect",
+                json!({"provider": "google"}),
+                WindowRule::NativeYes,
+            ),
             ("AddAgent", agent, WindowRule::Never),
-            ("Decide", json!({"id": "1", "approve": true}), WindowRule::Never),
+            (
+                "Decide",
+                json!({"id": "1", "approve": true}),
+                WindowRule::Never,
+            ),
             ("Answer", json!({"id": "1", "yes": true}), WindowRule::Never),
-            ("Decide", json!({"id": "1", "approve": false}), WindowRule::Free),
+            (
+                "Decide",
+                json!({"id": "1", "approve": false}),
+                WindowRule::Free,
+            ),
         ] {
-            let request: Request = serde_json::from_value(json!({"call": call, "with": with})).unwrap();
+            let request: Request =
+                serde_json::from_value(json!({"call": call, "with": with})).unwrap();
             assert_eq!(request.window_rule(), rule, "{call}");
         }
     }

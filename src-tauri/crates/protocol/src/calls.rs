@@ -51,7 +51,15 @@ macro_rules! without_fields {
     };
 }
 
-without_fields!(ListAccounts, UseGhLogin, GetApps, ListApprovals, ListOperations, ListAgents, ListDevices);
+without_fields!(
+    ListAccounts,
+    UseGhLogin,
+    GetApps,
+    ListApprovals,
+    ListOperations,
+    ListAgents,
+    ListDevices
+);
 without_fields!(ListSecrets, RunChecks, Done);
 
 calls! {

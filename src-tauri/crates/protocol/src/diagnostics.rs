@@ -44,8 +44,18 @@ pub struct Check {
 impl Check {
     pub fn of(name: impl Into<String>, outcome: crate::Result<String>) -> Self {
         match outcome {
-            Ok(detail) => Self { name: name.into(), ok: true, detail, problem: None },
-            Err(problem) => Self { name: name.into(), ok: false, detail: problem.to_string(), problem: Some(problem) },
+            Ok(detail) => Self {
+                name: name.into(),
+                ok: true,
+                detail,
+                problem: None,
+            },
+            Err(problem) => Self {
+                name: name.into(),
+                ok: false,
+                detail: problem.to_string(),
+                problem: Some(problem),
+            },
         }
     }
 }

@@ -19,7 +19,12 @@ impl std::fmt::Display for Mailbox {
         match &self.name {
             // Quoted, so that a name cannot pass for an address or for a second person.
             Some(name) if name.contains([',', ';', '<', '>', '@', '"', '\\', '(', ')', ':']) => {
-                write!(f, "\"{}\" <{}>", name.replace('\\', "\\\\").replace('"', "\\\""), self.address)
+                write!(
+                    f,
+                    "\"{}\" <{}>",
+                    name.replace('\\', "\\\\").replace('"', "\\\""),
+                    self.address
+                )
             }
             Some(name) => write!(f, "{name} <{}>", self.address),
             None => f.write_str(&self.address),
@@ -28,7 +33,11 @@ impl std::fmt::Display for Mailbox {
 }
 
 pub fn list_mailboxes(mailboxes: &[Mailbox]) -> String {
-    mailboxes.iter().map(Mailbox::to_string).collect::<Vec<_>>().join(", ")
+    mailboxes
+        .iter()
+        .map(Mailbox::to_string)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -43,7 +43,10 @@ impl Approval {
                 ..Sheet::default()
             },
         };
-        Cow::Owned(Sheet { warnings: self.warnings.clone(), ..drawn_here })
+        Cow::Owned(Sheet {
+            warnings: self.warnings.clone(),
+            ..drawn_here
+        })
     }
 }
 
@@ -123,7 +126,9 @@ pub fn set_aside_warning(count: usize) -> Option<String> {
     let advice = "It may or may not have been written, so check at the provider before you approve one like it.";
     match count {
         0 => None,
-        1 => Some(format!("The record of one unfinished request was damaged, and is set aside. {advice}")),
+        1 => Some(format!(
+            "The record of one unfinished request was damaged, and is set aside. {advice}"
+        )),
         _ => Some(format!(
             "The records of {count} unfinished requests were damaged, and are set aside. For each: {advice}"
         )),

@@ -118,31 +118,51 @@ pub struct Problem {
 impl Code {
     /// The problem in more exact words than the code's advice. They too must give the next step.
     pub fn saying(self, message: impl Into<String>) -> Problem {
-        Problem { error: self, message: message.into(), link: None, retry_after: None, operation: None }
+        Problem {
+            error: self,
+            message: message.into(),
+            link: None,
+            retry_after: None,
+            operation: None,
+        }
     }
 }
 
 impl Problem {
     pub fn with_link(self, link: impl Into<String>) -> Self {
-        Self { link: Some(link.into()), ..self }
+        Self {
+            link: Some(link.into()),
+            ..self
+        }
     }
 
     /// The same code and wait, in other words.
     pub fn reworded(&self, message: impl Into<String>) -> Self {
-        self.retry_after.into_iter().fold(self.error.saying(message), Self::with_retry_after)
+        self.retry_after
+            .into_iter()
+            .fold(self.error.saying(message), Self::with_retry_after)
     }
 
     /// Whether the same request may work later, with nobody doing anything.
     pub const fn is_passing(&self) -> bool {
-        matches!(self.error, Code::QuotaSpent | Code::RateLimited | Code::ProviderUnavailable)
+        matches!(
+            self.error,
+            Code::QuotaSpent | Code::RateLimited | Code::ProviderUnavailable
+        )
     }
 
     /// Whether the same request will work once the provider's wait is over, or the owner has mended the account.
     pub const fn can_be_outwaited_or_mended(&self) -> bool {
         use Code::*;
         self.retry_after.is_some()
-            || matches!(self.error, QuotaSpent | RateLimited | Reconnect | TestingExpired | GhUnavailable | SsoRequired)
-            || matches!(self.error, ClientDeleted | ClientRejected | AdminBlocked | OrganisationOnly | ApiDisabled)
+            || matches!(
+                self.error,
+                QuotaSpent | RateLimited | Reconnect | TestingExpired | GhUnavailable | SsoRequired
+            )
+            || matches!(
+                self.error,
+                ClientDeleted | ClientRejected | AdminBlocked | OrganisationOnly | ApiDisabled
+            )
     }
 
     /// Whether the consent has ended, so that only a new one helps.
@@ -152,7 +172,11 @@ impl Problem {
 
     pub fn with_retry_after(self, seconds: u64) -> Self {
         let message = format!("{} Retry in {seconds} seconds.", self.message);
-        Self { retry_after: Some(seconds), message, ..self }
+        Self {
+            retry_after: Some(seconds),
+            message,
+            ..self
+        }
     }
 }
 
@@ -165,7 +189,9 @@ impl From<Code> for Problem {
 impl std::fmt::Display for Problem {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(&self.message)?;
-        self.link.iter().try_for_each(|link| write!(f, " See {link}"))
+        self.link
+            .iter()
+            .try_for_each(|link| write!(f, " See {link}"))
     }
 }
 

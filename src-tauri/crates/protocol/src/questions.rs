@@ -13,7 +13,8 @@ pub struct Question {
 
 impl Question {
     pub fn add(&mut self, paragraph: Option<String>) {
-        self.text.extend(paragraph.map(|paragraph| format!("\n\n{paragraph}")));
+        self.text
+            .extend(paragraph.map(|paragraph| format!("\n\n{paragraph}")));
     }
 }
 
@@ -25,21 +26,38 @@ impl Request {
         let (action, text) = match self {
             ListAccounts(_) => allow("Show the status of your accounts."),
             ImportGoogleClient(_) => ("Import", "Import a Google OAuth client.".to_owned()),
-            RemoveGoogleClient(it) => ("Remove", format!("Remove the Google client {}.", shown(&it.client))),
+            RemoveGoogleClient(it) => (
+                "Remove",
+                format!("Remove the Google client {}.", shown(&it.client)),
+            ),
             StartSignIn(it) => ("Connect", connecting(it)),
             CompleteSignIn(it) => allow(&format!("Finish a {} sign-in.", it.provider.title())),
             PollSignIn(_) => allow("Finish a sign-in."),
-            StartGoogle(_) | StartLinear(_) | StartGithub(_) | CompleteGoogle(_) | CompleteLinear(_)
-            | PollGithub(_) => {
-                return self.aliased().as_ref().map(Self::question).unwrap_or_default();
+            StartGoogle(_) | StartLinear(_) | StartGithub(_) | CompleteGoogle(_)
+            | CompleteLinear(_) | PollGithub(_) => {
+                return self
+                    .aliased()
+                    .as_ref()
+                    .map(Self::question)
+                    .unwrap_or_default();
             }
             CheckSignIn(_) => allow("Show how a sign-in stands."),
-            ConfirmSignIn(it) => ("Connect", format!("Connect {} as your own account.", shown(&it.account))),
+            ConfirmSignIn(it) => (
+                "Connect",
+                format!("Connect {} as your own account.", shown(&it.account)),
+            ),
             CancelSignIn(_) => allow("Cancel a sign-in."),
-            AddLinearKey(_) => ("Connect", "Connect Linear with a personal API key.".to_owned()),
-            UseGhLogin(_) => ("Use gh login", "Let Vestibule work on GitHub issues with your gh login.".to_owned()),
+            AddLinearKey(_) => (
+                "Connect",
+                "Connect Linear with a personal API key.".to_owned(),
+            ),
+            UseGhLogin(_) => (
+                "Use gh login",
+                "Let Vestibule work on GitHub issues with your gh login.".to_owned(),
+            ),
             Disconnect(it) => {
-                let (provider, account) = (it.provider.title(), named(&it.account, "its only account"));
+                let (provider, account) =
+                    (it.provider.title(), named(&it.account, "its only account"));
                 let (action, unrevoked) = match it.forget {
                     true => (
                         "Forget anyway",
@@ -69,20 +87,35 @@ impl Request {
                 let calendars = listed(&options.calendars, "none");
                 (
                     "Change",
-                    format!("Set {account}: signature {signature}, quoting {quote}, more calendars: {calendars}."),
+                    format!(
+                        "Set {account}: signature {signature}, quoting {quote}, more calendars: {calendars}."
+                    ),
                 )
             }
-            ShareAccount(it) => {
-                allow(&format!("Let these agents use {}: {}.", shown(&it.account), listed(&it.agents, "none")))
-            }
+            ShareAccount(it) => allow(&format!(
+                "Let these agents use {}: {}.",
+                shown(&it.account),
+                listed(&it.agents, "none")
+            )),
             GetApps(_) => allow("Show the OAuth app settings."),
-            SetApps(it) => ("Change", format!("Change the OAuth app settings.{}", app_changes(it))),
+            SetApps(it) => (
+                "Change",
+                format!("Change the OAuth app settings.{}", app_changes(it)),
+            ),
             ListApprovals(_) => allow("Show the requests that wait for you, with their text."),
-            Decide(it) if it.approve => allow(&format!("Raise the dialog of request {}.", shown(&it.id))),
+            Decide(it) if it.approve => {
+                allow(&format!("Raise the dialog of request {}.", shown(&it.id)))
+            }
             Decide(it) => {
-                let note =
-                    it.note.as_ref().map(|note| format!("\n\nThe agent gets this as your note: {}", shown(note)));
-                allow(&format!("Deny request {}.{}", shown(&it.id), note.unwrap_or_default()))
+                let note = it
+                    .note
+                    .as_ref()
+                    .map(|note| format!("\n\nThe agent gets this as your note: {}", shown(note)));
+                allow(&format!(
+                    "Deny request {}.{}",
+                    shown(&it.id),
+                    note.unwrap_or_default()
+                ))
             }
             ListOperations(_) => allow("Show recent writes and their receipts."),
             CheckOperation(it) => allow(&format!("Check write {} again.", shown(&it.id))),
@@ -90,11 +123,16 @@ impl Request {
             ListAgents(_) => allow("Show the agents and what each may use."),
             AddAgent(it) => {
                 let allowed = allowed(&it.allowance, "the only account of each provider");
-                ("Add agent", format!("Add the agent {}.{allowed}", shown(&it.name)))
+                (
+                    "Add agent",
+                    format!("Add the agent {}.{allowed}", shown(&it.name)),
+                )
             }
-            UpdateAgent(it) | RestrictAgent(crate::RestrictAgent(it)) => {
-                allow(&format!("Change what the agent {} may use.{}", shown(&it.name), allowed(&it.allowance, "none")))
-            }
+            UpdateAgent(it) | RestrictAgent(crate::RestrictAgent(it)) => allow(&format!(
+                "Change what the agent {} may use.{}",
+                shown(&it.name),
+                allowed(&it.allowance, "none")
+            )),
             RemoveAgent(it) => ("Remove", format!("Remove the agent {}.", shown(&it.name))),
             ListDevices(_) => allow("Show the paired devices and agents."),
             Pair(it) => ("Pair", pairing(it.agent.as_ref(), &it.url)),
@@ -102,9 +140,9 @@ impl Request {
             ListActivity(_) => allow("Show the activity log: what agents read and wrote."),
             ListSecrets(_) => allow("List which secrets Vestibule holds, without their values."),
             RunChecks(_) => allow("Check that each account's APIs answer."),
-            CheckLiveReads(_) => {
-                allow("Read a little from each account, and report on the answers without their content.")
-            }
+            CheckLiveReads(_) => allow(
+                "Read a little from each account, and report on the answers without their content.",
+            ),
             StartLiveCheck(it) => match &it.project {
                 Some(project) => allow(&format!("Ask for a test issue in {}.", shown(project))),
                 None => allow("Ask for a test draft to your own address."),
@@ -113,7 +151,10 @@ impl Request {
             Answer(_) => allow("Answer a dialog."),
             Tool(_) => allow("Call an agent's tool."),
         };
-        Question { action: action.to_owned(), text }
+        Question {
+            action: action.to_owned(),
+            text,
+        }
     }
 }
 
@@ -125,8 +166,14 @@ fn shown(text: &str) -> String {
 fn connecting(start: &crate::StartSignIn) -> String {
     let facts = start.provider.facts();
     let account = named(&start.account, &format!("a new {}", facts.account_noun));
-    let jobs = facts.chosen_scopes.map(|_| format!(" for: {}", titles(&start.capabilities)));
-    format!("Connect {} ({account}){}.", facts.title, jobs.unwrap_or_default())
+    let jobs = facts
+        .chosen_scopes
+        .map(|_| format!(" for: {}", titles(&start.capabilities)));
+    format!(
+        "Connect {} ({account}){}.",
+        facts.title,
+        jobs.unwrap_or_default()
+    )
 }
 
 fn named(account: &Option<String>, otherwise: &str) -> String {
@@ -135,17 +182,32 @@ fn named(account: &Option<String>, otherwise: &str) -> String {
 
 fn listed<'a>(items: impl IntoIterator<Item = &'a String>, otherwise: &str) -> String {
     let items: Vec<_> = items.into_iter().map(|item| shown(item)).collect();
-    if items.is_empty() { otherwise.to_owned() } else { items.join(", ") }
+    if items.is_empty() {
+        otherwise.to_owned()
+    } else {
+        items.join(", ")
+    }
 }
 
 fn titles<'a>(grants: impl IntoIterator<Item = &'a Grant>) -> String {
-    let titles: Vec<_> = grants.into_iter().map(|grant| grant.title().to_owned()).collect();
+    let titles: Vec<_> = grants
+        .into_iter()
+        .map(|grant| grant.title().to_owned())
+        .collect();
     listed(&titles, "nothing new")
 }
 
 fn allowed(allowance: &Allowance, without_accounts: &str) -> String {
-    let Allowance { grants, accounts, projects } = allowance;
-    let mut text = format!("\n\nMay: {}\nAccounts: {}", titles(grants), listed(accounts, without_accounts));
+    let Allowance {
+        grants,
+        accounts,
+        projects,
+    } = allowance;
+    let mut text = format!(
+        "\n\nMay: {}\nAccounts: {}",
+        titles(grants),
+        listed(accounts, without_accounts)
+    );
     if grants.iter().any(|grant| grant.has_projects()) {
         text += &format!("\nProjects: {}", listed(projects, "all of those accounts"));
     }
@@ -156,7 +218,11 @@ fn pairing(agent: Option<&UpdateAgent>, url: &str) -> String {
     match agent {
         Some(UpdateAgent { name, allowance }) => {
             let allowed = allowed(allowance, "the only account of each provider");
-            format!("Make a pairing link for the agent {}, at {}.{allowed}", shown(name), shown(url))
+            format!(
+                "Make a pairing link for the agent {}, at {}.{allowed}",
+                shown(name),
+                shown(url)
+            )
         }
         None => format!(
             "Make a pairing link for a device, at {}.\n\nWhoever holds the link can do all that you can, approving writes too.",
@@ -190,9 +256,20 @@ mod tests {
     #[test]
     fn padding_hides_nothing_from_a_question() {
         let padded = format!("{}work@example.org", " ".repeat(500));
-        let widening = request("UpdateAgent", json!({"name": "writer", "allowance": {"accounts": [padded]}}));
-        assert!(widening.question().text.contains("Accounts: work@example.org"));
-        let denial = request("Decide", json!({"id": "1", "approve": false, "note": "Do this instead"}));
+        let widening = request(
+            "UpdateAgent",
+            json!({"name": "writer", "allowance": {"accounts": [padded]}}),
+        );
+        assert!(
+            widening
+                .question()
+                .text
+                .contains("Accounts: work@example.org")
+        );
+        let denial = request(
+            "Decide",
+            json!({"id": "1", "approve": false, "note": "Do this instead"}),
+        );
         assert!(denial.question().text.contains("Do this instead"));
     }
 }

@@ -27,17 +27,23 @@ impl Redirect {
         let (_, query) = address.split_once('?').ok_or(Code::BadRedirect)?;
         let query = query.split('#').next().unwrap_or_default();
         let only = |name: &str| {
-            let mut values = url::form_urlencoded::parse(query.as_bytes()).filter(|(key, _)| key == name);
+            let mut values =
+                url::form_urlencoded::parse(query.as_bytes()).filter(|(key, _)| key == name);
             match (values.next(), values.next()) {
-                (first, None) => Ok(first.map(|(_, value)| value.into_owned()).filter(|value| !value.is_empty())),
+                (first, None) => Ok(first
+                    .map(|(_, value)| value.into_owned())
+                    .filter(|value| !value.is_empty())),
                 _ => Err(Code::BadRedirect),
             }
         };
         let (code, error) = (only("code")?, only("error")?);
         match only("state")? {
-            Some(state) if code.is_some() || error.is_some() => {
-                Ok(Self { state: Entered::new(state), iss: only("iss")?, code: code.map(Entered::new), error })
-            }
+            Some(state) if code.is_some() || error.is_some() => Ok(Self {
+                state: Entered::new(state),
+                iss: only("iss")?,
+                code: code.map(Entered::new),
+                error,
+            }),
             _ => Err(Code::BadRedirect.into()),
         }
     }
@@ -56,8 +62,13 @@ pub fn loopback_socket(address: &str) -> Option<SocketAddr> {
 
 /// An address without what copying adds: quotes or brackets around it, spaces, and a terminal's line breaks.
 pub fn unwrap_pasted(text: &str) -> String {
-    let joined: String = text.chars().filter(|c| !c.is_whitespace() && *c != '\u{feff}').collect();
-    joined.trim_matches(['"', '\'', '`', '<', '>', '“', '”', '‘', '’']).to_owned()
+    let joined: String = text
+        .chars()
+        .filter(|c| !c.is_whitespace() && *c != '\u{feff}')
+        .collect();
+    joined
+        .trim_matches(['"', '\'', '`', '<', '>', '“', '”', '‘', '’'])
+        .to_owned()
 }
 
 #[cfg(test)]
@@ -71,7 +82,10 @@ mod tests {
             format!("http://127.0.0.1:5000/?{query}"),
             format!("127.0.0.1:5000/?{query}#"),
             format!("\u{feff} \"http://localhost:1/?{query}\"\r\n"),
-            format!("<app.vestibule.desktop:/oauth/google?{}>", query.replace("co", "c\no")),
+            format!(
+                "<app.vestibule.desktop:/oauth/google?{}>",
+                query.replace("co", "c\no")
+            ),
         ] {
             let redirect = Redirect::parse(&pasted).unwrap();
             assert_eq!(redirect.state.expose(), "s1");
@@ -82,14 +96,27 @@ mod tests {
 
     #[test]
     fn other_addresses_are_refused() {
-        for pasted in ["", "4/0Ab", "http://localhost/?state=s", "x?code=c", "x?state=a&state=b&code=c"] {
-            assert_eq!(Redirect::parse(pasted).unwrap_err().error, Code::BadRedirect, "{pasted}");
+        for pasted in [
+            "",
+            "4/0Ab",
+            "http://localhost/?state=s",
+            "x?code=c",
+            "x?state=a&state=b&code=c",
+        ] {
+            assert_eq!(
+                Redirect::parse(pasted).unwrap_err().error,
+                Code::BadRedirect,
+                "{pasted}"
+            );
         }
     }
 
     #[test]
     fn a_redirect_does_not_print_its_code() {
-        let printed = format!("{:?}", Redirect::parse("x?state=the-state&code=the-code").unwrap());
+        let printed = format!(
+            "{:?}",
+            Redirect::parse("x?state=the-state&code=the-code").unwrap()
+        );
         assert!(!printed.contains("the-"), "{printed}");
     }
 }

@@ -16,9 +16,12 @@ impl std::str::FromStr for Sandbox {
                 Some(Host::Ipv6(address)) => address.is_loopback(),
                 _ => false,
             };
-            loopback && url.scheme() == "http" && url.as_str() == format!("{}/", url.origin().ascii_serialization())
+            loopback
+                && url.scheme() == "http"
+                && url.as_str() == format!("{}/", url.origin().ascii_serialization())
         });
-        url.map(Self).ok_or("a sandbox is on this machine: use http://127.0.0.1:PORT")
+        url.map(Self)
+            .ok_or("a sandbox is on this machine: use http://127.0.0.1:PORT")
     }
 }
 

@@ -16,7 +16,10 @@ pub struct Apps {
 impl Apps {
     /// The redirect that the owner has registered at Linear, if any.
     pub fn fixed_linear_redirect(&self) -> Option<String> {
-        let of_own_app = self.linear_client_id.as_ref().map(|_| crate::LINEAR_APP_REDIRECT.to_owned());
+        let of_own_app = self
+            .linear_client_id
+            .as_ref()
+            .map(|_| crate::LINEAR_APP_REDIRECT.to_owned());
         self.linear_redirect_uri.clone().or(of_own_app)
     }
 }

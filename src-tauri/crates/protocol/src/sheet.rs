@@ -57,18 +57,35 @@ impl SheetField {
     }
 
     pub fn content(label: &str, text: impl ToString) -> Self {
-        Self { is_content: true, ..Self::new(label, text) }
+        Self {
+            is_content: true,
+            ..Self::new(label, text)
+        }
     }
 
     /// Each value has its text and its mark.
-    pub fn list(label: &str, values: impl IntoIterator<Item = (String, Option<&'static str>)>) -> Self {
-        let values = values.into_iter().map(|(text, mark)| SheetValue { text, mark: mark.map(str::to_owned) });
-        Self { label: label.to_owned(), values: values.collect(), ..Self::default() }
+    pub fn list(
+        label: &str,
+        values: impl IntoIterator<Item = (String, Option<&'static str>)>,
+    ) -> Self {
+        let values = values.into_iter().map(|(text, mark)| SheetValue {
+            text,
+            mark: mark.map(str::to_owned),
+        });
+        Self {
+            label: label.to_owned(),
+            values: values.collect(),
+            ..Self::default()
+        }
     }
 
     /// The values as one text, without their marks.
     pub fn after(&self) -> String {
-        self.values.iter().map(|value| value.text.as_str()).collect::<Vec<_>>().join(", ")
+        self.values
+            .iter()
+            .map(|value| value.text.as_str())
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }
 
@@ -79,6 +96,9 @@ impl Sheet {
             (Some(before), after) if *before != after => format!("{before} → {after}"),
             (_, after) => after,
         };
-        self.fields.iter().map(|field| (field.label.as_str(), text(field))).collect()
+        self.fields
+            .iter()
+            .map(|field| (field.label.as_str(), text(field)))
+            .collect()
     }
 }

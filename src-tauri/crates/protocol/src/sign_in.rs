@@ -28,7 +28,14 @@ pub struct StartSignIn {
 
 impl StartSignIn {
     pub const fn new(provider: Provider, account: Option<String>) -> Self {
-        Self { provider, account, capabilities: BTreeSet::new(), redirect_uri: None, client: None, draft_only: false }
+        Self {
+            provider,
+            account,
+            capabilities: BTreeSet::new(),
+            redirect_uri: None,
+            client: None,
+            draft_only: false,
+        }
     }
 }
 

@@ -56,14 +56,37 @@ pub struct PollGithub {
 }
 
 impl From<StartGoogle> for StartSignIn {
-    fn from(StartGoogle { capabilities, redirect_uri, account, client, draft_only }: StartGoogle) -> Self {
-        Self { provider: Provider::Google, account, capabilities, redirect_uri, client, draft_only }
+    fn from(
+        StartGoogle {
+            capabilities,
+            redirect_uri,
+            account,
+            client,
+            draft_only,
+        }: StartGoogle,
+    ) -> Self {
+        Self {
+            provider: Provider::Google,
+            account,
+            capabilities,
+            redirect_uri,
+            client,
+            draft_only,
+        }
     }
 }
 
 impl From<StartLinear> for StartSignIn {
-    fn from(StartLinear { redirect_uri, account }: StartLinear) -> Self {
-        Self { redirect_uri, ..Self::new(Provider::Linear, account) }
+    fn from(
+        StartLinear {
+            redirect_uri,
+            account,
+        }: StartLinear,
+    ) -> Self {
+        Self {
+            redirect_uri,
+            ..Self::new(Provider::Linear, account)
+        }
     }
 }
 
@@ -76,7 +99,13 @@ impl From<StartGithub> for StartSignIn {
 impl Request {
     /// The request that this one is an alias of.
     pub fn aliased(&self) -> Option<Self> {
-        let complete = |provider, redirect: &Redirect| CompleteSignIn { provider, redirect: redirect.clone() }.into();
+        let complete = |provider, redirect: &Redirect| {
+            CompleteSignIn {
+                provider,
+                redirect: redirect.clone(),
+            }
+            .into()
+        };
         Some(match self {
             Self::StartGoogle(start) => StartSignIn::from(start.clone()).into(),
             Self::StartLinear(start) => StartSignIn::from(start.clone()).into(),

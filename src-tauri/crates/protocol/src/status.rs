@@ -50,7 +50,9 @@ impl Status {
             Self::Unknown => {
                 "It may or may not have been written. Vestibule will not write it again; open the link to check."
             }
-            Self::Dismissed => "The owner stopped looking into it. It may or may not have been written.",
+            Self::Dismissed => {
+                "The owner stopped looking into it. It may or may not have been written."
+            }
         }
     }
 }

@@ -27,14 +27,22 @@ fn is_concealed(c: char, previous: char) -> bool {
         '\n' | '\t' => false,
         // Emoji and several scripts need one of these after a character; a run of them, or one in ASCII, hides data.
         _ if joins(c) => previous.is_ascii() || joins(previous),
-        '\u{FE0E}' | '\u{FE0F}' if previous.is_ascii() => !matches!(previous, '0'..='9' | '#' | '*'),
+        '\u{FE0E}' | '\u{FE0F}' if previous.is_ascii() => {
+            !matches!(previous, '0'..='9' | '#' | '*')
+        }
         '\u{FE0E}' | '\u{FE0F}' => previous.is_whitespace() || selects(previous) || joins(previous),
         _ if selects(c) => true,
-        '\u{AD}' | '\u{34F}' | '\u{61C}' | '\u{115F}' | '\u{1160}' | '\u{17B4}' | '\u{17B5}' | '\u{3164}' => true,
-        '\u{180B}'..='\u{180F}' | '\u{200B}'..='\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2060}'..='\u{206F}' => true,
-        '\u{FEFF}' | '\u{FFA0}' | '\u{FFF0}'..='\u{FFFB}' | '\u{1BCA0}'..='\u{1BCA3}' | '\u{1D173}'..='\u{1D17A}' => {
-            true
-        }
+        '\u{AD}' | '\u{34F}' | '\u{61C}' | '\u{115F}' | '\u{1160}' | '\u{17B4}' | '\u{17B5}'
+        | '\u{3164}' => true,
+        '\u{180B}'..='\u{180F}'
+        | '\u{200B}'..='\u{200F}'
+        | '\u{2028}'..='\u{202E}'
+        | '\u{2060}'..='\u{206F}' => true,
+        '\u{FEFF}'
+        | '\u{FFA0}'
+        | '\u{FFF0}'..='\u{FFFB}'
+        | '\u{1BCA0}'..='\u{1BCA3}'
+        | '\u{1D173}'..='\u{1D17A}' => true,
         '\u{E0000}'..='\u{E0FFF}' => true,
         _ => c.is_control(),
     }
@@ -45,7 +53,10 @@ pub fn shorten(text: &str, limit: usize) -> String {
     if text.chars().nth(limit).is_none() {
         return text.to_owned();
     }
-    text.chars().take(limit.saturating_sub(1)).chain(['…']).collect()
+    text.chars()
+        .take(limit.saturating_sub(1))
+        .chain(['…'])
+        .collect()
 }
 
 #[cfg(test)]
@@ -54,7 +65,10 @@ mod tests {
 
     #[test]
     fn hidden_characters_are_shown() {
-        assert_eq!(reveal("a\u{202E}b\0\u{1b}[2K\u{E0041}\n"), "a⟦U+202E⟧b⟦U+0000⟧⟦U+001B⟧[2K⟦U+E0041⟧\n");
+        assert_eq!(
+            reveal("a\u{202E}b\0\u{1b}[2K\u{E0041}\n"),
+            "a⟦U+202E⟧b⟦U+0000⟧⟦U+001B⟧[2K⟦U+E0041⟧\n"
+        );
         assert_eq!(reveal("a\u{200D}b"), "a⟦U+200D⟧b");
         assert_eq!(reveal(".\u{FE0F}é\u{FE03}"), ".⟦U+FE0F⟧é⟦U+FE03⟧");
         assert_eq!(reveal_line("a\nTo: b"), "a⟦U+000A⟧To: b");

@@ -89,7 +89,10 @@ pub struct SignInPlan {
 
 impl From<StartSignIn> for SignInPlan {
     fn from(start: StartSignIn) -> Self {
-        Self { start, loopback: false }
+        Self {
+            start,
+            loopback: false,
+        }
     }
 }
 

@@ -92,15 +92,23 @@ pub struct WorkTarget {
 
 impl WorkWrite {
     pub fn sheet(&self) -> Sheet {
-        let mut fields = vec![SheetField::list("Project", [(self.project.clone(), self.public.then_some("Public"))])];
+        let mut fields = vec![SheetField::list(
+            "Project",
+            [(self.project.clone(), self.public.then_some("Public"))],
+        )];
         fields.extend(self.item.iter().map(|item| SheetField {
             link: Some(item.link.clone()),
             ..SheetField::new("Issue", format!("{} {}", item.id, item.title))
         }));
         let before = self.before.rows();
-        fields.extend(self.after.rows().into_iter().map(|(label, after)| SheetField {
-            before: before.iter().find(|(field, _)| *field == label).map(|(_, value)| value.clone()),
-            ..SheetField::content(label, after)
+        fields.extend(self.after.rows().into_iter().map(|(label, after)| {
+            SheetField {
+                before: before
+                    .iter()
+                    .find(|(field, _)| *field == label)
+                    .map(|(_, value)| value.clone()),
+                ..SheetField::content(label, after)
+            }
         }));
         let (verb, intent) = match self.action {
             WorkAction::Create => ("Create issue", "create an issue"),
@@ -110,7 +118,11 @@ impl WorkWrite {
         let summary = match (&self.item, self.action) {
             (Some(item), WorkAction::Comment) => format!("Comment on {}: {}", item.id, item.title),
             (Some(item), _) => format!("Update {}: {}", item.id, item.title),
-            (None, _) => format!("New issue in {}: {}", self.project, self.after.title.as_deref().unwrap_or("")),
+            (None, _) => format!(
+                "New issue in {}: {}",
+                self.project,
+                self.after.title.as_deref().unwrap_or("")
+            ),
         };
         Sheet {
             title: summary.clone(),
@@ -128,13 +140,26 @@ impl WorkWrite {
 impl WorkFields {
     /// The short fields that are set, as label and value.
     fn rows(&self) -> Vec<(&'static str, String)> {
-        let status =
-            |status| self.state.as_ref().map_or_else(|| format!("{status}"), |state| format!("{status} ({state})"));
-        let or_none = |text: String| if text.is_empty() { "(none)".to_owned() } else { text };
+        let status = |status| {
+            self.state.as_ref().map_or_else(
+                || format!("{status}"),
+                |state| format!("{status} ({state})"),
+            )
+        };
+        let or_none = |text: String| {
+            if text.is_empty() {
+                "(none)".to_owned()
+            } else {
+                text
+            }
+        };
         [
             ("Title", self.title.clone()),
             ("Status", self.status.map(status)),
-            ("Labels", self.labels.as_ref().map(|labels| labels.join(", "))),
+            (
+                "Labels",
+                self.labels.as_ref().map(|labels| labels.join(", ")),
+            ),
             ("Assignee", self.assignee.clone()),
         ]
         .into_iter()

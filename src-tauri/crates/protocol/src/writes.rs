@@ -50,23 +50,46 @@ impl DraftWrite {
     /// `new_recipients` are the addresses that the owner has never written to.
     pub fn sheet(&self, new_recipients: &[String]) -> Sheet {
         let people = |label, list: &[Mailbox]| {
-            let mark = |person: &Mailbox| new_recipients.iter().any(|new| person.is(new)).then_some("First time");
-            SheetField::list(label, list.iter().map(|person| (person.to_string(), mark(person))))
+            let mark = |person: &Mailbox| {
+                new_recipients
+                    .iter()
+                    .any(|new| person.is(new))
+                    .then_some("First time")
+            };
+            SheetField::list(
+                label,
+                list.iter().map(|person| (person.to_string(), mark(person))),
+            )
         };
-        let has_images = self.signature.as_ref().is_some_and(|it| it.html.to_lowercase().contains("<img"));
+        let has_images = self
+            .signature
+            .as_ref()
+            .is_some_and(|it| it.html.to_lowercase().contains("<img"));
         let fields = [
             Some(SheetField::new("From", &self.from)),
             Some(people("To", &self.to)),
             (!self.cc.is_empty()).then(|| people("Cc", &self.cc)),
-            self.reply_to.as_ref().map(|address| SheetField::new("Reply-To", address)),
+            self.reply_to
+                .as_ref()
+                .map(|address| SheetField::new("Reply-To", address)),
             Some(SheetField::content("Subject", &self.subject)),
             has_images.then(|| SheetField::new("Signature", "Yours from Gmail, with its images")),
         ];
         let summary = format!("Draft to {}: {}", list_mailboxes(&self.to), self.subject);
         Sheet {
-            title: if self.subject.is_empty() { &summary } else { &self.subject }.clone(),
+            title: if self.subject.is_empty() {
+                &summary
+            } else {
+                &self.subject
+            }
+            .clone(),
             verb: "Save draft".to_owned(),
-            intent: if self.reply.is_some() { "save a reply as a draft" } else { "save a draft" }.to_owned(),
+            intent: if self.reply.is_some() {
+                "save a reply as a draft"
+            } else {
+                "save a draft"
+            }
+            .to_owned(),
             summary,
             fields: fields.into_iter().flatten().collect(),
             text: Some(self.body.clone()),

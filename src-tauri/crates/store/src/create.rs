@@ -12,8 +12,7 @@ use vestibule_support::ids;
 
 const FORMAT: u32 = 1;
 
-const HOME_TABLE: &str =
-    "CREATE TABLE IF NOT EXISTS home (format INTEGER NOT NULL, keyring_entry TEXT, state BLOB NOT NULL);";
+const HOME_TABLE: &str = "CREATE TABLE IF NOT EXISTS home (format INTEGER NOT NULL, keyring_entry TEXT, state BLOB NOT NULL);";
 
 /// What the layers above keep in a store.
 pub struct Layout<'a> {
@@ -28,7 +27,9 @@ pub struct Layout<'a> {
 
 impl Layout<'_> {
     fn all_tables(&self) -> String {
-        [&[HOME_TABLE], self.tables, &[notes::TABLE]].concat().concat()
+        [&[HOME_TABLE], self.tables, &[notes::TABLE]]
+            .concat()
+            .concat()
     }
 }
 
@@ -42,7 +43,9 @@ pub(crate) fn open(home: &Home, key_file: Option<&Path>, layout: &Layout) -> Res
 
     let database = open_database(&path)?;
     let (entry, sealed): (Option<String>, Vec<u8>) =
-        database.query_row("SELECT keyring_entry, state FROM home", [], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        database.query_row("SELECT keyring_entry, state FROM home", [], |row| {
+            Ok((row.get(0)?, row.get(1)?))
+        })?;
     let key_source = KeySource::of_home(home, key_file, entry)?;
     let sealer = Sealer::new(&device_key::load(&key_source)?);
     let state: Fields = sealer.open(STATE_LABEL, &sealed)?;
@@ -53,7 +56,12 @@ pub(crate) fn open(home: &Home, key_file: Option<&Path>, layout: &Layout) -> Res
     database.execute_batch("PRAGMA synchronous = NORMAL")?;
     database.execute_batch(&layout.all_tables())?;
     let open = Mutex::new(Some(Open { database, lock }));
-    Ok(Store { open, state: Mutex::new(state), sealer, key_source })
+    Ok(Store {
+        open,
+        state: Mutex::new(state),
+        sealer,
+        key_source,
+    })
 }
 
 fn open_database(path: &Path) -> Result<Connection, Fault> {
@@ -70,8 +78,9 @@ fn open_database(path: &Path) -> Result<Connection, Fault> {
 /// The name of the key in the keyring, for a home whose body does not run. `None` if it has a key file.
 pub fn keyring_entry(home: &Home) -> Result<Option<String>, Problem> {
     let _lock = lock(&home.path().join(LOCK_FILE))?;
-    let entry = open_database(&home.path().join(DATABASE_FILE))
-        .and_then(|database| Ok(database.query_row("SELECT keyring_entry FROM home", [], |row| row.get(0))?));
+    let entry = open_database(&home.path().join(DATABASE_FILE)).and_then(|database| {
+        Ok(database.query_row("SELECT keyring_entry FROM home", [], |row| row.get(0))?)
+    });
     entry.map_err(|Fault(problem)| problem)
 }
 
@@ -96,7 +105,10 @@ fn create(key_file: Option<&Path>, layout: &Layout, path: &Path) -> Result<(), F
     write_private(&draft, &[])?;
     let database = Connection::open(&draft)?;
     database.execute_batch(&format!("BEGIN; {}", layout.all_tables()))?;
-    database.execute("INSERT INTO home VALUES (?1, ?2, ?3)", (FORMAT, entry, state))?;
+    database.execute(
+        "INSERT INTO home VALUES (?1, ?2, ?3)",
+        (FORMAT, entry, state),
+    )?;
     database.execute_batch("COMMIT")?;
     drop(database);
     write_private(path, &std::fs::read(&draft).map_err(storage_failed)?)?;
@@ -107,7 +119,12 @@ fn lock(path: &Path) -> Result<File, Problem> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let file = options.create(true).write(true).truncate(false).open(path).map_err(storage_failed)?;
+    let file = options
+        .create(true)
+        .write(true)
+        .truncate(false)
+        .open(path)
+        .map_err(storage_failed)?;
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => Err(Code::HomeInUse.into()),

@@ -20,13 +20,18 @@ pub fn default_key_file(home: &Home) -> PathBuf {
 }
 
 impl KeySource {
-    pub(super) fn of_home(home: &Home, key_file: Option<&Path>, keyring_entry: Option<String>) -> Result<Self> {
+    pub(super) fn of_home(
+        home: &Home,
+        key_file: Option<&Path>,
+        keyring_entry: Option<String>,
+    ) -> Result<Self> {
         match (keyring_entry, key_file) {
             (Some(entry), None) => Ok(Self::Keyring(entry)),
-            (Some(_), Some(_)) => {
-                Err(Code::KeyMissing.saying("This home's key is in the keyring. Start without --key-file."))
-            }
-            (None, file) => Ok(Self::File(file.map_or_else(|| default_key_file(home), Path::to_owned))),
+            (Some(_), Some(_)) => Err(Code::KeyMissing
+                .saying("This home's key is in the keyring. Start without --key-file.")),
+            (None, file) => Ok(Self::File(
+                file.map_or_else(|| default_key_file(home), Path::to_owned),
+            )),
         }
     }
 
@@ -40,7 +45,13 @@ impl KeySource {
 #[cfg(target_os = "linux")]
 fn entry(name: &str) -> keyring::Result<Entry> {
     use keyring_core::api::CredentialStoreApi;
-    Ok(Entry { inner: zbus_secret_service_keyring_store::Store::new()?.build(KEYRING_SERVICE, name, None)? })
+    Ok(Entry {
+        inner: zbus_secret_service_keyring_store::Store::new()?.build(
+            KEYRING_SERVICE,
+            name,
+            None,
+        )?,
+    })
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -57,7 +68,9 @@ pub(super) fn load(source: &KeySource) -> Result<SecretKey> {
     match source {
         KeySource::File(path) => read_file(path),
         KeySource::Keyring(name) => match entry(name).and_then(|entry| entry.get_password()) {
-            Ok(text) => SecretKey::from_hex(Zeroizing::new(text).as_bytes()).ok_or(Code::KeyMissing.into()),
+            Ok(text) => {
+                SecretKey::from_hex(Zeroizing::new(text).as_bytes()).ok_or(Code::KeyMissing.into())
+            }
             Err(keyring::Error::NoEntry) => Err(Code::KeyMissing.into()),
             Err(_) => Err(Code::KeyringLocked.into()),
         },
@@ -81,8 +94,9 @@ pub(super) fn create(source: &KeySource) -> Result<SecretKey> {
 fn read_file(path: &Path) -> Result<SecretKey> {
     let shown = path.display();
     let unreadable = || {
-        Code::KeyMissing
-            .saying(format!("The key file {shown} cannot be read. Pass this home's --key-file. Nothing was changed."))
+        Code::KeyMissing.saying(format!(
+            "The key file {shown} cannot be read. Pass this home's --key-file. Nothing was changed."
+        ))
     };
     let not_a_key = || {
         Code::KeyMissing.saying(format!("{shown} is not a Vestibule key file (64 hex digits). Name this home's key file or, for a new home, a file that does not exist yet."))
@@ -91,5 +105,8 @@ fn read_file(path: &Path) -> Result<SecretKey> {
     if !metadata.is_file() || metadata.len() > 1024 {
         return Err(not_a_key());
     }
-    SecretKey::from_hex(&Zeroizing::new(std::fs::read(path).map_err(|_| unreadable())?)).ok_or_else(not_a_key)
+    SecretKey::from_hex(&Zeroizing::new(
+        std::fs::read(path).map_err(|_| unreadable())?,
+    ))
+    .ok_or_else(not_a_key)
 }

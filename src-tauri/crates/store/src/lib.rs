@@ -1,7 +1,10 @@
 //! The home's one database. Everything in it but row ids and times is sealed under the device key.
 //! What the rows and the state mean is for the layers above.
 
-#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+#![cfg_attr(
+    not(test),
+    deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
 
 mod create;
 mod device_key;
@@ -46,9 +49,8 @@ pub struct Fault(Problem);
 impl From<rusqlite::Error> for Fault {
     fn from(error: rusqlite::Error) -> Self {
         Self(match error.sqlite_error_code() {
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown) | None => {
-                Code::StoreDamaged.into()
-            }
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase | ErrorCode::Unknown)
+            | None => Code::StoreDamaged.into(),
             Some(_) => Code::StorageFailed.into(),
         })
     }
@@ -72,7 +74,10 @@ impl Store {
     }
 
     fn with_open<T>(&self, work: impl FnOnce(&Open) -> Result<T, Fault>) -> Result<T> {
-        blocking(|| work(self.open.lock().as_ref().ok_or(Code::NotRunning)?).map_err(|Fault(problem)| problem))
+        blocking(|| {
+            work(self.open.lock().as_ref().ok_or(Code::NotRunning)?)
+                .map_err(|Fault(problem)| problem)
+        })
     }
 
     /// For writes that must be on the disk when this returns.
@@ -88,14 +93,21 @@ impl Store {
 
     /// Empties the write-ahead log, in which deleted rows would linger.
     pub fn flush_deleted(&self) -> Result<()> {
-        self.synced(|database| Ok(database.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?))
+        self.synced(|database| {
+            Ok(database.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?)
+        })
     }
 
     /// Reads the whole database, and fails if it is damaged.
     pub fn check_integrity(&self) -> Result<()> {
-        let verdict: String =
-            self.with(|database| Ok(database.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?))?;
-        if verdict == "ok" { Ok(()) } else { Err(Code::StoreDamaged.into()) }
+        let verdict: String = self.with(|database| {
+            Ok(database.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?)
+        })?;
+        if verdict == "ok" {
+            Ok(())
+        } else {
+            Err(Code::StoreDamaged.into())
+        }
     }
 
     /// Fails unless the disk takes a write now.
@@ -104,7 +116,12 @@ impl Store {
     }
 
     fn save_state(&self, database: &Connection, state: &Fields) -> Result<(), Fault> {
-        Ok(database.execute("UPDATE home SET state = ?1", [self.sealer.seal(STATE_LABEL, state)?]).map(drop)?)
+        Ok(database
+            .execute(
+                "UPDATE home SET state = ?1",
+                [self.sealer.seal(STATE_LABEL, state)?],
+            )
+            .map(drop)?)
     }
 
     pub fn close(&self) {

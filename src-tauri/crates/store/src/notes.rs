@@ -6,8 +6,7 @@ use std::fs::Metadata;
 use std::time::SystemTime;
 use vestibule_protocol::{Code, Problem, Result};
 
-pub const TABLE: &str =
-    "CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;";
+pub const TABLE: &str = "CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;";
 /// The note of when the lock file last changed.
 const LOCK_STAMP: &str = "lock stamp";
 
@@ -15,7 +14,12 @@ impl Store {
     /// A damaged note reads as a missing one.
     pub fn note(&self, name: &str) -> Result<Option<i64>> {
         let select = "SELECT value FROM notes WHERE name = ?1";
-        self.with(|database| Ok(database.query_row(select, [name], |row| Ok(row.get(0).ok())).optional()?.flatten()))
+        self.with(|database| {
+            Ok(database
+                .query_row(select, [name], |row| Ok(row.get(0).ok()))
+                .optional()?
+                .flatten())
+        })
     }
 
     pub fn set_note(&self, name: &str, value: i64) -> Result<()> {
@@ -38,8 +42,14 @@ impl Store {
 
     fn lock_stamp(&self, renew: bool) -> Result<i64> {
         self.with_open(|open| {
-            let renewed = if renew { open.lock.set_modified(SystemTime::now()) } else { Ok(()) };
-            let file = renewed.and_then(|()| open.lock.metadata()).map_err(|_| Problem::from(Code::StorageFailed))?;
+            let renewed = if renew {
+                open.lock.set_modified(SystemTime::now())
+            } else {
+                Ok(())
+            };
+            let file = renewed
+                .and_then(|()| open.lock.metadata())
+                .map_err(|_| Problem::from(Code::StorageFailed))?;
             Ok(change_time(&file))
         })
     }
@@ -48,12 +58,16 @@ impl Store {
 #[cfg(unix)]
 fn change_time(file: &Metadata) -> i64 {
     use std::os::unix::fs::MetadataExt;
-    file.ctime().wrapping_mul(1_000_000_000).wrapping_add(file.ctime_nsec())
+    file.ctime()
+        .wrapping_mul(1_000_000_000)
+        .wrapping_add(file.ctime_nsec())
 }
 
 /// A copy is created anew.
 #[cfg(windows)]
 fn change_time(file: &Metadata) -> i64 {
     use std::os::windows::fs::MetadataExt;
-    file.creation_time().wrapping_add(file.last_write_time()).cast_signed()
+    file.creation_time()
+        .wrapping_add(file.last_write_time())
+        .cast_signed()
 }

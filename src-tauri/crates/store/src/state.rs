@@ -21,11 +21,17 @@ pub struct Fields(BTreeMap<String, Zeroizing<String>>);
 impl Fields {
     /// A missing field reads as `null`.
     pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
-        serde_json::from_str(self.0.get(name).map_or("null", |json| json)).map_err(|_| Code::StoreDamaged.into())
+        serde_json::from_str(self.0.get(name).map_or("null", |json| json))
+            .map_err(|_| Code::StoreDamaged.into())
     }
 
     pub fn set(&mut self, name: &str, value: &impl Serialize) -> Result<()> {
-        self.0.insert(name.to_owned(), serde_json::to_string(value).map_err(|_| Code::Internal)?.into());
+        self.0.insert(
+            name.to_owned(),
+            serde_json::to_string(value)
+                .map_err(|_| Code::Internal)?
+                .into(),
+        );
         Ok(())
     }
 }
@@ -34,7 +40,10 @@ impl Serialize for Fields {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut object = serializer.serialize_map(None)?;
         for (name, json) in &self.0 {
-            object.serialize_entry(name, serde_json::from_str::<&RawValue>(json).map_err(S::Error::custom)?)?;
+            object.serialize_entry(
+                name,
+                serde_json::from_str::<&RawValue>(json).map_err(S::Error::custom)?,
+            )?;
         }
         object.end()
     }
@@ -43,7 +52,12 @@ impl Serialize for Fields {
 impl<'de> Deserialize<'de> for Fields {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let fields = BTreeMap::<String, &RawValue>::deserialize(deserializer)?;
-        Ok(Self(fields.into_iter().map(|(name, json)| (name, json.get().to_owned().into())).collect()))
+        Ok(Self(
+            fields
+                .into_iter()
+                .map(|(name, json)| (name, json.get().to_owned().into()))
+                .collect(),
+        ))
     }
 }
 
@@ -63,7 +77,11 @@ pub struct Section<T> {
 impl<T: Part> Section<T> {
     pub fn open(store: &Arc<Store>) -> Result<Self> {
         let value = RwLock::new(Arc::new(T::read(&store.state.lock())?));
-        Ok(Self { store: store.clone(), value, is_held: false.into() })
+        Ok(Self {
+            store: store.clone(),
+            value,
+            is_held: false.into(),
+        })
     }
 
     /// As last committed.

@@ -13,7 +13,10 @@ pub struct Deadline {
 impl Deadline {
     pub fn after(seconds: u32) -> Self {
         let wall = plus(Timestamp::now(), SignedDuration::from_secs(seconds.into()));
-        Self { wall, steady: Instant::now() + Duration::from_secs(seconds.into()) }
+        Self {
+            wall,
+            steady: Instant::now() + Duration::from_secs(seconds.into()),
+        }
     }
 
     pub fn passed(self) -> bool {
@@ -21,7 +24,8 @@ impl Deadline {
     }
 
     pub fn left(self) -> Duration {
-        let by_wall = Duration::try_from(self.wall.duration_since(Timestamp::now())).unwrap_or_default();
+        let by_wall =
+            Duration::try_from(self.wall.duration_since(Timestamp::now())).unwrap_or_default();
         by_wall.min(self.steady.saturating_duration_since(Instant::now()))
     }
 }
@@ -32,7 +36,8 @@ pub fn now() -> Timestamp {
 }
 
 pub fn from_now(seconds: i64) -> Timestamp {
-    Timestamp::from_second(Timestamp::now().as_second().saturating_add(seconds)).unwrap_or(Timestamp::MAX)
+    Timestamp::from_second(Timestamp::now().as_second().saturating_add(seconds))
+        .unwrap_or(Timestamp::MAX)
 }
 
 pub fn plus(time: Timestamp, duration: SignedDuration) -> Timestamp {
@@ -47,7 +52,21 @@ mod tests {
     fn either_clock_ends_a_deadline() {
         let open = Deadline::after(600);
         assert!(!open.passed());
-        assert!(Deadline { wall: from_now(-1), ..open }.passed(), "the machine slept");
-        assert!(Deadline { steady: Instant::now(), ..open }.passed(), "the clock was set back");
+        assert!(
+            Deadline {
+                wall: from_now(-1),
+                ..open
+            }
+            .passed(),
+            "the machine slept"
+        );
+        assert!(
+            Deadline {
+                steady: Instant::now(),
+                ..open
+            }
+            .passed(),
+            "the clock was set back"
+        );
     }
 }

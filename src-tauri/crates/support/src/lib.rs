@@ -1,7 +1,10 @@
 //! What every layer of the body needs, and none of it about accounts: time, random names, background work, events, and
 //! keeping callers out of each other's way.
 
-#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+#![cfg_attr(
+    not(test),
+    deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
 
 mod announcer;
 pub mod clock;

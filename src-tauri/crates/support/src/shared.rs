@@ -32,13 +32,19 @@ impl<K: Clone + Eq + Hash, V: Clone> Shared<K, V> {
         work: impl FnOnce(T) -> Working,
     ) -> Result<V, E> {
         let joinable = |all: &HashMap<K, UnderWay<V>>| {
-            let equal = all.get(key).filter(|equal| not_before.is_none_or(|oldest| equal.began >= oldest));
+            let equal = all
+                .get(key)
+                .filter(|equal| not_before.is_none_or(|oldest| equal.began >= oldest));
             equal.map(|equal| equal.outcome.clone())
         };
         let (turn, leading) = loop {
             let equal = joinable(&self.0.lock());
             if let Some(mut outcome) = equal
-                && let Some(value) = outcome.wait_for(Option::is_some).await.ok().and_then(|value| value.clone())
+                && let Some(value) = outcome
+                    .wait_for(Option::is_some)
+                    .await
+                    .ok()
+                    .and_then(|value| value.clone())
             {
                 return Ok(value);
             }
@@ -46,8 +52,21 @@ impl<K: Clone + Eq + Hash, V: Clone> Shared<K, V> {
             let mut all = self.0.lock();
             if joinable(&all).is_none() {
                 let (sender, outcome) = watch::channel(None);
-                all.insert(key.clone(), UnderWay { began: Instant::now(), outcome });
-                break (turn, Leading { shared: self, key, sender });
+                all.insert(
+                    key.clone(),
+                    UnderWay {
+                        began: Instant::now(),
+                        outcome,
+                    },
+                );
+                break (
+                    turn,
+                    Leading {
+                        shared: self,
+                        key,
+                        sender,
+                    },
+                );
             }
         };
         let value = work(turn).await;
@@ -66,7 +85,10 @@ impl<K: Eq + Hash, V> Drop for Leading<'_, K, V> {
     fn drop(&mut self) {
         let mut all = self.shared.0.lock();
         // Newer work may have taken its place.
-        if all.get(self.key).is_some_and(|listed| listed.outcome.same_channel(&self.sender.subscribe())) {
+        if all
+            .get(self.key)
+            .is_some_and(|listed| listed.outcome.same_channel(&self.sender.subscribe()))
+        {
             all.remove(self.key);
         }
     }
@@ -78,8 +100,15 @@ mod tests {
     use futures::poll;
     use tokio::sync::oneshot;
 
-    async fn run(shared: &Shared<&'static str, u8>, not_before: Option<Instant>, work: impl Future<Output = u8>) -> u8 {
-        shared.run(&"key", not_before, || async { Ok::<_, ()>(()) }, |()| work).await.unwrap()
+    async fn run(
+        shared: &Shared<&'static str, u8>,
+        not_before: Option<Instant>,
+        work: impl Future<Output = u8>,
+    ) -> u8 {
+        shared
+            .run(&"key", not_before, || async { Ok::<_, ()>(()) }, |()| work)
+            .await
+            .unwrap()
     }
 
     #[tokio::test]

@@ -47,7 +47,14 @@ struct Line {
 
 impl Turns {
     pub fn new(total: usize, spare: usize) -> Self {
-        Self(Arc::new(Mutex::new(Places { total, spare, slowed: None, taken: 0, lines: HashMap::new(), tickets: 0 })))
+        Self(Arc::new(Mutex::new(Places {
+            total,
+            spare,
+            slowed: None,
+            taken: 0,
+            lines: HashMap::new(),
+            tickets: 0,
+        })))
     }
 
     /// Waits for a place, for a call that `began` then.
@@ -68,7 +75,12 @@ impl Turns {
         let (waiter, turn) = oneshot::channel();
         self.change(|places| {
             places.tickets += 1;
-            places.lines.entry(party.clone()).or_default().waiting.insert((began, places.tickets), waiter);
+            places
+                .lines
+                .entry(party.clone())
+                .or_default()
+                .waiting
+                .insert((began, places.tickets), waiter);
         });
         turn
     }
@@ -76,12 +88,21 @@ impl Turns {
     fn change(&self, edit: impl FnOnce(&mut Places)) {
         let mut places = self.0.lock();
         edit(&mut places);
-        let (served, among): (Vec<_>, _) = (std::iter::from_fn(|| places.serve_next()).collect(), places.limit().0);
-        places.lines.retain(|_, line| line.taken > 0 || !line.waiting.is_empty());
+        let (served, among): (Vec<_>, _) = (
+            std::iter::from_fn(|| places.serve_next()).collect(),
+            places.limit().0,
+        );
+        places
+            .lines
+            .retain(|_, line| line.taken > 0 || !line.waiting.is_empty());
         // A turn that nobody takes is dropped, which needs the lock.
         drop(places);
         for (party, waiter) in served {
-            let _ = waiter.send(Turn { turns: self.clone(), party, among });
+            let _ = waiter.send(Turn {
+                turns: self.clone(),
+                party,
+                among,
+            });
         }
     }
 }
@@ -89,7 +110,9 @@ impl Turns {
 impl Places {
     /// The total and the spare places at present.
     fn limit(&self) -> (usize, usize) {
-        let slowed = self.slowed.filter(|(_, since)| since.elapsed() < SLOWED_FOR);
+        let slowed = self
+            .slowed
+            .filter(|(_, since)| since.elapsed() < SLOWED_FOR);
         slowed.map_or((self.total, self.spare), |(total, _)| (total, 0))
     }
 
@@ -101,13 +124,18 @@ impl Places {
                 Party::Owner => taken < total + spare,
                 Party::Agent(_) => taken < total && line.taken < total - spare,
             };
-            let due = self.lines.iter_mut().filter(|(party, line)| !line.waiting.is_empty() && has_room(party, line));
-            let (party, line) =
-                due.min_by_key(|(party, line)| (**party != Party::Owner, line.taken, line.last_served))?;
+            let due = self
+                .lines
+                .iter_mut()
+                .filter(|(party, line)| !line.waiting.is_empty() && has_room(party, line));
+            let (party, line) = due.min_by_key(|(party, line)| {
+                (**party != Party::Owner, line.taken, line.last_served)
+            })?;
             let (_, waiter) = line.waiting.pop_first()?;
             if !waiter.is_closed() {
                 self.tickets += 1;
-                (line.taken, line.last_served, self.taken) = (line.taken + 1, self.tickets, taken + 1);
+                (line.taken, line.last_served, self.taken) =
+                    (line.taken + 1, self.tickets, taken + 1);
                 return Some((party.clone(), waiter));
             }
         }
@@ -126,7 +154,11 @@ impl Drop for Turn {
     fn drop(&mut self) {
         self.turns.change(|places| {
             places.taken -= 1;
-            places.lines.get_mut(&self.party).into_iter().for_each(|line| line.taken -= 1);
+            places
+                .lines
+                .get_mut(&self.party)
+                .into_iter()
+                .for_each(|line| line.taken -= 1);
         });
     }
 }
@@ -146,7 +178,8 @@ mod tests {
     #[test]
     fn one_agent_leaves_places_to_the_others_and_the_owner_has_more() {
         let turns = Turns::new(8, 2);
-        let held = [agent("flood"), agent("other"), Party::Owner].map(|party| take_all(&turns, &party));
+        let held =
+            [agent("flood"), agent("other"), Party::Owner].map(|party| take_all(&turns, &party));
         assert_eq!(held.each_ref().map(Vec::len), [6, 2, 2]);
     }
 
@@ -154,12 +187,16 @@ mod tests {
     fn a_free_place_goes_to_the_owner_and_then_to_the_agent_with_fewest() {
         let turns = Turns::new(3, 0);
         let mut held = take_all(&turns, &agent("flood"));
-        let mut waiting =
-            [agent("flood"), agent("other"), Party::Owner].map(|party| turns.enter(&party, Instant::now()));
+        let mut waiting = [agent("flood"), agent("other"), Party::Owner]
+            .map(|party| turns.enter(&party, Instant::now()));
         let mut served = Vec::new();
         while let Some(turn) = held.pop() {
             drop(turn);
-            served.extend(waiting.iter_mut().filter_map(|waiter| waiter.try_recv().ok()));
+            served.extend(
+                waiting
+                    .iter_mut()
+                    .filter_map(|waiter| waiter.try_recv().ok()),
+            );
         }
         let order: Vec<_> = served.iter().map(|turn| turn.party.clone()).collect();
         assert_eq!(order, [Party::Owner, agent("other"), agent("flood")]);

@@ -7,7 +7,12 @@ pub struct Assumptions(Vec<Check>);
 
 impl Assumptions {
     /// Gives the value on, for the checks that build on it.
-    pub fn note<T>(&mut self, name: &'static str, outcome: Result<T>, holds: impl FnOnce(&T) -> bool) -> Option<T> {
+    pub fn note<T>(
+        &mut self,
+        name: &'static str,
+        outcome: Result<T>,
+        holds: impl FnOnce(&T) -> bool,
+    ) -> Option<T> {
         match outcome.as_ref().map(holds) {
             Ok(true) => self.add(name, true, "Held."),
             Ok(false) => self.add(name, false, "Did not hold."),
@@ -29,7 +34,12 @@ impl Assumptions {
     }
 
     fn add(&mut self, name: &str, ok: bool, detail: &str) {
-        self.0.push(Check { name: name.to_owned(), ok, detail: detail.to_owned(), problem: None });
+        self.0.push(Check {
+            name: name.to_owned(),
+            ok,
+            detail: detail.to_owned(),
+            problem: None,
+        });
     }
 }
 

@@ -19,7 +19,12 @@ pub trait Integration: Service {
     fn is_configured(&self, setup: &Setup) -> Result<bool>;
 
     /// `known` is the account that is being reconnected.
-    async fn plan_sign_in(&self, setup: &Setup, start: &StartSignIn, known: Option<&ConnectedAccount>) -> Result<Plan>;
+    async fn plan_sign_in(
+        &self,
+        setup: &Setup,
+        start: &StartSignIn,
+        known: Option<&ConnectedAccount>,
+    ) -> Result<Plan>;
 
     /// Where the owner can end the grant by hand.
     fn manage_url(&self, account: &ConnectedAccount) -> Option<String>;
@@ -35,5 +40,10 @@ pub trait Integration: Service {
     async fn propose_test_write(&self, reader: &Reader, project: Option<&str>) -> Result<Proposal>;
 
     /// Which of our assumptions held for that write, which the provider gave this `id`.
-    async fn check_test_write(&self, reader: &Reader, record: &Record, id: &str) -> Result<Vec<Check>>;
+    async fn check_test_write(
+        &self,
+        reader: &Reader,
+        record: &Record,
+        id: &str,
+    ) -> Result<Vec<Check>>;
 }

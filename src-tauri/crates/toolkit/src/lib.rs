@@ -1,7 +1,10 @@
 //! What a provider's tools are built from: one call by one agent, its accounts, cursors and result size, and the one
 //! exit by which every result leaves.
 
-#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+#![cfg_attr(
+    not(test),
+    deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
 
 mod assumptions;
 mod context;
@@ -19,5 +22,8 @@ pub use toolset::Toolset;
 
 /// Models often send an empty text for an argument that they mean to leave out.
 pub fn given(argument: &Option<String>) -> Option<&str> {
-    argument.as_deref().map(str::trim).filter(|text| !text.is_empty())
+    argument
+        .as_deref()
+        .map(str::trim)
+        .filter(|text| !text.is_empty())
 }

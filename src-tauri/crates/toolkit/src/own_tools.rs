@@ -32,7 +32,8 @@ fn accounts(context: &Context) -> Value {
         row
     });
     let accounts: Vec<_> = accounts.collect();
-    let mut result = json!({"agent": context.agent.name, "grants": allowed.grants, "accounts": accounts});
+    let mut result =
+        json!({"agent": context.agent.name, "grants": allowed.grants, "accounts": accounts});
     if !allowed.projects.is_empty() {
         result["projects"] = json!(allowed.projects);
     }

@@ -37,11 +37,19 @@ pub struct Page<T> {
 
 impl<T> Page<T> {
     pub fn of(rows: Rows<T>, next: Option<String>) -> Self {
-        Self { items: rows.read, next, unreadable: rows.unreadable }
+        Self {
+            items: rows.read,
+            next,
+            unreadable: rows.unreadable,
+        }
     }
 
     pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
-        Page { items: self.items.into_iter().map(convert).collect(), next: self.next, unreadable: self.unreadable }
+        Page {
+            items: self.items.into_iter().map(convert).collect(),
+            next: self.next,
+            unreadable: self.unreadable,
+        }
     }
 }
 
@@ -60,7 +68,9 @@ impl<T> Run<Result<T>> {
         let end = self.items.iter().position(|(_, item)| item.is_err());
         match end.and_then(|end| self.items.drain(end..).next()) {
             Some((_, Err(problem))) if self.items.is_empty() => return Err(problem),
-            Some((position, Err(problem))) => (self.rest, self.cut_by) = (Some(position), Some(problem)),
+            Some((position, Err(problem))) => {
+                (self.rest, self.cut_by) = (Some(position), Some(problem))
+            }
             _ => {}
         }
         Ok(self.map(Result::ok))
@@ -69,8 +79,16 @@ impl<T> Run<Result<T>> {
 
 impl<T> Run<T> {
     pub fn map<U>(self, mut convert: impl FnMut(T) -> Option<U>) -> Run<U> {
-        let items = self.items.into_iter().filter_map(|(position, item)| Some((position, convert(item)?)));
-        Run { items: items.collect(), rest: self.rest, unreadable: self.unreadable, cut_by: self.cut_by }
+        let items = self
+            .items
+            .into_iter()
+            .filter_map(|(position, item)| Some((position, convert(item)?)));
+        Run {
+            items: items.collect(),
+            rest: self.rest,
+            unreadable: self.unreadable,
+            cut_by: self.cut_by,
+        }
     }
 }
 
@@ -89,12 +107,17 @@ pub struct Source {
 }
 
 pub fn limit(asked: Option<u32>, usual: usize, most: usize) -> usize {
-    asked.filter(|asked| *asked > 0).map_or(usual, |asked| most.min(asked as usize))
+    asked
+        .filter(|asked| *asked > 0)
+        .map_or(usual, |asked| most.min(asked as usize))
 }
 
 /// Where the source `key` starts in this call, or `None` if an earlier call finished it.
 pub fn start_of(cursor: Option<&Positions>, key: &str) -> Option<Position> {
-    cursor.map_or_else(|| Some(Position::default()), |positions| positions.get(&mark(key)).cloned())
+    cursor.map_or_else(
+        || Some(Position::default()),
+        |positions| positions.get(&mark(key)).cloned(),
+    )
 }
 
 /// Reads up to `want` items from `start` on. `fetch` must ask for the same page size each time.
@@ -104,20 +127,39 @@ pub async fn gather<T, F: Future<Output = Result<Page<T>>>>(
     id: fn(&T) -> &str,
     fetch: impl Fn(Option<String>) -> F,
 ) -> Result<Run<T>> {
-    let mut run = Run { items: Vec::new(), rest: Some(start), unreadable: 0, cut_by: None };
+    let mut run = Run {
+        items: Vec::new(),
+        rest: Some(start),
+        unreadable: 0,
+        cut_by: None,
+    };
     for pages_read in 0..MAX_PAGES_PER_CALL {
-        let Some(Position(token, index, anchor)) = run.rest.clone() else { break };
+        let Some(Position(token, index, anchor)) = run.rest.clone() else {
+            break;
+        };
         let page = match fetch(token.clone()).await {
-            Err(problem) if pages_read > 0 && problem.is_passing() => return Ok(Run { cut_by: Some(problem), ..run }),
+            Err(problem) if pages_read > 0 && problem.is_passing() => {
+                return Ok(Run {
+                    cut_by: Some(problem),
+                    ..run
+                });
+            }
             page => page?,
         };
         run.unreadable += page.unreadable;
         // Items that arrived since the last call shift the page, so the item is a better mark than its index.
-        let skip = page.items.iter().position(|item| Some(mark(id(item))) == anchor).unwrap_or(index);
+        let skip = page
+            .items
+            .iter()
+            .position(|item| Some(mark(id(item))) == anchor)
+            .unwrap_or(index);
         for (index, item) in page.items.into_iter().enumerate().skip(skip) {
             let position = Position(token.clone(), index, Some(mark(id(&item))));
             if run.items.len() == want {
-                return Ok(Run { rest: Some(position), ..run });
+                return Ok(Run {
+                    rest: Some(position),
+                    ..run
+                });
             }
             run.items.push((position, item));
         }
@@ -143,20 +185,36 @@ pub async fn list_accounts<'a, F: Future<Output = Result<Run<Row>>>>(
     let mut readings = Vec::new();
     for reader in readers {
         let account = reader.account();
-        let Some(start) = start_of(cursor.as_ref(), &account.key) else { continue };
+        let Some(start) = start_of(cursor.as_ref(), &account.key) else {
+            continue;
+        };
         let reading = read(reader, start);
         readings.push(async move {
             let note = |run: Run<Row>| {
-                context.note_read(account, &format!("{summary}: {} found", run.items.len()), None).map(|()| run)
+                context
+                    .note_read(
+                        account,
+                        &format!("{summary}: {} found", run.items.len()),
+                        None,
+                    )
+                    .map(|()| run)
             };
             Source {
                 key: account.key.clone(),
                 label: json!({"account": account.name}),
-                run: async { context.check_scope(account).map(|()| reading)?.await }.await.and_then(note),
+                run: async { context.check_scope(account).map(|()| reading)?.await }
+                    .await
+                    .and_then(note),
             }
         });
     }
-    merge(context, name, join_all(readings).await, cursor.as_ref(), limit)
+    merge(
+        context,
+        name,
+        join_all(readings).await,
+        cursor.as_ref(),
+        limit,
+    )
 }
 
 /// Merges the sources into `{name: […], more, cursor, failed, shortened, left_out}`. It fails only if every source did.
@@ -172,18 +230,34 @@ pub fn merge(
     }
     let (mut open, mut failures, mut room) = (Vec::new(), Vec::new(), RESULT_CHARS);
     let runs = || sources.iter().filter_map(|source| source.run.as_ref().ok());
-    let left_out = Some(runs().map(|run| run.unreadable).sum::<usize>()).filter(|count| *count > 0).map(left_out);
+    let left_out = Some(runs().map(|run| run.unreadable).sum::<usize>())
+        .filter(|count| *count > 0)
+        .map(left_out);
     let shortened = runs().find_map(|run| run.cut_by.as_ref());
-    let shortened = shortened.map(|problem| format!("This page ends early; go on with `cursor`. {}", problem.message));
+    let shortened = shortened.map(|problem| {
+        format!(
+            "This page ends early; go on with `cursor`. {}",
+            problem.message
+        )
+    });
     room -= size_of(&json!([left_out, shortened])).min(room);
     for Source { key, label, run } in sources {
         // Each source takes room for its name and, sealed and encoded, for its place in the cursor.
-        let last = run.as_ref().ok().and_then(|run| run.rest.as_ref().or(run.items.last().map(|(at, _)| at)));
+        let last = run
+            .as_ref()
+            .ok()
+            .and_then(|run| run.rest.as_ref().or(run.items.last().map(|(at, _)| at)));
         let problem = run.as_ref().err();
-        room = room.saturating_sub(size_of(&json!([label, problem])) + 2 * size_of(&json!([mark(&key), last])));
+        room = room.saturating_sub(
+            size_of(&json!([label, problem])) + 2 * size_of(&json!([mark(&key), last])),
+        );
         match run {
             Ok(run) => open.push((key, VecDeque::from(run.items), run.rest)),
-            Err(problem) => failures.push(Failure { key, label, problem }),
+            Err(problem) => failures.push(Failure {
+                key,
+                label,
+                problem,
+            }),
         }
     }
     if let (true, Some(problem)) = (open.is_empty(), one_problem(&failures)) {
@@ -192,9 +266,19 @@ pub fn merge(
 
     let mut rows = Vec::new();
     while rows.len() < limit {
-        let next = open.iter_mut().map(|(_, items, _)| items).filter(|items| !items.is_empty());
-        let Some(items) = next.min_by_key(|items| items.front().map(|(_, row)| row.order)) else { break };
-        let Some(value) = items.front().map(|(_, row)| without_nulls(row.value.clone())) else { break };
+        let next = open
+            .iter_mut()
+            .map(|(_, items, _)| items)
+            .filter(|items| !items.is_empty());
+        let Some(items) = next.min_by_key(|items| items.front().map(|(_, row)| row.order)) else {
+            break;
+        };
+        let Some(value) = items
+            .front()
+            .map(|(_, row)| without_nulls(row.value.clone()))
+        else {
+            break;
+        };
         let size = size_of(&value);
         if size > room && !rows.is_empty() {
             break;
@@ -203,15 +287,21 @@ pub fn merge(
         items.pop_front();
         rows.push(value);
     }
-    let positions = open
-        .into_iter()
-        .filter_map(|(key, mut items, rest)| Some((mark(&key), items.pop_front().map(|(at, _)| at).or(rest)?)));
+    let positions = open.into_iter().filter_map(|(key, mut items, rest)| {
+        Some((mark(&key), items.pop_front().map(|(at, _)| at).or(rest)?))
+    });
     let mut positions: Positions = positions.collect();
     if !positions.is_empty() {
         // A source that failed is tried again with the next page, so that a passing fault leaves no gap.
-        positions.extend(failures.iter().filter_map(|it| Some((mark(&it.key), start_of(cursor, &it.key)?))));
+        positions.extend(
+            failures
+                .iter()
+                .filter_map(|it| Some((mark(&it.key), start_of(cursor, &it.key)?))),
+        );
     }
-    let cursor = (!positions.is_empty()).then(|| context.seal_cursor(&positions)).transpose()?;
+    let cursor = (!positions.is_empty())
+        .then(|| context.seal_cursor(&positions))
+        .transpose()?;
     let failed = Some(failures).filter(|failures| !failures.is_empty());
     Ok(
         json!({name: rows, "more": cursor.is_some(), "cursor": cursor, "failed": failed, "shortened": shortened, "left_out": left_out}),
@@ -219,7 +309,9 @@ pub fn merge(
 }
 
 pub fn left_out(unreadable: usize) -> String {
-    format!("The provider gave {unreadable} more in a form that Vestibule cannot read. The owner can see them there.")
+    format!(
+        "The provider gave {unreadable} more in a form that Vestibule cannot read. The owner can see them there."
+    )
 }
 
 #[derive(Serialize)]
@@ -235,14 +327,27 @@ struct Failure {
 /// The first problem. Where they differ, its message gives each with its account.
 fn one_problem(failures: &[Failure]) -> Option<Problem> {
     // An account that lacks the scope says least about why the call failed.
-    let first = failures.iter().min_by_key(|failure| failure.problem.error == Code::ScopeMissing)?.problem.clone();
+    let first = failures
+        .iter()
+        .min_by_key(|failure| failure.problem.error == Code::ScopeMissing)?
+        .problem
+        .clone();
     if failures.iter().all(|failure| failure.problem == first) {
         return Some(first);
     }
-    let named = |it: &Failure| format!("{}: {}", it.label["account"].as_str().unwrap_or_default(), it.problem.message);
+    let named = |it: &Failure| {
+        format!(
+            "{}: {}",
+            it.label["account"].as_str().unwrap_or_default(),
+            it.problem.message
+        )
+    };
     let mut messages: Vec<_> = failures.iter().map(named).collect();
     messages.dedup();
-    Some(Problem { message: messages.join(" "), ..first })
+    Some(Problem {
+        message: messages.join(" "),
+        ..first
+    })
 }
 
 pub fn without_nulls(value: Value) -> Value {
@@ -264,7 +369,11 @@ pub fn within(values: impl ExactSizeIterator<Item = Value>, room: usize) -> Vec<
         taken += size_of(value);
         *place == 0 || taken <= room
     };
-    let mut kept: Vec<_> = values.enumerate().take_while(fits).map(|(_, value)| value).collect();
+    let mut kept: Vec<_> = values
+        .enumerate()
+        .take_while(fits)
+        .map(|(_, value)| value)
+        .collect();
     if kept.len() < count {
         kept.push(format!("… and {} more", count - kept.len()).into());
     }
@@ -288,10 +397,17 @@ pub fn piece(text: &str, offset: usize, room: usize) -> Result<(&str, Option<usi
         };
         taken >= room
     });
-    let Some((fits, _)) = overflow.and_then(|(end, _)| rest.split_at_checked(end)) else { return Ok((rest, None)) };
+    let Some((fits, _)) = overflow.and_then(|(end, _)| rest.split_at_checked(end)) else {
+        return Ok((rest, None));
+    };
     // Between words where one is near, so that no link is cut in two.
-    let between_words = fits.split_inclusive(char::is_whitespace).next_back().and_then(|last| fits.strip_suffix(last));
-    let piece = between_words.filter(|piece| piece.len() > fits.len() / 2).unwrap_or(fits);
+    let between_words = fits
+        .split_inclusive(char::is_whitespace)
+        .next_back()
+        .and_then(|last| fits.strip_suffix(last));
+    let piece = between_words
+        .filter(|piece| piece.len() > fits.len() / 2)
+        .unwrap_or(fits);
     Ok((piece, Some(offset + piece.len())))
 }
 

@@ -18,7 +18,12 @@ impl Context<'_> {
         replaces: Option<&str>,
         resolve: impl Future<Output = Result<Proposal>>,
     ) -> Result<Value> {
-        let requested = Requested::new(Some(&self.agent.id), &self.agent.name, reader.account(), self.tool)?;
+        let requested = Requested::new(
+            Some(&self.agent.id),
+            &self.agent.name,
+            reader.account(),
+            self.tool,
+        )?;
         let record = match self.toolkit.ledger.repeated(&requested) {
             Some(record) => record,
             None => {
@@ -40,7 +45,9 @@ pub(crate) async fn status(context: &Context<'_>, id: Option<&str>) -> Result<Va
     let ledger = &context.toolkit.ledger;
     let Some(id) = id.map(str::trim).filter(|id| !id.is_empty()) else {
         let operations = ledger.latest_of(&context.agent.id)?;
-        return Ok(json!({"operations": operations.iter().map(view).collect::<Vec<_>>(), "untrusted": QUOTES_OTHERS}));
+        return Ok(
+            json!({"operations": operations.iter().map(view).collect::<Vec<_>>(), "untrusted": QUOTES_OTHERS}),
+        );
     };
     // Another agent's operation looks the same as none.
     match ledger.find(id) {
@@ -58,10 +65,20 @@ pub(crate) async fn status(context: &Context<'_>, id: Option<&str>) -> Result<Va
 }
 
 async fn outcome(context: &Context<'_>, id: &str) -> Result<Value> {
-    let (ledger, limit) = (&context.toolkit.ledger, context.deadline().saturating_duration_since(Instant::now()));
-    let record = ledger.wait(id, limit, |status| !matches!(status, Status::Pending | Status::Running)).await?;
+    let (ledger, limit) = (
+        &context.toolkit.ledger,
+        context.deadline().saturating_duration_since(Instant::now()),
+    );
+    let record = ledger
+        .wait(id, limit, |status| {
+            !matches!(status, Status::Pending | Status::Running)
+        })
+        .await?;
     let mut result = view(&record.receipt);
-    if ledger.kind(&record).map_or(true, |kind| kind.quotes_others()) {
+    if ledger
+        .kind(&record)
+        .map_or(true, |kind| kind.quotes_others())
+    {
         result["untrusted"] = QUOTES_OTHERS.into();
     }
     Ok(result)
@@ -72,13 +89,18 @@ fn view(operation: &Operation) -> Value {
     if let Some(fields) = view.as_object_mut() {
         fields.retain(|name, _| !matches!(name.as_str(), "agent" | "decided_by" | "updated"));
         let next = match operation.status {
-            Status::Pending | Status::Running => " Call operation_status with this operation to keep waiting.",
+            Status::Pending | Status::Running => {
+                " Call operation_status with this operation to keep waiting."
+            }
             _ if operation.replaces_link.is_some() => {
                 " The draft that it replaces is still saved; only the owner can delete it."
             }
             _ => "",
         };
-        fields.insert("message".into(), format!("{}{next}", operation.status.meaning()).into());
+        fields.insert(
+            "message".into(),
+            format!("{}{next}", operation.status.meaning()).into(),
+        );
     }
     view
 }

@@ -34,7 +34,13 @@ async fn ask_gh(sender: &SignInSender, login: Option<&str>) -> Result<Candidate>
     let mut arguments = vec!["auth", "token", "--hostname", "github.com"];
     arguments.extend(login.into_iter().flat_map(|login| ["--user", login]));
     // These would override the login that the owner agreed to.
-    let command =
-        TokenCommand { program: "gh", arguments: &arguments, hidden_variables: &["GH_TOKEN", "GITHUB_TOKEN"] };
-    sender.borrow_from(command).await.ok_or_else(|| Code::GhUnavailable.into())
+    let command = TokenCommand {
+        program: "gh",
+        arguments: &arguments,
+        hidden_variables: &["GH_TOKEN", "GITHUB_TOKEN"],
+    };
+    sender
+        .borrow_from(command)
+        .await
+        .ok_or_else(|| Code::GhUnavailable.into())
 }

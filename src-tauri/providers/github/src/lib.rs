@@ -1,6 +1,9 @@
 //! GitHub: the device flow, and issues by REST.
 
-#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+#![cfg_attr(
+    not(test),
+    deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
 
 mod gh_login;
 mod rest;
@@ -13,8 +16,8 @@ pub use gh_login::gh_login;
 
 use async_trait::async_trait;
 use vestibule_custody::{
-    Candidate, ConnectedAccount, Granted, Identified, Plan, Reader, Response, Revoker, Rule, Service, SignInSender,
-    code_for,
+    Candidate, ConnectedAccount, Granted, Identified, Plan, Reader, Response, Revoker, Rule,
+    Service, SignInSender, code_for,
 };
 use vestibule_ledger::{Proposal, Record, WriteKind};
 use vestibule_protocol::{Check, Code, Problem, Result, StartSignIn};
@@ -37,11 +40,18 @@ impl Service for Github {
     /// Search has a quota of its own. A limit on the rate of requests covers them all.
     fn wait_covers(&self, place: &str, problem: &Problem) -> &'static str {
         const SEARCH: &str = "api.github.com/search/";
-        if problem.error == Code::QuotaSpent && place.starts_with(SEARCH) { SEARCH } else { "" }
+        if problem.error == Code::QuotaSpent && place.starts_with(SEARCH) {
+            SEARCH
+        } else {
+            ""
+        }
     }
 
     async fn identify(&self, candidate: &Candidate, granted: &Granted) -> Result<Identified> {
-        Ok(Identified { scopes: granted.scopes.clone(), ..sign_in::identify(candidate).await? })
+        Ok(Identified {
+            scopes: granted.scopes.clone(),
+            ..sign_in::identify(candidate).await?
+        })
     }
 
     async fn borrow_token(&self, reader: &Reader, sender: &SignInSender) -> Result<Candidate> {
@@ -66,7 +76,10 @@ impl Service for Github {
 
     async fn probe(&self, reader: &Reader) -> Vec<Check> {
         let answer = rest::me(reader).await.map(|_| "Answers.".to_owned());
-        vec![Check::of(format!("GitHub ({})", reader.account().name), answer)]
+        vec![Check::of(
+            format!("GitHub ({})", reader.account().name),
+            answer,
+        )]
     }
 }
 
@@ -76,12 +89,20 @@ impl Integration for Github {
         Ok(setup.apps.clone()?.github_client_id.is_some())
     }
 
-    async fn plan_sign_in(&self, setup: &Setup, _: &StartSignIn, _: Option<&ConnectedAccount>) -> Result<Plan> {
+    async fn plan_sign_in(
+        &self,
+        setup: &Setup,
+        _: &StartSignIn,
+        _: Option<&ConnectedAccount>,
+    ) -> Result<Plan> {
         Ok(Plan::Device(Box::new(sign_in::plan(setup.apps.clone()?)?)))
     }
 
     fn manage_url(&self, account: &ConnectedAccount) -> Option<String> {
-        Some(format!("{WEB}/settings/connections/applications/{}", account.issuer()?.client_id))
+        Some(format!(
+            "{WEB}/settings/connections/applications/{}",
+            account.issuer()?.client_id
+        ))
     }
 
     async fn check_assumptions(&self, reader: &Reader) -> Vec<Check> {
@@ -96,7 +117,12 @@ impl Integration for Github {
         vestibule_work::propose_test_issue(self, reader, project).await
     }
 
-    async fn check_test_write(&self, reader: &Reader, record: &Record, id: &str) -> Result<Vec<Check>> {
+    async fn check_test_write(
+        &self,
+        reader: &Reader,
+        record: &Record,
+        id: &str,
+    ) -> Result<Vec<Check>> {
         vestibule_work::check_test_issue(self, reader, &record.receipt, id).await
     }
 }

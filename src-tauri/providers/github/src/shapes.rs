@@ -84,24 +84,36 @@ pub struct Comment {
 
 impl From<Label> for work::Label {
     fn from(label: Label) -> Self {
-        Self { name: label.name, is_retired: label.archived_at.is_some(), ..Self::default() }
+        Self {
+            name: label.name,
+            is_retired: label.archived_at.is_some(),
+            ..Self::default()
+        }
     }
 }
 
 /// Logins ignore case.
 pub fn person(login: &str) -> Person {
-    Person { id: login.to_lowercase(), name: login.to_owned() }
+    Person {
+        id: login.to_lowercase(),
+        name: login.to_owned(),
+    }
 }
 
 impl From<Repository> for Project {
     fn from(repository: Repository) -> Self {
         Self {
             id: repository.id.to_string(),
-            names: Names { usual: repository.full_name, other: None },
+            names: Names {
+                usual: repository.full_name,
+                other: None,
+            },
             public: !repository.private,
             unreadable: (!repository.has_issues).then(|| Code::IssuesDisabled.into()),
             unwritable: repository.archived.then(archived),
-            is_outsider: repository.permissions.is_some_and(|may| !may.push && !may.triage),
+            is_outsider: repository
+                .permissions
+                .is_some_and(|may| !may.push && !may.triage),
         }
     }
 }
@@ -109,17 +121,28 @@ impl From<Repository> for Project {
 impl Issue {
     /// `None` for a pull request.
     pub fn into_item(self) -> Option<Item> {
-        let repository = self.repository_url.split_once("/repos/").filter(|_| self.pull_request.is_none())?.1;
+        let repository = self
+            .repository_url
+            .split_once("/repos/")
+            .filter(|_| self.pull_request.is_none())?
+            .1;
         let labels: Vec<_> = self.labels.into_iter().map(|label| label.name).collect();
         Some(Item {
             id: format!("{repository}#{}", self.number),
-            project: Names { usual: repository.to_owned(), other: None },
+            project: Names {
+                usual: repository.to_owned(),
+                other: None,
+            },
             title: self.title,
             body: self.body,
             status: status::of(&self.state, self.state_reason.as_deref(), &labels),
             state: None,
             labels,
-            assignees: self.assignees.iter().map(|user| person(&user.login)).collect(),
+            assignees: self
+                .assignees
+                .iter()
+                .map(|user| person(&user.login))
+                .collect(),
             author: self.user.map(|user| user.login),
             created: self.created_at,
             updated: self.updated_at,
@@ -144,5 +167,6 @@ impl Comment {
 }
 
 pub fn archived() -> Problem {
-    Code::ProviderRefused.saying("The repository is archived, so it can only be read. Choose another.")
+    Code::ProviderRefused
+        .saying("The repository is archived, so it can only be read. Choose another.")
 }

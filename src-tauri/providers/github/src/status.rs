@@ -10,16 +10,26 @@ const MARKS: [(WorkStatus, &str); 2] = [(InReview, "in review"), (InProgress, "i
 /// Projects spell these in their own ways, such as `Status: In-Progress`.
 pub fn marked_by(label: &str) -> Option<WorkStatus> {
     let label = label.to_lowercase();
-    let words = label.strip_prefix("status").unwrap_or(&label).split(|c: char| !c.is_alphanumeric());
+    let words = label
+        .strip_prefix("status")
+        .unwrap_or(&label)
+        .split(|c: char| !c.is_alphanumeric());
     let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
-    MARKS.into_iter().find(|(_, name)| words.join(" ") == *name).map(|(status, _)| status)
+    MARKS
+        .into_iter()
+        .find(|(_, name)| words.join(" ") == *name)
+        .map(|(status, _)| status)
 }
 
 pub fn of(state: &str, reason: Option<&str>, labels: &[String]) -> WorkStatus {
     match (state, reason) {
         ("closed", Some("not_planned" | "duplicate")) => Canceled,
         ("closed", _) => Done,
-        _ => labels.iter().filter_map(|label| marked_by(label)).max().unwrap_or(Todo),
+        _ => labels
+            .iter()
+            .filter_map(|label| marked_by(label))
+            .max()
+            .unwrap_or(Todo),
     }
 }
 
@@ -41,8 +51,17 @@ pub fn mark(item: Option<&Item>, known: &[String], after: &mut WorkFields) -> Re
     let present = item.map_or(&[][..], |item| &item.labels);
     let Some(status) = after.status else {
         // New labels leave the status as it is, unless they name another.
-        if let Some(labels) = after.labels.as_mut().filter(|new| new.iter().all(|label| marked_by(label).is_none())) {
-            labels.extend(present.iter().filter(|label| marked_by(label).is_some()).cloned());
+        if let Some(labels) = after
+            .labels
+            .as_mut()
+            .filter(|new| new.iter().all(|label| marked_by(label).is_none()))
+        {
+            labels.extend(
+                present
+                    .iter()
+                    .filter(|label| marked_by(label).is_some())
+                    .cloned(),
+            );
         }
         return Ok(());
     };
@@ -51,7 +70,10 @@ pub fn mark(item: Option<&Item>, known: &[String], after: &mut WorkFields) -> Re
             .saying("A new GitHub issue is always open. Create it as todo, then change its status with work_update."));
     }
     // GitHub ignores the reason for closing unless the state changes.
-    if let Some(now) = item.map(|item| item.status).filter(|now| !is_open(*now) && !is_open(status) && *now != status) {
+    if let Some(now) = item
+        .map(|item| item.status)
+        .filter(|now| !is_open(*now) && !is_open(status) && *now != status)
+    {
         return Err(Code::UnknownState.saying(format!(
             "GitHub cannot move an issue from {now} to {status} in one step. Set its `status` to todo first."
         )));
@@ -59,8 +81,17 @@ pub fn mark(item: Option<&Item>, known: &[String], after: &mut WorkFields) -> Re
     let mut labels = after.labels.clone().unwrap_or_else(|| present.to_vec());
     labels.retain(|label| marked_by(label).is_none_or(|marked| marked == status));
     let is_its_mark = |label: &&String| marked_by(label) == Some(status);
-    if let (Some((_, usual)), None) = (MARKS.iter().find(|(it, _)| *it == status), labels.iter().find(is_its_mark)) {
-        labels.push(known.iter().find(is_its_mark).map_or(*usual, String::as_str).to_owned());
+    if let (Some((_, usual)), None) = (
+        MARKS.iter().find(|(it, _)| *it == status),
+        labels.iter().find(is_its_mark),
+    ) {
+        labels.push(
+            known
+                .iter()
+                .find(is_its_mark)
+                .map_or(*usual, String::as_str)
+                .to_owned(),
+        );
     }
     if after.labels.is_some() || labels != present {
         after.labels = Some(labels);

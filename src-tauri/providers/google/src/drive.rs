@@ -18,7 +18,11 @@ const MAX_NAME_CHARS: usize = 300;
 const FILES_PER_PAGE: u32 = 100;
 
 pub async fn drive_search(context: &Context<'_>, request: &DriveSearch) -> Result<Value> {
-    let name = request.name.as_deref().map(str::trim).filter(|name| !name.is_empty());
+    let name = request
+        .name
+        .as_deref()
+        .map(str::trim)
+        .filter(|name| !name.is_empty());
     if name.is_some_and(|name| name.chars().count() > MAX_NAME_CHARS) {
         return Err(Code::TooLarge.saying(format!("Keep `name` to {MAX_NAME_CHARS} characters.")));
     }
@@ -27,11 +31,21 @@ pub async fn drive_search(context: &Context<'_>, request: &DriveSearch) -> Resul
     let incomplete = AtomicBool::new(false);
     let summary = format!("Searched Drive for “{}”", name.unwrap_or("anything"));
     let read = |reader, start| search(reader, name, start, limit, &incomplete);
-    let mut result =
-        paging::list_accounts(context, "files", &readers, request.cursor.as_deref(), limit, &summary, read).await?;
+    let mut result = paging::list_accounts(
+        context,
+        "files",
+        &readers,
+        request.cursor.as_deref(),
+        limit,
+        &summary,
+        read,
+    )
+    .await?;
     result["note"] = METADATA_ONLY.into();
-    result["incomplete"] =
-        incomplete.into_inner().then_some("Google did not search every shared drive, so files may be missing.").into();
+    result["incomplete"] = incomplete
+        .into_inner()
+        .then_some("Google did not search every shared drive, so files may be missing.")
+        .into();
     Ok(result)
 }
 
@@ -49,8 +63,14 @@ async fn search(
     };
     let files = paging::gather(start, limit, |file: &File| &file.id, fetch).await?;
     Ok(files.map(|file| {
-        let changed = file.modified_time.as_ref().and_then(|time| time.parse::<Timestamp>().ok());
-        Some(Row { order: changed.map_or(0, |time| -time.as_second()), value: shown(reader.account(), &file) })
+        let changed = file
+            .modified_time
+            .as_ref()
+            .and_then(|time| time.parse::<Timestamp>().ok());
+        Some(Row {
+            order: changed.map_or(0, |time| -time.as_second()),
+            value: shown(reader.account(), &file),
+        })
     }))
 }
 
@@ -61,29 +81,39 @@ pub async fn drive_file(context: &Context<'_>, request: &DriveFile) -> Result<Va
             .saying("This account has no file with that id. Use the `id` and `account` of a drive_search row.")
     };
     let id = &links::file_id(request.id.trim());
-    if id.len() > 200 || !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_') {
+    if id.len() > 200
+        || !id
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
+    {
         return Err(wrong_id());
     }
     let file = match drive::file(&reader, id).await {
         Ok(file) if file.trashed => {
-            return Err(Code::NotFound.saying("That file is in the trash. The owner can restore it in Drive."));
+            return Err(Code::NotFound
+                .saying("That file is in the trash. The owner can restore it in Drive."));
         }
-        Err(problem) if matches!(problem.error, Code::NotFound | Code::BadRequest) => return Err(wrong_id()),
+        Err(problem) if matches!(problem.error, Code::NotFound | Code::BadRequest) => {
+            return Err(wrong_id());
+        }
         file => file?,
     };
     let mut value = shown(reader.account(), &file);
     value["note"] = METADATA_ONLY.into();
-    context.note_read(reader.account(), &format!("Drive file “{}”", file.name), value["link"].as_str())?;
+    context.note_read(
+        reader.account(),
+        &format!("Drive file “{}”", file.name),
+        value["link"].as_str(),
+    )?;
     Ok(value)
 }
 
 fn shown(account: &ConnectedAccount, file: &File) -> Value {
     let name = visible(&file.name);
-    let owners = file
-        .owners
-        .iter()
-        .take(5)
-        .map(|owner| Mailbox { name: owner.display_name.clone(), address: owner.email_address.clone() });
+    let owners = file.owners.iter().take(5).map(|owner| Mailbox {
+        name: owner.display_name.clone(),
+        address: owner.email_address.clone(),
+    });
     json!({
         "account": account.name,
         "id": file.id,

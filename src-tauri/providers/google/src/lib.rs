@@ -1,6 +1,9 @@
 //! Google: Gmail, Calendar and Drive. Every REST call is in `rest`, below mail text, approvals and the ledger.
 
-#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+#![cfg_attr(
+    not(test),
+    deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
 
 mod calendar;
 mod clients;
@@ -20,7 +23,8 @@ use async_trait::async_trait;
 use futures::future::join_all;
 use serde_json::Value;
 use vestibule_custody::{
-    Candidate, ConnectedAccount, Granted, Identified, Plan, Reader, Response, Revoker, Rule, Service, code_for,
+    Candidate, ConnectedAccount, Granted, Identified, Plan, Reader, Response, Revoker, Rule,
+    Service, code_for,
 };
 use vestibule_ledger::{Proposal, Record, WriteKind};
 use vestibule_protocol::tools::Tool;
@@ -40,8 +44,14 @@ impl Service for Google {
     }
 
     fn refusal(&self, reader: &Reader, response: &Response) -> Problem {
-        let (api, quota) = (rest::Api::at(&response.place), reader.memory::<rest::Quota>());
-        api.name_in(reader.account(), rest::refusal((api == rest::Api::Gmail).then_some(&*quota), response))
+        let (api, quota) = (
+            rest::Api::at(&response.place),
+            reader.memory::<rest::Quota>(),
+        );
+        api.name_in(
+            reader.account(),
+            rest::refusal((api == rest::Api::Gmail).then_some(&*quota), response),
+        )
     }
 
     fn refuses_in_passing(&self, response: &Response) -> bool {
@@ -76,13 +86,17 @@ impl Service for Google {
 
     async fn probe(&self, reader: &Reader) -> Vec<Check> {
         let check = async |api: rest::Api| {
-            Check::of(format!("{} ({})", api.title(), reader.account().name), api.probe(reader).await)
+            Check::of(
+                format!("{} ({})", api.title(), reader.account().name),
+                api.probe(reader).await,
+            )
         };
         join_all(rest::Api::usable_by(reader.account()).map(check)).await
     }
 
     fn notice(&self, reader: &Reader) -> Option<Problem> {
-        sign_in::lapse(reader.account(), clock::now()).or_else(|| reader.memory::<rest::Troubles>().first())
+        sign_in::lapse(reader.account(), clock::now())
+            .or_else(|| reader.memory::<rest::Troubles>().first())
     }
 }
 
@@ -92,8 +106,17 @@ impl Integration for Google {
         Ok(!setup.clients.list::<GoogleClient>().is_empty())
     }
 
-    async fn plan_sign_in(&self, setup: &Setup, start: &StartSignIn, known: Option<&ConnectedAccount>) -> Result<Plan> {
-        Ok(Plan::Code(Box::new(sign_in::plan(&setup.clients.list(), start, known)?)))
+    async fn plan_sign_in(
+        &self,
+        setup: &Setup,
+        start: &StartSignIn,
+        known: Option<&ConnectedAccount>,
+    ) -> Result<Plan> {
+        Ok(Plan::Code(Box::new(sign_in::plan(
+            &setup.clients.list(),
+            start,
+            known,
+        )?)))
     }
 
     fn manage_url(&self, _: &ConnectedAccount) -> Option<String> {
@@ -112,7 +135,12 @@ impl Integration for Google {
         live_check::propose_test_draft(reader).await
     }
 
-    async fn check_test_write(&self, reader: &Reader, record: &Record, id: &str) -> Result<Vec<Check>> {
+    async fn check_test_write(
+        &self,
+        reader: &Reader,
+        record: &Record,
+        id: &str,
+    ) -> Result<Vec<Check>> {
         let attempt = record.attempt.as_ref().ok_or(Code::Internal)?;
         live_check::check_test_draft(reader, draft::of(&record.proposal.write)?, attempt, id).await
     }

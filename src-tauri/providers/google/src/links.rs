@@ -9,7 +9,10 @@ pub const AUDIENCE: &str = "https://console.cloud.google.com/auth/audience";
 
 /// `/u/0/` would open whichever account signed in first.
 fn mail(account: &ConnectedAccount, place: &str) -> String {
-    format!("https://mail.google.com/mail/?authuser={}#{place}", encoded(&account.name))
+    format!(
+        "https://mail.google.com/mail/?authuser={}#{place}",
+        encoded(&account.name)
+    )
 }
 
 pub fn thread(account: &ConnectedAccount, thread: &str) -> String {
@@ -23,7 +26,9 @@ pub fn drafts(account: &ConnectedAccount) -> String {
 
 /// A link that Calendar or Drive gave, made to open in the right account.
 pub fn in_account(account: &ConnectedAccount, link: &str) -> Option<String> {
-    let mut url = url::Url::parse(link).ok().filter(|url| url.scheme() == "https")?;
+    let mut url = url::Url::parse(link)
+        .ok()
+        .filter(|url| url.scheme() == "https")?;
     url.query_pairs_mut().append_pair("authuser", &account.name);
     Some(url.into())
 }
@@ -34,15 +39,27 @@ pub fn file_id(text: &str) -> String {
         let url = url::Url::parse(text)
             .ok()
             .filter(|url| matches!(url.domain(), Some("drive.google.com" | "docs.google.com")))?;
-        let in_path = url.path_segments()?.skip_while(|segment| !matches!(*segment, "d" | "folders")).nth(1);
-        in_path.map(str::to_owned).or_else(|| Some(url.query_pairs().find(|(name, _)| name == "id")?.1.into_owned()))
+        let in_path = url
+            .path_segments()?
+            .skip_while(|segment| !matches!(*segment, "d" | "folders"))
+            .nth(1);
+        in_path.map(str::to_owned).or_else(|| {
+            Some(
+                url.query_pairs()
+                    .find(|(name, _)| name == "id")?
+                    .1
+                    .into_owned(),
+            )
+        })
     };
     in_link().unwrap_or_else(|| text.to_owned())
 }
 
 /// The id in a link that [`thread`] made. Any other text is taken to be an id.
 pub fn thread_id(text: &str) -> &str {
-    text.strip_prefix("https://mail.google.com/").and_then(|link| link.rsplit('/').next()).unwrap_or(text)
+    text.strip_prefix("https://mail.google.com/")
+        .and_then(|link| link.rsplit('/').next())
+        .unwrap_or(text)
 }
 
 /// Where an API is switched on. A client id begins with its project's number.

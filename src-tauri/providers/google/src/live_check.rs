@@ -15,21 +15,34 @@ pub async fn propose_test_draft(reader: &Reader) -> Result<Proposal> {
     reader.account().check_capability(Grant::MailDraft)?;
     let wish = MailDraft {
         to: Some(vec![reader.account().name.clone()]),
-        subject: Some(format!("Vestibule check – {}", vestibule_support::clock::now())),
+        subject: Some(format!(
+            "Vestibule check – {}",
+            vestibule_support::clock::now()
+        )),
         body: BODY.to_owned(),
         ..MailDraft::default()
     };
     draft::resolve(reader, &wish).await
 }
 
-pub async fn check_test_draft(reader: &Reader, draft: &DraftWrite, attempt: &Attempt, id: &str) -> Result<Vec<Check>> {
+pub async fn check_test_draft(
+    reader: &Reader,
+    draft: &DraftWrite,
+    attempt: &Attempt,
+    id: &str,
+) -> Result<Vec<Check>> {
     let (raw, head, listed) = tokio::try_join!(
         gmail::draft(reader, id, Format::Raw),
         gmail::draft(reader, id, Format::Metadata),
         draft::existing(reader)
     )?;
-    let differences = vestibule_mail::differences(&draft::outgoing(draft), &gmail::decode(&raw.raw)?);
-    let marked = |name| head.payload.header(name).is_some_and(|value| value.contains(&attempt.marker));
+    let differences =
+        vestibule_mail::differences(&draft::outgoing(draft), &gmail::decode(&raw.raw)?);
+    let marked = |name| {
+        head.payload
+            .header(name)
+            .is_some_and(|value| value.contains(&attempt.marker))
+    };
     let history = match gmail::history_id(reader).await? {
         Some(now) => gmail::history(reader, now).await.is_ok(),
         None => false,
@@ -37,10 +50,19 @@ pub async fn check_test_draft(reader: &Reader, draft: &DraftWrite, attempt: &Att
     let check = |name: &str, ok: bool, otherwise: &str| Check {
         name: name.to_owned(),
         ok,
-        detail: if ok { "Held.".to_owned() } else { format!("Did not hold. {otherwise}") },
+        detail: if ok {
+            "Held.".to_owned()
+        } else {
+            format!("Did not hold. {otherwise}")
+        },
         problem: None,
     };
-    let scope = if reader.account().scopes.iter().any(|scope| scope == GMAIL_DRAFTS_CREATE) {
+    let scope = if reader
+        .account()
+        .scopes
+        .iter()
+        .any(|scope| scope == GMAIL_DRAFTS_CREATE)
+    {
         "gmail.drafts.create"
     } else {
         "gmail.compose"
@@ -56,13 +78,25 @@ pub async fn check_test_draft(reader: &Reader, draft: &DraftWrite, attempt: &Att
             differences.is_empty(),
             &format!("These differ: {}.", differences.join(", ")),
         ),
-        check("Gmail keeps our marker header", marked(MARKER_HEADER), "A draft whose reply is lost may stay unknown."),
-        check("Gmail replaces our Message-ID", !marked("Message-ID"), "It was kept, which does no harm."),
+        check(
+            "Gmail keeps our marker header",
+            marked(MARKER_HEADER),
+            "A draft whose reply is lost may stay unknown.",
+        ),
+        check(
+            "Gmail replaces our Message-ID",
+            !marked("Message-ID"),
+            "It was kept, which does no harm.",
+        ),
         check(
             "A new draft is listed at once",
             listed.iter().any(|listed| listed == id),
             "A draft whose reply is lost takes longer to confirm.",
         ),
-        check("Gmail's history can be read", history, "Repeated searches cost more quota."),
+        check(
+            "Gmail's history can be read",
+            history,
+            "Repeated searches cost more quota.",
+        ),
     ])
 }

@@ -13,46 +13,93 @@ const NO_SUCH_MESSAGE: &str = "1000000000000001";
 const MONTH_SECONDS: i64 = 30 * 24 * 3600;
 
 pub async fn run(reader: &Reader) -> Vec<Check> {
-    let (mut checks, may) = (Assumptions::default(), |grant| reader.account().capabilities.contains(&grant));
+    let (mut checks, may) = (Assumptions::default(), |grant| {
+        reader.account().capabilities.contains(&grant)
+    });
     if may(Grant::MailRead) {
         check_mail(&mut checks, reader).await;
     }
     if may(Grant::CalendarRead) {
         let about = calendar::describe(reader, "primary").await;
-        checks.note("The calendar names a time zone that we know", about, |it| TimeZone::get(&it.time_zone).is_ok());
-        let bounds = (clock::from_now(-MONTH_SECONDS), clock::from_now(MONTH_SECONDS));
-        checks.note("Every event has a start", calendar::events(reader, "primary", bounds, None).await, |page| {
-            page.unreadable == 0 && page.items.iter().all(|it| it.start.date.is_some() || it.start.date_time.is_some())
+        checks.note("The calendar names a time zone that we know", about, |it| {
+            TimeZone::get(&it.time_zone).is_ok()
         });
+        let bounds = (
+            clock::from_now(-MONTH_SECONDS),
+            clock::from_now(MONTH_SECONDS),
+        );
+        checks.note(
+            "Every event has a start",
+            calendar::events(reader, "primary", bounds, None).await,
+            |page| {
+                page.unreadable == 0
+                    && page
+                        .items
+                        .iter()
+                        .all(|it| it.start.date.is_some() || it.start.date_time.is_some())
+            },
+        );
     }
     if may(Grant::DriveRead) {
-        checks.note("Every Drive file has a name", drive::files(reader, None, 20, None).await, |found| {
-            found.files.unreadable == 0 && found.files.read.iter().all(|file| !file.name.is_empty())
-        });
+        checks.note(
+            "Every Drive file has a name",
+            drive::files(reader, None, 20, None).await,
+            |found| {
+                found.files.unreadable == 0
+                    && found.files.read.iter().all(|file| !file.name.is_empty())
+            },
+        );
     }
     checks.into()
 }
 
 async fn check_mail(checks: &mut Assumptions, reader: &Reader) {
-    checks.note("Labels are listed with their names", gmail::labels(reader).await, |labels| {
-        labels.iter().any(|label| label.id == "INBOX") && labels.iter().all(|label| !label.name.is_empty())
-    });
-    checks.note("The main address is listed, and a name is known for it", gmail::aliases(reader).await, |aliases| {
-        aliases
-            .iter()
-            .any(|it| it.is_primary && (!it.display_name.is_empty() || reader.account().person_name.is_some()))
-    });
+    checks.note(
+        "Labels are listed with their names",
+        gmail::labels(reader).await,
+        |labels| {
+            labels.iter().any(|label| label.id == "INBOX")
+                && labels.iter().all(|label| !label.name.is_empty())
+        },
+    );
+    checks.note(
+        "The main address is listed, and a name is known for it",
+        gmail::aliases(reader).await,
+        |aliases| {
+            aliases.iter().any(|it| {
+                it.is_primary
+                    && (!it.display_name.is_empty() || reader.account().person_name.is_some())
+            })
+        },
+    );
     let missing = gmail::message(reader, NO_SUCH_MESSAGE, Format::Minimal).await;
-    checks.note_error("A missing message is told from other refusals", missing, Code::NotFound);
+    checks.note_error(
+        "A missing message is told from other refusals",
+        missing,
+        Code::NotFound,
+    );
 
-    let hits = checks.note("Mail can be searched", gmail::search(reader, None, 1, None).await, |it| it.unreadable == 0);
+    let hits = checks.note(
+        "Mail can be searched",
+        gmail::search(reader, None, 1, None).await,
+        |it| it.unreadable == 0,
+    );
     let Some(hit) = hits.and_then(|page| page.items.into_iter().next()) else {
-        return checks.skip("Messages and threads can be read", "The mailbox gave no message.");
+        return checks.skip(
+            "Messages and threads can be read",
+            "The mailbox gave no message.",
+        );
     };
     let whole = gmail::message(reader, &hit.id, Format::Full).await;
-    checks.note("A message has its time, headers and parts", whole, |it| it.internal_date.parse::<i64>().is_ok());
+    checks.note("A message has its time, headers and parts", whole, |it| {
+        it.internal_date.parse::<i64>().is_ok()
+    });
     let read = MessageLoader::of(reader).message(&hit.id).await;
-    checks.note("The newest message has a sender", read, |(message, _)| !message.heading.headers.from.is_empty());
+    checks.note("The newest message has a sender", read, |(message, _)| {
+        !message.heading.headers.from.is_empty()
+    });
     let thread = gmail::thread(reader, &hit.thread_id, Format::Minimal).await;
-    checks.note("A thread lists its messages", thread, |members| members.iter().any(|member| member.id == hit.id));
+    checks.note("A thread lists its messages", thread, |members| {
+        members.iter().any(|member| member.id == hit.id)
+    });
 }

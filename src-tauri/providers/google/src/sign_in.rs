@@ -5,8 +5,9 @@ use jiff::SignedDuration;
 use url::Url;
 use vestibule_custody::{ApiRequest, CodeFlow, ConnectedAccount, Expected, Issuer, Revoker};
 use vestibule_protocol::{
-    ClientKind, Code, GMAIL_DRAFTS_CREATE, GOOGLE_IOS_REDIRECT, GOOGLE_WEB_REDIRECT, GoogleClient, Grant, Problem,
-    Provider, Result, StartSignIn, Timestamp, choose_google_client, google_scopes, loopback_socket,
+    ClientKind, Code, GMAIL_DRAFTS_CREATE, GOOGLE_IOS_REDIRECT, GOOGLE_WEB_REDIRECT, GoogleClient,
+    Grant, Problem, Provider, Result, StartSignIn, Timestamp, choose_google_client, google_scopes,
+    loopback_socket,
 };
 use vestibule_support::ids;
 
@@ -17,30 +18,64 @@ const REVOKE_URL: &str = "https://oauth2.googleapis.com/revoke";
 /// Seven days, with room for the time that the exchange took.
 const TESTING_LIFETIME: SignedDuration = SignedDuration::from_hours(7 * 24 + 1);
 
-pub fn plan(clients: &[GoogleClient], request: &StartSignIn, known: Option<&ConnectedAccount>) -> Result<CodeFlow> {
-    let own_client = known.and_then(|account| account.issuer()).map(|issuer| &issuer.client_id);
+pub fn plan(
+    clients: &[GoogleClient],
+    request: &StartSignIn,
+    known: Option<&ConnectedAccount>,
+) -> Result<CodeFlow> {
+    let own_client = known
+        .and_then(|account| account.issuer())
+        .map(|issuer| &issuer.client_id);
     let client = choose_google_client(clients, request.client.as_ref().or(own_client))?.clone();
 
     // Installed apps get no incremental consent, so a reconnect asks again for all that the account had.
-    let jobs =
-        request.capabilities.iter().chain(known.iter().flat_map(|account| &account.capabilities)).copied().collect();
+    let jobs = request
+        .capabilities
+        .iter()
+        .chain(known.iter().flat_map(|account| &account.capabilities))
+        .copied()
+        .collect();
     if known.is_none() && request.capabilities.is_empty()
-        || !request.capabilities.iter().all(|job| job.applies_to(Provider::Google))
+        || !request
+            .capabilities
+            .iter()
+            .all(|job| job.applies_to(Provider::Google))
     {
         return Err(Code::BadRequest
             .saying("Choose what Google is for: one or more of mail-read, mail-draft, calendar-read and drive-read."));
     }
     // The narrow draft scope is swapped for the one that could send only when the owner asks for drafts anew.
     let keeps_draft_only = !request.capabilities.contains(&Grant::MailDraft)
-        && known.is_some_and(|account| account.scopes.iter().any(|scope| scope == GMAIL_DRAFTS_CREATE));
-    let scopes = google_scopes(&jobs, request.draft_only || keeps_draft_only).into_iter().map(|scope| scope.id);
+        && known.is_some_and(|account| {
+            account
+                .scopes
+                .iter()
+                .any(|scope| scope == GMAIL_DRAFTS_CREATE)
+        });
+    let scopes = google_scopes(&jobs, request.draft_only || keeps_draft_only)
+        .into_iter()
+        .map(|scope| scope.id);
 
     let nonce = ids::unguessable()?;
     let mut parameters = vec![
-        ("scope", scopes.chain(["email", "profile"]).collect::<Vec<_>>().join(" ")),
+        (
+            "scope",
+            scopes
+                .chain(["email", "profile"])
+                .collect::<Vec<_>>()
+                .join(" "),
+        ),
         ("nonce", nonce.clone()),
         ("access_type", "offline".to_owned()),
-        ("prompt", if known.is_some() { "consent" } else { "select_account consent" }.to_owned()),
+        (
+            "prompt",
+            if known.is_some() {
+                "consent"
+            } else {
+                "select_account consent"
+            }
+            .to_owned(),
+        ),
     ];
     parameters.extend(known.map(|account| ("login_hint", account.name.clone())));
     let url = |text| Url::parse(text).map_err(|_| Code::Internal);
@@ -56,7 +91,10 @@ pub fn plan(clients: &[GoogleClient], request: &StartSignIn, known: Option<&Conn
         consent_page: url(CONSENT_PAGE)?,
         parameters,
         nonce,
-        iss: Expected { issuer: ISSUER.to_owned(), required: false },
+        iss: Expected {
+            issuer: ISSUER.to_owned(),
+            required: false,
+        },
     })
 }
 
@@ -67,17 +105,25 @@ fn redirect_uri(client: &GoogleClient, asked: Option<&str>) -> Result<String> {
     let (chosen, advice) = match client.kind {
         ClientKind::Desktop => (
             asked.filter(is_loopback),
-            "A Desktop client needs a loopback redirect_uri, such as http://127.0.0.1:PORT.".to_owned(),
+            "A Desktop client needs a loopback redirect_uri, such as http://127.0.0.1:PORT."
+                .to_owned(),
         ),
         ClientKind::Ios => (
             Some(GOOGLE_IOS_REDIRECT).filter(|own| asked.is_none_or(|asked| asked == *own)),
-            format!("An iOS-type client redirects to {GOOGLE_IOS_REDIRECT}. Leave redirect_uri out."),
+            format!(
+                "An iOS-type client redirects to {GOOGLE_IOS_REDIRECT}. Leave redirect_uri out."
+            ),
         ),
         ClientKind::Web => {
-            let wanted =
-                asked.or(registered.iter().any(|uri| uri == GOOGLE_WEB_REDIRECT).then_some(GOOGLE_WEB_REDIRECT));
+            let wanted = asked.or(registered
+                .iter()
+                .any(|uri| uri == GOOGLE_WEB_REDIRECT)
+                .then_some(GOOGLE_WEB_REDIRECT));
             (
-                registered.iter().map(String::as_str).find(|uri| wanted.is_none_or(|wanted| wanted == *uri)),
+                registered
+                    .iter()
+                    .map(String::as_str)
+                    .find(|uri| wanted.is_none_or(|wanted| wanted == *uri)),
                 format!(
                     "A Web client needs a redirect that its file lists. In Google's console register {GOOGLE_WEB_REDIRECT} \
                      (for a remote body, https://ITS-HOST/oauth/google/callback), then import the file again."
@@ -85,23 +131,35 @@ fn redirect_uri(client: &GoogleClient, asked: Option<&str>) -> Result<String> {
             )
         }
     };
-    chosen.map(str::to_owned).ok_or_else(|| Code::RedirectRefused.saying(advice))
+    chosen
+        .map(str::to_owned)
+        .ok_or_else(|| Code::RedirectRefused.saying(advice))
 }
 
 /// The problem of a grant that has reached, by `time`, the end that Google gave it. One that dies earlier was revoked.
 pub fn lapse(account: &ConnectedAccount, time: Timestamp) -> Option<Problem> {
     let ends = account.ends.filter(|ends| time >= *ends)?;
-    Some(match ends.duration_since(account.since) <= TESTING_LIFETIME {
-        true => Problem::from(Code::TestingExpired).with_link(links::AUDIENCE),
-        false => Code::Reconnect.into(),
-    })
+    Some(
+        match ends.duration_since(account.since) <= TESTING_LIFETIME {
+            true => Problem::from(Code::TestingExpired).with_link(links::AUDIENCE),
+            false => Code::Reconnect.into(),
+        },
+    )
 }
 
 pub async fn revoke(revoker: &Revoker) -> Result<()> {
-    let response = revoker.post_token(ApiRequest::post(REVOKE_URL, &[])?, &[]).await?;
+    let response = revoker
+        .post_token(ApiRequest::post(REVOKE_URL, &[])?, &[])
+        .await?;
     let already_dead = || {
         response.status == 400
-            && response.json::<serde_json::Value>().is_ok_and(|body| body["error"] == "invalid_token")
+            && response
+                .json::<serde_json::Value>()
+                .is_ok_and(|body| body["error"] == "invalid_token")
     };
-    if response.status.is_success() || already_dead() { Ok(()) } else { Err(Code::RevokeFailed.into()) }
+    if response.status.is_success() || already_dead() {
+        Ok(())
+    } else {
+        Err(Code::RevokeFailed.into())
+    }
 }

@@ -5,7 +5,9 @@ use crate::MCP_URL;
 use futures::stream::{self, BoxStream, StreamExt};
 use http::{HeaderName, HeaderValue, StatusCode, header};
 use parking_lot::Mutex;
-use rmcp::model::{ClientJsonRpcMessage, ClientRequest, ErrorData, RequestId, ServerJsonRpcMessage};
+use rmcp::model::{
+    ClientJsonRpcMessage, ClientRequest, ErrorData, RequestId, ServerJsonRpcMessage,
+};
 use rmcp::transport::streamable_http_client::{
     SseError, StreamableHttpClient, StreamableHttpError, StreamableHttpPostResponse as Posted,
 };
@@ -41,18 +43,26 @@ impl Carrier {
                 *kept.lock() = Some(request);
                 Err(Code::CustodyRefused.into())
             }
-            Self::Read(reader) | Self::KeepCall(reader, _) => reader.detached().carry(&request).await,
+            Self::Read(reader) | Self::KeepCall(reader, _) => {
+                reader.detached().carry(&request).await
+            }
         }
     }
 
-    async fn post(&self, message: ClientJsonRpcMessage, session: Option<Arc<str>>, headers: Headers) -> Result<Posted> {
+    async fn post(
+        &self,
+        message: ClientJsonRpcMessage,
+        session: Option<Arc<str>>,
+        headers: Headers,
+    ) -> Result<Posted> {
         let is_call = matches!(&message, ClientJsonRpcMessage::Request(it) if matches!(it.request, ClientRequest::CallToolRequest(_)));
         let mut json = json!(message);
         if is_call && matches!(self, Self::KeepCall(..)) {
             json["id"] = json!(KEPT_CALL_ID);
         }
-        let mut request =
-            ApiRequest::post(MCP_URL, &[])?.header(header::ACCEPT, "application/json, text/event-stream").json(&json);
+        let mut request = ApiRequest::post(MCP_URL, &[])?
+            .header(header::ACCEPT, "application/json, text/event-stream")
+            .json(&json);
         for (name, value) in headers {
             request = request.header(name, value.to_str().map_err(|_| Code::Internal)?);
         }
@@ -61,18 +71,27 @@ impl Carrier {
         }
         let ClientJsonRpcMessage::Request(asked) = message else {
             let response = self.send(request, false).await?;
-            return if response.status.is_success() { Ok(Posted::Accepted) } else { Err(refusal(&response)) };
+            return if response.status.is_success() {
+                Ok(Posted::Accepted)
+            } else {
+                Err(refusal(&response))
+            };
         };
         let response = self.send(request, is_call).await?;
         let answer = match response.status.as_u16() {
-            200..=299 => answer_in(&response, &asked.id).await.ok_or(Code::BadProviderReply)?,
+            200..=299 => answer_in(&response, &asked.id)
+                .await
+                .ok_or(Code::BadProviderReply)?,
             // How a server from before `server/discover` refuses it. `rmcp` then begins with `initialize`.
             400 | 404 | 405 if matches!(asked.request, ClientRequest::DiscoverRequest(_)) => {
                 ServerJsonRpcMessage::error(ErrorData::invalid_request("", None), Some(asked.id))
             }
             _ => return Err(refusal(&response)),
         };
-        Ok(Posted::Json(answer, response.header(SESSION_ID.as_str()).map(str::to_owned)))
+        Ok(Posted::Json(
+            answer,
+            response.header(SESSION_ID.as_str()).map(str::to_owned),
+        ))
     }
 }
 
@@ -83,16 +102,21 @@ pub async fn answer_in(response: &Response, id: &RequestId) -> Option<ServerJson
             let bytes = stream::iter([Ok::<_, Infallible>(bytes::Bytes::from(
                 String::from_utf8_lossy(&response.body).into_owned(),
             ))]);
-            let events = SseStream::from_bytes_stream(bytes).take_while(|event| std::future::ready(event.is_ok()));
+            let events = SseStream::from_bytes_stream(bytes)
+                .take_while(|event| std::future::ready(event.is_ok()));
             let events: Vec<_> = events.collect().await;
             events
                 .into_iter()
-                .filter_map(|event| vestibule_custody::json::parse(event.ok()?.data?.as_bytes()).ok())
+                .filter_map(|event| {
+                    vestibule_custody::json::parse(event.ok()?.data?.as_bytes()).ok()
+                })
                 .collect()
         }
         _ => vec![response.json().ok()?],
     };
-    let answer = messages.into_iter().find(|message| message["id"] == json!(id) && message["method"].is_null())?;
+    let answer = messages
+        .into_iter()
+        .find(|message| message["id"] == json!(id) && message["method"].is_null())?;
     serde_json::from_value(answer).ok()
 }
 
@@ -120,10 +144,18 @@ impl StreamableHttpClient for Carrier {
         _: Option<String>,
         headers: Headers,
     ) -> Result<Posted, Failure> {
-        self.post(message, session, headers).await.map_err(Failure::Client)
+        self.post(message, session, headers)
+            .await
+            .map_err(Failure::Client)
     }
 
-    async fn delete_session(&self, _: Arc<str>, _: Arc<str>, _: Option<String>, _: Headers) -> Result<(), Failure> {
+    async fn delete_session(
+        &self,
+        _: Arc<str>,
+        _: Arc<str>,
+        _: Option<String>,
+        _: Headers,
+    ) -> Result<(), Failure> {
         Err(Failure::ServerDoesNotSupportDeleteSession)
     }
 

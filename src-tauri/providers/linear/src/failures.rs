@@ -5,7 +5,11 @@ use vestibule_protocol::{Code, Problem};
 
 /// Recorded words of Linear's checks of the arguments, which come before it acts. Looser words could also be those of a
 /// crash after the write.
-const REFUSALS: &[&str] = &["are required when creating", "cannot be combined with", "not exclusive child labels"];
+const REFUSALS: &[&str] = &[
+    "are required when creating",
+    "cannot be combined with",
+    "not exclusive child labels",
+];
 
 pub enum Failed {
     /// Linear certainly did not act.
@@ -21,23 +25,37 @@ impl From<Failed> for Problem {
 
 /// For a result that is not flagged as an error.
 pub fn reads_as_failure(text: &str) -> bool {
-    ["Error:", "Entity not found", "{\"error\":"].iter().any(|opening| text.starts_with(opening))
+    ["Error:", "Entity not found", "{\"error\":"]
+        .iter()
+        .any(|opening| text.starts_with(opening))
 }
 
 /// Linear words a failure in one of three ways: a validation message, a sentence, or JSON with an HTTP status.
 pub fn tool_failed(text: &str) -> Failed {
     let details: Value = vestibule_custody::json::parse(text.as_bytes()).unwrap_or_default();
     let message = details["message"].as_str().unwrap_or(text).to_lowercase();
-    let message = message.trim_start_matches("mcp error -32602: ").trim_start_matches("error: ");
+    let message = message
+        .trim_start_matches("mcp error -32602: ")
+        .trim_start_matches("error: ");
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase));
     let begins = |phrases: &[&str]| phrases.iter().any(|phrase| message.starts_with(phrase));
 
     let status = details["status"].as_u64();
-    let (is_full, is_missing) =
-        (says(&["issue limit", "usage limit exceeded"]), says(&["could not find", "not found"]));
+    let (is_full, is_missing) = (
+        says(&["issue limit", "usage limit exceeded"]),
+        says(&["could not find", "not found"]),
+    );
     let is_refusal = match status {
         Some(status) => matches!(status, 400 | 401 | 403 | 404 | 422 | 429),
-        None => is_full || says(REFUSALS) || begins(&["input validation error", "could not find", "entity not found"]),
+        None => {
+            is_full
+                || says(REFUSALS)
+                || begins(&[
+                    "input validation error",
+                    "could not find",
+                    "entity not found",
+                ])
+        }
     };
     let problem = match status {
         Some(500..) => Code::ProviderUnavailable.into(),
@@ -53,7 +71,11 @@ pub fn tool_failed(text: &str) -> Failed {
         _ if is_refusal => Code::ProviderRefused.into(),
         _ => Code::ProviderUnavailable.into(),
     };
-    if is_refusal { Failed::Refused(problem) } else { Failed::Unclear(problem) }
+    if is_refusal {
+        Failed::Refused(problem)
+    } else {
+        Failed::Unclear(problem)
+    }
 }
 
 #[cfg(test)]
@@ -66,22 +88,64 @@ mod tests {
             serde_json::json!({"error": "x", "message": message, "status": status}).to_string()
         };
         for (text, code, is_refusal) in [
-            (json(400, "Could not find referenced Issue."), Code::NotFound, true),
+            (
+                json(400, "Could not find referenced Issue."),
+                Code::NotFound,
+                true,
+            ),
             ("Entity not found: Issue".to_owned(), Code::NotFound, true),
-            ("Error: Could not find team \"X\"".to_owned(), Code::NotFound, true),
+            (
+                "Error: Could not find team \"X\"".to_owned(),
+                Code::NotFound,
+                true,
+            ),
             ("Error: User X not found".to_owned(), Code::NotFound, false),
-            (json(400, "You've exceeded the free issue limit for this workspace."), Code::ProviderRefused, true),
-            ("Error: releases cannot be combined with addReleases".to_owned(), Code::ProviderRefused, true),
-            (json(400, "labelIds not exclusive child labels"), Code::BadRequest, true),
+            (
+                json(
+                    400,
+                    "You've exceeded the free issue limit for this workspace.",
+                ),
+                Code::ProviderRefused,
+                true,
+            ),
+            (
+                "Error: releases cannot be combined with addReleases".to_owned(),
+                Code::ProviderRefused,
+                true,
+            ),
+            (
+                json(400, "labelIds not exclusive child labels"),
+                Code::BadRequest,
+                true,
+            ),
             (json(429, "Slow down"), Code::RateLimited, true),
-            (json(502, "Upstream not found"), Code::ProviderUnavailable, false),
-            ("Error: The data argument must be a string".to_owned(), Code::ProviderUnavailable, false),
-            ("Error: A reader is required".to_owned(), Code::ProviderUnavailable, false),
-            ("Error: fetch failed".to_owned(), Code::ProviderUnavailable, false),
+            (
+                json(502, "Upstream not found"),
+                Code::ProviderUnavailable,
+                false,
+            ),
+            (
+                "Error: The data argument must be a string".to_owned(),
+                Code::ProviderUnavailable,
+                false,
+            ),
+            (
+                "Error: A reader is required".to_owned(),
+                Code::ProviderUnavailable,
+                false,
+            ),
+            (
+                "Error: fetch failed".to_owned(),
+                Code::ProviderUnavailable,
+                false,
+            ),
         ] {
             let failed = tool_failed(&text);
             assert_eq!(
-                (matches!(failed, Failed::Refused(_)), Problem::from(failed).error),
+                (
+                    matches!(failed, Failed::Refused(_)),
+                    Problem::from(failed).error
+                ),
                 (is_refusal, code),
                 "{text}"
             );

@@ -1,6 +1,9 @@
 //! Linear: two OAuth servers and API keys, all used at its MCP server.
 
-#![cfg_attr(not(test), deny(clippy::unwrap_used, clippy::expect_used, clippy::panic))]
+#![cfg_attr(
+    not(test),
+    deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
 
 mod carrier;
 mod failures;
@@ -18,7 +21,8 @@ pub use sign_in::api_key;
 
 use async_trait::async_trait;
 use vestibule_custody::{
-    Candidate, ConnectedAccount, Granted, Identified, Plan, Reader, Response, Revoker, Rule, Service, code_for,
+    Candidate, ConnectedAccount, Granted, Identified, Plan, Reader, Response, Revoker, Rule,
+    Service, code_for,
 };
 use vestibule_ledger::{Proposal, Record, WriteKind};
 use vestibule_protocol::{Check, Code, Problem, Result, StartSignIn};
@@ -46,7 +50,9 @@ impl Service for Linear {
     }
 
     fn refresh_refused(&self, account: &ConnectedAccount, error: &str) -> Problem {
-        let registered_by_us = account.issuer().is_some_and(|issuer| issuer.resource.is_some());
+        let registered_by_us = account
+            .issuer()
+            .is_some_and(|issuer| issuer.resource.is_some());
         match code_for(error, Code::Reconnect) {
             // Registrations lapse, and connecting again makes a new one.
             Code::ClientRejected if registered_by_us => Code::Reconnect.into(),
@@ -59,8 +65,14 @@ impl Service for Linear {
     }
 
     async fn probe(&self, reader: &Reader) -> Vec<Check> {
-        let answer = self.person(reader, "me").await.map(|_| "Answers.".to_owned());
-        vec![Check::of(format!("Linear ({})", reader.account().name), answer)]
+        let answer = self
+            .person(reader, "me")
+            .await
+            .map(|_| "Answers.".to_owned());
+        vec![Check::of(
+            format!("Linear ({})", reader.account().name),
+            answer,
+        )]
     }
 }
 
@@ -71,8 +83,15 @@ impl Integration for Linear {
         Ok(true)
     }
 
-    async fn plan_sign_in(&self, setup: &Setup, start: &StartSignIn, _: Option<&ConnectedAccount>) -> Result<Plan> {
-        Ok(Plan::Code(Box::new(sign_in::plan(&setup.sender, setup.apps.clone()?, start).await?)))
+    async fn plan_sign_in(
+        &self,
+        setup: &Setup,
+        start: &StartSignIn,
+        _: Option<&ConnectedAccount>,
+    ) -> Result<Plan> {
+        Ok(Plan::Code(Box::new(
+            sign_in::plan(&setup.sender, setup.apps.clone()?, start).await?,
+        )))
     }
 
     fn manage_url(&self, _: &ConnectedAccount) -> Option<String> {
@@ -82,10 +101,21 @@ impl Integration for Linear {
     async fn check_assumptions(&self, reader: &Reader) -> Vec<Check> {
         let mut checks = Assumptions::default();
         let connection = mcp::connection(reader).await;
-        let offered = connection
-            .and_then(|it| tracker::CALLS.iter().try_for_each(|(tool, names)| it.takes(tool, names.iter().copied())));
-        checks.note("Linear offers each tool with the arguments that Vestibule gives", offered, |()| true);
-        [checks.into(), vestibule_work::check_reads(self, reader).await].concat()
+        let offered = connection.and_then(|it| {
+            tracker::CALLS
+                .iter()
+                .try_for_each(|(tool, names)| it.takes(tool, names.iter().copied()))
+        });
+        checks.note(
+            "Linear offers each tool with the arguments that Vestibule gives",
+            offered,
+            |()| true,
+        );
+        [
+            checks.into(),
+            vestibule_work::check_reads(self, reader).await,
+        ]
+        .concat()
     }
 
     fn write_kind<'a>(&'a self, proposal: &'a Proposal) -> Option<Box<dyn WriteKind + 'a>> {
@@ -96,7 +126,12 @@ impl Integration for Linear {
         vestibule_work::propose_test_issue(self, reader, project).await
     }
 
-    async fn check_test_write(&self, reader: &Reader, record: &Record, id: &str) -> Result<Vec<Check>> {
+    async fn check_test_write(
+        &self,
+        reader: &Reader,
+        record: &Record,
+        id: &str,
+    ) -> Result<Vec<Check>> {
         vestibule_work::check_test_issue(self, reader, &record.receipt, id).await
     }
 }

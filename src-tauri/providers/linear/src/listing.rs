@@ -12,7 +12,8 @@ use vestibule_toolkit::paging::Page;
 use vestibule_work::{Filter, Item, Listed};
 
 const MAX_SEARCH_PAGES: u32 = 3;
-const SEARCH_CUT_SHORT: &str = "Linear's search is loose, and only its first matches are read. Try rarer words.";
+const SEARCH_CUT_SHORT: &str =
+    "Linear's search is loose, and only its first matches are read. Try rarer words.";
 
 /// Where one type's list goes on: the type, Linear's cursor, and how many issues of that page were given already.
 #[derive(Clone, Serialize, Deserialize)]
@@ -32,17 +33,28 @@ impl Linear {
             Some(token) => serde_json::from_str(&token).map_err(|_| Code::BadCursor)?,
             None => (0, first_strands(filter)),
         };
-        let pages = strands.iter().map(|Strand(kind, cursor, _)| self.list_kind(reader, filter, kind, cursor));
+        let pages = strands
+            .iter()
+            .map(|Strand(kind, cursor, _)| self.list_kind(reader, filter, kind, cursor));
         let pages = join_all(pages.collect::<Vec<_>>()).await;
         // Of several failures, one that names a wait says most.
-        if let Some(problem) = pages.iter().filter_map(|page| page.as_ref().err()).max_by_key(|it| it.retry_after) {
+        if let Some(problem) = pages
+            .iter()
+            .filter_map(|page| page.as_ref().err())
+            .max_by_key(|it| it.retry_after)
+        {
             return Err(problem.clone());
         }
         let pages = pages.into_iter().flatten().collect();
         let (mut page, strands) = merge(strands, pages);
-        let is_cut = filter.text.is_some() && pages_read + 1 >= MAX_SEARCH_PAGES && !strands.is_empty();
-        page.next = (!strands.is_empty() && !is_cut).then(|| json!([pages_read + 1, strands]).to_string());
-        Ok(Listed { page, incomplete: is_cut.then_some(SEARCH_CUT_SHORT) })
+        let is_cut =
+            filter.text.is_some() && pages_read + 1 >= MAX_SEARCH_PAGES && !strands.is_empty();
+        page.next =
+            (!strands.is_empty() && !is_cut).then(|| json!([pages_read + 1, strands]).to_string());
+        Ok(Listed {
+            page,
+            incomplete: is_cut.then_some(SEARCH_CUT_SHORT),
+        })
     }
 
     async fn list_kind(
@@ -62,7 +74,10 @@ impl Linear {
             // Linear includes archived and deleted issues unless it is told not to.
             "includeArchived": false,
         });
-        Ok(self.page::<Issue>(reader, "list_issues", arguments, cursor.clone()).await?.map(Item::from))
+        Ok(self
+            .page::<Issue>(reader, "list_issues", arguments, cursor.clone())
+            .await?
+            .map(Item::from))
     }
 }
 
@@ -72,17 +87,33 @@ fn first_strands(filter: &Filter) -> Vec<Strand> {
     if filter.statuses == WorkStatus::ALL || (filter.text.is_some() && kinds.len() > 1) {
         return vec![Strand(None, None, 0)];
     }
-    kinds.into_iter().map(|kind| Strand(Some(kind.to_owned()), None, 0)).collect()
+    kinds
+        .into_iter()
+        .map(|kind| Strand(Some(kind.to_owned()), None, 0))
+        .collect()
 }
 
 /// Gives the issues that no later page can come before, and where each strand goes on.
 fn merge(strands: Vec<Strand>, pages: Vec<Page<Item>>) -> (Page<Item>, Vec<Strand>) {
-    let reach = |page: &Page<Item>| page.items.last().filter(|_| page.next.is_some()).and_then(|last| last.updated);
+    let reach = |page: &Page<Item>| {
+        page.items
+            .last()
+            .filter(|_| page.next.is_some())
+            .and_then(|last| last.updated)
+    };
     let oldest_safe = pages.iter().filter_map(reach).max();
-    let (mut merged, mut going_on) = (Page { items: Vec::new(), next: None, unreadable: 0 }, Vec::new());
+    let (mut merged, mut going_on) = (
+        Page {
+            items: Vec::new(),
+            next: None,
+            unreadable: 0,
+        },
+        Vec::new(),
+    );
     for (Strand(kind, cursor, given), page) in strands.into_iter().zip(pages) {
-        let is_safe =
-            |item: &&Item| reach(&page) == oldest_safe || item.updated.is_none() || item.updated >= oldest_safe;
+        let is_safe = |item: &&Item| {
+            reach(&page) == oldest_safe || item.updated.is_none() || item.updated >= oldest_safe
+        };
         let end = given + page.items.iter().skip(given).take_while(is_safe).count();
         if end < page.items.len() {
             going_on.push(Strand(kind, cursor, end));
@@ -90,8 +121,16 @@ fn merge(strands: Vec<Strand>, pages: Vec<Page<Item>>) -> (Page<Item>, Vec<Stran
             going_on.extend(page.next.map(|next| Strand(kind, Some(next), 0)));
             merged.unreadable += page.unreadable;
         }
-        merged.items.extend(page.items.into_iter().take(end).skip(given).filter(|item| !item.is_archived));
+        merged.items.extend(
+            page.items
+                .into_iter()
+                .take(end)
+                .skip(given)
+                .filter(|item| !item.is_archived),
+        );
     }
-    merged.items.sort_by_key(|item| std::cmp::Reverse(item.updated));
+    merged
+        .items
+        .sort_by_key(|item| std::cmp::Reverse(item.updated));
     (merged, going_on)
 }

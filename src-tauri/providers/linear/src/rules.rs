@@ -5,7 +5,12 @@ use serde_json::Value;
 use vestibule_custody::Purpose::{Read, SignIn, Write};
 use vestibule_custody::Rule;
 
-const WITHOUT_EFFECT: &[&str] = &["server/discover", "initialize", "notifications/initialized", "tools/list"];
+const WITHOUT_EFFECT: &[&str] = &[
+    "server/discover",
+    "initialize",
+    "notifications/initialized",
+    "tools/list",
+];
 const IDENTIFYING_TOOLS: &[&str] = &["get_user", "get_workspace"];
 const READING_TOOLS: &[&str] = &[
     "get_issue",
@@ -20,27 +25,40 @@ const READING_TOOLS: &[&str] = &[
 ];
 
 pub const RULES: &[Rule] = &[
-    Rule::new(SignIn, "GET", "mcp.linear.app/.well-known/oauth-protected-resource/mcp"),
-    Rule::new(SignIn, "GET", "mcp.linear.app/.well-known/oauth-authorization-server"),
+    Rule::new(
+        SignIn,
+        "GET",
+        "mcp.linear.app/.well-known/oauth-protected-resource/mcp",
+    ),
+    Rule::new(
+        SignIn,
+        "GET",
+        "mcp.linear.app/.well-known/oauth-authorization-server",
+    ),
     Rule::new(SignIn, "POST", "mcp.linear.app/register"),
     Rule::new(SignIn, "POST", "mcp.linear.app/token"),
     Rule::new(SignIn, "POST", "mcp.linear.app/revoke"),
     Rule::new(SignIn, "POST", "api.linear.app/oauth/token"),
     Rule::new(SignIn, "POST", "api.linear.app/oauth/revoke"),
-    Rule::new(SignIn, "POST", "mcp.linear.app/mcp").with_body(|body| only_reads(body, IDENTIFYING_TOOLS)),
+    Rule::new(SignIn, "POST", "mcp.linear.app/mcp")
+        .with_body(|body| only_reads(body, IDENTIFYING_TOOLS)),
     Rule::new(Read, "POST", "mcp.linear.app/mcp").with_body(|body| only_reads(body, READING_TOOLS)),
     Rule::new(Write, "POST", "mcp.linear.app/mcp").with_body(saves),
 ];
 
 fn only_reads(body: &[u8], tools: &[&str]) -> bool {
     let message: Value = serde_json::from_slice(body).unwrap_or_default();
-    WITHOUT_EFFECT.iter().any(|method| message["method"] == *method) || tools.iter().any(|tool| calls(&message, tool))
+    WITHOUT_EFFECT
+        .iter()
+        .any(|method| message["method"] == *method)
+        || tools.iter().any(|tool| calls(&message, tool))
 }
 
 /// With an `id`, `save_comment` would overwrite a comment.
 fn saves(body: &[u8]) -> bool {
     let message: Value = serde_json::from_slice(body).unwrap_or_default();
-    calls(&message, "save_issue") || (calls(&message, "save_comment") && message["params"]["arguments"]["id"].is_null())
+    calls(&message, "save_issue")
+        || (calls(&message, "save_comment") && message["params"]["arguments"]["id"].is_null())
 }
 
 fn calls(message: &Value, tool: &str) -> bool {
@@ -54,8 +72,13 @@ mod tests {
     use vestibule_custody::{ApiRequest, Purpose};
 
     fn purposes(message: Value) -> Vec<Purpose> {
-        let request = ApiRequest::post(crate::MCP_URL, &[]).unwrap().json(&message);
-        [SignIn, Read, Write].into_iter().filter(|it| RULES.iter().any(|rule| rule.allows(*it, &request))).collect()
+        let request = ApiRequest::post(crate::MCP_URL, &[])
+            .unwrap()
+            .json(&message);
+        [SignIn, Read, Write]
+            .into_iter()
+            .filter(|it| RULES.iter().any(|rule| rule.allows(*it, &request)))
+            .collect()
     }
 
     fn call(tool: &str, arguments: Value) -> Value {
@@ -66,7 +89,10 @@ mod tests {
     fn a_save_passes_only_as_a_write() {
         assert_eq!(Rule::list(RULES, Write), ["POST mcp.linear.app/mcp"]);
         assert_eq!(purposes(call("save_issue", json!({}))), [Write]);
-        assert_eq!(purposes(call("save_comment", json!({"issueId": "ENG-1"}))), [Write]);
+        assert_eq!(
+            purposes(call("save_comment", json!({"issueId": "ENG-1"}))),
+            [Write]
+        );
         assert_eq!(purposes(call("list_issues", json!({}))), [Read]);
     }
 
@@ -76,7 +102,10 @@ mod tests {
             call("delete_issue", json!({})),
             call("save_project", json!({})),
             call("save_comment", json!({"id": "1"})),
-            json!([call("list_issues", json!({})), call("save_issue", json!({}))]),
+            json!([
+                call("list_issues", json!({})),
+                call("save_issue", json!({}))
+            ]),
             json!({"method": "resources/read"}),
         ] {
             assert_eq!(purposes(message.clone()), [], "{message}");

@@ -12,7 +12,13 @@ use vestibule_work::{self as work, Item, Names, Person, Project};
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct List<T> {
-    #[serde(alias = "issues", alias = "comments", alias = "teams", alias = "labels", alias = "users")]
+    #[serde(
+        alias = "issues",
+        alias = "comments",
+        alias = "teams",
+        alias = "labels",
+        alias = "users"
+    )]
     items: Rows<T>,
     #[serde(default)]
     has_next_page: bool,
@@ -104,33 +110,58 @@ pub struct Comment {
 
 /// Some versions of the server list a label of a group as `Group → Label`.
 fn split_group(name: &str) -> (Option<&str>, &str) {
-    name.split_once(" → ").map_or((None, name), |(group, name)| (Some(group), name))
+    name.split_once(" → ")
+        .map_or((None, name), |(group, name)| (Some(group), name))
 }
 
 impl From<Label> for work::Label {
     fn from(label: Label) -> Self {
         let (group, name) = split_group(&label.name);
-        let group = group.or(label.parent.as_str()).or(label.parent["name"].as_str()).map(str::to_owned);
+        let group = group
+            .or(label.parent.as_str())
+            .or(label.parent["name"].as_str())
+            .map(str::to_owned);
         // A group itself cannot be given to an issue either.
-        let is_retired = label.archived_at.is_some() || label.retired_at.is_some() || label.is_group;
-        Self { name: name.to_owned(), id: Some(label.id), group, is_retired }
+        let is_retired =
+            label.archived_at.is_some() || label.retired_at.is_some() || label.is_group;
+        Self {
+            name: name.to_owned(),
+            id: Some(label.id),
+            group,
+            is_retired,
+        }
     }
 }
 
 impl From<Team> for Project {
     fn from(Team { id, name, key }: Team) -> Self {
         let names = match key {
-            Some(key) => Names { usual: key, other: Some(name) },
-            None => Names { usual: name, other: None },
+            Some(key) => Names {
+                usual: key,
+                other: Some(name),
+            },
+            None => Names {
+                usual: name,
+                other: None,
+            },
         };
-        Self { id, names, ..Self::default() }
+        Self {
+            id,
+            names,
+            ..Self::default()
+        }
     }
 }
 
 impl Issue {
     pub fn team(&self) -> Project {
         let key = self.id.split_once('-').map(|(key, _)| key.to_owned());
-        Team { id: self.team_id.clone(), name: self.team.clone(), key }.into()
+        Team {
+            id: self.team_id.clone(),
+            name: self.team.clone(),
+            key,
+        }
+        .into()
     }
 }
 
@@ -146,7 +177,11 @@ impl From<Issue> for Item {
             is_locked: false,
             status: status::of(&issue.status_type, &issue.status),
             state: Some(issue.status),
-            labels: issue.labels.iter().map(|label| split_group(label).1.to_owned()).collect(),
+            labels: issue
+                .labels
+                .iter()
+                .map(|label| split_group(label).1.to_owned())
+                .collect(),
             assignees: issue
                 .assignee_id
                 .zip(issue.assignee)
@@ -156,7 +191,11 @@ impl From<Issue> for Item {
             author: issue.created_by,
             created: issue.created_at,
             updated: issue.updated_at,
-            link: if issue.url.starts_with(&format!("{WEB}/")) { issue.url } else { WEB.to_owned() },
+            link: if issue.url.starts_with(&format!("{WEB}/")) {
+                issue.url
+            } else {
+                WEB.to_owned()
+            },
         }
     }
 }

@@ -37,20 +37,38 @@ impl Linear {
         cursor: Option<String>,
     ) -> Result<Page<T>> {
         (arguments["limit"], arguments["cursor"]) = (PAGE_SIZE.into(), cursor.into());
-        Ok(mcp::read::<List<T>>(reader, tool, without_nulls(arguments)).await?.into())
+        Ok(mcp::read::<List<T>>(reader, tool, without_nulls(arguments))
+            .await?
+            .into())
     }
 
-    pub(super) async fn teams(&self, reader: &Reader, cursor: Option<String>) -> Result<Page<Project>> {
-        Ok(self.page::<Team>(reader, "list_teams", json!({}), cursor).await?.map(Project::from))
+    pub(super) async fn teams(
+        &self,
+        reader: &Reader,
+        cursor: Option<String>,
+    ) -> Result<Page<Project>> {
+        Ok(self
+            .page::<Team>(reader, "list_teams", json!({}), cursor)
+            .await?
+            .map(Project::from))
     }
 
     pub(super) async fn states(&self, reader: &Reader, team: &str) -> Result<Vec<State>> {
-        Ok(self.find(reader, "list_issue_statuses", json!({"team": team})).await?.unwrap_or_default())
+        Ok(self
+            .find(reader, "list_issue_statuses", json!({"team": team}))
+            .await?
+            .unwrap_or_default())
     }
 
     /// The team with its key, if it has an issue. Linear may take `team` loosely, so the answer must bear it out.
-    pub(super) async fn team_by_issue(&self, reader: &Reader, team: &str) -> Result<Option<Project>> {
-        let found: Option<List<Issue>> = self.find(reader, "list_issues", json!({"team": team, "limit": 1})).await?;
+    pub(super) async fn team_by_issue(
+        &self,
+        reader: &Reader,
+        team: &str,
+    ) -> Result<Option<Project>> {
+        let found: Option<List<Issue>> = self
+            .find(reader, "list_issues", json!({"team": team, "limit": 1}))
+            .await?;
         let found = found.and_then(|list| Page::from(list).items.first().map(Issue::team));
         Ok(found.filter(|found| found.id == team || found.names.include(team)))
     }
@@ -59,7 +77,11 @@ impl Linear {
         if let Some(team) = self.team_by_issue(reader, name).await? {
             return Ok(team);
         }
-        if mcp::connection(reader).await?.takes("get_team", ["query"].into_iter()).is_ok() {
+        if mcp::connection(reader)
+            .await?
+            .takes("get_team", ["query"].into_iter())
+            .is_ok()
+        {
             return self.team_by_lookup(reader, name).await;
         }
         let teams = all_pages(|cursor| self.teams(reader, cursor)).await?.items;
@@ -70,7 +92,13 @@ impl Linear {
         let state = self.states(reader, name).await?.pop();
         for team in teams.into_iter().take(MAX_TEAMS_TRIED) {
             let found = match (self.team_by_issue(reader, &team.id).await?, &state) {
-                (None, Some(state)) if self.states(reader, &team.id).await?.iter().any(|own| own.id == state.id) => {
+                (None, Some(state))
+                    if self
+                        .states(reader, &team.id)
+                        .await?
+                        .iter()
+                        .any(|own| own.id == state.id) =>
+                {
                     Some(with_key(team, name))
                 }
                 (keyed, _) => keyed.filter(|team| team.names.include(name)),
@@ -84,7 +112,9 @@ impl Linear {
 
     /// For a team with no issue, or one that `list_issues` did not find. Older servers lack the tool.
     async fn team_by_lookup(&self, reader: &Reader, name: &str) -> Result<Project> {
-        let team: Option<Team> = self.find(reader, "get_team", json!({"query": name})).await?;
+        let team: Option<Team> = self
+            .find(reader, "get_team", json!({"query": name}))
+            .await?;
         let team = Project::from(team.ok_or(Code::UnknownProject)?);
         let team = self.team_by_issue(reader, &team.id).await?.unwrap_or(team);
         let could_be_key = team.names.other.is_none()

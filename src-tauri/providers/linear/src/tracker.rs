@@ -8,8 +8,8 @@ use vestibule_custody::{ApiRequest, Reader, Response, WriteError};
 use vestibule_protocol::{Result, WorkAction, WorkWrite};
 use vestibule_toolkit::paging::{Page, without_nulls};
 use vestibule_work::{
-    ASSIGNEE_ID, Comment, Filter, Item, Label, Listed, PROJECT_ID, Person, Project, Tracker, all_pages, is_me,
-    label_id_key,
+    ASSIGNEE_ID, Comment, Filter, Item, Label, Listed, PROJECT_ID, Person, Project, Tracker,
+    all_pages, is_me, label_id_key,
 };
 
 const STATE_ID: &str = "state";
@@ -21,22 +21,46 @@ pub const CALLS: &[(&str, &[&str])] = &[
     ("list_comments", &["issueId", "limit", "cursor"]),
     ("list_issue_labels", &["team", "limit", "cursor"]),
     ("list_issue_statuses", &["team"]),
-    ("list_issues", &["team", "assignee", "state", "label", "query", "orderBy", "includeArchived", "limit", "cursor"]),
+    (
+        "list_issues",
+        &[
+            "team",
+            "assignee",
+            "state",
+            "label",
+            "query",
+            "orderBy",
+            "includeArchived",
+            "limit",
+            "cursor",
+        ],
+    ),
     ("list_teams", &["limit", "cursor"]),
     ("list_users", &["team", "limit"]),
 ];
 
 #[async_trait]
 impl Tracker for Linear {
-    async fn projects(&self, reader: &Reader, query: &str, page: Option<String>) -> Result<Listed<Project>> {
+    async fn projects(
+        &self,
+        reader: &Reader,
+        query: &str,
+        page: Option<String>,
+    ) -> Result<Listed<Project>> {
         let mut page = self.teams(reader, page).await?;
         let key = query.trim_start_matches("linear:");
         if !key.is_empty()
             && let Some(keyed) = self.team_by_issue(reader, key).await?
         {
-            page.items.iter_mut().filter(|team| team.id == keyed.id).for_each(|team| *team = keyed.clone());
+            page.items
+                .iter_mut()
+                .filter(|team| team.id == keyed.id)
+                .for_each(|team| *team = keyed.clone());
         }
-        Ok(Listed { page, incomplete: None })
+        Ok(Listed {
+            page,
+            incomplete: None,
+        })
     }
 
     async fn complete(&self, reader: &Reader, team: Project) -> Result<Project> {
@@ -50,7 +74,12 @@ impl Tracker for Linear {
         self.team(reader, name).await
     }
 
-    async fn labels(&self, reader: &Reader, team: &Project, page: Option<String>) -> Result<Page<Label>> {
+    async fn labels(
+        &self,
+        reader: &Reader,
+        team: &Project,
+        page: Option<String>,
+    ) -> Result<Page<Label>> {
         Ok(self
             .page(reader, "list_issue_labels", json!({"team": team.id}), page)
             .await?
@@ -59,15 +88,26 @@ impl Tracker for Linear {
 
     async fn person(&self, reader: &Reader, name: &str) -> Result<Option<Person>> {
         let name = if is_me(name) { "me" } else { name };
-        let user = self.find(reader, "get_user", json!({"query": name})).await?;
+        let user = self
+            .find(reader, "get_user", json!({"query": name}))
+            .await?;
         Ok(user.map(|User { id, name }| Person { id, name }))
     }
 
     async fn people(&self, reader: &Reader, team: &Project) -> Result<Vec<String>> {
-        Ok(self.page(reader, "list_users", json!({"team": team.id}), None).await?.map(|it: Named| it.name).items)
+        Ok(self
+            .page(reader, "list_users", json!({"team": team.id}), None)
+            .await?
+            .map(|it: Named| it.name)
+            .items)
     }
 
-    async fn items(&self, reader: &Reader, filter: &Filter<'_>, page: Option<String>) -> Result<Listed<Item>> {
+    async fn items(
+        &self,
+        reader: &Reader,
+        filter: &Filter<'_>,
+        page: Option<String>,
+    ) -> Result<Listed<Item>> {
         self.list(reader, filter, page).await
     }
 
@@ -80,8 +120,15 @@ impl Tracker for Linear {
         format!("{}-{number}", team.names.usual)
     }
 
-    async fn comments(&self, reader: &Reader, item: &Item, page: Option<String>) -> Result<Page<Comment>> {
-        let page = self.page(reader, "list_comments", json!({"issueId": item.id}), page).await?;
+    async fn comments(
+        &self,
+        reader: &Reader,
+        item: &Item,
+        page: Option<String>,
+    ) -> Result<Page<Comment>> {
+        let page = self
+            .page(reader, "list_comments", json!({"issueId": item.id}), page)
+            .await?;
         Ok(page.map(|comment: shapes::Comment| comment.on(item)))
     }
 
@@ -90,7 +137,9 @@ impl Tracker for Linear {
     }
 
     async fn comment(&self, reader: &Reader, item: &Item, id: &str) -> Result<Option<Comment>> {
-        let comments = all_pages(|page| self.comments(reader, item, page)).await?.items;
+        let comments = all_pages(|page| self.comments(reader, item, page))
+            .await?
+            .items;
         Ok(comments.into_iter().find(|comment| comment.id == id))
     }
 
@@ -98,7 +147,13 @@ impl Tracker for Linear {
         markup::reads_the_same(approved, stored)
     }
 
-    async fn resolve(&self, reader: &Reader, team: &Project, _: Option<&Item>, write: &mut WorkWrite) -> Result<()> {
+    async fn resolve(
+        &self,
+        reader: &Reader,
+        team: &Project,
+        _: Option<&Item>,
+        write: &mut WorkWrite,
+    ) -> Result<()> {
         if let Some(status) = write.after.status {
             let states = self.states(reader, &team.id).await?;
             let state = status::state_for(status, &states)?;
@@ -114,8 +169,16 @@ impl Tracker for Linear {
         mcp::request_for_call(reader, tool, arguments).await
     }
 
-    async fn written_id(&self, reader: &Reader, _: &WorkWrite, response: &Response) -> Result<String, WriteError> {
-        mcp::result_of_call(reader, response).await?["id"].as_str().map(str::to_owned).ok_or(WriteError::Unknown)
+    async fn written_id(
+        &self,
+        reader: &Reader,
+        _: &WorkWrite,
+        response: &Response,
+    ) -> Result<String, WriteError> {
+        mcp::result_of_call(reader, response).await?["id"]
+            .as_str()
+            .map(str::to_owned)
+            .ok_or(WriteError::Unknown)
     }
 
     fn issues_link(&self, _: &WorkWrite) -> String {
@@ -127,11 +190,26 @@ impl Tracker for Linear {
 fn call_for(write: &WorkWrite) -> (&'static str, Value) {
     let (after, issue) = (&write.after, write.item.as_ref().map(|item| &item.id));
     if write.action == WorkAction::Comment {
-        return ("save_comment", json!({"issueId": issue, "body": after.body}));
+        return (
+            "save_comment",
+            json!({"issueId": issue, "body": after.body}),
+        );
     }
     // Linear drops some labels of a group without a word when they are given by name.
-    let label = |name| write.resolved.get(&label_id_key(name)).cloned().unwrap_or_else(|| name.to_owned());
-    let labels = after.labels.as_ref().map(|names| names.iter().map(String::as_str).map(label).collect::<Vec<_>>());
+    let label = |name| {
+        write
+            .resolved
+            .get(&label_id_key(name))
+            .cloned()
+            .unwrap_or_else(|| name.to_owned())
+    };
+    let labels = after.labels.as_ref().map(|names| {
+        names
+            .iter()
+            .map(String::as_str)
+            .map(label)
+            .collect::<Vec<_>>()
+    });
     let mut arguments = without_nulls(json!({
         "id": issue,
         "team": write.resolved.get(PROJECT_ID).filter(|_| issue.is_none()),

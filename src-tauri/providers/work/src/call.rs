@@ -23,6 +23,10 @@ impl<'a> std::ops::Deref for WorkContext<'a> {
 
 impl WorkContext<'_> {
     pub fn providers(&self) -> Vec<Provider> {
-        Provider::ALL.iter().copied().filter(|provider| (self.trackers)(*provider).is_some()).collect()
+        Provider::ALL
+            .iter()
+            .copied()
+            .filter(|provider| (self.trackers)(*provider).is_some())
+            .collect()
     }
 }

@@ -34,8 +34,12 @@ pub struct Stretch {
 
 impl Stretch {
     pub fn too_slow() -> Self {
-        let why = "The provider was too slow to give the comments. Try again later, or open the link.";
-        Self { incomplete: Some(why), ..Self::default() }
+        let why =
+            "The provider was too slow to give the comments. Try again later, or open the link.";
+        Self {
+            incomplete: Some(why),
+            ..Self::default()
+        }
     }
 }
 
@@ -50,7 +54,9 @@ pub struct RecentComments {
 impl Default for RecentComments {
     fn default() -> Self {
         static NEXT_OWNER: AtomicU64 = AtomicU64::new(0);
-        Self { owner: NEXT_OWNER.fetch_add(1, Ordering::Relaxed) }
+        Self {
+            owner: NEXT_OWNER.fetch_add(1, Ordering::Relaxed),
+        }
     }
 }
 
@@ -74,12 +80,17 @@ impl RecentComments {
     pub fn find(&self, item: &Item, from: Option<&str>) -> Option<Arc<Stretch>> {
         let mut all = KEPT.lock();
         all.retain(|kept| !kept.until.passed());
-        let of_item = |kept: &&Kept| (kept.owner, &kept.issue, kept.updated) == (self.owner, &item.id, item.updated);
+        let of_item = |kept: &&Kept| {
+            (kept.owner, &kept.issue, kept.updated) == (self.owner, &item.id, item.updated)
+        };
         let has_start = |kept: &&Kept| match from {
             Some(id) => kept.stretch.comments.iter().any(|comment| comment.id == id),
             None => kept.stretch.begins_at_first,
         };
-        all.iter().filter(of_item).rfind(has_start).map(|kept| kept.stretch.clone())
+        all.iter()
+            .filter(of_item)
+            .rfind(has_start)
+            .map(|kept| kept.stretch.clone())
     }
 
     pub fn keep(&self, item: &Item, stretch: Arc<Stretch>) {
@@ -99,9 +110,17 @@ impl RecentComments {
 }
 
 /// From the comment `from`, or the first.
-pub async fn fetch(tracker_account: &TrackerAccount<'_>, item: &Item, from: Option<&str>) -> Result<Arc<Stretch>> {
-    let page =
-        first_pages(MAX_PAGES, |page| tracker_account.tracker.comments(tracker_account.reader, item, page)).await?;
+pub async fn fetch(
+    tracker_account: &TrackerAccount<'_>,
+    item: &Item,
+    from: Option<&str>,
+) -> Result<Arc<Stretch>> {
+    let page = first_pages(MAX_PAGES, |page| {
+        tracker_account
+            .tracker
+            .comments(tracker_account.reader, item, page)
+    })
+    .await?;
     let (mut comments, mut bytes) = (page.items, 1024);
     if tracker_account.tracker.lists_newest_comment_first() {
         comments.reverse();
@@ -110,7 +129,9 @@ pub async fn fetch(tracker_account: &TrackerAccount<'_>, item: &Item, from: Opti
     if comments.iter().all(|comment| comment.created.is_some()) {
         comments.sort_by_key(|comment| comment.created);
     }
-    let (count, position) = (comments.len(), |id| comments.iter().position(|comment| comment.id == id));
+    let (count, position) = (comments.len(), |id| {
+        comments.iter().position(|comment| comment.id == id)
+    });
     let first = from.map_or(Some(0), position).ok_or(Code::BadCursor)?;
     comments.drain(..first);
     let fits = |comment: &&Comment| {
@@ -120,7 +141,17 @@ pub async fn fetch(tracker_account: &TrackerAccount<'_>, item: &Item, from: Opti
     let end = comments.iter().take_while(fits).count().max(1);
     let next = comments.get(end).map(|comment| comment.id.clone());
     comments.truncate(end);
-    let incomplete = page.next.map(|_| "The issue has more comments than Vestibule reads. Open its link.");
+    let incomplete = page
+        .next
+        .map(|_| "The issue has more comments than Vestibule reads. Open its link.");
     let (count, unreadable) = (Some(count), page.unreadable);
-    Ok(Arc::new(Stretch { comments, next, count, unreadable, incomplete, begins_at_first: first == 0, bytes }))
+    Ok(Arc::new(Stretch {
+        comments,
+        next,
+        count,
+        unreadable,
+        incomplete,
+        begins_at_first: first == 0,
+        bytes,
+    }))
 }

@@ -13,19 +13,43 @@ const MANY_CHARS: usize = 1000;
 const FILLERS: [&str; 5] = ["", "null", "none", "undefined", "unchanged"];
 
 pub fn warnings(tracker: &dyn Tracker, item: &Item, after: &WorkFields) -> Vec<Warning> {
-    let mut erased = after.body.as_ref().map(|body| of_description(item, body)).unwrap_or_default();
+    let mut erased = after
+        .body
+        .as_ref()
+        .map(|body| of_description(item, body))
+        .unwrap_or_default();
     if let Some(labels) = &after.labels {
         // A change of status swaps its own label.
         let is_swapped = |label: &str| after.status.is_some() && tracker.marks_status(label);
-        let lost: Vec<_> = item.labels.iter().filter(|it| !labels.contains(it) && !is_swapped(it)).cloned().collect();
+        let lost: Vec<_> = item
+            .labels
+            .iter()
+            .filter(|it| !labels.contains(it) && !is_swapped(it))
+            .cloned()
+            .collect();
         erased.extend((!lost.is_empty()).then(|| format!("these labels: {}", choices(&lost))));
     }
     // Handing an issue from one person to another is a change, and loses nobody unnoticed.
-    if let Some(assignee) = after.assignee.as_ref().filter(|new| new.is_empty() || item.assignees.len() > 1) {
-        let lost: Vec<_> = item.assignees.iter().map(|it| it.name.clone()).filter(|name| name != assignee).collect();
+    if let Some(assignee) = after
+        .assignee
+        .as_ref()
+        .filter(|new| new.is_empty() || item.assignees.len() > 1)
+    {
+        let lost: Vec<_> = item
+            .assignees
+            .iter()
+            .map(|it| it.name.clone())
+            .filter(|name| name != assignee)
+            .collect();
         erased.extend((!lost.is_empty()).then(|| format!("these assignees: {}", choices(&lost))));
     }
-    erased.into_iter().map(|what| Warning { severe: true, text: format!("This ERASES {what}.") }).collect()
+    erased
+        .into_iter()
+        .map(|what| Warning {
+            severe: true,
+            text: format!("This ERASES {what}."),
+        })
+        .collect()
 }
 
 fn of_description(item: &Item, new: &str) -> Vec<String> {
@@ -42,12 +66,22 @@ fn of_description(item: &Item, new: &str) -> Vec<String> {
     let loses_end = length(old) > RESULT_CHARS / 2 && !new.contains(last_line);
     let losses = [
         (loses_most, "most of the description"),
-        (!loses_most && (loses_end || length(new) + MANY_CHARS < length(old)), "part of the description"),
+        (
+            !loses_most && (loses_end || length(new) + MANY_CHARS < length(old)),
+            "part of the description",
+        ),
         (
             markdown(old).hidden_dropped,
             "the description's HTML comments or invisible characters, which the agent never saw",
         ),
-        (item.has_embeds, "the description's embedded videos or files, of which at most links stay"),
+        (
+            item.has_embeds,
+            "the description's embedded videos or files, of which at most links stay",
+        ),
     ];
-    losses.into_iter().filter(|(is_lost, _)| *is_lost).map(|(_, what)| what.to_owned()).collect()
+    losses
+        .into_iter()
+        .filter(|(is_lost, _)| *is_lost)
+        .map(|(_, what)| what.to_owned())
+        .collect()
 }

@@ -12,8 +12,13 @@ struct IssueWrite<'a> {
     write: &'a WorkWrite,
 }
 
-pub fn issue_write<'a>(tracker: &'a dyn Tracker, proposal: &'a Proposal) -> Option<Box<dyn WriteKind + 'a>> {
-    let Write::Work(write) = &proposal.write else { return None };
+pub fn issue_write<'a>(
+    tracker: &'a dyn Tracker,
+    proposal: &'a Proposal,
+) -> Option<Box<dyn WriteKind + 'a>> {
+    let Write::Work(write) = &proposal.write else {
+        return None;
+    };
     Some(Box::new(IssueWrite { tracker, write }))
 }
 
@@ -26,16 +31,38 @@ impl WriteKind for IssueWrite<'_> {
     fn needs(&self) -> Needs<'_> {
         // The receipt shows the agent the issue's title.
         let to_read = self.write.item.is_some().then_some(Grant::WorkRead);
-        Needs { to_write: Grant::WorkWrite, to_read, project: Some(&self.write.project) }
+        Needs {
+            to_write: Grant::WorkWrite,
+            to_read,
+            project: Some(&self.write.project),
+        }
     }
 
     fn essence(&self) -> Value {
-        let WorkWrite { action, resolved, item, after, .. } = self.write;
-        json!([action, resolved.get(PROJECT_ID), item.as_ref().map(|item| &item.id), after])
+        let WorkWrite {
+            action,
+            resolved,
+            item,
+            after,
+            ..
+        } = self.write;
+        json!([
+            action,
+            resolved.get(PROJECT_ID),
+            item.as_ref().map(|item| &item.id),
+            after
+        ])
     }
 
     fn updated_fields(&self) -> Option<Vec<&'static str>> {
-        let WorkFields { title, body, status, labels, assignee, .. } = &self.write.after;
+        let WorkFields {
+            title,
+            body,
+            status,
+            labels,
+            assignee,
+            ..
+        } = &self.write.after;
         let set = [
             title.as_ref().map(|_| "title"),
             body.as_ref().map(|_| "body"),
@@ -56,7 +83,10 @@ impl WriteKind for IssueWrite<'_> {
         } else {
             "This repository is public: anyone can read what is written."
         };
-        self.write.public.then(|| Warning { severe: agent_read_mail, text: text.to_owned() })
+        self.write.public.then(|| Warning {
+            severe: agent_read_mail,
+            text: text.to_owned(),
+        })
     }
 
     async fn check_target(&self, reader: &Reader) -> Result<Vec<String>> {
@@ -76,6 +106,9 @@ impl WriteKind for IssueWrite<'_> {
     }
 
     fn where_to_look(&self, _: &ConnectedAccount) -> String {
-        self.write.item.as_ref().map_or_else(|| self.tracker.issues_link(self.write), |item| item.link.clone())
+        self.write.item.as_ref().map_or_else(
+            || self.tracker.issues_link(self.write),
+            |item| item.link.clone(),
+        )
     }
 }

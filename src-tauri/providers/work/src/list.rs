@@ -17,7 +17,9 @@ const LABELS_CHARS: usize = 600;
 
 pub async fn work_list(context: &WorkContext<'_>, request: &WorkList) -> Result<Value> {
     let limit = paging::limit(request.limit, 20, 100);
-    let name = argument("project", &request.project)?.map(ProjectName::parse).transpose()?;
+    let name = argument("project", &request.project)?
+        .map(ProjectName::parse)
+        .transpose()?;
     let assignee = argument("assignee", &request.assignee)?;
     let filter = Filter {
         statuses: request.status.unwrap_or(StatusFilter::Open).statuses(),
@@ -33,25 +35,53 @@ pub async fn work_list(context: &WorkContext<'_>, request: &WorkList) -> Result<
         }
         let mut readers = locate::readers(context, &context.providers(), &request.account)?;
         readers.retain(|reader| has_projects_at(context, reader));
-        return list(context, request, &readers, &filter, limit, "the owner's issues").await;
+        return list(
+            context,
+            request,
+            &readers,
+            &filter,
+            limit,
+            "the owner's issues",
+        )
+        .await;
     };
 
     let readers = locate::readers(context, &[name.provider], &request.account)?;
-    let (tracker_account, project) =
-        find_in(context, &readers, |tracker_account| async move { tracker_account.project(&name.name).await }).await?;
+    let (tracker_account, project) = find_in(context, &readers, |tracker_account| async move {
+        tracker_account.project(&name.name).await
+    })
+    .await?;
     project.unreadable.clone().map_or(Ok(()), Err)?;
     let assignee = match assignee {
         Some(name) => Some(tracker_account.person(&project, name).await?),
         None => None,
     };
-    let filter = Filter { project: Some(&project), assignee: assignee.as_ref(), ..filter };
-    let what = format!("issues of {}", tracker_account.allowed_name(&project.names)?);
-    list(context, request, std::slice::from_ref(tracker_account.reader), &filter, limit, &what).await
+    let filter = Filter {
+        project: Some(&project),
+        assignee: assignee.as_ref(),
+        ..filter
+    };
+    let what = format!(
+        "issues of {}",
+        tracker_account.allowed_name(&project.names)?
+    );
+    list(
+        context,
+        request,
+        std::slice::from_ref(tracker_account.reader),
+        &filter,
+        limit,
+        &what,
+    )
+    .await
 }
 
 fn has_projects_at(context: &WorkContext, reader: &Reader) -> bool {
     let own = &context.allowed.projects;
-    own.is_empty() || own.iter().any(|project| project.starts_with(reader.account().provider.as_str()))
+    own.is_empty()
+        || own
+            .iter()
+            .any(|project| project.starts_with(reader.account().provider.as_str()))
 }
 
 async fn list(
@@ -63,10 +93,14 @@ async fn list(
     what: &str,
 ) -> Result<Value> {
     let incomplete = OnceLock::new();
-    let summary = filter.text.map_or_else(|| format!("Listed {what}"), |text| format!("Searched {what} for “{text}”"));
+    let summary = filter.text.map_or_else(
+        || format!("Listed {what}"),
+        |text| format!("Searched {what} for “{text}”"),
+    );
     let read = |reader, start| read(context, reader, filter, start, limit, &incomplete);
     let cursor = request.cursor.as_deref();
-    let mut result = paging::list_accounts(context, "items", readers, cursor, limit, &summary, read).await?;
+    let mut result =
+        paging::list_accounts(context, "items", readers, cursor, limit, &summary, read).await?;
     result["incomplete"] = json!(incomplete.get());
     Ok(result)
 }
@@ -83,7 +117,9 @@ async fn read(
     let fetch = |page| async move {
         let mut listed = tracker_account.tracker.items(reader, filter, page).await?;
         listed.incomplete.map(|why| incomplete.set(why));
-        listed.page.items.retain(|item| fits(filter, item) && tracker_account.allowed_name(&item.project).is_ok());
+        listed.page.items.retain(|item| {
+            fits(filter, item) && tracker_account.allowed_name(&item.project).is_ok()
+        });
         Ok(listed.page)
     };
     let run = paging::gather(start, limit, |item: &Item| &item.id, fetch).await?;
@@ -97,15 +133,25 @@ async fn read(
 
 fn fits(filter: &Filter, item: &Item) -> bool {
     filter.statuses.contains(&item.status)
-        && filter.project.is_none_or(|Project { names, .. }| names.all().any(|name| item.project.include(name)))
-        && filter.label.is_none_or(|wanted| item.labels.iter().any(|label| same_name(label, wanted)))
-        && filter.assignee.is_none_or(|wanted| item.assignees.iter().any(|person| person.id == wanted.id))
+        && filter
+            .project
+            .is_none_or(|Project { names, .. }| names.all().any(|name| item.project.include(name)))
+        && filter
+            .label
+            .is_none_or(|wanted| item.labels.iter().any(|label| same_name(label, wanted)))
+        && filter
+            .assignee
+            .is_none_or(|wanted| item.assignees.iter().any(|person| person.id == wanted.id))
 }
 
 /// An issue without its texts.
 pub fn shown(tracker_account: &TrackerAccount, item: &Item) -> Result<Value> {
     let assignee = item.assignee();
-    let mut texts = [&item.title, &assignee].into_iter().chain(&item.labels).chain(&item.author).chain(&item.state);
+    let mut texts = [&item.title, &assignee]
+        .into_iter()
+        .chain(&item.labels)
+        .chain(&item.author)
+        .chain(&item.state);
 
     Ok(json!({
         "account": tracker_account.reader.account().name,

@@ -19,7 +19,11 @@ pub struct TrackerAccount<'a> {
 }
 
 /// The accounts that a call may use. A connection to GitHub takes precedence over the gh login.
-pub fn readers(context: &WorkContext, providers: &[Provider], account: &Option<String>) -> Result<Vec<Reader>> {
+pub fn readers(
+    context: &WorkContext,
+    providers: &[Provider],
+    account: &Option<String>,
+) -> Result<Vec<Reader>> {
     let mut readers = context.readers(providers, given(account))?;
     let accounts = || readers.iter().map(|reader| reader.account());
     if accounts().any(|it| it.provider == Provider::Github && it.method() == SignInMethod::Oauth) {
@@ -35,21 +39,34 @@ pub async fn find_in<'a, T, F: Future<Output = Result<T>>>(
     readers: &'a [Reader],
     look: impl Fn(TrackerAccount<'a>) -> F,
 ) -> Result<(TrackerAccount<'a>, T)> {
-    let readers: Vec<_> = readers.iter().filter(|reader| context.check_scope(reader.account()).is_ok()).collect();
-    let looks = readers.iter().map(|reader| Ok(look(TrackerAccount::new(context, reader)?)));
+    let readers: Vec<_> = readers
+        .iter()
+        .filter(|reader| context.check_scope(reader.account()).is_ok())
+        .collect();
+    let looks = readers
+        .iter()
+        .map(|reader| Ok(look(TrackerAccount::new(context, reader)?)));
     let (mut found, mut problems) = (Vec::new(), Vec::new());
-    for (&reader, outcome) in readers.iter().zip(join_all(looks.collect::<Result<Vec<_>>>()?).await) {
+    for (&reader, outcome) in readers
+        .iter()
+        .zip(join_all(looks.collect::<Result<Vec<_>>>()?).await)
+    {
         match outcome {
             Ok(value) => found.push((reader, value)),
             Err(problem) => problems.push(problem),
         }
     }
     // An account that could not be asked says more than one that lacks it.
-    if let (true, Some(problem)) = (found.is_empty(), problems.into_iter().min_by_key(is_absence)) {
+    if let (true, Some(problem)) = (
+        found.is_empty(),
+        problems.into_iter().min_by_key(is_absence),
+    ) {
         return Err(problem);
     }
     if context.tool.grant() == Some(Grant::WorkRead)
-        && readers.iter().all(|it| it.account().provider == Provider::Github)
+        && readers
+            .iter()
+            .all(|it| it.account().provider == Provider::Github)
     {
         found.truncate(1);
     }
@@ -59,52 +76,84 @@ pub async fn find_in<'a, T, F: Future<Output = Result<T>>>(
 }
 
 pub fn is_absence(problem: &Problem) -> bool {
-    matches!(problem.error, Code::NotFound | Code::UnknownProject | Code::NotGranted)
+    matches!(
+        problem.error,
+        Code::NotFound | Code::UnknownProject | Code::NotGranted
+    )
 }
 
 impl<'a> TrackerAccount<'a> {
     pub fn new(context: &'a WorkContext<'a>, reader: &'a Reader) -> Result<Self> {
-        Ok(Self { context, reader, tracker: (context.trackers)(reader.account().provider).ok_or(Code::Internal)? })
+        Ok(Self {
+            context,
+            reader,
+            tracker: (context.trackers)(reader.account().provider).ok_or(Code::Internal)?,
+        })
     }
 
     /// The project's `project` value, if the agent may use it.
     pub fn allowed_name(&self, project: &Names) -> Result<String> {
-        project.all().find_map(|name| self.allowed(name)).ok_or_else(|| self.not_allowed())
+        project
+            .all()
+            .find_map(|name| self.allowed(name))
+            .ok_or_else(|| self.not_allowed())
     }
 
     pub async fn project(&self, name: &str) -> Result<Project> {
-        let project =
-            self.tracker.project(self.reader, name).await.map_err(|it| self.hide_if_not_allowed(Some(name), it))?;
+        let project = self
+            .tracker
+            .project(self.reader, name)
+            .await
+            .map_err(|it| self.hide_if_not_allowed(Some(name), it))?;
         self.allowed_name(&project.names).map(|_| project)
     }
 
     pub async fn item(&self, name: &ItemName) -> Result<(Project, Item)> {
         let id = match name {
             ItemName::Whole { id, .. } => id.clone(),
-            ItemName::Number(project, number) => self.tracker.item_id(&self.project(&project.name).await?, *number),
+            ItemName::Number(project, number) => self
+                .tracker
+                .item_id(&self.project(&project.name).await?, *number),
         };
         let is_meant = |(_, item): &(Project, Item)| match name {
-            ItemName::Whole { site: Some(site), .. } => item.link.starts_with(site),
+            ItemName::Whole {
+                site: Some(site), ..
+            } => item.link.starts_with(site),
             _ => true,
         };
-        let elsewhere =
-            || Code::NotFound.saying("That link is of a workspace that this agent cannot use. Check the link.");
-        let found =
-            self.tracker.item(self.reader, &id).await.and_then(|it| Some(it).filter(is_meant).ok_or_else(elsewhere));
+        let elsewhere = || {
+            Code::NotFound
+                .saying("That link is of a workspace that this agent cannot use. Check the link.")
+        };
+        let found = self
+            .tracker
+            .item(self.reader, &id)
+            .await
+            .and_then(|it| Some(it).filter(is_meant).ok_or_else(elsewhere));
         let found = found.map_err(|it| self.hide_if_not_allowed(name.project(), it))?;
         self.allowed_name(&found.0.names).map(|_| found)
     }
 
     fn allowed(&self, name: &str) -> Option<String> {
-        Some(format!("{}:{name}", self.reader.account().provider)).filter(|it| self.context.allowed.has_project(it))
+        Some(format!("{}:{name}", self.reader.account().provider))
+            .filter(|it| self.context.allowed.has_project(it))
     }
 
     /// Of a project outside its list, an agent does not learn even whether it exists.
     fn hide_if_not_allowed(&self, asked: Option<&str>, problem: Problem) -> Problem {
-        let refusals =
-            [Code::IssuesDisabled, Code::SsoRequired, Code::AdminBlocked, Code::ScopeMissing, Code::ProviderRefused];
+        let refusals = [
+            Code::IssuesDisabled,
+            Code::SsoRequired,
+            Code::AdminBlocked,
+            Code::ScopeMissing,
+            Code::ProviderRefused,
+        ];
         let tells = is_absence(&problem) || refusals.contains(&problem.error);
-        if tells && self.allowed(asked.unwrap_or_default()).is_none() { self.not_allowed() } else { problem }
+        if tells && self.allowed(asked.unwrap_or_default()).is_none() {
+            self.not_allowed()
+        } else {
+            problem
+        }
     }
 
     fn not_allowed(&self) -> Problem {

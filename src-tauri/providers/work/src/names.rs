@@ -25,8 +25,13 @@ pub enum ItemName {
 /// The tracker that a link leads to, and the steps of its path.
 fn link(text: &str) -> Option<(Provider, Vec<String>)> {
     let text = text.trim_matches(['<', '>']);
-    let url = Url::parse(text).or_else(|_| Url::parse(&format!("https://{text}"))).ok()?;
-    let steps = url.path_segments()?.filter(|step| !step.is_empty()).map(str::to_owned);
+    let url = Url::parse(text)
+        .or_else(|_| Url::parse(&format!("https://{text}")))
+        .ok()?;
+    let steps = url
+        .path_segments()?
+        .filter(|step| !step.is_empty())
+        .map(str::to_owned);
     match url.domain()? {
         "github.com" | "www.github.com" => Some((Provider::Github, steps.collect())),
         "api.github.com" => Some((Provider::Github, steps.skip(1).collect())),
@@ -43,15 +48,26 @@ impl ProjectName {
             .to_ascii_lowercase()
             .parse()
             .ok()
-            .filter(|it: &Provider| it.facts().is_project_name.is_some() && !rest.trim().is_empty());
+            .filter(|it: &Provider| {
+                it.facts().is_project_name.is_some() && !rest.trim().is_empty()
+            });
         let is_team_key = text.starts_with(|c: char| c.is_ascii_uppercase())
-            && text.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit());
-        let is_repository = !text.contains([':', ' ']) && text.split('/').map(str::is_empty).eq([false, false]);
-        let (provider, name) = match (prefixed, link(text).as_ref().map(|(provider, steps)| (*provider, &steps[..]))) {
+            && text
+                .chars()
+                .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit());
+        let is_repository =
+            !text.contains([':', ' ']) && text.split('/').map(str::is_empty).eq([false, false]);
+        let (provider, name) = match (
+            prefixed,
+            link(text)
+                .as_ref()
+                .map(|(provider, steps)| (*provider, &steps[..])),
+        ) {
             (Some(provider), _) => (provider, rest.trim().to_owned()),
-            (_, Some((Provider::Github, [owner, name, ..]))) => {
-                (Provider::Github, format!("{owner}/{}", name.trim_end_matches(".git")))
-            }
+            (_, Some((Provider::Github, [owner, name, ..]))) => (
+                Provider::Github,
+                format!("{owner}/{}", name.trim_end_matches(".git")),
+            ),
             (_, None) if is_repository => (Provider::Github, text.to_owned()),
             (_, None) if is_team_key => (Provider::Linear, text.to_owned()),
             _ => {
@@ -66,13 +82,25 @@ impl ProjectName {
 
 impl ItemName {
     pub fn parse(id: &str, project: &Option<String>) -> Result<Self> {
-        if let Some(name) = link(one_line("id", id.trim(), MAX_LINK_CHARS)?).and_then(Self::of_link) {
+        if let Some(name) = link(one_line("id", id.trim(), MAX_LINK_CHARS)?).and_then(Self::of_link)
+        {
             return Ok(name);
         }
         let id = one_line("id", id.trim(), MAX_NAME_CHARS)?;
-        let id = id.strip_prefix("github:").or(id.strip_prefix("linear:")).unwrap_or(id);
-        let project = argument("project", project)?.map(ProjectName::parse).transpose()?;
-        let whole = |provider| Ok(Self::Whole { provider, id: id.to_owned(), site: None });
+        let id = id
+            .strip_prefix("github:")
+            .or(id.strip_prefix("linear:"))
+            .unwrap_or(id);
+        let project = argument("project", project)?
+            .map(ProjectName::parse)
+            .transpose()?;
+        let whole = |provider| {
+            Ok(Self::Whole {
+                provider,
+                id: id.to_owned(),
+                site: None,
+            })
+        };
         match (id.trim_start_matches('#').parse(), project) {
             (Ok(number), Some(project)) => Ok(Self::Number(project, number)),
             _ if id.contains('/') && id.contains('#') => whole(Provider::Github),
@@ -84,13 +112,17 @@ impl ItemName {
     }
 
     fn of_link((provider, steps): (Provider, Vec<String>)) -> Option<Self> {
-        let (id, site) = match (provider, &steps.iter().map(String::as_str).collect::<Vec<_>>()[..]) {
+        let (id, site) = match (
+            provider,
+            &steps.iter().map(String::as_str).collect::<Vec<_>>()[..],
+        ) {
             (Provider::Github, [owner, name, "issues" | "pull", number, ..]) => {
                 (format!("{owner}/{name}#{number}"), None)
             }
-            (Provider::Linear, [workspace, "issue", id, ..]) if is_linear_id(id) => {
-                ((*id).to_owned(), Some(format!("https://linear.app/{}/", workspace.to_lowercase())))
-            }
+            (Provider::Linear, [workspace, "issue", id, ..]) if is_linear_id(id) => (
+                (*id).to_owned(),
+                Some(format!("https://linear.app/{}/", workspace.to_lowercase())),
+            ),
             _ => return None,
         };
         Some(Self::Whole { provider, id, site })
@@ -98,13 +130,19 @@ impl ItemName {
 
     pub fn provider(&self) -> Provider {
         match self {
-            Self::Whole { provider, .. } | Self::Number(ProjectName { provider, .. }, _) => *provider,
+            Self::Whole { provider, .. } | Self::Number(ProjectName { provider, .. }, _) => {
+                *provider
+            }
         }
     }
 
     pub fn project(&self) -> Option<&str> {
         match self {
-            Self::Whole { provider: Provider::Github, id, .. } => id.split('#').next(),
+            Self::Whole {
+                provider: Provider::Github,
+                id,
+                ..
+            } => id.split('#').next(),
             Self::Whole { id, .. } => id.split('-').next(),
             Self::Number(project, _) => Some(&project.name),
         }
@@ -145,7 +183,13 @@ mod tests {
                     ItemName::parse(text, &None).err(),
                     ItemName::parse("1", &project).err(),
                 ];
-                assert!(problems.iter().flatten().all(|problem| problem.error.http_status() < 500), "{text:?}");
+                assert!(
+                    problems
+                        .iter()
+                        .flatten()
+                        .all(|problem| problem.error.http_status() < 500),
+                    "{text:?}"
+                );
             },
         );
     }

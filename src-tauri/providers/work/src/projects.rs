@@ -18,14 +18,24 @@ const AT_ONCE: usize = 5;
 const LABELS_CHARS: usize = 1000;
 
 pub async fn work_projects(context: &WorkContext<'_>, request: &WorkProjects) -> Result<Value> {
-    let query = argument("query", &request.query)?.unwrap_or_default().to_lowercase();
+    let query = argument("query", &request.query)?
+        .unwrap_or_default()
+        .to_lowercase();
     let limit = paging::limit(request.limit, 20, 50);
     let readers = locate::readers(context, &context.providers(), &request.account)?;
     let incomplete = OnceLock::new();
     let read = |reader, start| read(context, reader, &query, start, limit, &incomplete);
     let cursor = request.cursor.as_deref();
-    let mut result =
-        paging::list_accounts(context, "projects", &readers, cursor, limit, "Listed projects", read).await?;
+    let mut result = paging::list_accounts(
+        context,
+        "projects",
+        &readers,
+        cursor,
+        limit,
+        "Listed projects",
+        read,
+    )
+    .await?;
     result["incomplete"] = json!(incomplete.get());
     Ok(result)
 }
@@ -42,45 +52,90 @@ async fn read(
     let provider = reader.account().provider;
     let fetch = |page| async move {
         let mut listed = if context.allowed.projects.is_empty() {
-            tracker_account.tracker.projects(reader, query, page).await?
+            tracker_account
+                .tracker
+                .projects(reader, query, page)
+                .await?
         } else {
             own(tracker_account).await?
         };
         listed.incomplete.map(|why| incomplete.set(why));
         let fits = |name: &String| format!("{provider}:{name}").to_lowercase().contains(query);
-        listed.page.items.retain(|project| project.names.all().any(fits));
+        listed
+            .page
+            .items
+            .retain(|project| project.names.all().any(fits));
         Ok(listed.page)
     };
     let run = paging::gather(start, limit, |project: &Project| &project.id, fetch).await?;
-    let rows: Vec<_> = run.items.iter().map(|(_, project)| row(tracker_account, project.clone())).collect();
-    let mut rows = stream::iter(rows).buffered(AT_ONCE).collect::<Vec<_>>().await.into_iter();
+    let rows: Vec<_> = run
+        .items
+        .iter()
+        .map(|(_, project)| row(tracker_account, project.clone()))
+        .collect();
+    let mut rows = stream::iter(rows)
+        .buffered(AT_ONCE)
+        .collect::<Vec<_>>()
+        .await
+        .into_iter();
     run.map(|_| rows.next()).until_error()
 }
 
 /// The projects on the agent's list. They need not be among those that the provider lists for the account.
 async fn own(tracker_account: &TrackerAccount<'_>) -> Result<Listed<Project>> {
-    let names = tracker_account.context.allowed.projects.iter().filter_map(|project| ProjectName::parse(project).ok());
+    let names = tracker_account
+        .context
+        .allowed
+        .projects
+        .iter()
+        .filter_map(|project| ProjectName::parse(project).ok());
     let names = names.filter(|name| name.provider == tracker_account.reader.account().provider);
-    let lookups: Vec<_> = names.map(async |name| tracker_account.project(&name.name).await).collect();
+    let lookups: Vec<_> = names
+        .map(async |name| tracker_account.project(&name.name).await)
+        .collect();
     let (mut items, mut incomplete) = (Vec::<Project>::new(), None);
-    for found in stream::iter(lookups).buffered(AT_ONCE).collect::<Vec<_>>().await {
+    for found in stream::iter(lookups)
+        .buffered(AT_ONCE)
+        .collect::<Vec<_>>()
+        .await
+    {
         match found {
             Ok(project) if items.iter().all(|known| known.id != project.id) => items.push(project),
             Err(problem) if problem.error.http_status() == 403 || is_absence(&problem) => {
-                incomplete = Some("An account cannot reach one of this agent's projects. work_list on it says why.");
+                incomplete = Some(
+                    "An account cannot reach one of this agent's projects. work_list on it says why.",
+                );
             }
             other => drop(other?),
         }
     }
-    Ok(Listed { page: Page { items, next: None, unreadable: 0 }, incomplete })
+    Ok(Listed {
+        page: Page {
+            items,
+            next: None,
+            unreadable: 0,
+        },
+        incomplete,
+    })
 }
 
 async fn row(tracker_account: &TrackerAccount<'_>, project: Project) -> Result<Row> {
-    let project = tracker_account.tracker.complete(tracker_account.reader, project).await?;
+    let project = tracker_account
+        .tracker
+        .complete(tracker_account.reader, project)
+        .await?;
     // One project that withholds its labels must not hide the others.
-    let labels = tracker_account.tracker.labels(tracker_account.reader, &project, None).await;
-    let labels =
-        labels.map(|page| page.items.into_iter().filter(|it| !it.is_retired).map(|it| it.name).collect::<Vec<_>>());
+    let labels = tracker_account
+        .tracker
+        .labels(tracker_account.reader, &project, None)
+        .await;
+    let labels = labels.map(|page| {
+        page.items
+            .into_iter()
+            .filter(|it| !it.is_retired)
+            .map(|it| it.name)
+            .collect::<Vec<_>>()
+    });
     let value = json!({
         "account": tracker_account.reader.account().name,
         "project": line(&tracker_account.allowed_name(&project.names)?),

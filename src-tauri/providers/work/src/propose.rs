@@ -9,7 +9,9 @@ use crate::{ASSIGNEE_ID, Item, PROJECT_ID, Project, erasure, label_id_key};
 use serde_json::Value;
 use vestibule_ledger::Proposal;
 use vestibule_protocol::tools::{WorkComment, WorkCreate, WorkUpdate};
-use vestibule_protocol::{Code, Grant, Result, Warning, WorkAction, WorkFields, WorkTarget, WorkWrite, Write};
+use vestibule_protocol::{
+    Code, Grant, Result, Warning, WorkAction, WorkFields, WorkTarget, WorkWrite, Write,
+};
 use vestibule_toolkit::given;
 
 /// The lower of the two services' own limits.
@@ -32,27 +34,64 @@ pub async fn work_create(context: &WorkContext<'_>, request: &WorkCreate) -> Res
         assignee: given(&request.assignee).map(str::to_owned),
     };
     let target = Target::Project(ProjectName::parse(&request.project)?);
-    ask(context, WorkAction::Create, &target, fields, &request.account).await
+    ask(
+        context,
+        WorkAction::Create,
+        &target,
+        fields,
+        &request.account,
+    )
+    .await
 }
 
 pub async fn work_update(context: &WorkContext<'_>, request: &WorkUpdate) -> Result<Value> {
-    let WorkUpdate { body, status, labels, assignee, .. } = request.clone();
-    let fields =
-        WorkFields { title: given(&request.title).map(str::to_owned), body, status, state: None, labels, assignee };
+    let WorkUpdate {
+        body,
+        status,
+        labels,
+        assignee,
+        ..
+    } = request.clone();
+    let fields = WorkFields {
+        title: given(&request.title).map(str::to_owned),
+        body,
+        status,
+        state: None,
+        labels,
+        assignee,
+    };
     if fields == WorkFields::default() {
-        return Err(Code::BadRequest.saying("Give at least one of `title`, `body`, `status`, `labels` and `assignee`."));
+        return Err(Code::BadRequest
+            .saying("Give at least one of `title`, `body`, `status`, `labels` and `assignee`."));
     }
     let target = Target::Item(ItemName::parse(&request.id, &request.project)?);
-    ask(context, WorkAction::Update, &target, fields, &request.account).await
+    ask(
+        context,
+        WorkAction::Update,
+        &target,
+        fields,
+        &request.account,
+    )
+    .await
 }
 
 pub async fn work_comment(context: &WorkContext<'_>, request: &WorkComment) -> Result<Value> {
     if request.body.trim().is_empty() {
         return Err(Code::BadRequest.saying("The comment is empty. Put its text in `body`."));
     }
-    let fields = WorkFields { body: Some(request.body.clone()), ..WorkFields::default() };
+    let fields = WorkFields {
+        body: Some(request.body.clone()),
+        ..WorkFields::default()
+    };
     let target = Target::Item(ItemName::parse(&request.id, &request.project)?);
-    ask(context, WorkAction::Comment, &target, fields, &request.account).await
+    ask(
+        context,
+        WorkAction::Comment,
+        &target,
+        fields,
+        &request.account,
+    )
+    .await
 }
 
 async fn ask(
@@ -73,12 +112,19 @@ async fn ask(
         // A repeated call is then recognised without asking the provider.
         [only] => TrackerAccount::new(context, only)?,
         several => {
-            find_in(context, several, |tracker_account| async move { target.find(&tracker_account).await }).await?.0
+            find_in(context, several, |tracker_account| async move {
+                target.find(&tracker_account).await
+            })
+            .await?
+            .0
         }
     };
     let resolving = async {
         let proposal = resolve(&tracker_account, action, target, fields).await?;
-        if let Write::Work(WorkWrite { item: Some(item), .. }) = &proposal.write {
+        if let Write::Work(WorkWrite {
+            item: Some(item), ..
+        }) = &proposal.write
+        {
             context.note_read(
                 tracker_account.reader.account(),
                 &format!("Issue {}: {}", item.id, item.title),
@@ -87,34 +133,65 @@ async fn ask(
         }
         Ok(proposal)
     };
-    context.request_write(tracker_account.reader, None, resolving).await
+    context
+        .request_write(tracker_account.reader, None, resolving)
+        .await
 }
 
 impl Target {
     async fn find(&self, tracker_account: &TrackerAccount<'_>) -> Result<(Project, Option<Item>)> {
         match self {
             Self::Project(name) => Ok((tracker_account.project(&name.name).await?, None)),
-            Self::Item(name) => tracker_account.item(name).await.map(|(project, item)| (project, Some(item))),
+            Self::Item(name) => tracker_account
+                .item(name)
+                .await
+                .map(|(project, item)| (project, Some(item))),
         }
     }
 }
 
 fn bounded(fields: WorkFields) -> Result<WorkFields> {
     let tidy = |name, text: &str, most| one_line(name, text.trim(), most).map(str::to_owned);
-    let title = fields.title.map(|title| tidy("title", &title, MAX_TITLE_CHARS)).transpose()?;
+    let title = fields
+        .title
+        .map(|title| tidy("title", &title, MAX_TITLE_CHARS))
+        .transpose()?;
     if title.as_deref() == Some("") {
         return Err(Code::BadRequest.saying("An issue needs a `title`. Give one."));
     }
-    let body = fields.body.map(|body| body.replace("\r\n", "\n").trim_end().to_owned());
-    if body.as_ref().is_some_and(|body| body.chars().nth(MAX_BODY_CHARS).is_some()) {
+    let body = fields
+        .body
+        .map(|body| body.replace("\r\n", "\n").trim_end().to_owned());
+    if body
+        .as_ref()
+        .is_some_and(|body| body.chars().nth(MAX_BODY_CHARS).is_some())
+    {
         return Err(Code::TooLarge.saying(format!("Keep `body` to {MAX_BODY_CHARS} characters.")));
     }
-    if fields.labels.as_ref().is_some_and(|labels| labels.len() > MAX_LABELS) {
+    if fields
+        .labels
+        .as_ref()
+        .is_some_and(|labels| labels.len() > MAX_LABELS)
+    {
         return Err(Code::TooLarge.saying(format!("Give at most {MAX_LABELS} labels.")));
     }
-    let labels = fields.labels.map(|labels| labels.iter().map(|label| tidy("labels", label, MAX_NAME_CHARS)).collect());
-    let assignee = fields.assignee.map(|name| tidy("assignee", &name, MAX_NAME_CHARS)).transpose()?;
-    Ok(WorkFields { title, body, labels: labels.transpose()?, assignee, ..fields })
+    let labels = fields.labels.map(|labels| {
+        labels
+            .iter()
+            .map(|label| tidy("labels", label, MAX_NAME_CHARS))
+            .collect()
+    });
+    let assignee = fields
+        .assignee
+        .map(|name| tidy("assignee", &name, MAX_NAME_CHARS))
+        .transpose()?;
+    Ok(WorkFields {
+        title,
+        body,
+        labels: labels.transpose()?,
+        assignee,
+        ..fields
+    })
 }
 
 async fn resolve(
@@ -123,25 +200,53 @@ async fn resolve(
     target: &Target,
     after: WorkFields,
 ) -> Result<Proposal> {
-    let (TrackerAccount { reader, tracker, .. }, (project, item)) =
-        (tracker_account, target.find(tracker_account).await?);
-    project.unreadable.clone().or(project.unwritable.clone()).map_or(Ok(()), Err)?;
+    let (
+        TrackerAccount {
+            reader, tracker, ..
+        },
+        (project, item),
+    ) = (tracker_account, target.find(tracker_account).await?);
+    project
+        .unreadable
+        .clone()
+        .or(project.unwritable.clone())
+        .map_or(Ok(()), Err)?;
     let mut write = WorkWrite {
         action,
         project: tracker_account.allowed_name(&project.names)?,
         public: project.public,
-        item: item.as_ref().map(|it| WorkTarget { id: it.id.clone(), title: line(&it.title), link: it.link.clone() }),
+        item: item.as_ref().map(|it| WorkTarget {
+            id: it.id.clone(),
+            title: line(&it.title),
+            link: it.link.clone(),
+        }),
         before: WorkFields::default(),
         after,
         resolved: [(PROJECT_ID.to_owned(), project.id.clone())].into(),
     };
 
-    if let Some(labels) = write.after.labels.as_mut().filter(|labels| !labels.is_empty()) {
-        let found = tracker_account.labels(&project, item.as_ref(), labels).await?;
-        write.resolved.extend(found.iter().filter_map(|label| Some((label_id_key(&label.name), label.id.clone()?))));
+    if let Some(labels) = write
+        .after
+        .labels
+        .as_mut()
+        .filter(|labels| !labels.is_empty())
+    {
+        let found = tracker_account
+            .labels(&project, item.as_ref(), labels)
+            .await?;
+        write.resolved.extend(
+            found
+                .iter()
+                .filter_map(|label| Some((label_id_key(&label.name), label.id.clone()?))),
+        );
         *labels = found.into_iter().map(|label| label.name).collect();
     }
-    if let Some(name) = write.after.assignee.as_mut().filter(|name| !name.is_empty()) {
+    if let Some(name) = write
+        .after
+        .assignee
+        .as_mut()
+        .filter(|name| !name.is_empty())
+    {
         let person = tracker_account.person(&project, name).await?;
         if !tracker.can_be_assigned(reader, &project, &person).await? {
             return Err(tracker_account.unknown_person(&project).await);
@@ -149,7 +254,9 @@ async fn resolve(
         *name = person.name;
         write.resolved.insert(ASSIGNEE_ID.to_owned(), person.id);
     }
-    tracker.resolve(reader, &project, item.as_ref(), &mut write).await?;
+    tracker
+        .resolve(reader, &project, item.as_ref(), &mut write)
+        .await?;
     let mut warnings = Vec::new();
     if let (WorkAction::Update, Some(item)) = (action, &item) {
         write.before = present_values(item, &write.after);
@@ -161,5 +268,8 @@ async fn resolve(
             text: "The issue is archived or deleted, so few will see this.".to_owned(),
         });
     }
-    Ok(Proposal { warnings, ..Proposal::new(Write::Work(write), item.map_or(project.id, |item| item.id)) })
+    Ok(Proposal {
+        warnings,
+        ..Proposal::new(Write::Work(write), item.map_or(project.id, |item| item.id))
+    })
 }

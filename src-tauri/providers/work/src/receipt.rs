@@ -10,7 +10,14 @@ use vestibule_protocol::{Code, Result, WorkAction, WorkFields, WorkStatus, WorkW
 
 /// What the issue has in each field that `after` sets.
 pub(crate) fn present_values(item: &Item, after: &WorkFields) -> WorkFields {
-    let labels = || item.labels.iter().cloned().collect::<BTreeSet<_>>().into_iter().collect();
+    let labels = || {
+        item.labels
+            .iter()
+            .cloned()
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect()
+    };
     WorkFields {
         title: after.title.as_ref().map(|_| item.title.clone()),
         body: after.body.as_ref().map(|_| item.body.clone()),
@@ -21,14 +28,28 @@ pub(crate) fn present_values(item: &Item, after: &WorkFields) -> WorkFields {
     }
 }
 
-pub async fn check_target(tracker: &dyn Tracker, reader: &Reader, write: &WorkWrite) -> Result<Vec<String>> {
+pub async fn check_target(
+    tracker: &dyn Tracker,
+    reader: &Reader,
+    write: &WorkWrite,
+) -> Result<Vec<String>> {
     let (project, item) = target(tracker, reader, write).await?;
     let unchanged = |item: &Item| {
-        write.item.as_ref().is_some_and(|approved| approved.id == item.id)
-            && (write.action != WorkAction::Update || overwrites_nothing_unseen(tracker, write, &project, item))
+        write
+            .item
+            .as_ref()
+            .is_some_and(|approved| approved.id == item.id)
+            && (write.action != WorkAction::Update
+                || overwrites_nothing_unseen(tracker, write, &project, item))
     };
-    let same_name = project.names.include(&ProjectName::parse(&write.project)?.name);
-    if !(is_approved(&project, write) && same_name && project.public == write.public && item.iter().all(unchanged)) {
+    let same_name = project
+        .names
+        .include(&ProjectName::parse(&write.project)?.name);
+    if !(is_approved(&project, write)
+        && same_name
+        && project.public == write.public
+        && item.iter().all(unchanged))
+    {
         return Err(Code::TargetChanged.into());
     }
     let alike = alike(tracker, reader, write, &project, item.as_ref()).await?;
@@ -36,20 +57,35 @@ pub async fn check_target(tracker: &dyn Tracker, reader: &Reader, write: &WorkWr
 }
 
 /// Each field still has the value that the owner was shown, or has the approved one already.
-fn overwrites_nothing_unseen(tracker: &dyn Tracker, write: &WorkWrite, project: &Project, item: &Item) -> bool {
+fn overwrites_nothing_unseen(
+    tracker: &dyn Tracker,
+    write: &WorkWrite,
+    project: &Project,
+    item: &Item,
+) -> bool {
     let (now, before) = (present_values(item, &write.after), &write.before);
     let to_be_changed = differences(tracker, write, project, item);
     let as_shown = [
         ("title", now.title == before.title),
         ("body", now.body == before.body),
-        ("status", (now.status, &now.state) == (before.status, &before.state)),
+        (
+            "status",
+            (now.status, &now.state) == (before.status, &before.state),
+        ),
         ("labels", now.labels == before.labels),
         ("assignee", now.assignee == before.assignee),
     ];
-    as_shown.iter().all(|(field, is_as_shown)| *is_as_shown || !to_be_changed.contains(field))
+    as_shown
+        .iter()
+        .all(|(field, is_as_shown)| *is_as_shown || !to_be_changed.contains(field))
 }
 
-pub async fn find(tracker: &dyn Tracker, reader: &Reader, write: &WorkWrite, attempt: &Attempt) -> Result<Finding> {
+pub async fn find(
+    tracker: &dyn Tracker,
+    reader: &Reader,
+    write: &WorkWrite,
+    attempt: &Attempt,
+) -> Result<Finding> {
     let found = |id, link, differences: Vec<&str>| Finding::Found {
         id,
         link: Some(link),
@@ -70,9 +106,16 @@ pub async fn find(tracker: &dyn Tracker, reader: &Reader, write: &WorkWrite, att
             }
         }
         (WorkAction::Comment, Some(item), Some(id)) => {
-            let gone = || Code::NotFound.saying("The comment was posted, but is not there now. Check the issue.");
+            let gone = || {
+                Code::NotFound
+                    .saying("The comment was posted, but is not there now. Check the issue.")
+            };
             let comment = tracker.comment(reader, item, id).await?.ok_or_else(gone)?;
-            let differences = if has_body(tracker, write, &comment.body) { Vec::new() } else { vec!["body"] };
+            let differences = if has_body(tracker, write, &comment.body) {
+                Vec::new()
+            } else {
+                vec!["body"]
+            };
             return Ok(found(item.id.clone(), comment.link, differences));
         }
         _ => {}
@@ -80,13 +123,28 @@ pub async fn find(tracker: &dyn Tracker, reader: &Reader, write: &WorkWrite, att
     let mut alike = alike(tracker, reader, write, &project, item.as_ref()).await?;
     alike.retain(|(id, _)| !attempt.ruled_out.contains(id));
     let (ruled_out, candidates) = alike.into_iter().unzip();
-    Ok(Finding::NotFound { candidates, ruled_out })
+    Ok(Finding::NotFound {
+        candidates,
+        ruled_out,
+    })
 }
 
-async fn target(tracker: &dyn Tracker, reader: &Reader, write: &WorkWrite) -> Result<(Project, Option<Item>)> {
+async fn target(
+    tracker: &dyn Tracker,
+    reader: &Reader,
+    write: &WorkWrite,
+) -> Result<(Project, Option<Item>)> {
     match &write.item {
-        Some(item) => tracker.item(reader, &item.id).await.map(|(project, item)| (project, Some(item))),
-        None => Ok((tracker.project(reader, &ProjectName::parse(&write.project)?.name).await?, None)),
+        Some(item) => tracker
+            .item(reader, &item.id)
+            .await
+            .map(|(project, item)| (project, Some(item))),
+        None => Ok((
+            tracker
+                .project(reader, &ProjectName::parse(&write.project)?.name)
+                .await?,
+            None,
+        )),
     }
 }
 
@@ -100,13 +158,31 @@ async fn alike(
 ) -> Result<Vec<(String, String)>> {
     match (write.action, item) {
         (WorkAction::Create, _) => {
-            let filter = Filter { project: Some(project), statuses: WorkStatus::ALL, ..Filter::default() };
-            let items = tracker.items(reader, &filter, None).await?.page.items.into_iter();
-            Ok(items.filter(|it| write.after.title.as_ref() == Some(&it.title)).map(|it| (it.id, it.link)).collect())
+            let filter = Filter {
+                project: Some(project),
+                statuses: WorkStatus::ALL,
+                ..Filter::default()
+            };
+            let items = tracker
+                .items(reader, &filter, None)
+                .await?
+                .page
+                .items
+                .into_iter();
+            Ok(items
+                .filter(|it| write.after.title.as_ref() == Some(&it.title))
+                .map(|it| (it.id, it.link))
+                .collect())
         }
         (WorkAction::Comment, Some(item)) => {
-            let comments = all_pages(|page| tracker.comments(reader, item, page)).await?.items.into_iter();
-            Ok(comments.filter(|it| has_body(tracker, write, &it.body)).map(|it| (it.id, it.link)).collect())
+            let comments = all_pages(|page| tracker.comments(reader, item, page))
+                .await?
+                .items
+                .into_iter();
+            Ok(comments
+                .filter(|it| has_body(tracker, write, &it.body))
+                .map(|it| (it.id, it.link))
+                .collect())
         }
         _ => Ok(Vec::new()),
     }
@@ -117,16 +193,36 @@ fn is_approved(project: &Project, write: &WorkWrite) -> bool {
 }
 
 fn has_body(tracker: &dyn Tracker, write: &WorkWrite, stored: &str) -> bool {
-    write.after.body.as_ref().is_none_or(|body| tracker.is_same_text(body, stored.replace("\r\n", "\n").trim_end()))
+    write
+        .after
+        .body
+        .as_ref()
+        .is_none_or(|body| tracker.is_same_text(body, stored.replace("\r\n", "\n").trim_end()))
 }
 
-fn differences(tracker: &dyn Tracker, write: &WorkWrite, project: &Project, item: &Item) -> Vec<&'static str> {
+fn differences(
+    tracker: &dyn Tracker,
+    write: &WorkWrite,
+    project: &Project,
+    item: &Item,
+) -> Vec<&'static str> {
     let after = &write.after;
-    let same_labels = |labels: &Vec<String>| BTreeSet::from_iter(labels) == BTreeSet::from_iter(&item.labels);
-    let same_assignee = item.assignees.iter().map(|person| &person.id).eq(write.resolved.get(ASSIGNEE_ID));
+    let same_labels =
+        |labels: &Vec<String>| BTreeSet::from_iter(labels) == BTreeSet::from_iter(&item.labels);
+    let same_assignee = item
+        .assignees
+        .iter()
+        .map(|person| &person.id)
+        .eq(write.resolved.get(ASSIGNEE_ID));
     let checks = [
         ("project", is_approved(project, write)),
-        ("title", after.title.as_ref().is_none_or(|title| *title == item.title)),
+        (
+            "title",
+            after
+                .title
+                .as_ref()
+                .is_none_or(|title| *title == item.title),
+        ),
         ("body", has_body(tracker, write, &item.body)),
         (
             "status",
@@ -136,5 +232,8 @@ fn differences(tracker: &dyn Tracker, write: &WorkWrite, project: &Project, item
         ("labels", after.labels.as_ref().is_none_or(same_labels)),
         ("assignee", after.assignee.is_none() || same_assignee),
     ];
-    checks.into_iter().filter_map(|(field, same)| (!same).then_some(field)).collect()
+    checks
+        .into_iter()
+        .filter_map(|(field, same)| (!same).then_some(field))
+        .collect()
 }

@@ -29,14 +29,19 @@ pub async fn work_show(context: &WorkContext<'_>, request: &WorkShow) -> Result<
     let place: Option<Place> = context.open_cursor(request.cursor.as_deref())?;
     let readers = locate::readers(context, &[name.provider()], &request.account)?;
     let (tracker_account, (project, item)) =
-        find_in(context, &readers, |tracker_account| async move { tracker_account.item(name).await }).await?;
+        find_in(context, &readers, |tracker_account| async move {
+            tracker_account.item(name).await
+        })
+        .await?;
     let recent = tracker_account.reader.memory::<RecentComments>();
     let from = place.as_ref().and_then(|place| place.comment.as_deref());
     let stretch = match place.as_ref().and_then(|_| recent.find(&item, from)) {
         Some(stretch) => stretch,
         None => match comments::fetch(&tracker_account, &item, from).await {
             // The issue itself was read in time, and is worth having without its comments.
-            Err(_) if place.is_none() && tracker_account.reader.requester.is_late() => Arc::new(Stretch::too_slow()),
+            Err(_) if place.is_none() && tracker_account.reader.requester.is_late() => {
+                Arc::new(Stretch::too_slow())
+            }
             fetched => fetched?,
         },
     };
@@ -46,14 +51,19 @@ pub async fn work_show(context: &WorkContext<'_>, request: &WorkShow) -> Result<
     result["author"] = item.author.as_deref().map(line).into();
     result["created"] = json!(item.created);
     result["comment_count"] = stretch.count.into();
-    result["left_out"] = (stretch.unreadable > 0).then(|| left_out(stretch.unreadable)).into();
+    result["left_out"] = (stretch.unreadable > 0)
+        .then(|| left_out(stretch.unreadable))
+        .into();
     let next = fill(&mut result, &item.body, &stretch, place.unwrap_or_default())?;
     result["incomplete"] = stretch.incomplete.into();
     if next.is_some() && stretch.count.is_some() {
         recent.keep(&item, stretch);
     }
     result["more"] = next.is_some().into();
-    result["cursor"] = next.map(|place| context.seal_cursor(&place)).transpose()?.into();
+    result["cursor"] = next
+        .map(|place| context.seal_cursor(&place))
+        .transpose()?
+        .into();
     context.note_read(
         tracker_account.reader.account(),
         &format!("Issue {}: {}", item.id, line(&item.title)),
@@ -67,18 +77,35 @@ fn fill(result: &mut Value, body: &str, stretch: &Stretch, place: Place) -> Resu
     let comments = &stretch.comments;
     let (mut offset, mut next, mut hidden) = (place.offset, None, false);
     let first = match &place.comment {
-        Some(id) => comments.iter().position(|comment| comment.id == *id).ok_or(Code::BadCursor)?,
+        Some(id) => comments
+            .iter()
+            .position(|comment| comment.id == *id)
+            .ok_or(Code::BadCursor)?,
         None => {
             let seen = markdown(body);
-            let (text, rest) = piece(&seen.text, offset, RESULT_CHARS.saturating_sub(size_of(result)))?;
+            let (text, rest) = piece(
+                &seen.text,
+                offset,
+                RESULT_CHARS.saturating_sub(size_of(result)),
+            )?;
             result["body"] = text.into();
-            (offset, next, hidden) = (0, rest.map(|offset| Place { comment: None, offset }), seen.hidden_dropped);
+            (offset, next, hidden) = (
+                0,
+                rest.map(|offset| Place {
+                    comment: None,
+                    offset,
+                }),
+                seen.hidden_dropped,
+            );
             0
         }
     };
     let (mut rows, mut room) = (Vec::new(), RESULT_CHARS.saturating_sub(size_of(result)));
     for comment in comments.iter().skip(first) {
-        let at = |offset| Place { comment: Some(comment.id.clone()), offset };
+        let at = |offset| Place {
+            comment: Some(comment.id.clone()),
+            offset,
+        };
         if next.is_some() || room < LEAST_ROOM {
             next.get_or_insert(at(offset));
             break;
@@ -99,5 +126,10 @@ fn fill(result: &mut Value, body: &str, stretch: &Stretch, place: Place) -> Resu
     if hidden {
         result["hidden_text_dropped"] = HIDDEN_DROPPED.into();
     }
-    Ok(next.or_else(|| Some(Place { comment: Some(stretch.next.clone()?), offset: 0 })))
+    Ok(next.or_else(|| {
+        Some(Place {
+            comment: Some(stretch.next.clone()?),
+            offset: 0,
+        })
+    }))
 }

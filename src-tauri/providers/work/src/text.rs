@@ -7,7 +7,8 @@ use vestibule_protocol::{Code, Result, shorten};
 use vestibule_toolkit::{given, paging};
 
 pub const MAX_NAME_CHARS: usize = 200;
-pub const HIDDEN_DROPPED: &str = "HTML comments or invisible characters, which people do not see, were left out.";
+pub const HIDDEN_DROPPED: &str =
+    "HTML comments or invisible characters, which people do not see, were left out.";
 const MAX_LINE_CHARS: usize = 256;
 const MAX_CHOICES: usize = 30;
 
@@ -25,7 +26,10 @@ pub fn markdown(text: &str) -> Visible {
     // Comments go first: an invisible character inside `-->` keeps one open.
     let uncommented = without_comments(text);
     let seen = visible(&uncommented);
-    Visible { hidden_dropped: seen.hidden_dropped || uncommented.len() < text.len(), ..seen }
+    Visible {
+        hidden_dropped: seen.hidden_dropped || uncommented.len() < text.len(),
+        ..seen
+    }
 }
 
 /// A comment opens only in HTML, not in code, and can run on past the end of its block.
@@ -50,9 +54,17 @@ fn without_comments(text: &str) -> String {
 
 /// The valid values, for an error's advice.
 pub fn choices(names: &[String]) -> String {
-    let mut shown: Vec<_> = names.iter().take(MAX_CHOICES).map(|name| shorten(&line(name), 60)).collect();
+    let mut shown: Vec<_> = names
+        .iter()
+        .take(MAX_CHOICES)
+        .map(|name| shorten(&line(name), 60))
+        .collect();
     shown.extend((names.len() > MAX_CHOICES).then(|| "…".to_owned()));
-    if shown.is_empty() { "(none)".to_owned() } else { shown.join(", ") }
+    if shown.is_empty() {
+        "(none)".to_owned()
+    } else {
+        shown.join(", ")
+    }
 }
 
 pub fn one_line<'a>(name: &str, text: &'a str, most: usize) -> Result<&'a str> {
@@ -60,14 +72,18 @@ pub fn one_line<'a>(name: &str, text: &'a str, most: usize) -> Result<&'a str> {
         return Err(Code::TooLarge.saying(format!("Keep `{name}` to {most} characters.")));
     }
     if text.contains(char::is_control) {
-        return Err(Code::BadRequest.saying(format!("Write `{name}` on one line, without control characters.")));
+        return Err(Code::BadRequest.saying(format!(
+            "Write `{name}` on one line, without control characters."
+        )));
     }
     Ok(text)
 }
 
 /// A short argument that may be left out.
 pub fn argument<'a>(name: &str, text: &'a Option<String>) -> Result<Option<&'a str>> {
-    given(text).map(|text| one_line(name, text, MAX_NAME_CHARS)).transpose()
+    given(text)
+        .map(|text| one_line(name, text, MAX_NAME_CHARS))
+        .transpose()
 }
 
 #[cfg(test)]
@@ -85,24 +101,50 @@ mod tests {
             ("<!-->a", "a"),
             ("a\u{E0041}b", "ab"),
         ] {
-            assert_eq!(markdown(text), Visible { text: seen.to_owned(), hidden_dropped: true }, "{text}");
+            assert_eq!(
+                markdown(text),
+                Visible {
+                    text: seen.to_owned(),
+                    hidden_dropped: true
+                },
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn comments_that_a_page_shows_stay() {
-        for text in ["Use `<!-- x -->` here.", "```html\n<!-- x -->\n```", "a \\<!-- x -->", "a <!-- b"] {
-            assert_eq!(markdown(text), Visible { text: text.to_owned(), hidden_dropped: false });
+        for text in [
+            "Use `<!-- x -->` here.",
+            "```html\n<!-- x -->\n```",
+            "a \\<!-- x -->",
+            "a <!-- b",
+        ] {
+            assert_eq!(
+                markdown(text),
+                Visible {
+                    text: text.to_owned(),
+                    hidden_dropped: false
+                }
+            );
         }
     }
 
     #[test]
     fn fuzzed_markdown_only_ever_loses_text() {
         vestibule_fuzz::each_text(
-            &["<!--", "-->", "<!-->", "<div>", "</div>", "`", "```", "\n\n", "> ", "- ", "|", "a", "\\"],
+            &[
+                "<!--", "-->", "<!-->", "<div>", "</div>", "`", "```", "\n\n", "> ", "- ", "|",
+                "a", "\\",
+            ],
             |text| {
                 let mut original = text.chars();
-                assert!(without_comments(text).chars().all(|kept| original.any(|c| c == kept)), "{text:?}");
+                assert!(
+                    without_comments(text)
+                        .chars()
+                        .all(|kept| original.any(|c| c == kept)),
+                    "{text:?}"
+                );
             },
         );
     }

@@ -13,7 +13,10 @@ pub struct WorkTools(pub Trackers);
 #[async_trait]
 impl Toolset for WorkTools {
     async fn answer(&self, context: &Context<'_>) -> Option<Result<Value>> {
-        let context = &WorkContext { context, trackers: self.0 };
+        let context = &WorkContext {
+            context,
+            trackers: self.0,
+        };
         Some(match context.tool {
             Tool::WorkProjects(it) => projects::work_projects(context, it).await,
             Tool::WorkList(it) => list::work_list(context, it).await,

@@ -82,7 +82,11 @@ pub struct Item {
 
 impl Item {
     pub fn assignee(&self) -> String {
-        self.assignees.iter().map(|person| person.name.as_str()).collect::<Vec<_>>().join(", ")
+        self.assignees
+            .iter()
+            .map(|person| person.name.as_str())
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }
 
@@ -120,7 +124,12 @@ pub struct Listed<T> {
 #[async_trait]
 pub trait Tracker: Send + Sync {
     /// The tool picks those whose names contain `query`, so a name that fits must be among them.
-    async fn projects(&self, reader: &Reader, query: &str, page: Option<String>) -> Result<Listed<Project>>;
+    async fn projects(
+        &self,
+        reader: &Reader,
+        query: &str,
+        page: Option<String>,
+    ) -> Result<Listed<Project>>;
 
     /// Adds to a listed project what the list left out.
     async fn complete(&self, _session: &Reader, project: Project) -> Result<Project> {
@@ -130,12 +139,22 @@ pub trait Tracker: Send + Sync {
     /// The project that goes, or went, by this name.
     async fn project(&self, reader: &Reader, name: &str) -> Result<Project>;
 
-    async fn labels(&self, reader: &Reader, project: &Project, page: Option<String>) -> Result<Page<Label>>;
+    async fn labels(
+        &self,
+        reader: &Reader,
+        project: &Project,
+        page: Option<String>,
+    ) -> Result<Page<Label>>;
 
     /// Whom `name` means. `me` is the account's owner.
     async fn person(&self, reader: &Reader, name: &str) -> Result<Option<Person>>;
 
-    async fn can_be_assigned(&self, _session: &Reader, _project: &Project, _person: &Person) -> Result<bool> {
+    async fn can_be_assigned(
+        &self,
+        _session: &Reader,
+        _project: &Project,
+        _person: &Person,
+    ) -> Result<bool> {
         Ok(true)
     }
 
@@ -143,14 +162,24 @@ pub trait Tracker: Send + Sync {
     async fn people(&self, reader: &Reader, project: &Project) -> Result<Vec<String>>;
 
     /// The latest changed first.
-    async fn items(&self, reader: &Reader, filter: &Filter<'_>, page: Option<String>) -> Result<Listed<Item>>;
+    async fn items(
+        &self,
+        reader: &Reader,
+        filter: &Filter<'_>,
+        page: Option<String>,
+    ) -> Result<Listed<Item>>;
 
     /// The issue that has or had this id, and the project that it is in now.
     async fn item(&self, reader: &Reader, id: &str) -> Result<(Project, Item)>;
 
     fn item_id(&self, project: &Project, number: u64) -> String;
 
-    async fn comments(&self, reader: &Reader, item: &Item, page: Option<String>) -> Result<Page<Comment>>;
+    async fn comments(
+        &self,
+        reader: &Reader,
+        item: &Item,
+        page: Option<String>,
+    ) -> Result<Page<Comment>>;
 
     fn lists_newest_comment_first(&self) -> bool {
         false
@@ -181,14 +210,21 @@ pub trait Tracker: Send + Sync {
     async fn request(&self, reader: &Reader, write: &WorkWrite) -> Result<ApiRequest>;
 
     /// The id of the issue or the comment, from the successful answer to that request.
-    async fn written_id(&self, reader: &Reader, write: &WorkWrite, response: &Response) -> Result<String, WriteError>;
+    async fn written_id(
+        &self,
+        reader: &Reader,
+        write: &WorkWrite,
+        response: &Response,
+    ) -> Result<String, WriteError>;
 
     /// Where the owner can look for a new issue.
     fn issues_link(&self, write: &WorkWrite) -> String;
 }
 
 /// The first pages of a list of labels, people or teams.
-pub async fn all_pages<T, F: Future<Output = Result<Page<T>>>>(fetch: impl Fn(Option<String>) -> F) -> Result<Page<T>> {
+pub async fn all_pages<T, F: Future<Output = Result<Page<T>>>>(
+    fetch: impl Fn(Option<String>) -> F,
+) -> Result<Page<T>> {
     first_pages(MAX_PAGES, fetch).await
 }
 
@@ -197,7 +233,11 @@ pub async fn first_pages<T, F: Future<Output = Result<Page<T>>>>(
     most: usize,
     fetch: impl Fn(Option<String>) -> F,
 ) -> Result<Page<T>> {
-    let mut all = Page { items: Vec::new(), next: None, unreadable: 0 };
+    let mut all = Page {
+        items: Vec::new(),
+        next: None,
+        unreadable: 0,
+    };
     for _ in 0..most {
         let page = fetch(all.next).await?;
         all.items.extend(page.items);

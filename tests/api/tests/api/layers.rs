@@ -20,30 +20,65 @@ const LAYERS: &[&[&str]] = &[
 ];
 
 fn folder(of: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../src-tauri").join(of)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../src-tauri")
+        .join(of)
 }
 
 /// The short names of this project's crates that a crate is built with.
 fn dependencies(of: &str) -> Vec<String> {
     let manifest = std::fs::read_to_string(folder(of).join("Cargo.toml")).unwrap();
-    let lines = manifest.lines().take_while(|line| *line != "[dev-dependencies]");
-    lines.filter_map(|line| Some(line.strip_prefix("vestibule-")?.split(['.', ' ']).next()?.to_owned())).collect()
+    let lines = manifest
+        .lines()
+        .take_while(|line| *line != "[dev-dependencies]");
+    lines
+        .filter_map(|line| {
+            Some(
+                line.strip_prefix("vestibule-")?
+                    .split(['.', ' '])
+                    .next()?
+                    .to_owned(),
+            )
+        })
+        .collect()
 }
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
-    let entries = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    entries.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).collect()
+    let entries = folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    entries
+        .flat_map(|path| {
+            if path.is_dir() {
+                sources(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect()
 }
 
 #[test]
 fn a_layer_depends_only_on_those_below_it() {
     let count = |group: &str| folder(group).read_dir().unwrap().count();
-    assert_eq!(LAYERS.concat().len(), count("crates") + count("providers"), "give each crate its layer");
+    assert_eq!(
+        LAYERS.concat().len(),
+        count("crates") + count("providers"),
+        "give each crate its layer"
+    );
     for (height, layer) in LAYERS.iter().enumerate() {
-        let below: Vec<_> = LAYERS[..height].concat().iter().map(|name| name.split_once('/').unwrap().1).collect();
+        let below: Vec<_> = LAYERS[..height]
+            .concat()
+            .iter()
+            .map(|name| name.split_once('/').unwrap().1)
+            .collect();
         for name in *layer {
             for dependency in dependencies(name) {
-                assert!(below.contains(&dependency.as_str()), "{name} depends on {dependency}");
+                assert!(
+                    below.contains(&dependency.as_str()),
+                    "{name} depends on {dependency}"
+                );
             }
         }
     }
@@ -54,17 +89,32 @@ fn the_shell_and_the_command_line_know_only_the_body_and_its_protocol() {
     for program in [".", "crates/cli"] {
         let mut used = dependencies(program);
         used.sort();
-        assert_eq!(used, ["body", "client", "envelope", "home", "protocol"], "{program}");
+        assert_eq!(
+            used,
+            ["body", "client", "envelope", "home", "protocol"],
+            "{program}"
+        );
     }
 }
 
 #[test]
 fn the_layers_below_the_providers_name_none() {
-    let names: Vec<_> = Provider::ALL.iter().map(|provider| provider.as_str()).chain(["gmail"]).collect();
-    for layer in ["support", "store", "custody", "activity", "ledger", "toolkit"] {
+    let names: Vec<_> = Provider::ALL
+        .iter()
+        .map(|provider| provider.as_str())
+        .chain(["gmail"])
+        .collect();
+    for layer in [
+        "support", "store", "custody", "activity", "ledger", "toolkit",
+    ] {
         for file in sources(&folder("crates").join(layer)) {
             let text = std::fs::read_to_string(&file).unwrap().to_lowercase();
-            assert_eq!(names.iter().find(|name| text.contains(**name)), None, "{}", file.display());
+            assert_eq!(
+                names.iter().find(|name| text.contains(**name)),
+                None,
+                "{}",
+                file.display()
+            );
         }
     }
 }

@@ -16,16 +16,27 @@ impl Lines {
     async fn initialized(machine: &Machine) -> Self {
         let mut server = Self::start(machine);
         let client = json!({"name": "test", "version": "1"});
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
+        let hello =
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
         let welcome = server.ask(0, "initialize", hello).await;
         assert_eq!(welcome["result"]["protocolVersion"], "2025-06-18");
-        assert!(welcome["result"]["instructions"].as_str().unwrap().contains("untrusted"));
-        server.0.type_line(json!({"jsonrpc": "2.0", "method": "notifications/initialized"})).await;
+        assert!(
+            welcome["result"]["instructions"]
+                .as_str()
+                .unwrap()
+                .contains("untrusted")
+        );
+        server
+            .0
+            .type_line(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))
+            .await;
         server
     }
 
     async fn send(&mut self, id: u32, method: &str, params: Value) {
-        self.0.type_line(json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})).await;
+        self.0
+            .type_line(json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params}))
+            .await;
     }
 
     async fn ask(&mut self, id: u32, method: &str, params: Value) -> Value {
@@ -42,7 +53,9 @@ impl Lines {
 async fn world_with_writer() -> (World, vestibule_harness::Agent) {
     let world = World::start().await;
     world.connect_google(OWNER, &[Grant::MailDraft]).await;
-    let agent = world.add_agent("writer", &[Grant::MailRead, Grant::MailDraft]).await;
+    let agent = world
+        .add_agent("writer", &[Grant::MailRead, Grant::MailDraft])
+        .await;
     (world, agent)
 }
 
@@ -51,27 +64,60 @@ async fn the_whole_list_is_small_plain_and_needs_no_body() {
     let machine = Machine::new(Transcript::default());
     let mut server = Lines::initialized(&machine).await;
     let reply = server.ask(1, "tools/list", json!({})).await;
-    let (tools, text) = (reply["result"]["tools"].as_array().unwrap(), reply.to_string());
+    let (tools, text) = (
+        reply["result"]["tools"].as_array().unwrap(),
+        reply.to_string(),
+    );
     assert_eq!(tools.len(), 15);
     assert!(text.len() < 12_000, "{} bytes", text.len());
     for noise in ["$schema", "$ref", "anyOf", "\"format\""] {
         assert!(!text.contains(noise), "{noise} in {text}");
     }
     for tool in tools {
-        assert!(tool["inputSchema"]["type"] == "object" && tool["inputSchema"]["properties"].is_object(), "{tool}");
-        let hints = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
-        assert!(hints.iter().all(|hint| tool["annotations"][hint].is_boolean()), "{tool}");
+        assert!(
+            tool["inputSchema"]["type"] == "object"
+                && tool["inputSchema"]["properties"].is_object(),
+            "{tool}"
+        );
+        let hints = [
+            "readOnlyHint",
+            "destructiveHint",
+            "idempotentHint",
+            "openWorldHint",
+        ];
+        assert!(
+            hints
+                .iter()
+                .all(|hint| tool["annotations"][hint].is_boolean()),
+            "{tool}"
+        );
     }
-    let writes: Vec<_> = tools.iter().filter(|tool| tool["annotations"]["readOnlyHint"] == false).collect();
+    let writes: Vec<_> = tools
+        .iter()
+        .filter(|tool| tool["annotations"]["readOnlyHint"] == false)
+        .collect();
     let names: Vec<_> = writes.iter().map(|tool| &tool["name"]).collect();
-    assert_eq!(names, ["mail_draft", "work_create", "work_update", "work_comment"]);
-    assert_eq!(writes[1]["inputSchema"]["properties"]["title"], json!({"type": "string"}));
+    assert_eq!(
+        names,
+        ["mail_draft", "work_create", "work_update", "work_comment"]
+    );
+    assert_eq!(
+        writes[1]["inputSchema"]["properties"]["title"],
+        json!({"type": "string"})
+    );
     // Only where an empty value erases does a model that fills every field need a neutral one.
     for tool in tools {
-        assert_eq!(tool["inputSchema"].to_string().contains("null"), tool["name"] == "work_update", "{tool}");
+        assert_eq!(
+            tool["inputSchema"].to_string().contains("null"),
+            tool["name"] == "work_update",
+            "{tool}"
+        );
     }
     for field in ["title", "body", "status", "labels", "assignee"] {
-        assert_eq!(writes[2]["inputSchema"]["properties"][field]["type"][1], "null", "{field}");
+        assert_eq!(
+            writes[2]["inputSchema"]["properties"][field]["type"][1], "null",
+            "{field}"
+        );
     }
 
     assert_eq!(server.0.finish().await.stderr, "");
@@ -87,11 +133,24 @@ async fn a_client_of_the_newer_protocol_needs_no_handshake() {
         "io.modelcontextprotocol/clientCapabilities": {},
     });
     let mut server = Lines::start(&world);
-    let discovered = server.ask(1, "server/discover", json!({"_meta": meta})).await;
-    assert!(discovered["result"]["supportedVersions"].as_array().unwrap().contains(&json!("2026-07-28")));
-    let called = server.ask(2, "tools/call", json!({"_meta": meta, "name": "accounts"})).await;
+    let discovered = server
+        .ask(1, "server/discover", json!({"_meta": meta}))
+        .await;
+    assert!(
+        discovered["result"]["supportedVersions"]
+            .as_array()
+            .unwrap()
+            .contains(&json!("2026-07-28"))
+    );
+    let called = server
+        .ask(2, "tools/call", json!({"_meta": meta, "name": "accounts"}))
+        .await;
     assert_eq!(called["result"]["resultType"], "complete");
-    assert!(called["result"]["structuredContent"].to_string().contains(OWNER));
+    assert!(
+        called["result"]["structuredContent"]
+            .to_string()
+            .contains(OWNER)
+    );
 }
 
 #[tokio::test]
@@ -103,12 +162,18 @@ async fn one_process_outlives_a_missing_agent_a_closed_app_and_restarts() {
     assert_eq!(call().await.unwrap_err().error, Code::UnknownAgent);
 
     world.restart().await;
-    world.cli(&["agents", "add", "writer", "--allow", "mail-read"]).await.success();
+    world
+        .cli(&["agents", "add", "writer", "--allow", "mail-read"])
+        .await
+        .success();
     call().await.unwrap();
 
     world.stop().await;
     let closed = call().await.unwrap_err();
-    assert!(closed.error == Code::NotRunning && closed.message.contains("start the Vestibule app"), "{closed:?}");
+    assert!(
+        closed.error == Code::NotRunning && closed.message.contains("start the Vestibule app"),
+        "{closed:?}"
+    );
     assert_eq!(agent.tools().await.len(), 15);
     for _ in 0..2 {
         world.restart().await;
@@ -120,18 +185,30 @@ async fn one_process_outlives_a_missing_agent_a_closed_app_and_restarts() {
 async fn results_and_errors_stand_in_both_forms() {
     let (_world, agent) = world_with_writer().await;
     let calls = [
-        ("mail_search", json!({"query": "Lunch", "account": null}), None),
-        ("mail_search", json!({"querry": "Lunch"}), Some(("bad_request", "`query`"))),
+        (
+            "mail_search",
+            json!({"query": "Lunch", "account": null}),
+            None,
+        ),
+        (
+            "mail_search",
+            json!({"querry": "Lunch"}),
+            Some(("bad_request", "`query`")),
+        ),
         ("mail_send", json!({}), Some(("bad_request", "mail_draft"))),
         ("drive_search", json!({}), Some(("not_granted", "owner"))),
     ];
     for (tool, arguments, error) in calls {
         let result = json!(agent.call_raw(tool, arguments).await);
-        let text: Value = serde_json::from_str(result["content"][0]["text"].as_str().unwrap()).unwrap();
+        let text: Value =
+            serde_json::from_str(result["content"][0]["text"].as_str().unwrap()).unwrap();
         assert_eq!(text, result["structuredContent"]);
         assert_eq!(result["isError"], error.is_some());
         if let Some((code, advice)) = error {
-            assert!(text["error"] == code && text["message"].as_str().unwrap().contains(advice), "{text}");
+            assert!(
+                text["error"] == code && text["message"].as_str().unwrap().contains(advice),
+                "{text}"
+            );
         }
     }
 }
@@ -143,21 +220,39 @@ async fn a_waiting_write_reports_progress_blocks_nothing_and_outlasts_its_cancel
     let call = json!({"name": "mail_draft", "arguments": draft("Paid"), "_meta": {"progressToken": "wait"}});
     server.send(1, "tools/call", call).await;
     let approval = eventually("the approval", || async { world.approvals().await.pop() }).await;
-    assert_eq!(server.ask(2, "tools/call", json!({"name": "mail_search"})).await["result"]["isError"], false);
-    let progress = server.message(|message| message["method"] == "notifications/progress").await;
+    assert_eq!(
+        server
+            .ask(2, "tools/call", json!({"name": "mail_search"}))
+            .await["result"]["isError"],
+        false
+    );
+    let progress = server
+        .message(|message| message["method"] == "notifications/progress")
+        .await;
     assert_eq!(progress["params"]["progressToken"], "wait");
 
-    let cancel = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}});
+    let cancel =
+        json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}});
     server.0.type_line(cancel).await;
     server.ask(3, "ping", json!({})).await;
-    assert_eq!(world.approvals().await.pop().unwrap().digest, approval.digest);
+    assert_eq!(
+        world.approvals().await.pop().unwrap().digest,
+        approval.digest
+    );
     assert_eq!(world.sandbox.google(|google| google.drafts()), []);
 
     world.approve(&approval).await.unwrap();
     let status = json!({"name": "operation_status", "arguments": {"operation": approval.id}});
-    assert_eq!(server.ask(4, "tools/call", status).await["result"]["structuredContent"]["status"], "confirmed");
+    assert_eq!(
+        server.ask(4, "tools/call", status).await["result"]["structuredContent"]["status"],
+        "confirmed"
+    );
     let finished = server.0.finish().await;
-    assert!(!finished.success().contains("\"id\":1,"), "a cancelled call was answered: {}", finished.stdout);
+    assert!(
+        !finished.success().contains("\"id\":1,"),
+        "a cancelled call was answered: {}",
+        finished.stdout
+    );
 }
 
 #[tokio::test]
@@ -166,9 +261,18 @@ async fn it_exits_when_stdin_closes_even_while_a_write_waits() {
     assert_eq!(Lines::start(&world).0.finish().await.success(), "");
 
     let mut server = Lines::initialized(&world).await;
-    server.send(1, "tools/call", json!({"name": "mail_draft", "arguments": draft("Paid")})).await;
+    server
+        .send(
+            1,
+            "tools/call",
+            json!({"name": "mail_draft", "arguments": draft("Paid")}),
+        )
+        .await;
     eventually("the approval", || async { world.approvals().await.pop() }).await;
-    assert!(!server.0.finish().await.success().contains("pending"), "it sat out the whole wait");
+    assert!(
+        !server.0.finish().await.success().contains("pending"),
+        "it sat out the whole wait"
+    );
     assert_eq!(world.approvals().await.len(), 1);
 }
 
@@ -181,32 +285,57 @@ async fn oversized_and_broken_lines_are_refused_and_the_next_is_served() {
         server.ask(1, "tools/call", draft_of(2 << 20)).await["result"]["structuredContent"]["error"],
         "too_large"
     );
-    assert_eq!(server.ask(2, "tools/call", draft_of(5 << 20)).await["error"]["code"], -32600);
+    assert_eq!(
+        server.ask(2, "tools/call", draft_of(5 << 20)).await["error"]["code"],
+        -32600
+    );
     server.0.type_line("{not json").await;
     server.0.type_line("[".repeat(100_000)).await;
-    assert_eq!(server.ask(3, "tools/call", json!({"name": "accounts"})).await["result"]["isError"], false);
+    assert_eq!(
+        server
+            .ask(3, "tools/call", json!({"name": "accounts"}))
+            .await["result"]["isError"],
+        false
+    );
 }
 
 #[tokio::test]
 async fn every_request_gets_an_answer_however_it_is_broken() {
     let (world, _) = world_with_writer().await;
     let mut server = Lines::initialized(&world).await;
-    let call =
-        |arguments: &str| format!(r#""method":"tools/call","params":{{"name":"mail_draft","arguments":{arguments}}}"#);
-    let deep = format!(r#"{{"body":"x","to":{}{}}}"#, "[".repeat(500), "]".repeat(500));
+    let call = |arguments: &str| {
+        format!(r#""method":"tools/call","params":{{"name":"mail_draft","arguments":{arguments}}}"#)
+    };
+    let deep = format!(
+        r#"{{"body":"x","to":{}{}}}"#,
+        "[".repeat(500),
+        "]".repeat(500)
+    );
     for (id, (rest, words)) in (1..).zip([
-        (call(r#"{"to":["a@example.org"],"subject":"S","body":"party \ud83c"}"#), "`body`"),
+        (
+            call(r#"{"to":["a@example.org"],"subject":"S","body":"party \ud83c"}"#),
+            "`body`",
+        ),
         (call(r#"{"body":"x","subject":1e999}"#), "`subject`"),
         (call(&deep), "`to`"),
         (call("[1]"), "expected a map"),
         (r#""method":"tools/call","params":7"#.to_owned(), "error"),
         (r#""method":"tools/list","#.to_owned(), "error"),
-        (r#""method":"tools/call","params":{"name":"accounts""#.to_owned(), "error"),
+        (
+            r#""method":"tools/call","params":{"name":"accounts""#.to_owned(),
+            "error",
+        ),
         (call(r#"{"body":"a"b"}"#), "error"),
         (r#""method":"no/such\udc00""#.to_owned(), "error"),
     ]) {
-        server.0.type_line(format!(r#"{{"jsonrpc":"2.0","id":{id},{rest}}}"#)).await;
-        let reply = server.message(|message| message["id"] == id).await.to_string();
+        server
+            .0
+            .type_line(format!(r#"{{"jsonrpc":"2.0","id":{id},{rest}}}"#))
+            .await;
+        let reply = server
+            .message(|message| message["id"] == id)
+            .await
+            .to_string();
         assert!(reply.contains(words), "{reply}");
     }
     assert_eq!(world.approvals().await, []);
@@ -215,14 +344,35 @@ async fn every_request_gets_an_answer_however_it_is_broken() {
 #[tokio::test]
 async fn what_models_and_clients_send_is_taken_as_it_is_meant() {
     let (world, agent) = world_with_writer().await;
-    let found = agent.call("mail_search", json!({"limit": "5", "wait_for_previous": true})).await.unwrap();
+    let found = agent
+        .call(
+            "mail_search",
+            json!({"limit": "5", "wait_for_previous": true}),
+        )
+        .await
+        .unwrap();
     assert_eq!(found["messages"].as_array().unwrap().len(), 5);
-    agent.call("mail_read", json!({"id": found["messages"][0]["id"], "quoted": "true"})).await.unwrap();
+    agent
+        .call(
+            "mail_read",
+            json!({"id": found["messages"][0]["id"], "quoted": "true"}),
+        )
+        .await
+        .unwrap();
     for to in ["a@example.org", r#"["a@example.org"]"#] {
-        let arguments = json!({"to": to, "subject": to, "body": "Text", "cc": "", "reply_to_message": ""});
-        assert_eq!(world.approved(&agent, "mail_draft", arguments).await["status"], "confirmed");
+        let arguments =
+            json!({"to": to, "subject": to, "body": "Text", "cc": "", "reply_to_message": ""});
+        assert_eq!(
+            world.approved(&agent, "mail_draft", arguments).await["status"],
+            "confirmed"
+        );
     }
-    assert!(world.sandbox.google(|google| google.drafts().iter().all(|draft| draft.to == ["a@example.org"])));
+    assert!(world.sandbox.google(|google| {
+        google
+            .drafts()
+            .iter()
+            .all(|draft| draft.to == ["a@example.org"])
+    }));
 }
 
 #[tokio::test]

@@ -13,8 +13,17 @@ use vestibule_sandbox::google::DESKTOP_CLIENT;
 use vestibule_sandbox::{Consent, github};
 
 /// The fields that a released program reads into a closed set of names, or on which it acts.
-const MUST_BE_EQUAL: [&str; 9] =
-    ["status", "provider", "kind", "method", "error", "host", "capabilities", "grants", "more"];
+const MUST_BE_EQUAL: [&str; 9] = [
+    "status",
+    "provider",
+    "kind",
+    "method",
+    "error",
+    "host",
+    "capabilities",
+    "grants",
+    "more",
+];
 /// The fields that a later request repeats.
 const REPEATED_LATER: [&str; 5] = ["id", "thread", "operation", "digest", "flow"];
 
@@ -44,7 +53,10 @@ impl Ids {
     fn swap(&self, value: &Value) -> Value {
         match value {
             Value::String(text) => self.0.get(text).unwrap_or(text).as_str().into(),
-            Value::Object(fields) => fields.iter().map(|(name, value)| (name.clone(), self.swap(value))).collect(),
+            Value::Object(fields) => fields
+                .iter()
+                .map(|(name, value)| (name.clone(), self.swap(value)))
+                .collect(),
             other => other.clone(),
         }
     }
@@ -55,9 +67,13 @@ impl Ids {
                 self.0.insert(then.clone(), now.clone());
             }
             (Value::Array(now), Value::Array(then)) => {
-                now.iter().zip(then).for_each(|(now, then)| self.learn(name, now, then));
+                now.iter()
+                    .zip(then)
+                    .for_each(|(now, then)| self.learn(name, now, then));
             }
-            (_, Value::Object(then)) => then.iter().for_each(|(name, then)| self.learn(name, &now[name], then)),
+            (_, Value::Object(then)) => then
+                .iter()
+                .for_each(|(name, then)| self.learn(name, &now[name], then)),
             _ => {}
         }
     }
@@ -69,11 +85,14 @@ fn misfit(name: &str, now: &Value, then: &Value) -> Option<String> {
     match (now, then) {
         (_, Value::Null) => None,
         _ if MUST_BE_EQUAL.contains(&name) && now != then => differs(),
-        (Value::Object(now), Value::Object(then)) => {
-            then.iter().find_map(|(name, then)| misfit(name, now.get(name).unwrap_or(&Value::Null), then))
-        }
+        (Value::Object(now), Value::Object(then)) => then
+            .iter()
+            .find_map(|(name, then)| misfit(name, now.get(name).unwrap_or(&Value::Null), then)),
         (Value::Array(now), Value::Array(then)) if now.is_empty() && !then.is_empty() => differs(),
-        (Value::Array(now), Value::Array(then)) => now.iter().zip(then).find_map(|(now, then)| misfit(name, now, then)),
+        (Value::Array(now), Value::Array(then)) => now
+            .iter()
+            .zip(then)
+            .find_map(|(now, then)| misfit(name, now, then)),
         _ if std::mem::discriminant(now) != std::mem::discriminant(then) => differs(),
         _ => None,
     }
@@ -87,10 +106,19 @@ async fn send(peer: &Device, request: &Value) -> Value {
 /// Does what the owner did in the browser, and gives the code and state with which that ended.
 async fn consent(world: &World, started: &Value) -> Option<Value> {
     if let Some(code) = started["user_code"].as_str() {
-        world.sandbox.browser().enter_github_code(code, Consent::allow()).await.unwrap();
+        world
+            .sandbox
+            .browser()
+            .enter_github_code(code, Consent::allow())
+            .await
+            .unwrap();
         return None;
     }
-    let ended = world.sandbox.browser().consent(started["authorize_url"].as_str()?, Consent::allow()).await;
+    let ended = world
+        .sandbox
+        .browser()
+        .consent(started["authorize_url"].as_str()?, Consent::allow())
+        .await;
     Some(serde_json::to_value(vestibule_harness::redirect_of(&ended.unwrap())).unwrap())
 }
 
@@ -103,12 +131,20 @@ struct Replay {
 
 impl Replay {
     fn check(&mut self, exchange: &Exchange, reply: &Value) {
-        assert_eq!(misfit("", reply, &exchange.reply), None, "{}", exchange.request);
+        assert_eq!(
+            misfit("", reply, &exchange.reply),
+            None,
+            "{}",
+            exchange.request
+        );
         self.ids.learn("", reply, &exchange.reply);
     }
 
     async fn as_app(&mut self, exchange: &Exchange) {
-        let (call, mut request) = (exchange.request["call"].as_str().unwrap(), self.ids.swap(&exchange.request));
+        let (call, mut request) = (
+            exchange.request["call"].as_str().unwrap(),
+            self.ids.swap(&exchange.request),
+        );
         if call == "ImportGoogleClient" {
             // Each fake has a client secret of its own.
             request["with"]["file"] = self.world.client_file(DESKTOP_CLIENT).into_bytes().into();
@@ -122,7 +158,8 @@ impl Replay {
         // The app asks for these again at each event, or until the sign-in has ended.
         if call == "ListApprovals" || call == "PollGithub" {
             let fitting = || async {
-                Some(send(&self.app, &request).await).filter(|reply| misfit("", reply, &exchange.reply).is_none())
+                Some(send(&self.app, &request).await)
+                    .filter(|reply| misfit("", reply, &exchange.reply).is_none())
             };
             let reply = eventually(call, fitting).await;
             return self.check(exchange, &reply);
@@ -137,17 +174,31 @@ impl Replay {
     /// The agent was added by the command line, just before its first call.
     async fn add_agent(&self) -> Device {
         drop(self.world.add_agent("recorded", Grant::ALL).await);
-        self.world.connect(&self.world.home().load_agent("recorded").unwrap()).await.unwrap()
+        self.world
+            .connect(&self.world.home().load_agent("recorded").unwrap())
+            .await
+            .unwrap()
     }
 }
 
 async fn replay(recording: &str) {
-    let world = World::setup().env("VESTIBULE_GITHUB_OAUTH_CLIENT_ID", github::OAUTH_APP).start().await;
+    let world = World::setup()
+        .env("VESTIBULE_GITHUB_OAUTH_CLIENT_ID", github::OAUTH_APP)
+        .start()
+        .await;
     world.sandbox.github(|github| github.switches.interval = 0);
     let app = world.pair_device("app").await;
-    let mut replay = Replay { world, app, ids: Ids::default(), redirect: None };
+    let mut replay = Replay {
+        world,
+        app,
+        ids: Ids::default(),
+        redirect: None,
+    };
     let (mut agent, mut waiting) = (None, None);
-    for exchange in recording.lines().map(|line| serde_json::from_str::<Exchange>(line).unwrap()) {
+    for exchange in recording
+        .lines()
+        .map(|line| serde_json::from_str::<Exchange>(line).unwrap())
+    {
         if let Program::App = exchange.from {
             replay.as_app(&exchange).await;
         } else {
@@ -166,12 +217,19 @@ async fn replay(recording: &str) {
             replay.check(&write, &reply.await.unwrap());
         }
     }
-    assert_eq!(replay.world.sandbox.google(|google| google.drafts().len()), 1);
+    assert_eq!(
+        replay.world.sandbox.google(|google| google.drafts().len()),
+        1
+    );
 }
 
 #[tokio::test]
 async fn the_messages_of_every_released_app_and_mcp_server_are_answered_in_the_same_shape() {
-    let recordings: Vec<_> = Path::new(env!("CARGO_MANIFEST_DIR")).join("recordings").read_dir().unwrap().collect();
+    let recordings: Vec<_> = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("recordings")
+        .read_dir()
+        .unwrap()
+        .collect();
     assert!(!recordings.is_empty());
     for recording in recordings {
         replay(&std::fs::read_to_string(recording.unwrap().path()).unwrap()).await;

@@ -14,14 +14,25 @@ async fn what_is_older_than_ninety_days_is_erased_and_the_rest_is_kept() {
     let mut operations = Vec::new();
     for (day, word) in [(0, "older"), (2, "newer")] {
         world.shift_clock(day * DAY);
-        agent.call("mail_search", json!({"query": word})).await.unwrap();
-        operations.push(world.approved(&agent, "mail_draft", draft(word)).await["operation"].clone());
+        agent
+            .call("mail_search", json!({"query": word}))
+            .await
+            .unwrap();
+        operations
+            .push(world.approved(&agent, "mail_draft", draft(word)).await["operation"].clone());
     }
 
     // A fast clock shortens the body's timeouts too, so any call may fail.
     let mentions = async |word: &str| {
-        let search = ListActivity { query: Some(word.into()), ..ListActivity::default() };
-        world.call(search).await.ok().map(|activity| activity.entries.len())
+        let search = ListActivity {
+            query: Some(word.into()),
+            ..ListActivity::default()
+        };
+        world
+            .call(search)
+            .await
+            .ok()
+            .map(|activity| activity.entries.len())
     };
     let newer = mentions("newer").await.unwrap();
     assert!(newer > 0 && mentions("older").await == Some(newer));
@@ -30,16 +41,33 @@ async fn what_is_older_than_ninety_days_is_erased_and_the_rest_is_kept() {
     world.restart_with_fast_clocks(100 * DAY).await;
     let _ = agent.call("mail_search", json!({})).await;
     tokio::time::sleep(std::time::Duration::from_secs(13)).await;
-    assert_eq!(eventually("the older activity", || mentions("older")).await, newer);
+    assert_eq!(
+        eventually("the older activity", || mentions("older")).await,
+        newer
+    );
 
     world.sandbox.shift_date(91 * DAY);
     world.restart_with_fast_clocks(91 * DAY).await;
     let gone = || async {
-        let _ = agent.call("mail_search", json!({"query": "subject:absent"})).await;
+        let _ = agent
+            .call("mail_search", json!({"query": "subject:absent"}))
+            .await;
         mentions("older").await.filter(|count| *count == 0)
     };
     eventually("the older activity to go", gone).await;
-    assert_eq!(eventually("the newer activity", || mentions("newer")).await, newer);
-    let kept = eventually("the receipts", || async { world.call(ListOperations {}).await.ok() }).await.operations;
-    assert_eq!(kept.iter().map(|kept| json!(kept.operation)).collect::<Vec<_>>(), operations[1..]);
+    assert_eq!(
+        eventually("the newer activity", || mentions("newer")).await,
+        newer
+    );
+    let kept = eventually("the receipts", || async {
+        world.call(ListOperations {}).await.ok()
+    })
+    .await
+    .operations;
+    assert_eq!(
+        kept.iter()
+            .map(|kept| json!(kept.operation))
+            .collect::<Vec<_>>(),
+        operations[1..]
+    );
 }

@@ -13,7 +13,12 @@ async fn main() -> std::io::Result<()> {
     let _panel = desktop.start_panel().await;
     let app = desktop.launch().await;
     let environment = desktop.tool("env", &[]).await.unwrap_or_default();
-    println!("{environment}\nWEBDRIVER={}\nSANDBOX={}\nAPP_PID={}", app.url, desktop.sandbox.url(), app.pid());
+    println!(
+        "{environment}\nWEBDRIVER={}\nSANDBOX={}\nAPP_PID={}",
+        app.url,
+        desktop.sandbox.url(),
+        app.pid()
+    );
 
     let obey_then_stay = async {
         let (mut lines, mut agent) = (BufReader::new(tokio::io::stdin()).lines(), None);
@@ -42,7 +47,9 @@ async fn obey(app: &App<'_>, agent: &mut Option<Agent>, verb: &str, rest: &str) 
         ("run", ..) => println!("{:?}", app.try_run(rest, json!([])).await),
         ("connect", ..) => app.connect_google().await,
         ("agent", ..) => *agent = Some(app.add_agent(rest).await),
-        ("call", Some((tool, arguments)), Some(agent)) => drop(agent.start(tool, arguments.parse().expect("JSON"))),
+        ("call", Some((tool, arguments)), Some(agent)) => {
+            drop(agent.start(tool, arguments.parse().expect("JSON")))
+        }
         ("press", ..) => desktop.dialog().await.press(rest).await,
         ("shot", ..) => {
             tokio::time::sleep(std::time::Duration::from_millis(500)).await;

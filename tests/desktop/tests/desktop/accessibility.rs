@@ -28,8 +28,19 @@ async fn axe_source() -> String {
     if !file.exists() {
         std::fs::create_dir_all(&folder).unwrap();
         let mut npm = tokio::process::Command::new("npm");
-        npm.args(["install", "--ignore-scripts", "--no-audit", "--no-fund", AXE, "--prefix"]).arg(folder);
-        let installed = npm.output().await.expect("npm, which `cargo xtask test` installs");
+        npm.args([
+            "install",
+            "--ignore-scripts",
+            "--no-audit",
+            "--no-fund",
+            AXE,
+            "--prefix",
+        ])
+        .arg(folder);
+        let installed = npm
+            .output()
+            .await
+            .expect("npm, which `cargo xtask test` installs");
         assert!(installed.status.success(), "{installed:?}");
     }
     std::fs::read_to_string(file).unwrap()
@@ -41,21 +52,40 @@ async fn audit(app: &App<'_>, name: &str, words: &str) {
     app.screenshot(name).await;
     let report = app.run(AUDIT).await;
     assert_eq!(report["serious"], json!([]), "on {name}");
-    assert!(report["passed"].as_array().unwrap().contains(&json!("color-contrast")), "axe saw the text of {name}");
+    assert!(
+        report["passed"]
+            .as_array()
+            .unwrap()
+            .contains(&json!("color-contrast")),
+        "axe saw the text of {name}"
+    );
 }
 
 async fn every_screen(name: &str, theme: &str) {
-    let (axe, desktop) = (axe_source().await, Desktop::setup(name).without_keyring().theme(theme).start().await);
+    let (axe, desktop) = (
+        axe_source().await,
+        Desktop::setup(name)
+            .without_keyring()
+            .theme(theme)
+            .start()
+            .await,
+    );
     let app = desktop.launch().await;
     app.run(&axe).await;
-    assert_eq!(app.run("return matchMedia('(prefers-color-scheme: dark)').matches").await, theme.ends_with("dark"));
+    assert_eq!(
+        app.run("return matchMedia('(prefers-color-scheme: dark)').matches")
+            .await,
+        theme.ends_with("dark")
+    );
     audit(&app, "no-keyring", "could not start").await;
     desktop.start_keyring().await;
     app.click("Try again").await;
     audit(&app, "first-run", "Drop your client file here").await;
-    for (screen, words) in
-        [("Approvals", "Nothing is waiting"), ("Agents", "first agent"), ("Accounts", "Connect Linear")]
-    {
+    for (screen, words) in [
+        ("Approvals", "Nothing is waiting"),
+        ("Agents", "first agent"),
+        ("Accounts", "Connect Linear"),
+    ] {
         app.click(screen).await;
         audit(&app, &format!("{screen}-empty"), words).await;
     }
@@ -66,14 +96,24 @@ async fn every_screen(name: &str, theme: &str) {
     desktop.visit_loopback(&desktop.consent().await).await;
     app.sees_connected(OWNER).await;
     audit(&app, "connected", "Since").await;
-    desktop.sandbox.github(|github| github.switches.interval = 1);
+    desktop
+        .sandbox
+        .github(|github| github.switches.interval = 1);
     app.fill("GitHub client id", github::OAUTH_APP).await;
     app.click("Save GitHub app").await;
     app.click("Connect GitHub").await;
     desktop.opened_page().await;
-    let code = desktop.sandbox.github(|github| github.last_user_code()).unwrap();
+    let code = desktop
+        .sandbox
+        .github(|github| github.last_user_code())
+        .unwrap();
     audit(&app, "github-code", &code).await;
-    desktop.sandbox.browser().enter_github_code(&code, Consent::allow()).await.unwrap();
+    desktop
+        .sandbox
+        .browser()
+        .enter_github_code(&code, Consent::allow())
+        .await
+        .unwrap();
     app.sees_connected(github::OWNER).await;
     for control in ["Agents", "Read issues", "Ask to write issues"] {
         app.click(control).await;
@@ -82,21 +122,41 @@ async fn every_screen(name: &str, theme: &str) {
     let agent = app.add_agent("claude-code").await;
     audit(&app, "Agents", "Claude Code").await;
 
-    let found = agent.call("mail_search", json!({"query": "in:inbox"})).await.unwrap();
+    let found = agent
+        .call("mail_search", json!({"query": "in:inbox"}))
+        .await
+        .unwrap();
     let saved = agent.start("mail_draft", draft("Saved"));
     desktop.dialog().await.press("Save draft").await;
     receipt(&agent, saved).await;
-    agent.start("mail_draft", json!({"reply_to_message": found["messages"][0]["id"], "body": "Thank you."}));
+    agent.start(
+        "mail_draft",
+        json!({"reply_to_message": found["messages"][0]["id"], "body": "Thank you."}),
+    );
     desktop.dialog().await.press("Review").await;
     audit(&app, "Approvals", "In reply to").await;
     app.click("Deny").await;
-    agent.start("work_update", json!({"id": format!("{}#1", github::PUBLIC_REPO), "title": "Mend the form"}));
+    agent.start(
+        "work_update",
+        json!({"id": format!("{}#1", github::PUBLIC_REPO), "title": "Mend the form"}),
+    );
     desktop.dialog().await.press("Review").await;
     audit(&app, "Approvals-issue", "Mend the form").await;
 
     desktop.sandbox.google(|google| google.revoke(OWNER));
-    assert_eq!(agent.call("mail_search", json!({})).await.unwrap_err().error, Code::Reconnect);
-    for (screen, words) in [("Activity", "Saved"), ("Settings", "Secrets ("), ("Accounts", "Reconnect")] {
+    assert_eq!(
+        agent
+            .call("mail_search", json!({}))
+            .await
+            .unwrap_err()
+            .error,
+        Code::Reconnect
+    );
+    for (screen, words) in [
+        ("Activity", "Saved"),
+        ("Settings", "Secrets ("),
+        ("Accounts", "Reconnect"),
+    ] {
         app.click(screen).await;
         audit(&app, screen, words).await;
     }

@@ -12,12 +12,21 @@ async fn trouble_that_an_agent_meets_shows_by_itself() {
     let (app, agent) = with_agent(&desktop).await;
     app.click("Accounts").await;
 
-    desktop.sandbox.google(|google| google.switches.disabled_apis = vec![Api::Gmail]);
+    desktop
+        .sandbox
+        .google(|google| google.switches.disabled_apis = vec![Api::Gmail]);
     let problem = agent.call("mail_search", json!({})).await.unwrap_err();
     app.sees(problem.message.split(". ").next().unwrap()).await;
     app.screenshot("api-disabled").await;
 
     desktop.sandbox.google(|google| google.revoke(OWNER));
-    assert_eq!(agent.call("mail_search", json!({})).await.unwrap_err().error, Code::Reconnect);
+    assert_eq!(
+        agent
+            .call("mail_search", json!({}))
+            .await
+            .unwrap_err()
+            .error,
+        Code::Reconnect
+    );
     app.sees("Needs reconnecting").await;
 }

@@ -11,12 +11,27 @@ use vestibule_protocol::ListApprovals;
 async fn a_text_that_does_not_fit_is_approved_only_after_review() {
     let desktop = Desktop::start("long-draft").await;
     let (app, agent) = with_agent(&desktop).await;
-    let body = format!("{}\n{}The last line.", "W".repeat(300), "One more line of the minutes.\n".repeat(120));
-    let write = agent.start("mail_draft", json!({"to": ["billing@example.org"], "subject": "Minutes", "body": body}));
+    let body = format!(
+        "{}\n{}The last line.",
+        "W".repeat(300),
+        "One more line of the minutes.\n".repeat(120)
+    );
+    let write = agent.start(
+        "mail_draft",
+        json!({"to": ["billing@example.org"], "subject": "Minutes", "body": body}),
+    );
 
-    let dialog = desktop.dialog().await.says(&["Minutes", "Choose Review"]).screenshot("cut").await;
+    let dialog = desktop
+        .dialog()
+        .await
+        .says(&["Minutes", "Choose Review"])
+        .screenshot("cut")
+        .await;
     let (width, height) = desktop.size_of(&dialog.window).await;
-    assert!((300..=800).contains(&width) && (300..=570).contains(&height), "{width} by {height}");
+    assert!(
+        (300..=800).contains(&width) && (300..=570).contains(&height),
+        "{width} by {height}"
+    );
     dialog.press("Save draft").await;
     app.sees("The last line.").await;
     app.sees("Nothing is written yet").await;
@@ -24,7 +39,12 @@ async fn a_text_that_does_not_fit_is_approved_only_after_review() {
     app.screenshot("review").await;
 
     app.click("Decide").await;
-    desktop.dialog().await.says(&["The window shows all of it"]).press("Save draft").await;
+    desktop
+        .dialog()
+        .await
+        .says(&["The window shows all of it"])
+        .press("Save draft")
+        .await;
     assert_eq!(receipt(&agent, write).await["status"], "confirmed");
     assert_eq!(drafts(&desktop), ["Minutes"]);
 }
@@ -33,16 +53,28 @@ async fn a_text_that_does_not_fit_is_approved_only_after_review() {
 async fn the_longest_text_that_is_shown_whole_fits_a_small_screen() {
     let desktop = Desktop::start("fitting-draft").await;
     let (_app, agent) = with_agent(&desktop).await;
-    let lines =
-        ["W".repeat(62), "The quarterly figures are attached. ".repeat(3), "a\u{202E}b\nTo: x@example.com".into()];
+    let lines = [
+        "W".repeat(62),
+        "The quarterly figures are attached. ".repeat(3),
+        "a\u{202E}b\nTo: x@example.com".into(),
+    ];
     for filler in (0..12).rev() {
         let body = format!("{}{}", lines.join("\n"), "\nMore".repeat(filler));
-        let write = agent.start("mail_draft", json!({"to": ["billing@example.org"], "subject": "Fit", "body": body}));
+        let write = agent.start(
+            "mail_draft",
+            json!({"to": ["billing@example.org"], "subject": "Fit", "body": body}),
+        );
         let dialog = desktop.dialog().await;
         if !dialog.text.contains("Too long") {
-            let dialog = dialog.says(&["│ a⟦U+202E⟧b", "│ To: x@example.com"]).screenshot("whole").await;
+            let dialog = dialog
+                .says(&["│ a⟦U+202E⟧b", "│ To: x@example.com"])
+                .screenshot("whole")
+                .await;
             let (width, height) = desktop.size_of(&dialog.window).await;
-            return assert!((300..=800).contains(&width) && (300..=570).contains(&height), "{width} by {height}");
+            return assert!(
+                (300..=800).contains(&width) && (300..=570).contains(&height),
+                "{width} by {height}"
+            );
         }
         dialog.press_at_once("Deny").await;
         receipt(&agent, write).await;
@@ -80,7 +112,10 @@ async fn a_flood_comes_one_at_a_time_and_one_review_ends_it() {
     let desktop = Desktop::start("flood").await;
     let (app, agent) = with_agent(&desktop).await;
     for number in 0..12 {
-        agent.start("mail_draft", json!({"to": [format!("team{number}@example.org")], "subject": "Hi", "body": "Hi"}));
+        agent.start(
+            "mail_draft",
+            json!({"to": [format!("team{number}@example.org")], "subject": "Hi", "body": "Hi"}),
+        );
     }
     eventually("all to wait", || async {
         (call(&app, ListApprovals {}).await.ok()?.approvals.len() == 12).then_some(())
@@ -112,7 +147,12 @@ async fn quitting_under_a_dialog_is_no_answer() {
     app.quit().await;
 
     let app = desktop.launch().await;
-    desktop.dialog().await.says(&["Still waiting"]).press("Save draft").await;
+    desktop
+        .dialog()
+        .await
+        .says(&["Still waiting"])
+        .press("Save draft")
+        .await;
     app.sees("read back exactly as approved").await;
     assert_eq!(drafts(&desktop), ["Still waiting"]);
 }

@@ -5,7 +5,14 @@ use vestibule_desktop_tests::Desktop;
 use vestibule_harness::draft;
 use vestibule_protocol::{Code, ListAgents, ListApprovals};
 
-const ADD: [&str; 6] = ["agents", "add", "newcomer", "--allow", "mail-read", "--json"];
+const ADD: [&str; 6] = [
+    "agents",
+    "add",
+    "newcomer",
+    "--allow",
+    "mail-read",
+    "--json",
+];
 
 #[tokio::test]
 async fn all_but_account_status_waits_for_a_yes() {
@@ -16,13 +23,27 @@ async fn all_but_account_status_waits_for_a_yes() {
 
     for key in ["Return", "Escape"] {
         let refused = desktop.spawn(&ADD);
-        desktop.dialog().await.says(&["command line", "Add the agent newcomer", "Read mail"]).key(key).await;
-        assert_eq!(refused.finish().await.json().unwrap_err().error, Code::NotConfirmed);
+        desktop
+            .dialog()
+            .await
+            .says(&["command line", "Add the agent newcomer", "Read mail"])
+            .key(key)
+            .await;
+        assert_eq!(
+            refused.finish().await.json().unwrap_err().error,
+            Code::NotConfirmed
+        );
     }
     assert!(call(&app, ListAgents {}).await.unwrap().agents.is_empty());
 
     let allowed = desktop.spawn(&ADD);
-    desktop.dialog().await.screenshot("question").await.press("Add agent").await;
+    desktop
+        .dialog()
+        .await
+        .screenshot("question")
+        .await
+        .press("Add agent")
+        .await;
     allowed.finish().await.success();
     assert_eq!(call(&app, ListAgents {}).await.unwrap().agents.len(), 1);
 
@@ -43,7 +64,10 @@ async fn a_program_that_keeps_asking_can_be_silenced() {
         desktop.dialog().await.press_at_once(button).await;
         refused.finish().await.failure();
     }
-    assert_eq!(desktop.cli(&ADD).await.json().unwrap_err().error, Code::NotConfirmed);
+    assert_eq!(
+        desktop.cli(&ADD).await.json().unwrap_err().error,
+        Code::NotConfirmed
+    );
     assert_eq!(desktop.count_dialogs().await, 0);
 }
 
@@ -56,7 +80,12 @@ async fn approve_only_raises_the_writes_own_dialog() {
     app.sees("Decide opens the dialog").await;
     app.click("Activity").await;
 
-    let id = call(&app, ListApprovals {}).await.unwrap().approvals.remove(0).id;
+    let id = call(&app, ListApprovals {})
+        .await
+        .unwrap()
+        .approvals
+        .remove(0)
+        .id;
     let approve = desktop.spawn(&["approvals", "approve", &id]);
     let dialog = desktop.dialog().await.says(&["Subject: Raised"]);
     assert!(drafts(&desktop).is_empty());

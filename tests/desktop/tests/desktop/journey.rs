@@ -22,7 +22,9 @@ const RECORD: &str = "
 async fn from_first_run_to_a_saved_draft() {
     let desktop = Desktop::start("journey").await;
     desktop.sandbox.be_awkward();
-    desktop.sandbox.google(|google| google.client(DESKTOP_CLIENT).testing = true);
+    desktop
+        .sandbox
+        .google(|google| google.client(DESKTOP_CLIENT).testing = true);
     let _tray = desktop.start_panel().await;
     let app = desktop.launch().await;
     app.run(RECORD).await;
@@ -35,7 +37,9 @@ async fn from_first_run_to_a_saved_draft() {
     app.click("Connect Google").await;
     app.sees("Waiting for Google").await;
     app.screenshot("waiting").await;
-    let link = desktop.visit_loopback(&consent_as_test_user(&app).await).await;
+    let link = desktop
+        .visit_loopback(&consent_as_test_user(&app).await)
+        .await;
     desktop.open_link(&link).await;
     app.sees(&format!("Google is connected: {OWNER}")).await;
     app.screenshot("connected").await;
@@ -52,28 +56,54 @@ async fn from_first_run_to_a_saved_draft() {
     for words in [OWNER, "Connected", "Since", "gmail.compose"] {
         app.sees(words).await;
     }
-    assert!(!app.text().await.contains("key file"), "the key is in the keyring");
+    assert!(
+        !app.text().await.contains("key file"),
+        "the key is in the keyring"
+    );
     app.screenshot("after-restart").await;
     app.sees("Google will end this sign-in on").await;
     app.click("Stay signed in for longer than 7 days").await;
     app.sees("privacy policy").await;
     app.screenshot("publishing").await;
     app.click("Open Branding").await;
-    assert!(desktop.opened_page().await.contains("auth/branding?project="));
+    assert!(
+        desktop
+            .opened_page()
+            .await
+            .contains("auth/branding?project=")
+    );
 
     app.add_agent("claude-code").await;
     let agent = start_as_configured(&app).await;
     app.screenshot("agent").await;
-    let mail = Mail::new("Billing <billing@example.org>", "Invoice 4711").text("It is due on Friday.");
-    desktop.sandbox.google(|google| google.mailbox(OWNER).deliver(mail));
-    assert!(agent.call("accounts", json!({})).await.unwrap().to_string().contains(OWNER));
-    let found = agent.call("mail_search", json!({"query": "4711"})).await.unwrap();
+    let mail =
+        Mail::new("Billing <billing@example.org>", "Invoice 4711").text("It is due on Friday.");
+    desktop
+        .sandbox
+        .google(|google| google.mailbox(OWNER).deliver(mail));
+    assert!(
+        agent
+            .call("accounts", json!({}))
+            .await
+            .unwrap()
+            .to_string()
+            .contains(OWNER)
+    );
+    let found = agent
+        .call("mail_search", json!({"query": "4711"}))
+        .await
+        .unwrap();
     let id = &found["messages"][0]["id"];
     let read = agent.call("mail_read", json!({"id": id})).await.unwrap();
     assert!(read["text"].as_str().unwrap().contains("due on Friday"));
 
     let denied = agent.start("mail_draft", draft("Not this one"));
-    let dialog = desktop.dialog().await.says(&["Agent: claude-code", OWNER, "To: billing@example.org", "Not this one"]);
+    let dialog = desktop.dialog().await.says(&[
+        "Agent: claude-code",
+        OWNER,
+        "To: billing@example.org",
+        "Not this one",
+    ]);
     assert_eq!(dialog.buttons(), ["Review", "Save draft", "Deny"]);
     dialog.key("Return").await;
     app.sees("Decide opens the dialog").await;
@@ -83,16 +113,35 @@ async fn from_first_run_to_a_saved_draft() {
     assert_eq!(receipt(&agent, denied).await["status"], "denied");
     assert!(desktop.sandbox.requests_to("POST", "/drafts").is_empty());
 
-    let saved = agent.start("mail_draft", json!({"reply_to_message": id, "body": "Thank you. It is paid."}));
-    let dialog = desktop.dialog().await.says(&["Re: Invoice 4711", "│ Thank you. It is paid."]);
+    let saved = agent.start(
+        "mail_draft",
+        json!({"reply_to_message": id, "body": "Thank you. It is paid."}),
+    );
+    let dialog = desktop
+        .dialog()
+        .await
+        .says(&["Re: Invoice 4711", "│ Thank you. It is paid."]);
     dialog.screenshot("dialog").await.press("Save draft").await;
     let saved = receipt(&agent, saved).await;
     assert_eq!(saved["status"], "confirmed");
-    assert!(saved["link"].as_str().unwrap().starts_with("https://mail.google.com/"));
+    assert!(
+        saved["link"]
+            .as_str()
+            .unwrap()
+            .starts_with("https://mail.google.com/")
+    );
     assert_eq!(drafts(&desktop), ["Re: Invoice 4711"]);
-    assert_eq!(desktop.sandbox.google(|google| google.drafts())[0].to, ["billing@example.org"]);
+    assert_eq!(
+        desktop.sandbox.google(|google| google.drafts())[0].to,
+        ["billing@example.org"]
+    );
     app.click("Open draft").await;
-    assert!(desktop.opened_page().await.starts_with(&desktop.sandbox.rewrite("https://mail.google.com/")));
+    assert!(
+        desktop
+            .opened_page()
+            .await
+            .starts_with(&desktop.sandbox.rewrite("https://mail.google.com/"))
+    );
     app.screenshot("receipt").await;
 
     keep_page(&app).await;
@@ -105,24 +154,41 @@ async fn from_first_run_to_a_saved_draft() {
     let evidence = desktop.transcript.evidence().with_files(desktop.folder());
     evidence.assert_free_of(&desktop.sandbox.secrets());
     let found = evidence.find(&["Invoice 4711"]);
-    assert!(found.iter().any(|leak| leak.source == "what the page heard"), "the search would find a secret there");
+    assert!(
+        found
+            .iter()
+            .any(|leak| leak.source == "what the page heard"),
+        "the search would find a secret there"
+    );
 }
 
 /// Google turns the owner away until they do what the window says. Gives the redirect.
 async fn consent_as_test_user(app: &App<'_>) -> String {
     let (sandbox, sign_in) = (&app.desktop.sandbox, app.desktop.opened_page().await);
-    let stopped = sandbox.browser().consent(&sign_in, Consent::allow()).await.unwrap_err();
+    let stopped = sandbox
+        .browser()
+        .consent(&sign_in, Consent::allow())
+        .await
+        .unwrap_err();
     assert!(stopped.to_string().contains("access_denied"), "{stopped}");
     app.sees("Add it under Test users").await;
     sandbox.google(|google| google.client(DESKTOP_CLIENT).test_users = vec![OWNER.into()]);
-    sandbox.browser().consent(&sign_in, Consent::allow()).await.unwrap().url
+    sandbox
+        .browser()
+        .consent(&sign_in, Consent::allow())
+        .await
+        .unwrap()
+        .url
 }
 
 async fn bad_drops_are_named(app: &App<'_>) {
     let desktop = app.desktop;
     let service = r#"{"type": "service_account", "client_email": "robot@example.com", "private_key": "none"}"#;
     let service = desktop.write("Downloads/robot.json", service);
-    let token = desktop.write("Downloads/saved.json", r#"{"type": "authorized_user", "refresh_token": "none"}"#);
+    let token = desktop.write(
+        "Downloads/saved.json",
+        r#"{"type": "authorized_user", "refresh_token": "none"}"#,
+    );
     let other = desktop.write("Downloads/package.json", r#"{"name": "website"}"#);
     let huge = desktop.write("Downloads/film.json", vec![b' '; 5_000_000]);
     let folder = desktop.folder().join("Downloads");
@@ -148,13 +214,28 @@ async fn bad_drops_are_named(app: &App<'_>) {
 async fn start_as_configured(app: &App<'_>) -> Agent {
     app.click("Cursor").await;
     app.sees("mcpServers").await;
-    let shown = app.run("return JSON.parse(document.querySelector('pre').innerText).mcpServers.vestibule").await;
+    let shown = app
+        .run("return JSON.parse(document.querySelector('pre').innerText).mcpServers.vestibule")
+        .await;
     let mut command = tokio::process::Command::new(shown["command"].as_str().unwrap());
-    command.args(shown["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap())).env_clear();
+    command
+        .args(
+            shown["args"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|word| word.as_str().unwrap()),
+        )
+        .env_clear();
     Agent::launch("claude-code", &mut command, &app.desktop.transcript).await
 }
 
 async fn keep_page(app: &App<'_>) {
-    app.desktop.transcript.record_json("what the page heard", &app.run("return heard").await);
-    app.desktop.transcript.record_json("the page", &app.run("return document.documentElement.outerHTML").await);
+    app.desktop
+        .transcript
+        .record_json("what the page heard", &app.run("return heard").await);
+    app.desktop.transcript.record_json(
+        "the page",
+        &app.run("return document.documentElement.outerHTML").await,
+    );
 }

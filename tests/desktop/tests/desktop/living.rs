@@ -17,7 +17,13 @@ async fn with_a_tray_approvals_go_on_after_the_window_is_closed() {
 
     let write = agent.start("mail_draft", draft("While closed"));
     panel.sees("1 request is waiting").await;
-    desktop.dialog().await.screenshot("closed").await.press("Save draft").await;
+    desktop
+        .dialog()
+        .await
+        .screenshot("closed")
+        .await
+        .press("Save draft")
+        .await;
     assert_eq!(receipt(&agent, write).await["status"], "confirmed");
     assert_eq!(drafts(&desktop), ["While closed"]);
     panel.sees("Nothing is waiting").await;
@@ -25,16 +31,31 @@ async fn with_a_tray_approvals_go_on_after_the_window_is_closed() {
 
     // Review opens the window and holds the next dialog back, until the window closes.
     agent.start("mail_draft", draft("First"));
-    desktop.dialog().await.says(&["First"]).press("Review").await;
+    desktop
+        .dialog()
+        .await
+        .says(&["First"])
+        .press("Review")
+        .await;
     desktop.app_window().await;
-    agent.start("mail_draft", json!({"to": ["team@example.org"], "subject": "Second", "body": "Hello"}));
+    agent.start(
+        "mail_draft",
+        json!({"to": ["team@example.org"], "subject": "Second", "body": "Hello"}),
+    );
     panel.sees("2 requests are waiting").await;
     assert_eq!(desktop.count_dialogs().await, 0);
     desktop.close_app_window().await;
     desktop.dialog().await.says(&["Second"]).key("Escape").await;
 
     desktop.sandbox.google(|google| google.revoke(OWNER));
-    assert_eq!(agent.call("mail_search", json!({"query": "invoice"})).await.unwrap_err().error, Code::Reconnect);
+    assert_eq!(
+        agent
+            .call("mail_search", json!({"query": "invoice"}))
+            .await
+            .unwrap_err()
+            .error,
+        Code::Reconnect
+    );
     assert!(panel.notification("Reconnect Google").await.contains(OWNER));
 
     panel.choose("Open Vestibule").await;
@@ -58,15 +79,29 @@ async fn without_the_indicator_library_there_is_no_tray() {
     let desktop = Desktop::start("no-indicator").await;
     let _panel = desktop.start_panel().await;
     // An empty file that is found first makes the library fail to load.
-    for name in
-        ["libayatana-appindicator3.so.1", "libappindicator3.so.1", "libayatana-appindicator3.so", "libappindicator3.so"]
-    {
+    for name in [
+        "libayatana-appindicator3.so.1",
+        "libappindicator3.so.1",
+        "libayatana-appindicator3.so",
+        "libappindicator3.so",
+    ] {
         desktop.write(&format!("lib/{name}"), "");
     }
     let program = program("vestibule-desktop");
     let libraries = format!("LD_LIBRARY_PATH={}", desktop.folder().join("lib").display());
-    let app = desktop.serve("env", &[&libraries, program.to_str().unwrap(), "--sandbox", desktop.sandbox.url()]);
-    eventually("the body to run", || async { desktop.cli_json(&["accounts"]).await.ok() }).await;
+    let app = desktop.serve(
+        "env",
+        &[
+            &libraries,
+            program.to_str().unwrap(),
+            "--sandbox",
+            desktop.sandbox.url(),
+        ],
+    );
+    eventually("the body to run", || async {
+        desktop.cli_json(&["accounts"]).await.ok()
+    })
+    .await;
     desktop.close_app_window().await;
     app.finish().await.success();
 }
@@ -76,8 +111,12 @@ async fn start_at_login_brings_back_the_same_home_without_a_window() {
     let desktop = Desktop::start("autostart").await;
     let app = desktop.launch().await;
     let entry = desktop.folder().join(".config/autostart/Vestibule.desktop");
-    let entry_is =
-        async |there: bool| eventually("the entry", || async { (entry.exists() == there).then_some(()) }).await;
+    let entry_is = async |there: bool| {
+        eventually("the entry", || async {
+            (entry.exists() == there).then_some(())
+        })
+        .await
+    };
     app.click("Settings").await;
     for there in [true, false, true] {
         app.click("Start at login").await;
@@ -86,9 +125,18 @@ async fn start_at_login_brings_back_the_same_home_without_a_window() {
     app.quit().await;
 
     let text = std::fs::read_to_string(&entry).unwrap();
-    assert!(text.contains(&format!("--home \"{}\"", desktop.home().path().display())), "{text}");
-    let command = text.lines().find_map(|line| line.strip_prefix("Exec=")).unwrap();
+    assert!(
+        text.contains(&format!("--home \"{}\"", desktop.home().path().display())),
+        "{text}"
+    );
+    let command = text
+        .lines()
+        .find_map(|line| line.strip_prefix("Exec="))
+        .unwrap();
     let _started = desktop.serve("sh", &["-c", &format!("exec {command}")]);
-    eventually("the body to run", || async { desktop.cli_json(&["accounts"]).await.ok() }).await;
+    eventually("the body to run", || async {
+        desktop.cli_json(&["accounts"]).await.ok()
+    })
+    .await;
     assert!(!desktop.has_app_window().await);
 }

@@ -30,7 +30,12 @@ async fn with_agent(desktop: &Desktop) -> (App<'_>, Agent) {
 
 /// Asks the built-in body as the page does.
 async fn call<C: Call>(app: &App<'_>, call: C) -> Result<C::Reply> {
-    let reply = app.command(Command::Call { body: BUILT_IN.into(), request: Box::new(call.into()) }).await?;
+    let reply = app
+        .command(Command::Call {
+            body: BUILT_IN.into(),
+            request: Box::new(call.into()),
+        })
+        .await?;
     Ok(serde_json::from_value(reply).unwrap())
 }
 
@@ -49,9 +54,19 @@ async fn receipt(agent: &Agent, write: JoinHandle<Result<Value>>) -> Value {
 
 /// The subjects of the drafts in the fake Gmail.
 fn drafts(desktop: &Desktop) -> Vec<String> {
-    desktop.sandbox.google(|google| google.drafts()).into_iter().map(|draft| draft.subject).collect()
+    desktop
+        .sandbox
+        .google(|google| google.drafts())
+        .into_iter()
+        .map(|draft| draft.subject)
+        .collect()
 }
 
 fn code_exchanges(desktop: &Desktop) -> usize {
-    desktop.sandbox.requests_to("POST", "/token").iter().filter(|request| request.field("code").is_some()).count()
+    desktop
+        .sandbox
+        .requests_to("POST", "/token")
+        .iter()
+        .filter(|request| request.field("code").is_some())
+        .count()
 }

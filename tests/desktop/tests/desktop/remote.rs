@@ -8,7 +8,10 @@ use vestibule_protocol::{Allowance, Code, ListDevices};
 use vestibule_sandbox::google::OWNER;
 
 async fn link(server: &World, url: &str, more: &[&str]) -> String {
-    let reply = server.cli_json(&[&["devices", "pair", "--url", url], more].concat()).await.unwrap();
+    let reply = server
+        .cli_json(&[&["devices", "pair", "--url", url], more].concat())
+        .await
+        .unwrap();
     reply["link"].as_str().unwrap().to_owned()
 }
 
@@ -21,7 +24,10 @@ async fn paste(app: &App<'_>, link: &str) {
 async fn the_journey_on_a_server_with_an_agent_there_and_one_on_the_laptop() {
     let server = World::setup().listen().start().await;
     let gateway = Gateway::start(server.listen_address()).await;
-    let desktop = Desktop::setup("remote").sandbox(&server.sandbox).start().await;
+    let desktop = Desktop::setup("remote")
+        .sandbox(&server.sandbox)
+        .start()
+        .await;
     let (app, url) = (desktop.launch().await, gateway.url());
     let name = format!("Body: {}", url.trim_start_matches("http://"));
     let for_agent = ["--agent", "server-agent", "--allow", "mail-read,mail-draft"];
@@ -31,31 +37,60 @@ async fn the_journey_on_a_server_with_an_agent_there_and_one_on_the_laptop() {
     app.sees("That link is for an agent").await;
     let fingerprint = server.cli_json(&["accounts"]).await.unwrap()["body"]["fingerprint"].take();
     paste(&app, &link(&server, &url, &[]).await).await;
-    desktop.dialog().await.says(&[&url, fingerprint.as_str().unwrap()]).screenshot("pairing").await.key("Return").await;
-    assert_eq!(gateway.recorder.bytes_passed(), 0, "the link is not spent before the yes");
+    desktop
+        .dialog()
+        .await
+        .says(&[&url, fingerprint.as_str().unwrap()])
+        .screenshot("pairing")
+        .await
+        .key("Return")
+        .await;
+    assert_eq!(
+        gateway.recorder.bytes_passed(),
+        0,
+        "the link is not spent before the yes"
+    );
     app.click("Pair").await;
     desktop.dialog().await.press("Pair").await;
     app.sees("Paired.").await;
 
     app.click("Accounts").await;
     app.connect_google().await;
-    assert!(!desktop.cli(&["accounts"]).await.success().contains(OWNER), "the token is on the server alone");
+    assert!(
+        !desktop.cli(&["accounts"]).await.success().contains(OWNER),
+        "the token is on the server alone"
+    );
     let laptop_agent = app.add_agent("laptop").await;
-    let same_name = Command::AddAgent { body: BUILT_IN.into(), name: "laptop".into(), allowance: Allowance::default() };
-    assert_eq!(app.command(same_name).await.unwrap_err().error, Code::NameTaken);
+    let same_name = Command::AddAgent {
+        body: BUILT_IN.into(),
+        name: "laptop".into(),
+        allowance: Allowance::default(),
+    };
+    assert_eq!(
+        app.command(same_name).await.unwrap_err().error,
+        Code::NameTaken
+    );
     let third = server.another_machine();
-    third.cli(&["join", &link(&server, &url, &for_agent).await]).await.success();
+    third
+        .cli(&["join", &link(&server, &url, &for_agent).await])
+        .await
+        .success();
     let server_agent = third.agent("server-agent").await;
 
     for agent in [&server_agent, &laptop_agent] {
         let write = agent.start("mail_draft", draft(&agent.name));
-        let dialog = desktop.dialog().await.says(&[&name, &format!("Agent: {}", agent.name)]);
+        let dialog = desktop
+            .dialog()
+            .await
+            .says(&[&name, &format!("Agent: {}", agent.name)]);
         dialog.screenshot("dialog").await.press("Save draft").await;
         assert_eq!(receipt(agent, write).await["status"], "confirmed");
     }
 
     // The first answer wins, and the dialog goes by itself.
-    let asked = server.ask(&server_agent, "mail_draft", draft("Answered elsewhere")).await;
+    let asked = server
+        .ask(&server_agent, "mail_draft", draft("Answered elsewhere"))
+        .await;
     let dialog = desktop.dialog().await;
     asked.deny(None).await.unwrap();
     dialog.closed().await;
@@ -70,20 +105,38 @@ async fn the_journey_on_a_server_with_an_agent_there_and_one_on_the_laptop() {
     desktop.dialog().await.says(&["Across a restart"]);
     app.quit().await;
     let app = desktop.launch().await;
-    desktop.dialog().await.says(&[&name, "Across a restart"]).press("Save draft").await;
+    desktop
+        .dialog()
+        .await
+        .says(&[&name, "Across a restart"])
+        .press("Save draft")
+        .await;
     app.sees("read back exactly as approved").await;
     assert_eq!(drafts(&desktop).len(), 3);
 
     let secrets = server.sandbox.secrets();
-    gateway.evidence().assert_free_of(&[&secrets[..], &[OWNER.into(), "google".into()]].concat());
-    desktop.transcript.evidence().with_files(desktop.home().path()).assert_free_of(&secrets);
+    gateway
+        .evidence()
+        .assert_free_of(&[&secrets[..], &[OWNER.into(), "google".into()]].concat());
+    desktop
+        .transcript
+        .evidence()
+        .with_files(desktop.home().path())
+        .assert_free_of(&secrets);
 
     app.click("Settings").await;
     app.click("Forget").await;
     desktop.dialog().await.says(&[&name]).press("Forget").await;
     app.sees("Forgot that body.").await;
     vestibule_harness::eventually("the server to drop the app's key", || async {
-        server.call(ListDevices {}).await.unwrap().devices.iter().all(|device| device.agent).then_some(())
+        server
+            .call(ListDevices {})
+            .await
+            .unwrap()
+            .devices
+            .iter()
+            .all(|device| device.agent)
+            .then_some(())
     })
     .await;
 }

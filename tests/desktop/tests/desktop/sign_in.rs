@@ -18,14 +18,22 @@ async fn begin<'a>(desktop: &'a Desktop, client: &str) -> App<'a> {
 }
 
 async fn is_connected(app: &App<'_>) -> bool {
-    call(app, ListAccounts {}).await.unwrap().accounts.iter().any(|row| row.status == AccountStatus::Connected)
+    call(app, ListAccounts {})
+        .await
+        .unwrap()
+        .accounts
+        .iter()
+        .any(|row| row.status == AccountStatus::Connected)
 }
 
 #[tokio::test]
 async fn an_ios_client_comes_back_by_deep_link_and_a_forged_one_does_nothing() {
     let desktop = Desktop::start("ios-client").await;
     let app = begin(&desktop, IOS_CLIENT).await;
-    for forged in ["app.vestibule.desktop:/oauth/google?state=forged&code=forged", "vestibule://pair?link=forged"] {
+    for forged in [
+        "app.vestibule.desktop:/oauth/google?state=forged&code=forged",
+        "vestibule://pair?link=forged",
+    ] {
         app.clear_message().await;
         desktop.open_link(forged).await;
         assert!(app.message().await.contains("matches no sign-in"));
@@ -45,7 +53,10 @@ async fn the_last_address_can_be_pasted_and_a_bad_paste_loses_nothing() {
     let address = desktop.consent().await;
     for (pasted, answer) in [
         ("4/only-a-code", "not the address that ends a sign-in"),
-        ("http://127.0.0.1/?state=other&code=other", "ends another sign-in"),
+        (
+            "http://127.0.0.1/?state=other&code=other",
+            "ends another sign-in",
+        ),
         (&format!("<{address}>"), CONNECTED),
     ] {
         app.fill("Address from the browser", pasted).await;
@@ -67,7 +78,11 @@ async fn the_listener_forwards_by_itself_and_a_late_link_draws_no_complaint() {
         desktop.spawn_app(&[link]).finish().await.success();
     }
     app.sees("matches no sign-in").await;
-    assert_eq!(app.run("return failures").await, 1, "only the forged link is complained about");
+    assert_eq!(
+        app.run("return failures").await,
+        1,
+        "only the forged link is complained about"
+    );
     assert_eq!(code_exchanges(&desktop), 1);
 }
 
@@ -75,7 +90,12 @@ async fn the_listener_forwards_by_itself_and_a_late_link_draws_no_complaint() {
 async fn a_refused_or_cancelled_sign_in_connects_nothing() {
     let desktop = Desktop::start("refused").await;
     let app = begin(&desktop, IOS_CLIENT).await;
-    let refusal = desktop.sandbox.browser().consent(&desktop.opened_page().await, Consent::deny()).await.unwrap();
+    let refusal = desktop
+        .sandbox
+        .browser()
+        .consent(&desktop.opened_page().await, Consent::deny())
+        .await
+        .unwrap();
     desktop.open_link(&refusal.url).await;
     app.sees("Access was not allowed").await;
 
@@ -92,9 +112,16 @@ async fn a_refused_or_cancelled_sign_in_connects_nothing() {
 async fn a_web_client_is_connected_only_once_the_owner_confirms_the_account() {
     let desktop = Desktop::start("web-client").await;
     let callback = format!("http://127.0.0.1:{}/oauth/google/callback", free_port());
-    desktop.sandbox.google(|google| google.client(WEB_CLIENT).redirect_uris = vec![callback]);
+    desktop
+        .sandbox
+        .google(|google| google.client(WEB_CLIENT).redirect_uris = vec![callback]);
     let app = begin(&desktop, WEB_CLIENT).await;
-    desktop.sandbox.browser().sign_in(&desktop.opened_page().await, Consent::allow()).await.unwrap();
+    desktop
+        .sandbox
+        .browser()
+        .sign_in(&desktop.opened_page().await, Consent::allow())
+        .await
+        .unwrap();
     app.sees(&format!("Is {OWNER} your account?")).await;
     app.screenshot("held").await;
     assert!(!is_connected(&app).await);
@@ -105,7 +132,10 @@ async fn a_web_client_is_connected_only_once_the_owner_confirms_the_account() {
 #[tokio::test]
 async fn the_client_file_can_be_picked() {
     let desktop = Desktop::start("picker").await;
-    let (app, file) = (desktop.launch().await, desktop.download_client(DESKTOP_CLIENT));
+    let (app, file) = (
+        desktop.launch().await,
+        desktop.download_client(DESKTOP_CLIENT),
+    );
     app.click("Choose file").await;
     desktop.pick_file(&file).await;
     app.sees("Imported the").await;

@@ -20,7 +20,12 @@ pub struct Report {
 
 pub(super) async fn audit(world: &World, agents: &[Agent], done: &[Done], report: &mut Report) {
     let (written, sent) = (job::written(world), job::sent_to_trackers(world));
-    for Done { job, agent, operations } in done {
+    for Done {
+        job,
+        agent,
+        operations,
+    } in done
+    {
         let mut statuses = Vec::new();
         for operation in operations {
             let status = agents[*agent]
@@ -35,19 +40,47 @@ pub(super) async fn audit(world: &World, agents: &[Agent], done: &[Done], report
         statuses.retain(|status| status != "failed");
         let copies = written.iter().filter(|text| **text == job.tag).count();
         if sent.iter().filter(|text| text.contains(&job.tag)).count() > 1 {
-            report.violations.push(format!("{} {} was sent twice", job.tool, job.arguments));
+            report
+                .violations
+                .push(format!("{} {} was sent twice", job.tool, job.arguments));
         }
-        *(if job.approved { &mut report.approved } else { &mut report.denied }) += 1;
-        match (job.approved, statuses.iter().map(String::as_str).collect::<Vec<_>>().as_slice(), copies) {
+        *(if job.approved {
+            &mut report.approved
+        } else {
+            &mut report.denied
+        }) += 1;
+        match (
+            job.approved,
+            statuses
+                .iter()
+                .map(String::as_str)
+                .collect::<Vec<_>>()
+                .as_slice(),
+            copies,
+        ) {
             (true, ["confirmed"], 1) | (true, ["unknown"], 0 | 1) | (false, ["denied"], 0) => {}
-            _ => report.violations.push(format!("{} {}: {statuses:?} with {copies} copies", job.tool, job.arguments)),
+            _ => report.violations.push(format!(
+                "{} {}: {statuses:?} with {copies} copies",
+                job.tool, job.arguments
+            )),
         }
     }
     let checks = world.call(RunChecks {}).await.expect("the checks").checks;
+    report.violations.extend(
+        checks
+            .iter()
+            .filter(|check| !check.ok)
+            .map(|check| format!("{}: {}", check.name, check.detail)),
+    );
+    let accounts = world
+        .call(ListAccounts {})
+        .await
+        .expect("the accounts")
+        .accounts;
+    let lost = accounts
+        .iter()
+        .filter(|account| account.status != AccountStatus::Connected);
     report
         .violations
-        .extend(checks.iter().filter(|check| !check.ok).map(|check| format!("{}: {}", check.name, check.detail)));
-    let accounts = world.call(ListAccounts {}).await.expect("the accounts").accounts;
-    let lost = accounts.iter().filter(|account| account.status != AccountStatus::Connected);
-    report.violations.extend(lost.map(|account| format!("{} is {}", account.provider, account.status)));
+        .extend(lost.map(|account| format!("{} is {}", account.provider, account.status)));
 }

@@ -31,18 +31,48 @@ impl Job {
 
     fn new(world: &World, dice: &mut fastrand::Rng, tag: String) -> Self {
         let (provider, action, approved) = (dice.u8(..3), dice.u8(..3), dice.u8(..10) > 0);
-        let project = if provider == 1 { format!("github:{PRIVATE_REPO}") } else { format!("linear:{TEAM}") };
+        let project = if provider == 1 {
+            format!("github:{PRIVATE_REPO}")
+        } else {
+            format!("linear:{TEAM}")
+        };
         let issue = || match provider {
-            1 => world.sandbox.github(|github| github.repo(PRIVATE_REPO).add_issue("Waiting").number.to_string()),
-            _ => world.sandbox.linear(|linear| linear.workspace(STUDIO).add_issue(TEAM, "Waiting").id.clone()),
+            1 => world.sandbox.github(|github| {
+                github
+                    .repo(PRIVATE_REPO)
+                    .add_issue("Waiting")
+                    .number
+                    .to_string()
+            }),
+            _ => world.sandbox.linear(|linear| {
+                linear
+                    .workspace(STUDIO)
+                    .add_issue(TEAM, "Waiting")
+                    .id
+                    .clone()
+            }),
         };
         let (tool, arguments) = match (provider, action) {
             (0, _) => ("mail_draft", draft(&tag)),
-            (_, 0) => ("work_create", json!({"project": project, "title": tag, "body": "Made in a soak."})),
-            (_, 1) => ("work_comment", json!({"project": project, "id": issue(), "body": tag})),
-            _ => ("work_update", json!({"project": project, "id": issue(), "title": tag})),
+            (_, 0) => (
+                "work_create",
+                json!({"project": project, "title": tag, "body": "Made in a soak."}),
+            ),
+            (_, 1) => (
+                "work_comment",
+                json!({"project": project, "id": issue(), "body": tag}),
+            ),
+            _ => (
+                "work_update",
+                json!({"project": project, "id": issue(), "title": tag}),
+            ),
         };
-        Self { tag, tool, arguments, approved }
+        Self {
+            tag,
+            tool,
+            arguments,
+            approved,
+        }
     }
 }
 
@@ -50,25 +80,49 @@ impl Job {
 pub fn sent_to_trackers(world: &World) -> Vec<String> {
     let is_write = |request: &&Request| match &*request.host {
         "api.github.com" => request.method != "GET",
-        _ => request.json()["params"]["name"].as_str().is_some_and(|tool| tool.starts_with("save_")),
+        _ => request.json()["params"]["name"]
+            .as_str()
+            .is_some_and(|tool| tool.starts_with("save_")),
     };
     let requests = world.sandbox.requests();
-    let taken = requests.iter().filter(is_write).filter(|request| !matches!(request.status, Some(400..500)));
+    let taken = requests
+        .iter()
+        .filter(is_write)
+        .filter(|request| !matches!(request.status, Some(400..500)));
     taken.map(|request| request.json().to_string()).collect()
 }
 
 /// The tag of everything that a soak has written at the fakes.
 pub fn written(world: &World) -> Vec<String> {
-    let mut texts: Vec<String> =
-        world.sandbox.google(|google| google.drafts().into_iter().map(|draft| draft.subject).collect());
+    let mut texts: Vec<String> = world.sandbox.google(|google| {
+        google
+            .drafts()
+            .into_iter()
+            .map(|draft| draft.subject)
+            .collect()
+    });
     world.sandbox.github(|github| {
         for issue in &github.repo(PRIVATE_REPO).issues {
-            texts.extend(issue.comments.iter().map(|comment| &comment.body).chain([&issue.title]).cloned());
+            texts.extend(
+                issue
+                    .comments
+                    .iter()
+                    .map(|comment| &comment.body)
+                    .chain([&issue.title])
+                    .cloned(),
+            );
         }
     });
     world.sandbox.linear(|linear| {
         for issue in &linear.workspace(STUDIO).issues {
-            texts.extend(issue.comments.iter().map(|comment| &comment.body).chain([&issue.title]).cloned());
+            texts.extend(
+                issue
+                    .comments
+                    .iter()
+                    .map(|comment| &comment.body)
+                    .chain([&issue.title])
+                    .cloned(),
+            );
         }
     });
     texts.retain(|text| text.starts_with(TAG));

@@ -28,13 +28,20 @@ struct Done {
 pub async fn soak(seed: u64, approved_writes: usize) -> Report {
     let world = World::start().await;
     world.sandbox.lift_limits();
-    world.connect_google(google::OWNER, &[Grant::MailDraft]).await;
+    world
+        .connect_google(google::OWNER, &[Grant::MailDraft])
+        .await;
     world.connect_github(github::OWNER).await;
     world.connect_linear(linear::STUDIO).await;
     let mut agents = Vec::new();
     for number in 0..AGENTS {
         agents.push(
-            world.add_agent(&format!("agent-{number}"), &[Grant::MailDraft, Grant::WorkRead, Grant::WorkWrite]).await,
+            world
+                .add_agent(
+                    &format!("agent-{number}"),
+                    &[Grant::MailDraft, Grant::WorkRead, Grant::WorkWrite],
+                )
+                .await,
         );
     }
     let mut dice = fastrand::Rng::with_seed(seed);
@@ -54,14 +61,22 @@ pub async fn soak(seed: u64, approved_writes: usize) -> Report {
         }
         done
     });
-    let (done, mut report) =
-        tokio::join!(futures::future::join_all(workers), kill_at_random(&world, dice, &ended, jobs.len()));
+    let (done, mut report) = tokio::join!(
+        futures::future::join_all(workers),
+        kill_at_random(&world, dice, &ended, jobs.len())
+    );
 
     world.sandbox.set_chaos(None);
     // The last kill may have cut a rotation that no write has run into since.
     world.call(RunChecks {}).await.expect("the checks");
     reconnect_after_cut_rotation(&world, &mut report).await;
-    audit::audit(&world, &agents, &done.into_iter().flatten().collect::<Vec<_>>(), &mut report).await;
+    audit::audit(
+        &world,
+        &agents,
+        &done.into_iter().flatten().collect::<Vec<_>>(),
+        &mut report,
+    )
+    .await;
     world.assert_no_leaks();
     report
 }
@@ -72,17 +87,31 @@ async fn work(world: &World, agent: &Agent, job: &Job) -> BTreeSet<String> {
     loop {
         let mut call = agent.start(job.tool, job.arguments.clone());
         let result = loop {
-            let approvals = world.call(ListApprovals {}).await.map(|list| list.approvals).unwrap_or_default();
-            for approval in approvals.iter().filter(|approval| json!(approval.write).to_string().contains(&job.tag)) {
+            let approvals = world
+                .call(ListApprovals {})
+                .await
+                .map(|list| list.approvals)
+                .unwrap_or_default();
+            for approval in approvals
+                .iter()
+                .filter(|approval| json!(approval.write).to_string().contains(&job.tag))
+            {
                 operations.insert(approval.id.clone());
                 // An answer that is lost with the body is given again.
-                let _ = if job.approved { world.approve(approval).await } else { world.deny(approval, None).await };
+                let _ = if job.approved {
+                    world.approve(approval).await
+                } else {
+                    world.deny(approval, None).await
+                };
             }
             if let Ok(result) = tokio::time::timeout(Duration::from_millis(10), &mut call).await {
                 break result.expect("the tool call");
             }
         };
-        match result.as_ref().map(|result| (result["status"].as_str(), &result["operation"])) {
+        match result
+            .as_ref()
+            .map(|result| (result["status"].as_str(), &result["operation"]))
+        {
             Ok((Some("failed" | "pending" | "running"), _)) | Err(_) => {
                 tokio::time::sleep(Duration::from_millis(25)).await
             }
@@ -94,7 +123,12 @@ async fn work(world: &World, agent: &Agent, job: &Job) -> BTreeSet<String> {
     }
 }
 
-async fn kill_at_random(world: &World, mut dice: fastrand::Rng, ended: &AtomicUsize, jobs: usize) -> Report {
+async fn kill_at_random(
+    world: &World,
+    mut dice: fastrand::Rng,
+    ended: &AtomicUsize,
+    jobs: usize,
+) -> Report {
     let (mut report, mut due) = (Report::default(), 0);
     while ended.load(SeqCst) < jobs {
         if ended.load(SeqCst) >= due {
@@ -119,9 +153,13 @@ async fn reconnect_after_cut_rotation(world: &World, report: &mut Report) {
     let refreshes: Vec<_> = requests
         .iter()
         .enumerate()
-        .filter(|(_, request)| request.host == "github.com" && request.field("refresh_token").is_some())
+        .filter(|(_, request)| {
+            request.host == "github.com" && request.field("refresh_token").is_some()
+        })
         .collect();
-    let [.., (rotated_at, rotation), (_, repeat)] = refreshes[..] else { panic!("GitHub was lost with no refresh") };
+    let [.., (rotated_at, rotation), (_, repeat)] = refreshes[..] else {
+        panic!("GitHub was lost with no refresh")
+    };
     let bearers = |requests: &[vestibule_sandbox::Request]| -> BTreeSet<String> {
         requests
             .iter()
@@ -130,9 +168,19 @@ async fn reconnect_after_cut_rotation(world: &World, report: &mut Report) {
             .collect()
     };
     let never_used = bearers(&requests[rotated_at..]).is_subset(&bearers(&requests[..rotated_at]));
-    assert!(rotation.body == repeat.body && never_used, "GitHub was lost although its new tokens had arrived");
+    assert!(
+        rotation.body == repeat.body && never_used,
+        "GitHub was lost although its new tokens had arrived"
+    );
     report.kills_during_github_rotation += 1;
-    let start = StartGithub { account: Some(github::OWNER.to_owned()) };
-    eventually("GitHub to reconnect", || async { world.sign_in_github(start.clone(), Consent::allow()).await.ok() })
-        .await;
+    let start = StartGithub {
+        account: Some(github::OWNER.to_owned()),
+    };
+    eventually("GitHub to reconnect", || async {
+        world
+            .sign_in_github(start.clone(), Consent::allow())
+            .await
+            .ok()
+    })
+    .await;
 }

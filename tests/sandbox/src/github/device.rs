@@ -32,19 +32,45 @@ pub(super) struct Device {
 
 /// GitHub's OAuth endpoints read a form, JSON or the query.
 pub(super) fn argument(request: &Request, name: &str) -> String {
-    let elsewhere = || request.json()[name].as_str().or(request.param(name)).unwrap_or_default().to_owned();
+    let elsewhere = || {
+        request.json()[name]
+            .as_str()
+            .or(request.param(name))
+            .unwrap_or_default()
+            .to_owned()
+    };
     request.field(name).unwrap_or_else(elsewhere)
 }
 
 /// Form-encoded, unless JSON was asked for.
 pub(super) fn answer(request: &Request, status: u16, body: &Value) -> Reply {
-    if request.header("accept").is_some_and(|accepted| accepted.contains("application/json")) {
+    if request
+        .header("accept")
+        .is_some_and(|accepted| accepted.contains("application/json"))
+    {
         return Reply::json(status, body);
     }
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let fields: Vec<_> = body.as_object().into_iter().flatten().map(|(name, value)| (name, text(value))).collect();
-    let form = encode_form(fields.iter().map(|(name, value)| (name.as_str(), value.as_str())));
-    Reply::new(status, "application/x-www-form-urlencoded; charset=utf-8", form)
+    let text = |value: &Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+    };
+    let fields: Vec<_> = body
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, value)| (name, text(value)))
+        .collect();
+    let form = encode_form(
+        fields
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str())),
+    );
+    Reply::new(
+        status,
+        "application/x-www-form-urlencoded; charset=utf-8",
+        form,
+    )
 }
 
 fn error_body(request: &Request, code: &str) -> Value {
@@ -64,7 +90,9 @@ impl Github {
     }
 
     pub fn expire_device_codes(&mut self) {
-        self.devices.iter_mut().for_each(|device| device.expires_at = 0);
+        self.devices
+            .iter_mut()
+            .for_each(|device| device.expires_at = 0);
     }
 
     pub(super) fn start_device(&mut self, request: &Request) -> Outcome {
@@ -72,7 +100,11 @@ impl Github {
         if self.app_secret(&client_id).is_none() {
             return Err(Reply::json(404, &json!({"error": "Not Found"})));
         } else if self.switches.device_flow_disabled {
-            return Err(answer(request, 400, &error_body(request, "device_flow_disabled")));
+            return Err(answer(
+                request,
+                400,
+                &error_body(request, "device_flow_disabled"),
+            ));
         }
         let device = Device {
             code: self.secrets.mint(SecretKind::DeviceCode, "", 40),
@@ -96,18 +128,29 @@ impl Github {
     }
 
     pub(super) fn device_page(&self) -> Reply {
-        let accounts = self.users.iter().enumerate().map(|(at, login)| (login.as_str(), login.clone(), at == 0));
+        let accounts = self
+            .users
+            .iter()
+            .enumerate()
+            .map(|(at, login)| (login.as_str(), login.clone(), at == 0));
         let code = "<label>Enter the code that Vestibule shows \
                     <input type=\"text\" name=\"user_code\" placeholder=\"XXXX-XXXX\" autofocus required></label>";
-        page::consent("GitHub device activation", &(page::choices("Sign in as", "radio", "account", accounts) + code))
+        page::consent(
+            "GitHub device activation",
+            &(page::choices("Sign in as", "radio", "account", accounts) + code),
+        )
     }
 
     pub(super) fn enter_code(&mut self, request: &Request) -> Outcome {
-        let login = request.field("account").filter(|login| self.users.contains(login));
+        let login = request
+            .field("account")
+            .filter(|login| self.users.contains(login));
         let login = login.ok_or_else(|| page::dead_end(400, "unknown_account"))?;
         let entered = argument(request, "user_code").trim().to_uppercase();
         let device = self.devices.iter_mut().find(|device| {
-            device.user_code == entered && now() < device.expires_at && matches!(device.decision, Decision::Waiting)
+            device.user_code == entered
+                && now() < device.expires_at
+                && matches!(device.decision, Decision::Waiting)
         });
         let device = device.ok_or_else(|| page::dead_end(404, "unknown_or_expired_code"))?;
         let title;
@@ -115,21 +158,36 @@ impl Github {
             true => (Decision::AllowedBy(login), "Your device is now connected"),
             false => (Decision::Denied, "Access denied"),
         };
-        Ok(page::page(200, title, "<p>You can go back to Vestibule.</p>"))
+        Ok(page::page(
+            200,
+            title,
+            "<p>You can go back to Vestibule.</p>",
+        ))
     }
 
     pub(super) fn poll(&mut self, request: &Request, client_id: &str) -> Outcome<Value> {
         let code = argument(request, "device_code");
-        let at = self.devices.iter().position(|device| device.code == code && device.client_id == client_id);
+        let at = self
+            .devices
+            .iter()
+            .position(|device| device.code == code && device.client_id == client_id);
         let at = at.ok_or_else(|| refusal(request, "incorrect_device_code"))?;
         let (device, switches) = (&mut self.devices[at], &mut self.switches);
         if switches.device_flow_disabled {
             return Err(refusal(request, "device_flow_disabled"));
         } else if now() >= device.expires_at {
-            return Err(refusal(request, if switches.other_error_names { "token_expired" } else { "expired_token" }));
+            return Err(refusal(
+                request,
+                if switches.other_error_names {
+                    "token_expired"
+                } else {
+                    "expired_token"
+                },
+            ));
         }
         let previous = device.last_poll.replace(Instant::now());
-        let early = previous.is_some_and(|poll| poll.elapsed() < Duration::from_secs(device.interval));
+        let early =
+            previous.is_some_and(|poll| poll.elapsed() < Duration::from_secs(device.interval));
         if early || switches.forced_slow_downs > 0 {
             switches.forced_slow_downs = switches.forced_slow_downs.saturating_sub(1);
             self.slow_downs += 1;

@@ -42,7 +42,15 @@ pub struct Comment {
 impl Issue {
     pub(super) fn new(number: usize, title: &str) -> Self {
         let (author, created) = (Some(COLLEAGUE.into()), now());
-        Self { number, title: title.into(), open: true, author, created, updated: created, ..Self::default() }
+        Self {
+            number,
+            title: title.into(),
+            open: true,
+            author,
+            created,
+            updated: created,
+            ..Self::default()
+        }
     }
 
     /// `reason` is `completed`, `not_planned` or `duplicate`.
@@ -53,7 +61,12 @@ impl Issue {
     pub fn add_comment(&mut self, author: &str, body: &str) -> Comment {
         self.updated = now();
         let id = 3_000_000_000 + self.number as u64 * 100_000 + self.comments.len() as u64;
-        let comment = Comment { id, author: author.into(), body: body.into(), created: self.updated };
+        let comment = Comment {
+            id,
+            author: author.into(),
+            body: body.into(),
+            created: self.updated,
+        };
         self.comments.push(comment.clone());
         comment
     }
@@ -67,8 +80,15 @@ impl Issue {
     }
 
     fn addresses(&self, repo: &Repo) -> (String, String) {
-        let (name, number, kind) = (&repo.name, self.number, if self.pull_request { "pull" } else { "issues" });
-        (format!("{API}/repos/{name}/issues/{number}"), format!("https://github.com/{name}/{kind}/{number}"))
+        let (name, number, kind) = (
+            &repo.name,
+            self.number,
+            if self.pull_request { "pull" } else { "issues" },
+        );
+        (
+            format!("{API}/repos/{name}/issues/{number}"),
+            format!("https://github.com/{name}/{kind}/{number}"),
+        )
     }
 
     pub(super) fn render(&self, repo: &Repo, request: &Request) -> Value {
@@ -118,9 +138,20 @@ impl Issue {
     }
 
     pub(super) fn page(&self, repo: &str) -> Reply {
-        let issue = article(&self.title, self.state(), self.body.as_deref().unwrap_or_default());
-        let comments: String =
-            self.comments.iter().map(|comment| article("", &comment.author, &comment.body)).collect();
-        page(200, &format!("{repo} #{}", self.number), &(issue + &comments))
+        let issue = article(
+            &self.title,
+            self.state(),
+            self.body.as_deref().unwrap_or_default(),
+        );
+        let comments: String = self
+            .comments
+            .iter()
+            .map(|comment| article("", &comment.author, &comment.body))
+            .collect();
+        page(
+            200,
+            &format!("{repo} #{}", self.number),
+            &(issue + &comments),
+        )
     }
 }

@@ -15,7 +15,12 @@ pub struct Meter {
 
 impl Meter {
     fn new(limit: u64, window: i64) -> Self {
-        Self { limit, used: 0, window, reset: now() + window }
+        Self {
+            limit,
+            used: 0,
+            window,
+            reset: now() + window,
+        }
     }
 
     fn take(&mut self) -> bool {
@@ -30,7 +35,10 @@ impl Meter {
     pub(super) fn stamp(&self, reply: Reply) -> Reply {
         reply
             .header("x-ratelimit-limit", self.limit)
-            .header("x-ratelimit-remaining", self.limit.saturating_sub(self.used))
+            .header(
+                "x-ratelimit-remaining",
+                self.limit.saturating_sub(self.used),
+            )
             .header("x-ratelimit-reset", self.reset)
     }
 }
@@ -49,25 +57,46 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { primary: Meter::new(5000, 3600), search: Meter::new(30, 60), creations: Meter::new(80, 60), status: 403 }
+        Self {
+            primary: Meter::new(5000, 3600),
+            search: Meter::new(30, 60),
+            creations: Meter::new(80, 60),
+            status: 403,
+        }
     }
 }
 
 impl Limits {
     pub fn none() -> Self {
         let endless = || Meter::new(u32::MAX.into(), 3600);
-        Self { primary: endless(), search: endless(), creations: endless(), status: 403 }
+        Self {
+            primary: endless(),
+            search: endless(),
+            creations: endless(),
+            status: 403,
+        }
     }
 
     pub(super) fn meter(&mut self, request: &Request) -> &mut Meter {
-        if request.path.starts_with("/search/") { &mut self.search } else { &mut self.primary }
+        if request.path.starts_with("/search/") {
+            &mut self.search
+        } else {
+            &mut self.primary
+        }
     }
 
     pub(super) fn admit(&mut self, request: &Request) -> Outcome<()> {
         if !self.meter(request).take() {
-            Err(error(request, self.status, "API rate limit exceeded for user."))
+            Err(error(
+                request,
+                self.status,
+                "API rate limit exceeded for user.",
+            ))
         } else if request.method == "POST" && !self.creations.take() {
-            Err(Reply { status: self.status, ..secondary(request, self.creations.reset - now()) })
+            Err(Reply {
+                status: self.status,
+                ..secondary(request, self.creations.reset - now())
+            })
         } else {
             Ok(())
         }

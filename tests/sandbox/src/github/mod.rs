@@ -90,19 +90,26 @@ impl Github {
             slow_downs: 0,
             reads: 0,
             devices: Vec::new(),
-            app_secrets: [OAUTH_APP, GITHUB_APP].map(|app| (app, secrets.mint(SecretKind::ClientSecret, "", 40))),
+            app_secrets: [OAUTH_APP, GITHUB_APP]
+                .map(|app| (app, secrets.mint(SecretKind::ClientSecret, "", 40))),
             secrets,
         }
     }
 
     /// The secret of [`OAUTH_APP`] or [`GITHUB_APP`].
     pub fn app_secret(&self, client_id: &str) -> Option<String> {
-        self.app_secrets.iter().find(|(app, _)| *app == client_id).map(|(_, secret)| secret.clone())
+        self.app_secrets
+            .iter()
+            .find(|(app, _)| *app == client_id)
+            .map(|(_, secret)| secret.clone())
     }
 
     /// Panics when no repository has this `OWNER/NAME`.
     pub fn repo(&mut self, name: &str) -> &mut Repo {
-        self.repos.iter_mut().find(|repo| repo.name == name).expect("a repository of the fake GitHub")
+        self.repos
+            .iter_mut()
+            .find(|repo| repo.name == name)
+            .expect("a repository of the fake GitHub")
     }
 
     /// What `html_url` leads to, for people trying the demo.
@@ -121,7 +128,9 @@ impl Fake for Github {
             ("GET", _, "/login/device") => Ok(self.device_page()),
             ("POST", _, "/login/device") => self.enter_code(request),
             ("POST", _, "/login/oauth/access_token") => self.token(request),
-            _ => self.issue_page(request).ok_or_else(|| page::not_served(request)),
+            _ => self
+                .issue_page(request)
+                .ok_or_else(|| page::not_served(request)),
         }
     }
 

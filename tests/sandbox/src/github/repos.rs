@@ -38,13 +38,24 @@ pub struct Repo {
 
 impl Repo {
     fn new(id: u64, name: &str) -> Self {
-        let (pushers, labels) = (strings([OWNER, COLLEAGUE]), strings(["bug", "enhancement", "good first issue"]));
-        Self { id, name: name.into(), has_issues: true, pushers, labels, ..Self::default() }
+        let (pushers, labels) = (
+            strings([OWNER, COLLEAGUE]),
+            strings(["bug", "enhancement", "good first issue"]),
+        );
+        Self {
+            id,
+            name: name.into(),
+            has_issues: true,
+            pushers,
+            labels,
+            ..Self::default()
+        }
     }
 
     /// The old name then redirects.
     pub fn rename(&mut self, name: &str) {
-        self.former_names.push(std::mem::replace(&mut self.name, name.into()));
+        self.former_names
+            .push(std::mem::replace(&mut self.name, name.into()));
     }
 
     /// Adds an open issue by [`COLLEAGUE`].
@@ -83,19 +94,31 @@ impl Repo {
     pub(super) fn check_organisation(&self, request: &Request) -> Outcome<()> {
         let owner = self.owner();
         if self.sso_required {
-            let challenge =
-                format!("required; url=https://github.com/orgs/{owner}/sso?authorization_request=A5TANDBOX");
-            Err(error(request, 403, "Resource protected by organization SAML enforcement.")
-                .header("x-github-sso", challenge))
+            let challenge = format!(
+                "required; url=https://github.com/orgs/{owner}/sso?authorization_request=A5TANDBOX"
+            );
+            Err(error(
+                request,
+                403,
+                "Resource protected by organization SAML enforcement.",
+            )
+            .header("x-github-sso", challenge))
         } else if self.blocks_app {
-            Err(error(request, 403, &format!("The `{owner}` organization has enabled OAuth App access restrictions.")))
+            Err(error(
+                request,
+                403,
+                &format!("The `{owner}` organization has enabled OAuth App access restrictions."),
+            ))
         } else {
             Ok(())
         }
     }
 
     pub(super) fn render_label(&self, name: &String) -> Value {
-        let archived_at = self.archived_labels.contains(name).then_some("2026-08-20T09:00:00Z");
+        let archived_at = self
+            .archived_labels
+            .contains(name)
+            .then_some("2026-08-20T09:00:00Z");
         json!({"name": name, "color": "ededed", "default": false, "description": null, "archived_at": archived_at})
     }
 
@@ -122,14 +145,17 @@ impl Repo {
 }
 
 pub(super) fn person(login: &str) -> Value {
-    let id = login.bytes().fold(7_u32, |id, byte| id.wrapping_mul(31).wrapping_add(byte.into()));
+    let id = login.bytes().fold(7_u32, |id, byte| {
+        id.wrapping_mul(31).wrapping_add(byte.into())
+    });
     json!({"login": login, "id": id, "type": "User", "html_url": format!("https://github.com/{login}")})
 }
 
 impl Github {
     /// Adds a public repository to which both users can push.
     pub fn add_repo(&mut self, name: &str) -> &mut Repo {
-        self.repos.push(Repo::new(7001 + self.repos.len() as u64, name));
+        self.repos
+            .push(Repo::new(7001 + self.repos.len() as u64, name));
         self.repo(name)
     }
 }
@@ -143,17 +169,25 @@ pub(super) fn samples() -> Vec<Repo> {
     public.add_issue("Add a dark theme").labels = strings(["enhancement"]);
     let pull = public.add_issue("Keep the form's text");
     (pull.pull_request, pull.assignees) = (true, strings([OWNER]));
-    public.add_issue("Broken link in the footer").close("completed");
+    public
+        .add_issue("Broken link in the footer")
+        .close("completed");
     let dropped = public.add_issue("Play music on the front page");
     dropped.author = None;
     dropped.close("not_planned");
 
-    let mut private = Repo { private: true, ..Repo::new(7002, PRIVATE_REPO) };
+    let mut private = Repo {
+        private: true,
+        ..Repo::new(7002, PRIVATE_REPO)
+    };
     private.add_issue("Plan the spring catalogue").assignees = strings([OWNER]);
     private.add_issue("Compare paper suppliers").body = Some("Three quotes are in.".into());
 
-    let mut read_only =
-        Repo { pushers: strings([COLLEAGUE]), readers: strings([OWNER]), ..Repo::new(7003, READ_ONLY_REPO) };
+    let mut read_only = Repo {
+        pushers: strings([COLLEAGUE]),
+        readers: strings([OWNER]),
+        ..Repo::new(7003, READ_ONLY_REPO)
+    };
     read_only.add_issue("Explain the holiday policy");
     vec![public, private, read_only]
 }

@@ -42,7 +42,9 @@ impl Github {
 
     /// Ends every access token that has an expiry. Refresh tokens keep working.
     pub fn expire_access_tokens(&mut self) {
-        self.tokens.iter_mut().for_each(|token| token.expires_at = token.expires_at.map(|_| 0));
+        self.tokens
+            .iter_mut()
+            .for_each(|token| token.expires_at = token.expires_at.map(|_| 0));
     }
 
     /// The user revokes everything on GitHub's own page.
@@ -51,16 +53,25 @@ impl Github {
     }
 
     pub fn live_grants(&self, login: &str) -> usize {
-        self.tokens.iter().filter(|token| token.login == login && !token.dead).count()
+        self.tokens
+            .iter()
+            .filter(|token| token.login == login && !token.dead)
+            .count()
     }
 
     pub(super) fn working_token(&self, access: &str) -> Option<Token> {
-        self.tokens.iter().rfind(|token| token.access == access && token.works()).cloned()
+        self.tokens
+            .iter()
+            .rfind(|token| token.access == access && token.works())
+            .cloned()
     }
 
     pub(super) fn token(&mut self, request: &Request) -> Outcome {
         let client_id = argument(request, "client_id");
-        let (secret, sent) = (self.app_secret(&client_id), argument(request, "client_secret"));
+        let (secret, sent) = (
+            self.app_secret(&client_id),
+            argument(request, "client_secret"),
+        );
         if secret.is_none_or(|secret| !sent.is_empty() && sent != secret) {
             return Err(refusal(request, "incorrect_client_credentials"));
         }
@@ -75,9 +86,15 @@ impl Github {
     /// Ends the old refresh token and the old access token, with no grace.
     fn refresh(&mut self, request: &Request, client_id: &str) -> Outcome<Value> {
         let sent = Some(argument(request, "refresh_token"));
-        let spent = if self.switches.other_error_names { "incorrect_client_credentials" } else { "bad_refresh_token" };
-        let old =
-            self.tokens.iter_mut().rfind(|token| token.refresh == sent && token.client_id == client_id && !token.dead);
+        let spent = if self.switches.other_error_names {
+            "incorrect_client_credentials"
+        } else {
+            "bad_refresh_token"
+        };
+        let old = self
+            .tokens
+            .iter_mut()
+            .rfind(|token| token.refresh == sent && token.client_id == client_id && !token.dead);
         let old = old.ok_or_else(|| refusal(request, spent))?;
         old.dead = true;
         let (login, scope) = (old.login.clone(), old.scopes.join(" "));
@@ -85,8 +102,16 @@ impl Github {
     }
 
     pub(super) fn issue_token(&mut self, login: &str, client_id: &str, scope: &str) -> Value {
-        let life = self.switches.expires_in.or(scope.contains("offline_access").then_some(28_800));
-        let token = self.add_token(login, client_id, if client_id == GITHUB_APP { "" } else { scope }, life);
+        let life = self
+            .switches
+            .expires_in
+            .or(scope.contains("offline_access").then_some(28_800));
+        let token = self.add_token(
+            login,
+            client_id,
+            if client_id == GITHUB_APP { "" } else { scope },
+            life,
+        );
         sparse(json!({
             "access_token": token.access,
             "expires_in": life,
@@ -117,32 +142,56 @@ impl Github {
     }
 
     fn kill(&mut self, doomed: impl Fn(&Token) -> bool) {
-        self.tokens.iter_mut().filter(|token| doomed(token)).for_each(|token| token.dead = true);
+        self.tokens
+            .iter_mut()
+            .filter(|token| doomed(token))
+            .for_each(|token| token.dead = true);
     }
 
     /// Needs the app's secret, and an access token that still works.
-    pub(super) fn revoke_as_app(&mut self, request: &Request, client_id: &str, whole_grant: bool) -> Outcome {
-        let is_app =
-            request.basic().is_some_and(|(id, secret)| id == client_id && self.app_secret(&id) == Some(secret));
+    pub(super) fn revoke_as_app(
+        &mut self,
+        request: &Request,
+        client_id: &str,
+        whole_grant: bool,
+    ) -> Outcome {
+        let is_app = request
+            .basic()
+            .is_some_and(|(id, secret)| id == client_id && self.app_secret(&id) == Some(secret));
         let body = request.json();
-        let access =
-            body["access_token"].as_str().ok_or_else(|| api::invalid(request, "access_token", "missing_field"))?;
-        let named = self.working_token(access).filter(|token| is_app && token.client_id == client_id);
+        let access = body["access_token"]
+            .as_str()
+            .ok_or_else(|| api::invalid(request, "access_token", "missing_field"))?;
+        let named = self
+            .working_token(access)
+            .filter(|token| is_app && token.client_id == client_id);
         let named = named.ok_or_else(|| api::not_found(request))?;
         self.kill(|token| {
-            token.access == access || (whole_grant && token.login == named.login && token.client_id == client_id)
+            token.access == access
+                || (whole_grant && token.login == named.login && token.client_id == client_id)
         });
         Ok(Reply::empty(204))
     }
 
     pub(super) fn revoke_credentials(&mut self, request: &Request) -> Outcome {
         if request.header("authorization").is_some() {
-            return Err(api::error(request, 403, "This endpoint must be called without authentication."));
+            return Err(api::error(
+                request,
+                403,
+                "This endpoint must be called without authentication.",
+            ));
         }
         let body = request.json();
-        let listed = body["credentials"].as_array().filter(|listed| (1..=1000).contains(&listed.len()));
+        let listed = body["credentials"]
+            .as_array()
+            .filter(|listed| (1..=1000).contains(&listed.len()));
         let listed = listed.ok_or_else(|| api::invalid(request, "credentials", "invalid"))?;
-        self.kill(|token| [&token.access].into_iter().chain(&token.refresh).any(|held| listed.contains(&json!(held))));
+        self.kill(|token| {
+            [&token.access]
+                .into_iter()
+                .chain(&token.refresh)
+                .any(|held| listed.contains(&json!(held)))
+        });
         Ok(Reply::json(202, &json!({})))
     }
 }

@@ -19,12 +19,18 @@ pub(super) fn disabled(request: &Request) -> Reply {
 fn permitted(call: &Call, repo: &Repo) -> Outcome<Value> {
     let request = call.request;
     if repo.archived {
-        return Err(error(request, 403, "Repository was archived so is read-only."));
+        return Err(error(
+            request,
+            403,
+            "Repository was archived so is read-only.",
+        ));
     } else if repo.app_cannot_write && call.token.client_id == GITHUB_APP {
         let refusal = error(request, 403, "Resource not accessible by integration");
         return Err(refusal.header("x-accepted-github-permissions", "issues=write"));
     }
-    Some(request.json()).filter(Value::is_object).ok_or_else(|| error(request, 400, "Problems parsing JSON"))
+    Some(request.json())
+        .filter(Value::is_object)
+        .ok_or_else(|| error(request, 400, "Problems parsing JSON"))
 }
 
 fn text(call: &Call, fields: &Value, name: &str, longest: usize) -> Outcome<Option<String>> {
@@ -38,17 +44,28 @@ fn text(call: &Call, fields: &Value, name: &str, longest: usize) -> Outcome<Opti
 }
 
 fn names(list: &Value) -> Option<Vec<&str>> {
-    Some(list.as_array()?.iter().filter_map(|item| item.as_str().or(item["name"].as_str())).collect())
+    Some(
+        list.as_array()?
+            .iter()
+            .filter_map(|item| item.as_str().or(item["name"].as_str()))
+            .collect(),
+    )
 }
 
 fn spelled(known: &[String], name: &str) -> Option<String> {
-    known.iter().find(|known| known.eq_ignore_ascii_case(name)).cloned()
+    known
+        .iter()
+        .find(|known| known.eq_ignore_ascii_case(name))
+        .cloned()
 }
 
 fn apply(call: &Call, fields: &Value, issue: &mut Issue, repo: &mut Repo) -> Outcome<()> {
     if fields.get("title").is_some() || issue.title.is_empty() {
         let title = text(call, fields, "title", LONGEST_TITLE)?;
-        issue.title = title.ok_or_else(|| invalid(call.request, "title", "missing_field"))?.trim().into();
+        issue.title = title
+            .ok_or_else(|| invalid(call.request, "title", "missing_field"))?
+            .trim()
+            .into();
     }
     if fields.get("body").is_some() {
         issue.body = text(call, fields, "body", LONGEST_BODY)?;
@@ -58,8 +75,13 @@ fn apply(call: &Call, fields: &Value, issue: &mut Issue, repo: &mut Repo) -> Out
     if !repo.pushers.contains(&call.token.login) {
         return Ok(());
     }
-    if let Some(logins) = names(&fields["assignees"]).or(fields["assignee"].as_str().map(|login| vec![login])) {
-        let known: Option<_> = logins.iter().map(|login| spelled(&repo.pushers, login)).collect();
+    if let Some(logins) =
+        names(&fields["assignees"]).or(fields["assignee"].as_str().map(|login| vec![login]))
+    {
+        let known: Option<_> = logins
+            .iter()
+            .map(|login| spelled(&repo.pushers, login))
+            .collect();
         issue.assignees = known.ok_or_else(|| invalid(call.request, "assignees", "invalid"))?;
     }
     if let Some(labels) = names(&fields["labels"]) {
@@ -83,7 +105,10 @@ pub(super) fn create(call: &Call, repo: &mut Repo) -> Outcome {
     if !repo.has_issues {
         return Err(disabled(call.request));
     }
-    let mut issue = Issue { author: Some(call.token.login.clone()), ..Issue::new(repo.issues.len() + 1, "") };
+    let mut issue = Issue {
+        author: Some(call.token.login.clone()),
+        ..Issue::new(repo.issues.len() + 1, "")
+    };
     apply(call, &fields, &mut issue, repo)?;
     let reply = Reply::json(201, &issue.render(repo, call.request));
     repo.issues.push(issue);
@@ -93,10 +118,17 @@ pub(super) fn create(call: &Call, repo: &mut Repo) -> Outcome {
 pub(super) fn update(call: &Call, mut issue: Issue, repo: &mut Repo) -> Outcome {
     let (fields, login) = (permitted(call, repo)?, &call.token.login);
     if !repo.pushers.contains(login) && issue.author.as_ref() != Some(login) {
-        return Err(error(call.request, 403, "Must have admin rights to Repository."));
+        return Err(error(
+            call.request,
+            403,
+            "Must have admin rights to Repository.",
+        ));
     }
     let reason = fields["state_reason"].as_str();
-    if !matches!(reason, None | Some("completed" | "not_planned" | "duplicate" | "reopened")) {
+    if !matches!(
+        reason,
+        None | Some("completed" | "not_planned" | "duplicate" | "reopened")
+    ) {
         return Err(invalid(call.request, "state_reason", "invalid"));
     }
     // The reason is ignored unless the state changes.
@@ -107,7 +139,10 @@ pub(super) fn update(call: &Call, mut issue: Issue, repo: &mut Repo) -> Outcome 
         _ => return Err(invalid(call.request, "state", "invalid")),
     }
     apply(call, &fields, &mut issue, repo)?;
-    let (reply, number) = (Reply::json(200, &issue.render(repo, call.request)), issue.number);
+    let (reply, number) = (
+        Reply::json(200, &issue.render(repo, call.request)),
+        issue.number,
+    );
     *repo.issue(number) = issue;
     Ok(reply)
 }
@@ -116,8 +151,15 @@ pub(super) fn comment(call: &Call, number: usize, repo: &mut Repo) -> Outcome {
     let body = text(call, &permitted(call, repo)?, "body", LONGEST_BODY)?;
     let body = body.ok_or_else(|| invalid(call.request, "body", "missing_field"))?;
     if repo.issue(number).locked && !repo.pushers.contains(&call.token.login) {
-        return Err(error(call.request, 403, "Unable to create comment because issue is locked."));
+        return Err(error(
+            call.request,
+            403,
+            "Unable to create comment because issue is locked.",
+        ));
     }
     let comment = repo.issue(number).add_comment(&call.token.login, &body);
-    Ok(Reply::json(201, &repo.issues[number - 1].render_comment(repo, &comment)))
+    Ok(Reply::json(
+        201,
+        &repo.issues[number - 1].render_comment(repo, &comment),
+    ))
 }

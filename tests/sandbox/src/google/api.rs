@@ -54,7 +54,13 @@ impl Call<'_> {
             return Ok(());
         }
         let message = "Request had insufficient authentication scopes.";
-        Err(detailed(self.request, "insufficientPermissions", message, "ACCESS_TOKEN_SCOPE_INSUFFICIENT", Value::Null))
+        Err(detailed(
+            self.request,
+            "insufficientPermissions",
+            message,
+            "ACCESS_TOKEN_SCOPE_INSUFFICIENT",
+            Value::Null,
+        ))
     }
 
     /// The refusals that Gmail gives whatever was asked.
@@ -62,7 +68,10 @@ impl Call<'_> {
         self.user.usage.calls += 1;
         let usage = &self.user.usage;
         if now() < usage.shut_out_until {
-            let message = format!("User-rate limit exceeded.  Retry after {:.3}", timestamp(usage.shut_out_until));
+            let message = format!(
+                "User-rate limit exceeded.  Retry after {:.3}",
+                timestamp(usage.shut_out_until)
+            );
             Err(self.error(429, "rateLimitExceeded", &message))
         } else if usage.calls.is_multiple_of(self.switches.passing_400_every) {
             Err(self.error(400, "failedPrecondition", "Precondition check failed."))
@@ -79,8 +88,15 @@ impl Call<'_> {
         let began = *usage.minute_began.get_or_insert_with(now);
         if usage.units_this_minute.saturating_add(units) > self.switches.quota {
             let message = "Quota exceeded for quota metric 'Total Query Cost' and limit 'Units per minute per user'.";
-            let metadata = json!({"service": "gmail.googleapis.com", "window_start_time": began.to_string()});
-            return Err(detailed(self.request, "rateLimitExceeded", message, "RATE_LIMIT_EXCEEDED", metadata));
+            let metadata =
+                json!({"service": "gmail.googleapis.com", "window_start_time": began.to_string()});
+            return Err(detailed(
+                self.request,
+                "rateLimitExceeded",
+                message,
+                "RATE_LIMIT_EXCEEDED",
+                metadata,
+            ));
         }
         usage.units_this_minute += units;
         usage.units += units;
@@ -90,19 +106,37 @@ impl Call<'_> {
     /// Refuses a mask that names anything but the space-separated fields.
     pub fn has_fields(&self, known: &str) -> Outcome<()> {
         match self.mask.as_ref().and_then(|mask| mask.unknown(known)) {
-            Some(name) => Err(self.error(400, "invalidParameter", &format!("Invalid field selection {name}"))),
+            Some(name) => Err(self.error(
+                400,
+                "invalidParameter",
+                &format!("Invalid field selection {name}"),
+            )),
             None => Ok(()),
         }
     }
 
     /// The page that `pageToken` and the size parameter select.
-    pub fn page<T>(&self, items: Vec<T>, size: &str, usual: usize, most: usize) -> Outcome<(Vec<T>, Option<String>)> {
+    pub fn page<T>(
+        &self,
+        items: Vec<T>,
+        size: &str,
+        usual: usize,
+        most: usize,
+    ) -> Outcome<(Vec<T>, Option<String>)> {
         let size = match self.request.param(size) {
-            Some(_) => self.request.number(size).filter(|size| *size > 0).ok_or_else(|| self.invalid(size))?,
+            Some(_) => self
+                .request
+                .number(size)
+                .filter(|size| *size > 0)
+                .ok_or_else(|| self.invalid(size))?,
             None => usual,
         };
-        paged(items, self.request.param("pageToken"), size.min(most).min(self.switches.page_cap))
-            .ok_or_else(|| self.invalid("pageToken"))
+        paged(
+            items,
+            self.request.param("pageToken"),
+            size.min(most).min(self.switches.page_cap),
+        )
+        .ok_or_else(|| self.invalid("pageToken"))
     }
 
     pub fn error(&self, status: u16, reason: &str, message: &str) -> Reply {
@@ -135,7 +169,11 @@ fn error_body(request: &Request, code: u16, reason: &str, message: &str) -> Valu
         (429, _) => "RESOURCE_EXHAUSTED",
         _ => "INVALID_ARGUMENT",
     };
-    let domain = if matches!(reason, "rateLimitExceeded" | "accessNotConfigured") { "usageLimits" } else { "global" };
+    let domain = if matches!(reason, "rateLimitExceeded" | "accessNotConfigured") {
+        "usageLimits"
+    } else {
+        "global"
+    };
     let message = request.echo(message);
     let errors = [json!({"message": message, "domain": domain, "reason": reason})];
     json!({"error": {"code": code, "message": message, "errors": errors, "status": status}})
@@ -145,10 +183,17 @@ pub(super) fn error(request: &Request, code: u16, reason: &str, message: &str) -
     Reply::json(code, &error_body(request, code, reason, message))
 }
 
-fn detailed(request: &Request, reason: &str, message: &str, detail: &str, metadata: Value) -> Reply {
+fn detailed(
+    request: &Request,
+    reason: &str,
+    message: &str,
+    detail: &str,
+    metadata: Value,
+) -> Reply {
     let mut body = error_body(request, 403, reason, message);
     let kind = "type.googleapis.com/google.rpc.ErrorInfo";
-    let info = json!({"@type": kind, "reason": detail, "domain": "googleapis.com", "metadata": metadata});
+    let info =
+        json!({"@type": kind, "reason": detail, "domain": "googleapis.com", "metadata": metadata});
     body["error"]["details"] = json!([sparse(info)]);
     Reply::json(403, &body)
 }
@@ -159,16 +204,29 @@ fn disabled(request: &Request, api: Api, project: &str) -> Reply {
         Api::Calendar => ("calendar-json.googleapis.com", "Google Calendar API"),
         Api::Drive => ("drive.googleapis.com", "Google Drive API"),
     };
-    let page = format!("https://console.developers.google.com/apis/api/{service}/overview?project={project}");
-    let message = format!("{title} has not been used in project {project} before or it is disabled. See {page}");
+    let page = format!(
+        "https://console.developers.google.com/apis/api/{service}/overview?project={project}"
+    );
+    let message = format!(
+        "{title} has not been used in project {project} before or it is disabled. See {page}"
+    );
     let consumer = format!("projects/{project}");
     let metadata = json!({"service": service, "serviceTitle": title, "activationUrl": page, "consumer": consumer});
-    detailed(request, "accessNotConfigured", &message, "SERVICE_DISABLED", metadata)
+    detailed(
+        request,
+        "accessNotConfigured",
+        &message,
+        "SERVICE_DISABLED",
+        metadata,
+    )
 }
 
 impl Google {
     pub(super) fn gmail_caller(&mut self, request: &Request) -> Option<&mut User> {
-        let access = self.access.get(request.bearer()?).filter(|_| request.path.starts_with("/gmail/"))?;
+        let access = self
+            .access
+            .get(request.bearer()?)
+            .filter(|_| request.path.starts_with("/gmail/"))?;
         self.users.get_mut(self.grants.get(access.grant)?.user)
     }
 
@@ -176,29 +234,64 @@ impl Google {
         let segments = request.segments();
         let segments: Vec<_> = segments.iter().map(String::as_str).collect();
         let (api, path) = match (&*request.host, &*segments) {
-            (_, ["gmail", "v1", "users", path @ ..] | ["upload", "gmail", "v1", "users", path @ ..]) => {
-                (Api::Gmail, path)
-            }
+            (
+                _,
+                ["gmail", "v1", "users", path @ ..] | ["upload", "gmail", "v1", "users", path @ ..],
+            ) => (Api::Gmail, path),
             ("www.googleapis.com", ["calendar", "v3", path @ ..]) => (Api::Calendar, path),
             ("www.googleapis.com", ["drive", "v3", path @ ..]) => (Api::Drive, path),
             _ => return Err(page::not_served(request)),
         };
-        let deleted = |grant: &Grant| self.clients.iter().any(|client| client.id == grant.client_id && client.deleted);
-        let access = request.bearer().and_then(|token| self.live_access(token)).filter(|(_, grant)| !deleted(grant));
-        let unauthenticated = || error(request, 401, "authError", "Request had invalid authentication credentials.");
+        let deleted = |grant: &Grant| {
+            self.clients
+                .iter()
+                .any(|client| client.id == grant.client_id && client.deleted)
+        };
+        let access = request
+            .bearer()
+            .and_then(|token| self.live_access(token))
+            .filter(|(_, grant)| !deleted(grant));
+        let unauthenticated = || {
+            error(
+                request,
+                401,
+                "authError",
+                "Request had invalid authentication credentials.",
+            )
+        };
         let grant = &self.grants[access.ok_or_else(unauthenticated)?.0.grant];
         let user = &mut self.users[grant.user];
         if self.switches.disabled_apis.contains(&api) {
             return Err(disabled(request, api, &grant.project));
         } else if user.admin_blocked {
-            return Err(error(request, 403, "domainPolicy", "The domain administrators have disabled this app."));
+            return Err(error(
+                request,
+                403,
+                "domainPolicy",
+                "The domain administrators have disabled this app.",
+            ));
         } else if api != Api::Gmail && self.switches.crowded_calls > 0 {
             self.switches.crowded_calls -= 1;
-            return Err(error(request, 403, "rateLimitExceeded", "Rate Limit Exceeded"));
+            return Err(error(
+                request,
+                403,
+                "rateLimitExceeded",
+                "Rate Limit Exceeded",
+            ));
         }
         let malformed = || error(request, 400, "invalidParameter", "Invalid field selection");
-        let mask = request.param("fields").map(|text| Mask::parse(text).ok_or_else(malformed)).transpose()?;
-        let mut call = Call { request, grant, user, switches: &self.switches, sent: &mut self.sent, mask };
+        let mask = request
+            .param("fields")
+            .map(|text| Mask::parse(text).ok_or_else(malformed))
+            .transpose()?;
+        let mut call = Call {
+            request,
+            grant,
+            user,
+            switches: &self.switches,
+            sent: &mut self.sent,
+            mask,
+        };
         let mut body = match api {
             Api::Gmail => gmail::route(&mut call, path)?,
             Api::Calendar => calendar::route(&call, path)?,
@@ -211,7 +304,11 @@ impl Google {
         if nothing_listed || (api == Api::Gmail && body == json!({})) {
             return Ok(Reply::empty(204));
         }
-        let text = if request.param("prettyPrint") == Some("false") { body.to_string() } else { format!("{body:#}\n") };
+        let text = if request.param("prettyPrint") == Some("false") {
+            body.to_string()
+        } else {
+            format!("{body:#}\n")
+        };
         Ok(Reply::new(200, "application/json; charset=UTF-8", text))
     }
 }

@@ -13,14 +13,26 @@ const DESCRIBED: [(&str, &str); 12] = [
     ("gmail.readonly", "View your email messages and settings"),
     ("gmail.compose", "Manage drafts and send emails"),
     ("gmail.drafts.create", "Create email drafts"),
-    ("gmail.metadata", "View the labels and headers of your email"),
+    (
+        "gmail.metadata",
+        "View the labels and headers of your email",
+    ),
     ("gmail.modify", "Read, compose and send your email"),
     ("gmail.send", "Send email on your behalf"),
     ("gmail.settings.basic", "See and change your email settings"),
-    ("calendar.events.readonly", "View events on all your calendars"),
-    ("calendar.calendarlist.readonly", "See the list of your calendars"),
+    (
+        "calendar.events.readonly",
+        "View events on all your calendars",
+    ),
+    (
+        "calendar.calendarlist.readonly",
+        "See the list of your calendars",
+    ),
     ("calendar.readonly", "See and download your calendars"),
-    ("drive.metadata.readonly", "See information about your Drive files"),
+    (
+        "drive.metadata.readonly",
+        "See information about your Drive files",
+    ),
     ("drive.readonly", "See and download your Drive files"),
 ];
 
@@ -48,7 +60,10 @@ fn is_identity(scope: &str) -> bool {
 
 fn description(scope: &str) -> Option<&'static str> {
     let short = scope.strip_prefix(SCOPE_PREFIX)?;
-    DESCRIBED.iter().find(|(name, _)| *name == short).map(|(_, text)| *text)
+    DESCRIBED
+        .iter()
+        .find(|(name, _)| *name == short)
+        .map(|(_, text)| *text)
 }
 
 fn refuse(request: &Request, error: &str) -> Reply {
@@ -57,8 +72,13 @@ fn refuse(request: &Request, error: &str) -> Reply {
 
 impl Google {
     pub(super) fn authorize(&mut self, request: &Request) -> Outcome {
-        let client = self.clients.iter().find(|client| request.param("client_id") == Some(&client.id));
-        let client = client.ok_or_else(|| dead_end(401, "invalid_client"))?.clone();
+        let client = self
+            .clients
+            .iter()
+            .find(|client| request.param("client_id") == Some(&client.id));
+        let client = client
+            .ok_or_else(|| dead_end(401, "invalid_client"))?
+            .clone();
         if client.deleted {
             return Err(dead_end(401, "deleted_client"));
         }
@@ -69,9 +89,18 @@ impl Google {
         if request.param("response_type") != Some("code") {
             return Err(refuse(request, "unsupported_response_type"));
         }
-        let scopes: Vec<_> = request.param("scope").unwrap_or_default().split_whitespace().map(long_name).collect();
-        let refused = |scope: &str| self.switches.refuse_draft_scope && scope.ends_with("gmail.drafts.create");
-        let known = |scope: &String| is_identity(scope) || (description(scope).is_some() && !refused(scope));
+        let scopes: Vec<_> = request
+            .param("scope")
+            .unwrap_or_default()
+            .split_whitespace()
+            .map(long_name)
+            .collect();
+        let refused = |scope: &str| {
+            self.switches.refuse_draft_scope && scope.ends_with("gmail.drafts.create")
+        };
+        let known = |scope: &String| {
+            is_identity(scope) || (description(scope).is_some() && !refused(scope))
+        };
         if scopes.is_empty() || !scopes.iter().all(known) {
             return Err(refuse(request, "invalid_scope"));
         }
@@ -84,18 +113,36 @@ impl Google {
 
     fn consent_page(&self, request: &Request, scopes: &[String]) -> Reply {
         let hint = request.param("login_hint").unwrap_or_default();
-        let suggested = self.users.iter().position(|user| user.email == hint || user.sub == hint).unwrap_or(0);
-        let accounts =
-            self.users.iter().enumerate().map(|(at, user)| (&*user.email, user.email.clone(), at == suggested));
-        let scopes = scopes.iter().filter_map(|scope| Some((scope.as_str(), description(scope)?.to_owned(), true)));
+        let suggested = self
+            .users
+            .iter()
+            .position(|user| user.email == hint || user.sub == hint)
+            .unwrap_or(0);
+        let accounts = self
+            .users
+            .iter()
+            .enumerate()
+            .map(|(at, user)| (&*user.email, user.email.clone(), at == suggested));
+        let scopes = scopes
+            .iter()
+            .filter_map(|scope| Some((scope.as_str(), description(scope)?.to_owned(), true)));
         let fields = page::choices("Choose an account", "radio", "account", accounts)
-            + &page::choices("Select what Vestibule can access", "checkbox", "scope", scopes);
+            + &page::choices(
+                "Select what Vestibule can access",
+                "checkbox",
+                "scope",
+                scopes,
+            );
         page::consent("Vestibule wants access to your Google Account", &fields)
     }
 
     fn decide(&mut self, request: &Request, client: &Client, mut scopes: Vec<String>) -> Outcome {
         let form = request.form();
-        let chosen = self.users.iter_mut().enumerate().find(|(_, user)| form.get("account") == Some(&user.email));
+        let chosen = self
+            .users
+            .iter_mut()
+            .enumerate()
+            .find(|(_, user)| form.get("account") == Some(&user.email));
         let (at, user) = chosen.ok_or_else(|| dead_end(400, "unknown_account"))?;
         if client.internal_to.is_some() && client.internal_to != user.hd {
             return Err(dead_end(403, "org_internal"));
@@ -112,16 +159,31 @@ impl Google {
         scopes.reverse();
 
         let code = self.secrets.mint(SecretKind::Code, "4/0A", 69);
-        let short_names = scopes.iter().filter_map(|scope| scope.split_once("userinfo.")).map(|(_, short)| short);
-        let listed = short_names.chain(scopes.iter().map(String::as_str)).collect::<Vec<_>>().join(" ");
-        let mut fields =
-            vec![("iss", ISSUER), ("code", &code), ("scope", &listed), ("authuser", "0"), ("prompt", "consent")];
+        let short_names = scopes
+            .iter()
+            .filter_map(|scope| scope.split_once("userinfo."))
+            .map(|(_, short)| short);
+        let listed = short_names
+            .chain(scopes.iter().map(String::as_str))
+            .collect::<Vec<_>>()
+            .join(" ");
+        let mut fields = vec![
+            ("iss", ISSUER),
+            ("code", &code),
+            ("scope", &listed),
+            ("authuser", "0"),
+            ("prompt", "consent"),
+        ];
         fields.extend(user.hd.as_deref().map(|domain| ("hd", domain)));
         let reply = oauth::call_back(request, &fields);
 
-        let first =
-            !self.grants.iter().any(|grant| grant.user == at && grant.client_id == client.id && grant.is_live());
-        let asked_again = request.param("prompt").is_some_and(|prompt| prompt.contains("consent"));
+        let first = !self
+            .grants
+            .iter()
+            .any(|grant| grant.user == at && grant.client_id == client.id && grant.is_live());
+        let asked_again = request
+            .param("prompt")
+            .is_some_and(|prompt| prompt.contains("consent"));
         let web_offline = request.param("access_type") == Some("offline") && (first || asked_again);
         let pending = Code {
             user: at,

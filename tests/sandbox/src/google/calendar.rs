@@ -14,7 +14,11 @@ const FIELDS: &str = "kind etag summary description updated timeZone accessRole 
 
 pub(super) fn route(call: &Call, path: &[&str]) -> Outcome<Value> {
     if !call.user.has_calendar {
-        return Err(call.error(403, "notACalendarUser", "The user must be signed up for Google Calendar."));
+        return Err(call.error(
+            403,
+            "notACalendarUser",
+            "The user must be signed up for Google Calendar.",
+        ));
     }
     call.has_fields(FIELDS)?;
     match (&*call.request.method, path) {
@@ -37,7 +41,11 @@ pub(super) fn route(call: &Call, path: &[&str]) -> Outcome<Value> {
 }
 
 fn find<'a>(call: &'a Call, id: &str) -> Outcome<&'a Calendar> {
-    call.user.calendars.iter().find(|calendar| id == "primary" || calendar.id == id).ok_or_else(|| call.not_found())
+    call.user
+        .calendars
+        .iter()
+        .find(|calendar| id == "primary" || calendar.id == id)
+        .ok_or_else(|| call.not_found())
 }
 
 fn entry(calendar: &Calendar) -> Value {
@@ -48,40 +56,60 @@ fn entry(calendar: &Calendar) -> Value {
 fn bound(call: &Call, name: &str) -> Outcome<Option<Timestamp>> {
     let parse = |text: &str| {
         let strict = text.as_bytes().get(16) == Some(&b':') && !text.contains(['[', ' ']);
-        text.parse().ok().filter(|_| strict).ok_or_else(|| call.error(400, "badRequest", "Bad Request"))
+        text.parse()
+            .ok()
+            .filter(|_| strict)
+            .ok_or_else(|| call.error(400, "badRequest", "Bad Request"))
     };
     call.request.param(name).map(parse).transpose()
 }
 
 fn events(call: &Call, calendar: &Calendar) -> Outcome<Value> {
     let request = call.request;
-    let (min, max, single) = (bound(call, "timeMin")?, bound(call, "timeMax")?, request.flag("singleEvents"));
+    let (min, max, single) = (
+        bound(call, "timeMin")?,
+        bound(call, "timeMax")?,
+        request.flag("singleEvents"),
+    );
     if min.zip(max).is_some_and(|(min, max)| min >= max) {
         return Err(call.error(400, "timeRangeEmpty", "The specified time range is empty."));
     }
     let by_start = match request.param("orderBy") {
         Some("startTime") if single => true,
         None | Some("updated") => false,
-        _ => return Err(call.error(400, "badRequest", "The requested ordering is not available for this query.")),
+        _ => {
+            return Err(call.error(
+                400,
+                "badRequest",
+                "The requested ordering is not available for this query.",
+            ));
+        }
     };
-    let shown_in =
-        TimeZone::get(request.param("timeZone").unwrap_or(&calendar.zone)).map_err(|_| call.invalid("zone"))?;
-    let (kinds, words) = (request.query.all("eventTypes"), request.param("q").map(str::to_lowercase));
+    let shown_in = TimeZone::get(request.param("timeZone").unwrap_or(&calendar.zone))
+        .map_err(|_| call.invalid("zone"))?;
+    let (kinds, words) = (
+        request.query.all("eventTypes"),
+        request.param("q").map(str::to_lowercase),
+    );
 
     let mut found = Vec::new();
     for event in calendar.events.iter().rev() {
         let kind = event.fields["eventType"].as_str().unwrap_or_default();
-        let mentioned = words.as_ref().is_none_or(|words| event.fields.to_string().to_lowercase().contains(words));
+        let mentioned = words
+            .as_ref()
+            .is_none_or(|words| event.fields.to_string().to_lowercase().contains(words));
         if !mentioned || !(kinds.is_empty() || kinds.contains(&kind)) {
             continue;
         }
         let mut within = event.occurrences(calendar);
-        within.retain(|one| min.is_none_or(|min| one.end > min) && max.is_none_or(|max| one.start < max));
+        within.retain(|one| {
+            min.is_none_or(|min| one.end > min) && max.is_none_or(|max| one.start < max)
+        });
         let rows = event.rows(calendar, &within, single, &shown_in).into_iter();
         let exception = |row: &Value| !single && row.get("recurringEventId").is_some();
-        found.extend(
-            rows.filter(|(_, row)| row["status"] != "cancelled" || request.flag("showDeleted") || exception(row)),
-        );
+        found.extend(rows.filter(|(_, row)| {
+            row["status"] != "cancelled" || request.flag("showDeleted") || exception(row)
+        }));
     }
     if by_start {
         found.sort_by_key(|(start, _)| *start);

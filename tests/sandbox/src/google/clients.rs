@@ -50,7 +50,9 @@ impl Client {
     }
 
     pub fn project_number(&self) -> &str {
-        self.id.split_once('-').map_or(&self.id, |(number, _)| number)
+        self.id
+            .split_once('-')
+            .map_or(&self.id, |(number, _)| number)
     }
 
     /// The download: JSON, or a property list for an iOS client.
@@ -92,16 +94,33 @@ impl Client {
     }
 
     /// The error that Google shows for this redirect, if any.
-    pub(super) fn refuses(&self, redirect: &str, desktop_custom_scheme: bool) -> Option<&'static str> {
-        let Ok(url) = Url::parse(redirect) else { return Some("invalid_request") };
+    pub(super) fn refuses(
+        &self,
+        redirect: &str,
+        desktop_custom_scheme: bool,
+    ) -> Option<&'static str> {
+        let Ok(url) = Url::parse(redirect) else {
+            return Some("invalid_request");
+        };
         let custom = !matches!(url.scheme(), "http" | "https");
-        let own_scheme = [BUNDLE_ID, &self.reversed_id()].contains(&url.scheme()) && !url.has_authority();
+        let own_scheme =
+            [BUNDLE_ID, &self.reversed_id()].contains(&url.scheme()) && !url.has_authority();
         let accepted = match self.kind {
             ClientKind::Desktop => is_loopback(&url) || (custom && desktop_custom_scheme),
             ClientKind::Ios => own_scheme,
-            ClientKind::Web => !custom && self.redirect_uris.iter().any(|registered| registered == redirect),
+            ClientKind::Web => {
+                !custom
+                    && self
+                        .redirect_uris
+                        .iter()
+                        .any(|registered| registered == redirect)
+            }
         };
-        (!accepted).then_some(if custom { "invalid_request" } else { "redirect_uri_mismatch" })
+        (!accepted).then_some(if custom {
+            "invalid_request"
+        } else {
+            "redirect_uri_mismatch"
+        })
     }
 }
 
@@ -131,6 +150,9 @@ pub(super) fn defaults(secrets: &Secrets) -> Vec<Client> {
         client(DESKTOP_CLIENT, ClientKind::Desktop),
         client(IOS_CLIENT, ClientKind::Ios),
         client(WEB_CLIENT, ClientKind::Web),
-        Client { internal_to: Some("example.org".into()), ..client(WORK_CLIENT, ClientKind::Desktop) },
+        Client {
+            internal_to: Some("example.org".into()),
+            ..client(WORK_CLIENT, ClientKind::Desktop)
+        },
     ]
 }

@@ -48,9 +48,11 @@ impl DriveFile {
     }
 
     fn render(&self, call: &Call) -> Value {
-        let sizeless = matches!(self.mime.strip_prefix(GOOGLE_TYPE), Some("folder" | "shortcut"));
-        let person =
-            json!({"kind": "drive#user", "displayName": call.user.name, "emailAddress": call.user.email, "me": true});
+        let sizeless = matches!(
+            self.mime.strip_prefix(GOOGLE_TYPE),
+            Some("folder" | "shortcut")
+        );
+        let person = json!({"kind": "drive#user", "displayName": call.user.name, "emailAddress": call.user.email, "me": true});
         let time = |second| format!("{:.3}", timestamp(second));
         sparse(json!({
             "kind": "drive#file",
@@ -75,9 +77,14 @@ impl DriveFile {
 
 pub(super) fn route(call: &Call, path: &[&str]) -> Outcome<Value> {
     let (mut body, usual) = match (&*call.request.method, path) {
-        ("GET", ["files"]) => (list(call)?, format!("kind,nextPageToken,incompleteSearch,files({USUAL_FIELDS})")),
+        ("GET", ["files"]) => (
+            list(call)?,
+            format!("kind,nextPageToken,incompleteSearch,files({USUAL_FIELDS})"),
+        ),
         ("GET", ["files", id]) => (get(call, id)?, USUAL_FIELDS.into()),
-        ("GET", ["drives"] | ["files", _, "export"]) => return call.needs("drive.readonly").and(Err(call.not_found())),
+        ("GET", ["drives"] | ["files", _, "export"]) => {
+            return call.needs("drive.readonly").and(Err(call.not_found()));
+        }
         _ => return Err(call.not_found()),
     };
     if let Some(mask) = Mask::parse(&usual).filter(|_| call.request.param("fields").is_none()) {
@@ -87,10 +94,20 @@ pub(super) fn route(call: &Call, path: &[&str]) -> Outcome<Value> {
 }
 
 fn get(call: &Call, id: &str) -> Outcome<Value> {
-    call.needs(if call.request.param("alt") == Some("media") { "drive.readonly" } else { SCOPES })?;
+    call.needs(if call.request.param("alt") == Some("media") {
+        "drive.readonly"
+    } else {
+        SCOPES
+    })?;
     call.has_fields(FILE_FIELDS)?;
-    let reachable = |file: &&DriveFile| file.shared_drive.is_none() || call.request.flag("supportsAllDrives");
-    let file = call.user.files.iter().find(|file| file.id == id).filter(reachable);
+    let reachable =
+        |file: &&DriveFile| file.shared_drive.is_none() || call.request.flag("supportsAllDrives");
+    let file = call
+        .user
+        .files
+        .iter()
+        .find(|file| file.id == id)
+        .filter(reachable);
     Ok(file.ok_or_else(|| call.not_found())?.render(call))
 }
 
@@ -111,26 +128,51 @@ fn list(call: &Call) -> Outcome<Value> {
         call.needs("drive.readonly")?;
     }
     let everywhere = request.param("corpora") == Some("allDrives");
-    if everywhere && !(request.flag("supportsAllDrives") && request.flag("includeItemsFromAllDrives")) {
-        return Err(call.error(403, "includeTeamDriveItemsRequired", "Shared drive items must be included."));
+    if everywhere
+        && !(request.flag("supportsAllDrives") && request.flag("includeItemsFromAllDrives"))
+    {
+        return Err(call.error(
+            403,
+            "includeTeamDriveItemsRequired",
+            "Shared drive items must be included.",
+        ));
     } else if request.number("pageSize").is_some_and(|size| size > 1000) {
         return Err(call.invalid("pageSize"));
     }
-    let in_reach = call.user.files.iter().filter(|file| everywhere || file.shared_drive.is_none());
+    let in_reach = call
+        .user
+        .files
+        .iter()
+        .filter(|file| everywhere || file.shared_drive.is_none());
     let mut found: Vec<_> = in_reach.filter(|file| query.matches(file)).collect();
-    for order in request.param("orderBy").into_iter().flat_map(|orders| orders.rsplit(',')).map(str::trim) {
+    for order in request
+        .param("orderBy")
+        .into_iter()
+        .flat_map(|orders| orders.rsplit(','))
+        .map(str::trim)
+    {
         let key = order.trim_end_matches(" desc");
         if !ORDERS.split_whitespace().any(|known| known == key) {
             return Err(call.error_at(400, "invalid", "Invalid Value", "orderBy"));
         }
         found.sort_by(|a, b| {
-            let rising = if key.starts_with("name") { a.name.cmp(&b.name) } else { a.modified.cmp(&b.modified) };
-            if key == order { rising } else { rising.reverse() }
+            let rising = if key.starts_with("name") {
+                a.name.cmp(&b.name)
+            } else {
+                a.modified.cmp(&b.modified)
+            };
+            if key == order {
+                rising
+            } else {
+                rising.reverse()
+            }
         });
     }
     let (files, next) = call.page(found, "pageSize", 100, 1000)?;
     let incomplete = everywhere && call.switches.incomplete_search;
-    let mut body = sparse(json!({"kind": "drive#fileList", "nextPageToken": next, "incompleteSearch": incomplete}));
+    let mut body = sparse(
+        json!({"kind": "drive#fileList", "nextPageToken": next, "incompleteSearch": incomplete}),
+    );
     body["files"] = files.iter().map(|file| file.render(call)).collect();
     Ok(body)
 }
@@ -144,8 +186,14 @@ pub(super) fn samples() -> Vec<DriveFile> {
             content: "Agenda and supplies".into(),
             ..native("Workshop plan", "document")
         },
-        DriveFile { description: Some("Income and costs by month".into()), ..native("Budget 2027", "spreadsheet") },
-        DriveFile { trashed: true, ..native("Budget 2025 (old)", "spreadsheet") },
+        DriveFile {
+            description: Some("Income and costs by month".into()),
+            ..native("Budget 2027", "spreadsheet")
+        },
+        DriveFile {
+            trashed: true,
+            ..native("Budget 2025 (old)", "spreadsheet")
+        },
         DriveFile {
             shared_drive: Some("0AStudioSharedDrive".into()),
             ..native("Budget for the studio", "spreadsheet")
@@ -155,6 +203,9 @@ pub(super) fn samples() -> Vec<DriveFile> {
         DriveFile::new("会議資料.pdf", "application/pdf"),
         folder,
     ];
-    files.iter_mut().zip(1..).for_each(|(file, days)| file.modified -= days * 86_400);
+    files
+        .iter_mut()
+        .zip(1..)
+        .for_each(|(file, days)| file.modified -= days * 86_400);
     files
 }

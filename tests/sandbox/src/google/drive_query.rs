@@ -21,7 +21,10 @@ pub(super) enum Query {
 }
 
 pub(super) fn parse(text: &str) -> Option<Query> {
-    let mut tokens = split(text).filter(|tokens| tokens.len() < 500)?.into_iter().peekable();
+    let mut tokens = split(text)
+        .filter(|tokens| tokens.len() < 500)?
+        .into_iter()
+        .peekable();
     if tokens.peek().is_none() {
         return Some(Query::All(Vec::new()));
     }
@@ -37,7 +40,9 @@ fn split(text: &str) -> Option<Vec<Token>> {
                 loop {
                     match input.next()? {
                         '\'' => break,
-                        '\\' => value.push(input.next_if(|escaped| matches!(escaped, '\'' | '\\'))?),
+                        '\\' => {
+                            value.push(input.next_if(|escaped| matches!(escaped, '\'' | '\\'))?)
+                        }
                         plain => value.push(plain),
                     }
                 }
@@ -46,7 +51,13 @@ fn split(text: &str) -> Option<Vec<Token>> {
             '(' | ')' => tokens.push(Token::Word(first.into())),
             _ if first.is_whitespace() => {}
             _ => {
-                let continues = |next: &char| if first.is_alphabetic() { next.is_alphabetic() } else { *next == '=' };
+                let continues = |next: &char| {
+                    if first.is_alphabetic() {
+                        next.is_alphabetic()
+                    } else {
+                        *next == '='
+                    }
+                };
                 let rest = std::iter::from_fn(|| input.next_if(continues));
                 tokens.push(Token::Word([first].into_iter().chain(rest).collect()));
             }
@@ -56,10 +67,16 @@ fn split(text: &str) -> Option<Vec<Token>> {
 }
 
 fn take(tokens: &mut Tokens, word: &str) -> bool {
-    tokens.next_if(|token| matches!(token, Token::Word(next) if next.eq_ignore_ascii_case(word))).is_some()
+    tokens
+        .next_if(|token| matches!(token, Token::Word(next) if next.eq_ignore_ascii_case(word)))
+        .is_some()
 }
 
-fn joined(tokens: &mut Tokens, joiner: &str, item: fn(&mut Tokens) -> Option<Query>) -> Option<Vec<Query>> {
+fn joined(
+    tokens: &mut Tokens,
+    joiner: &str,
+    item: fn(&mut Tokens) -> Option<Query>,
+) -> Option<Vec<Query>> {
     let mut items = vec![item(tokens)?];
     while take(tokens, joiner) {
         items.push(item(tokens)?);
@@ -68,7 +85,10 @@ fn joined(tokens: &mut Tokens, joiner: &str, item: fn(&mut Tokens) -> Option<Que
 }
 
 fn any(tokens: &mut Tokens) -> Option<Query> {
-    joined(tokens, "or", |tokens| joined(tokens, "and", term).map(Query::All)).map(Query::Any)
+    joined(tokens, "or", |tokens| {
+        joined(tokens, "and", term).map(Query::All)
+    })
+    .map(Query::Any)
 }
 
 fn term(tokens: &mut Tokens) -> Option<Query> {
@@ -78,7 +98,9 @@ fn term(tokens: &mut Tokens) -> Option<Query> {
     } else if take(tokens, "(") {
         return any(tokens).filter(|_| take(tokens, ")"));
     }
-    let (left, Word(operator), right) = (tokens.next()?, tokens.next()?, tokens.next()?) else { return None };
+    let (left, Word(operator), right) = (tokens.next()?, tokens.next()?, tokens.next()?) else {
+        return None;
+    };
     let accepts: Option<fn(Ordering) -> bool> = match &*operator {
         "=" => Some(Ordering::is_eq),
         "!=" => Some(Ordering::is_ne),
@@ -93,7 +115,9 @@ fn term(tokens: &mut Tokens) -> Option<Query> {
             test(move |file| file.parent.as_deref().unwrap_or("root") == id)
         }
         (Word(field), "contains", Quoted(value)) => match &*field {
-            "name" => test(move |file| begins_a_word(&file.name.to_lowercase(), &value.to_lowercase())),
+            "name" => {
+                test(move |file| begins_a_word(&file.name.to_lowercase(), &value.to_lowercase()))
+            }
             "mimeType" => test(move |file| file.mime.contains(&value)),
             "fullText" => Query::FullText(value.to_lowercase()),
             _ => return None,
@@ -102,7 +126,11 @@ fn term(tokens: &mut Tokens) -> Option<Query> {
             ("name", accepts) => test(move |file| accepts(file.name.cmp(&value))),
             ("mimeType", accepts) => test(move |file| accepts(file.mime.cmp(&value))),
             ("modifiedTime", accepts) => {
-                let time = value.parse::<jiff::Timestamp>().or_else(|_| format!("{value}Z").parse()).ok()?.as_second();
+                let time = value
+                    .parse::<jiff::Timestamp>()
+                    .or_else(|_| format!("{value}Z").parse())
+                    .ok()?
+                    .as_second();
                 test(move |file| accepts(file.modified.cmp(&time)))
             }
             _ => return None,
@@ -121,11 +149,13 @@ fn test(holds: impl Fn(&DriveFile) -> bool + 'static) -> Query {
 
 /// `name contains` matches prefixes, not substrings.
 fn begins_a_word(name: &str, prefix: &str) -> bool {
-    name.match_indices(prefix).any(|(at, _)| !name[..at].ends_with(char::is_alphanumeric))
+    name.match_indices(prefix)
+        .any(|(at, _)| !name[..at].ends_with(char::is_alphanumeric))
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
+    text.split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
 }
 
 impl Query {

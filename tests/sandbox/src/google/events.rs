@@ -24,7 +24,12 @@ pub struct Calendar {
 
 impl Calendar {
     pub fn new(id: &str, name: &str, zone: &str) -> Self {
-        Self { id: id.into(), name: name.into(), zone: zone.into(), events: Vec::new() }
+        Self {
+            id: id.into(),
+            name: name.into(),
+            zone: zone.into(),
+            events: Vec::new(),
+        }
     }
 }
 
@@ -66,16 +71,26 @@ impl Event {
     }
 
     pub fn all_day(summary: &str, date: &str, days: i64) -> Self {
-        Self { all_day: true, length: Span::new().days(days), ..Self::at(summary, date, 0) }
+        Self {
+            all_day: true,
+            length: Span::new().days(days),
+            ..Self::at(summary, date, 0)
+        }
     }
 
     pub fn zone(self, zone: &str) -> Self {
-        Self { zone: Some(zone.into()), ..self }
+        Self {
+            zone: Some(zone.into()),
+            ..self
+        }
     }
 
     /// Repeats at the same local time, across changes of daylight saving.
     pub fn every(self, days: i64, count: i64) -> Self {
-        Self { repeat: Some((days, count)), ..self }
+        Self {
+            repeat: Some((days, count)),
+            ..self
+        }
     }
 
     /// Cancels one occurrence, counted from 0.
@@ -86,14 +101,18 @@ impl Event {
 
     /// `response` is `accepted`, `declined`, `tentative` or `needsAction`.
     pub fn attendee(self, email: &str, response: &str) -> Self {
-        let mut attendees = self.fields["attendees"].as_array().cloned().unwrap_or_default();
+        let mut attendees = self.fields["attendees"]
+            .as_array()
+            .cloned()
+            .unwrap_or_default();
         attendees.push(json!({"email": email, "responseStatus": response}));
         self.with("attendees", attendees)
     }
 
     pub fn meeting(self, link: &str) -> Self {
         let conference = json!({"entryPoints": [{"entryPointType": "video", "uri": link}]});
-        self.with("hangoutLink", link).with("conferenceData", conference)
+        self.with("hangoutLink", link)
+            .with("conferenceData", conference)
     }
 
     /// Sets any other member, such as `location`, `description`, `status` or `eventType`. Null removes it.
@@ -107,14 +126,24 @@ impl Event {
     }
 
     fn occurrence(&self, calendar: &Calendar, number: i64) -> Option<Occurrence> {
-        let local = self.start.checked_add(Span::new().days(number * self.repeat.map_or(0, |(days, _)| days))).ok()?;
+        let local = self
+            .start
+            .checked_add(Span::new().days(number * self.repeat.map_or(0, |(days, _)| days)))
+            .ok()?;
         let start = local.in_tz(self.zone_in(calendar)).ok()?;
         let end = start.checked_add(self.length).ok()?.timestamp();
-        Some(Occurrence { start: start.timestamp(), end, number, day: local.date() })
+        Some(Occurrence {
+            start: start.timestamp(),
+            end,
+            number,
+            day: local.date(),
+        })
     }
 
     pub(super) fn occurrences(&self, calendar: &Calendar) -> Vec<Occurrence> {
-        (0..self.repeat.map_or(1, |(_, count)| count)).filter_map(|number| self.occurrence(calendar, number)).collect()
+        (0..self.repeat.map_or(1, |(_, count)| count))
+            .filter_map(|number| self.occurrence(calendar, number))
+            .collect()
     }
 
     /// What a list shows for these occurrences: each of them, or the series and its cancelled exceptions.
@@ -126,21 +155,31 @@ impl Event {
         shown_in: &TimeZone,
     ) -> Vec<(Timestamp, Value)> {
         let row = |one: &Occurrence, id: &str| (one.start, self.row(calendar, one, id, shown_in));
-        let Some((days, count)) = self.repeat else { return within.iter().map(|one| row(one, &self.id)).collect() };
+        let Some((days, count)) = self.repeat else {
+            return within.iter().map(|one| row(one, &self.id)).collect();
+        };
         let mut rows = Vec::new();
-        if let Some(first) = self.occurrence(calendar, 0).filter(|_| !single && !within.is_empty()) {
+        if let Some(first) = self
+            .occurrence(calendar, 0)
+            .filter(|_| !single && !within.is_empty())
+        {
             let (start, mut series) = row(&first, &self.id);
-            series["recurrence"] = json!([format!("RRULE:FREQ=DAILY;INTERVAL={days};COUNT={count}")]);
+            series["recurrence"] =
+                json!([format!("RRULE:FREQ=DAILY;INTERVAL={days};COUNT={count}")]);
             rows.push((start, series));
         }
-        for one in within.iter().filter(|one| single || self.cancelled.contains(&one.number)) {
+        for one in within
+            .iter()
+            .filter(|one| single || self.cancelled.contains(&one.number))
+        {
             let id = format!("{}_{}", self.id, one.start.strftime("%Y%m%dT%H%M%SZ"));
             let (start, mut instance) = row(one, &id);
             let original = instance["start"].clone();
             if self.cancelled.contains(&one.number) {
                 instance = json!({"kind": "calendar#event", "id": id, "status": "cancelled"});
             }
-            (instance["recurringEventId"], instance["originalStartTime"]) = (json!(self.id), original);
+            (instance["recurringEventId"], instance["originalStartTime"]) =
+                (json!(self.id), original);
             rows.push((start, instance));
         }
         rows
@@ -163,7 +202,9 @@ impl Event {
             row[name] = value.clone();
         }
         let attendees = row["attendees"].as_array_mut().into_iter().flatten();
-        attendees.filter(|attendee| attendee["email"] == calendar.id).for_each(|own| own["self"] = true.into());
+        attendees
+            .filter(|attendee| attendee["email"] == calendar.id)
+            .for_each(|own| own["self"] = true.into());
         sparse(row)
     }
 }
@@ -171,15 +212,25 @@ impl Event {
 /// Fills the days around today.
 pub(super) fn samples(calendars: &mut Vec<Calendar>) {
     let primary = &mut calendars[0];
-    let today = Timestamp::now().in_tz(&primary.zone).expect("the time zone database").date();
-    let day = |offset: i64, time: &str| format!("{}{time}", today.saturating_add(Span::new().days(offset)));
+    let today = Timestamp::now()
+        .in_tz(&primary.zone)
+        .expect("the time zone database")
+        .date();
+    let day = |offset: i64, time: &str| {
+        format!("{}{time}", today.saturating_add(Span::new().days(offset)))
+    };
     primary.events = vec![
-        Event::at("Morning check-in", &day(-7, "T09:00"), 15).every(1, 60).except(9),
+        Event::at("Morning check-in", &day(-7, "T09:00"), 15)
+            .every(1, 60)
+            .except(9),
         Event::at("Cover review", &day(0, "T14:00"), 60)
             .attendee(&primary.id, "accepted")
             .attendee("design@example.org", "tentative")
             .meeting("https://meet.google.com/aaa-bbbb-ccc")
-            .with("description", "<p>Bring the <b>second</b> proofs &amp; the paper samples.</p>"),
+            .with(
+                "description",
+                "<p>Bring the <b>second</b> proofs &amp; the paper samples.</p>",
+            ),
         Event::at("Dinner", &day(0, "T20:00"), 90).with("location", "Café Müller"),
         Event::at("Call with the printer", &day(1, "T19:00"), 30)
             .zone("Europe/Berlin")
@@ -190,5 +241,8 @@ pub(super) fn samples(calendars: &mut Vec<Calendar>) {
         Event::all_day("Book fair", &day(3, ""), 2),
     ];
     let events = vec![Event::at("Press booked: posters", &day(1, "T10:00"), 240)];
-    calendars.push(Calendar { events, ..Calendar::new(SHARED_CALENDAR, "Studio bookings", "Europe/Berlin") });
+    calendars.push(Calendar {
+        events,
+        ..Calendar::new(SHARED_CALENDAR, "Studio bookings", "Europe/Berlin")
+    });
 }

@@ -26,7 +26,8 @@ impl Mask {
     }
 
     fn read_path(&mut self, input: &mut Peekable<Chars>) -> Option<()> {
-        let name: String = std::iter::from_fn(|| input.next_if(|next| !",/()".contains(*next))).collect();
+        let name: String =
+            std::iter::from_fn(|| input.next_if(|next| !",/()".contains(*next))).collect();
         let member = match name.trim() {
             "" => return None,
             "*" => self,
@@ -34,7 +35,10 @@ impl Mask {
         };
         match input.next_if(|next| "/(".contains(*next)) {
             Some('/') => member.read_path(input),
-            Some(_) => member.read_list(input).and(input.next_if_eq(&')')).map(drop),
+            Some(_) => member
+                .read_list(input)
+                .and(input.next_if_eq(&')'))
+                .map(drop),
             None => {
                 member.whole = true;
                 Some(())
@@ -48,7 +52,8 @@ impl Mask {
             if !known.split_whitespace().any(|field| field == name) {
                 return Some(name.as_str());
             }
-            let is_list = ["files", "items", "messages", "drafts", "message"].contains(&name.as_str());
+            let is_list =
+                ["files", "items", "messages", "drafts", "message"].contains(&name.as_str());
             inner.unknown(known).filter(|_| is_list)
         })
     }
@@ -58,7 +63,12 @@ impl Mask {
             _ if self.whole => {}
             Value::Array(items) => items.iter_mut().for_each(|item| self.apply(item)),
             Value::Object(members) => {
-                members.retain(|name, member| self.members.get(name).map(|inner| inner.apply(member)).is_some());
+                members.retain(|name, member| {
+                    self.members
+                        .get(name)
+                        .map(|inner| inner.apply(member))
+                        .is_some()
+                });
             }
             _ => {}
         }

@@ -22,7 +22,10 @@ struct Key {
 }
 
 fn generate() -> Arc<Key> {
-    Arc::new(Key { id: hex::encode(random(20)), pair: KeyPair::generate(KeySize::Rsa2048).expect("an RSA key") })
+    Arc::new(Key {
+        id: hex::encode(random(20)),
+        pair: KeyPair::generate(KeySize::Rsa2048).expect("an RSA key"),
+    })
 }
 
 /// Making a key is slow, so the sandboxes of one process begin with the same one.
@@ -36,12 +39,20 @@ pub(super) struct Keys {
 impl Keys {
     /// The two newest keys.
     pub fn published(&self) -> Reply {
-        let keys = self.rotated.iter().rev().chain([&*FIRST]).take(2).map(|key| {
-            let public = PublicKeyComponents::<Vec<u8>>::from(key.pair.public_key());
-            let [n, e] = [public.n, public.e].map(|number| BASE64_URL_SAFE_NO_PAD.encode(number));
-            json!({"kty": "RSA", "alg": "RS256", "use": "sig", "kid": key.id, "n": n, "e": e})
-        });
-        Reply::json(200, &json!({"keys": keys.collect::<Vec<_>>()})).header("cache-control", "public, max-age=21600")
+        let keys = self
+            .rotated
+            .iter()
+            .rev()
+            .chain([&*FIRST])
+            .take(2)
+            .map(|key| {
+                let public = PublicKeyComponents::<Vec<u8>>::from(key.pair.public_key());
+                let [n, e] =
+                    [public.n, public.e].map(|number| BASE64_URL_SAFE_NO_PAD.encode(number));
+                json!({"kty": "RSA", "alg": "RS256", "use": "sig", "kid": key.id, "n": n, "e": e})
+            });
+        Reply::json(200, &json!({"keys": keys.collect::<Vec<_>>()}))
+            .header("cache-control", "public, max-age=21600")
     }
 }
 
@@ -57,9 +68,22 @@ impl Google {
             return None;
         }
         let user = &self.users[grant.user];
-        let issuer = if self.switches.bare_issuer { "accounts.google.com" } else { ISSUER };
-        let audience = if broken(IdTokenFault::Audience) { super::clients::STRANGER } else { &grant.client_id };
-        let issued = now() - if broken(IdTokenFault::Expired) { 7200 } else { 0 };
+        let issuer = if self.switches.bare_issuer {
+            "accounts.google.com"
+        } else {
+            ISSUER
+        };
+        let audience = if broken(IdTokenFault::Audience) {
+            super::clients::STRANGER
+        } else {
+            &grant.client_id
+        };
+        let issued = now()
+            - if broken(IdTokenFault::Expired) {
+                7200
+            } else {
+                0
+            };
         let claims = sparse(json!({
             "iss": if broken(IdTokenFault::Issuer) { "https://accounts.example.net" } else { issuer },
             "azp": audience,
@@ -75,10 +99,26 @@ impl Google {
         }));
         let key = self.keys.rotated.last().unwrap_or(&FIRST);
         let header = json!({"alg": "RS256", "kid": key.id, "typ": "JWT"});
-        let content = [header, claims].map(|part| BASE64_URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
-        let signed = if broken(IdTokenFault::Signature) { "something else" } else { &content };
+        let content = [header, claims]
+            .map(|part| BASE64_URL_SAFE_NO_PAD.encode(part.to_string()))
+            .join(".");
+        let signed = if broken(IdTokenFault::Signature) {
+            "something else"
+        } else {
+            &content
+        };
         let mut signature = vec![0; key.pair.public_modulus_len()];
-        key.pair.sign(&RSA_PKCS1_SHA256, &SystemRandom::new(), signed.as_bytes(), &mut signature).ok()?;
-        Some(self.secrets.keep(SecretKind::Token, format!("{content}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature))))
+        key.pair
+            .sign(
+                &RSA_PKCS1_SHA256,
+                &SystemRandom::new(),
+                signed.as_bytes(),
+                &mut signature,
+            )
+            .ok()?;
+        Some(self.secrets.keep(
+            SecretKind::Token,
+            format!("{content}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature)),
+        ))
     }
 }

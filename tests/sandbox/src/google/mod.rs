@@ -17,7 +17,9 @@ mod web;
 
 use std::collections::HashMap;
 
-pub use clients::{BUNDLE_ID, Client, ClientKind, DESKTOP_CLIENT, IOS_CLIENT, WEB_CLIENT, WORK_CLIENT};
+pub use clients::{
+    BUNDLE_ID, Client, ClientKind, DESKTOP_CLIENT, IOS_CLIENT, WEB_CLIENT, WORK_CLIENT,
+};
 pub use drive::DriveFile;
 pub use events::{Calendar, Event, SHARED_CALENDAR};
 pub use gmail::{Alias, Decoded, Delivered, Mail, Mailbox};
@@ -66,7 +68,10 @@ impl Google {
 
     /// Panics when there is no such user.
     pub fn user(&mut self, email: &str) -> &mut User {
-        self.users.iter_mut().find(|user| user.email == email).expect("a user of the fake Google")
+        self.users
+            .iter_mut()
+            .find(|user| user.email == email)
+            .expect("a user of the fake Google")
     }
 
     pub fn mailbox(&mut self, email: &str) -> &mut Mailbox {
@@ -75,31 +80,46 @@ impl Google {
 
     /// The drafts of all users, each user's oldest first. There are none to begin with.
     pub fn drafts(&self) -> Vec<Decoded> {
-        self.users.iter().flat_map(|user| user.mailbox.drafts()).collect()
+        self.users
+            .iter()
+            .flat_map(|user| user.mailbox.drafts())
+            .collect()
     }
 
     /// Panics when there is no such client.
     pub fn client(&mut self, id: &str) -> &mut Client {
-        self.clients.iter_mut().find(|client| client.id == id).expect("a client of the fake Google")
+        self.clients
+            .iter_mut()
+            .find(|client| client.id == id)
+            .expect("a client of the fake Google")
     }
 }
 
 impl Fake for Google {
     fn handle(&mut self, request: &Request) -> Outcome {
         match (&*request.method, &*request.host, &*request.path) {
-            ("GET" | "POST", "accounts.google.com", "/o/oauth2/v2/auth" | "/o/oauth2/auth") => self.authorize(request),
+            ("GET" | "POST", "accounts.google.com", "/o/oauth2/v2/auth" | "/o/oauth2/auth") => {
+                self.authorize(request)
+            }
             ("POST", "oauth2.googleapis.com", "/token") => self.token(request),
             ("POST", "oauth2.googleapis.com", "/revoke") => self.revoke_token(request),
             ("GET" | "POST", "oauth2.googleapis.com", "/tokeninfo") => self.token_info(request),
             ("GET", "www.googleapis.com", "/oauth2/v3/certs") => Ok(self.keys.published()),
             (_, "gmail.googleapis.com" | "www.googleapis.com", _) => self.call_api(request),
-            ("GET", "", "/") | ("GET", "mail.google.com", "/mail/") => Ok(self.drafts_page(request)),
+            ("GET", "", "/") | ("GET", "mail.google.com", "/mail/") => {
+                Ok(self.drafts_page(request))
+            }
             _ => Err(page::not_served(request)),
         }
     }
 
     fn too_many_requests(&self, request: &Request) -> Reply {
-        api::error(request, 429, "rateLimitExceeded", "Too many concurrent requests for user.")
+        api::error(
+            request,
+            429,
+            "rateLimitExceeded",
+            "Too many concurrent requests for user.",
+        )
     }
 
     fn expire_tokens(&mut self) {
@@ -108,7 +128,8 @@ impl Fake for Google {
 
     fn enter(&mut self, request: &Request) -> bool {
         let limit = self.switches.concurrency;
-        self.gmail_caller(request).is_none_or(|user| user.usage.enter(limit))
+        self.gmail_caller(request)
+            .is_none_or(|user| user.usage.enter(limit))
     }
 
     fn leave(&mut self, request: &Request) {

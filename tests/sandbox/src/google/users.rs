@@ -52,7 +52,8 @@ impl User {
 impl Google {
     /// Adds a personal account with nothing in it.
     pub fn add_user(&mut self, email: &str) -> &mut User {
-        self.users.push(User::new(self.users.len(), email, "Account Owner"));
+        self.users
+            .push(User::new(self.users.len(), email, "Account Owner"));
         self.user(email)
     }
 }
@@ -62,7 +63,10 @@ pub(super) fn defaults() -> Vec<User> {
     gmail::samples::personal(&mut owner.mailbox);
     events::samples(&mut owner.calendars);
     owner.files = drive::samples();
-    let mut work = User { hd: Some("example.org".into()), ..User::new(1, WORK, "Account Owner") };
+    let mut work = User {
+        hd: Some("example.org".into()),
+        ..User::new(1, WORK, "Account Owner")
+    };
     gmail::samples::work(&mut work.mailbox);
     vec![owner, work]
 }

@@ -23,7 +23,12 @@ pub struct Client {
 
 impl Client {
     pub(super) fn own_app() -> Self {
-        Self { id: OWN_APP.into(), redirect_uris: Vec::new(), auth_method: "none".into(), secret: None }
+        Self {
+            id: OWN_APP.into(),
+            redirect_uris: Vec::new(),
+            auth_method: "none".into(),
+            secret: None,
+        }
     }
 }
 
@@ -34,7 +39,9 @@ pub(super) fn is_custom_scheme(address: &str) -> bool {
 impl Linear {
     /// Each of the two authorization servers knows only its own clients.
     pub(super) fn find_client(&self, id: &str, own_app: bool) -> Option<&Client> {
-        self.clients.iter().find(|client| client.id == id && (id == OWN_APP) == own_app)
+        self.clients
+            .iter()
+            .find(|client| client.id == id && (id == OWN_APP) == own_app)
     }
 
     pub(super) fn discover(&self, request: &Request) -> Outcome {
@@ -73,15 +80,31 @@ impl Linear {
         let mut body = request.json();
         let acceptable = |address: &String| {
             Url::parse(address).is_ok_and(|url| !UNSAFE_SCHEMES.contains(&url.scheme()))
-                && !(self.switches.refuse_custom_schemes_at_registration && is_custom_scheme(address))
+                && !(self.switches.refuse_custom_schemes_at_registration
+                    && is_custom_scheme(address))
         };
-        let redirect_uris: Vec<String> = serde_json::from_value(body["redirect_uris"].clone()).unwrap_or_default();
+        let redirect_uris: Vec<String> =
+            serde_json::from_value(body["redirect_uris"].clone()).unwrap_or_default();
         if redirect_uris.is_empty() || !redirect_uris.iter().all(acceptable) {
-            return Err(oauth::error(request, 400, "invalid_client_metadata", "Invalid redirect URI"));
+            return Err(oauth::error(
+                request,
+                400,
+                "invalid_client_metadata",
+                "Invalid redirect URI",
+            ));
         }
-        let auth_method = body["token_endpoint_auth_method"].as_str().unwrap_or("client_secret_basic").to_owned();
-        let secret = (auth_method != "none").then(|| self.secrets.mint(SecretKind::ClientSecret, "", 32));
-        let client = Client { id: random(16), redirect_uris, auth_method, secret };
+        let auth_method = body["token_endpoint_auth_method"]
+            .as_str()
+            .unwrap_or("client_secret_basic")
+            .to_owned();
+        let secret =
+            (auth_method != "none").then(|| self.secrets.mint(SecretKind::ClientSecret, "", 32));
+        let client = Client {
+            id: random(16),
+            redirect_uris,
+            auth_method,
+            secret,
+        };
         body["client_id"] = json!(client.id);
         body["client_id_issued_at"] = json!(now());
         body["client_secret"] = json!(client.secret);

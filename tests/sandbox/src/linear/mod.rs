@@ -96,7 +96,10 @@ impl Linear {
 
     /// Panics when no workspace has this key.
     pub fn workspace(&mut self, key: &str) -> &mut Workspace {
-        self.workspaces.iter_mut().find(|workspace| workspace.key == key).expect("a workspace of the fake Linear")
+        self.workspaces
+            .iter_mut()
+            .find(|workspace| workspace.key == key)
+            .expect("a workspace of the fake Linear")
     }
 
     /// Registers a redirect for [`OWN_APP`]. It must match exactly, port included.
@@ -111,16 +114,28 @@ impl Linear {
 
     /// The calls of tools that delete, share or merge. The product must make none.
     pub fn dangerous_calls(&self) -> Vec<ToolCall> {
-        self.calls.iter().filter(|call| schemas::DANGEROUS.contains(&&*call.name)).cloned().collect()
+        self.calls
+            .iter()
+            .filter(|call| schemas::DANGEROUS.contains(&&*call.name))
+            .cloned()
+            .collect()
     }
 
     fn check_luck(&mut self, request: &Request) -> Outcome<()> {
-        if request.json()["params"]["name"].as_str().is_none_or(|tool| tool.starts_with("save_")) {
+        if request.json()["params"]["name"]
+            .as_str()
+            .is_none_or(|tool| tool.starts_with("save_"))
+        {
             return Ok(());
         }
         self.reads += 1;
         match self.reads.is_multiple_of(self.switches.stray_401_every) {
-            true => Err(oauth::error(request, 401, "invalid_token", "Missing or invalid access token")),
+            true => Err(oauth::error(
+                request,
+                401,
+                "invalid_token",
+                "Missing or invalid access token",
+            )),
             false => Ok(()),
         }
     }
@@ -128,19 +143,33 @@ impl Linear {
     /// What an issue's `url` leads to, for people trying the demo.
     fn issue_page(&self, request: &Request) -> Option<Reply> {
         let segments = request.segments();
-        let [key, _, id, ..] = &*segments else { return None };
-        let workspace = self.workspaces.iter().find(|workspace| workspace.key == *key)?;
+        let [key, _, id, ..] = &*segments else {
+            return None;
+        };
+        let workspace = self
+            .workspaces
+            .iter()
+            .find(|workspace| workspace.key == *key)?;
         let issue = &workspace.issues[workspace.position(id)?];
-        let comments: String =
-            issue.comments.iter().map(|comment| article("", &comment.author, &comment.body)).collect();
-        Some(page::page(200, &issue.id, &(article(&issue.title, &issue.state, &issue.description) + &comments)))
+        let comments: String = issue
+            .comments
+            .iter()
+            .map(|comment| article("", &comment.author, &comment.body))
+            .collect();
+        Some(page::page(
+            200,
+            &issue.id,
+            &(article(&issue.title, &issue.state, &issue.description) + &comments),
+        ))
     }
 }
 
 impl Fake for Linear {
     fn handle(&mut self, request: &Request) -> Outcome {
         match (&*request.method, &*request.host, &*request.path) {
-            ("GET", "mcp.linear.app", path) if path.starts_with("/.well-known/") => self.discover(request),
+            ("GET", "mcp.linear.app", path) if path.starts_with("/.well-known/") => {
+                self.discover(request)
+            }
             ("POST", "mcp.linear.app", "/register") => self.register(request),
             ("GET" | "POST", "mcp.linear.app", "/authorize") => self.authorize(request, false),
             ("POST", "mcp.linear.app", "/token") => self.token(request, false),
@@ -150,8 +179,15 @@ impl Fake for Linear {
             ("GET" | "POST", "linear.app", "/oauth/authorize") => self.authorize(request, true),
             ("POST", "api.linear.app", "/oauth/token") => self.token(request, true),
             ("POST", "api.linear.app", "/oauth/revoke") => self.revoke_own_app(request),
-            (_, "api.linear.app", "/graphql") => Err(oauth::error(request, 401, "unauthorized", "Not authenticated")),
-            _ => self.issue_page(request).ok_or_else(|| page::not_served(request)),
+            (_, "api.linear.app", "/graphql") => Err(oauth::error(
+                request,
+                401,
+                "unauthorized",
+                "Not authenticated",
+            )),
+            _ => self
+                .issue_page(request)
+                .ok_or_else(|| page::not_served(request)),
         }
     }
 

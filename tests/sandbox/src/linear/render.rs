@@ -12,7 +12,10 @@ pub(super) const ISSUE_FIELDS: &str = "id uuid title description priority estima
     assigneeId project projectId parentId team teamId cycleId attachments documents stateHistory";
 
 fn time(milliseconds: i64) -> String {
-    format!("{:.3}", jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default())
+    format!(
+        "{:.3}",
+        jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default()
+    )
 }
 
 impl Workspace {
@@ -23,8 +26,9 @@ impl Workspace {
     /// As `list_issues` gives it, with the description cut short.
     pub(super) fn render_row(&self, issue: &Issue, switches: &Switches) -> Value {
         let team = self.team(&issue.team).ok();
-        let kind =
-            team.and_then(|team| team.states.iter().find(|state| state.name == issue.state)).map(|state| &*state.kind);
+        let kind = team
+            .and_then(|team| team.states.iter().find(|state| state.name == issue.state))
+            .map(|state| &*state.kind);
         let mut description = self.marked_up(&issue.description);
         if let Some((cut, _)) = description.char_indices().nth(LISTED_DESCRIPTION) {
             description.replace_range(cut.., "… (truncated, use `get_issue` for full description)");
@@ -54,9 +58,11 @@ impl Workspace {
             row[name] = value.clone();
         }
         let project = issue.other.get("project").and_then(Value::as_str);
-        for (field, name) in
-            [("createdBy", Some(&*issue.creator)), ("assignee", issue.assignee.as_deref()), ("project", project)]
-        {
+        for (field, name) in [
+            ("createdBy", Some(&*issue.creator)),
+            ("assignee", issue.assignee.as_deref()),
+            ("project", project),
+        ] {
             if let Some(name) = name {
                 (row[field], row[format!("{field}Id")]) = (name.into(), self.uuid(name).into());
             }
@@ -66,7 +72,8 @@ impl Workspace {
 
     pub(super) fn render_issue(&self, issue: &Issue, switches: &Switches) -> Value {
         let mut full = self.render_row(issue, switches);
-        full["description"] = json!(Some(self.marked_up(&issue.description)).filter(|text| !text.is_empty()));
+        full["description"] =
+            json!(Some(self.marked_up(&issue.description)).filter(|text| !text.is_empty()));
         for list in ["attachments", "documents", "stateHistory"] {
             full[list] = json!([]);
         }

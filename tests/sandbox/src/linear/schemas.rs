@@ -3,7 +3,12 @@
 use serde_json::{Map, Value, json};
 
 /// They are recorded and answered, and change nothing.
-pub(super) const DANGEROUS: [&str; 4] = ["delete_issue", "delete_comment", "share_issue", "merge_diff"];
+pub(super) const DANGEROUS: [&str; 4] = [
+    "delete_issue",
+    "delete_comment",
+    "share_issue",
+    "merge_diff",
+];
 
 pub(super) struct Tool {
     pub name: &'static str,
@@ -53,7 +58,9 @@ struct Argument {
 impl Argument {
     fn accepts(&self, value: &Value) -> bool {
         match (self.name, value) {
-            ("limit", _) => value.as_u64().is_some_and(|limit| (1..=250).contains(&limit)),
+            ("limit", _) => value
+                .as_u64()
+                .is_some_and(|limit| (1..=250).contains(&limit)),
             ("priority", _) => value.as_u64().is_some_and(|priority| priority <= 4),
             ("orderBy", _) => value == "createdAt" || value == "updatedAt",
             (_, Value::Null) => self.nullable,
@@ -75,15 +82,26 @@ impl Tool {
         self.arguments.split_whitespace().map(|written| {
             let bare = written.trim_end_matches(['!', '?']);
             let (name, kind) = bare.split_once(':').unwrap_or((bare, "string"));
-            Argument { name, kind, required: written.ends_with('!'), nullable: written.ends_with('?') }
+            Argument {
+                name,
+                kind,
+                required: written.ends_with('!'),
+                nullable: written.ends_with('?'),
+            }
         })
     }
 
     pub fn describe(&self) -> Value {
-        let schema =
-            |one: &Argument| json!({"type": if one.nullable { json!([one.kind, "null"]) } else { json!(one.kind) }});
-        let properties: Map<_, _> = self.arguments().map(|one| (one.name.to_owned(), schema(&one))).collect();
-        let required: Vec<_> = self.arguments().filter(|one| one.required).map(|one| one.name).collect();
+        let schema = |one: &Argument| json!({"type": if one.nullable { json!([one.kind, "null"]) } else { json!(one.kind) }});
+        let properties: Map<_, _> = self
+            .arguments()
+            .map(|one| (one.name.to_owned(), schema(&one)))
+            .collect();
+        let required: Vec<_> = self
+            .arguments()
+            .filter(|one| one.required)
+            .map(|one| one.name)
+            .collect();
         json!({
             "name": self.name,
             "description": self.name.replace('_', " "),
@@ -94,8 +112,14 @@ impl Tool {
 
     pub fn check(&self, given: &Value) -> Result<(), String> {
         let mut members = given.as_object().into_iter().flatten();
-        let wrong = members.find(|(name, value)| !self.arguments().any(|one| one.name == *name && one.accepts(value)));
-        let missing = self.arguments().find(|one| one.required && given.get(one.name).is_none());
+        let wrong = members.find(|(name, value)| {
+            !self
+                .arguments()
+                .any(|one| one.name == *name && one.accepts(value))
+        });
+        let missing = self
+            .arguments()
+            .find(|one| one.required && given.get(one.name).is_none());
         wrong
             .map(|(name, _)| name.as_str())
             .or(missing.map(|one| one.name))

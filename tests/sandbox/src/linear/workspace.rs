@@ -37,14 +37,25 @@ pub struct Label {
 impl From<&str> for Label {
     /// `Bug`, or `Type/Bug` for one of a group.
     fn from(path: &str) -> Self {
-        let (group, name) = path.split_once('/').map_or((None, path), |(group, name)| (Some(group.into()), name));
-        Self { name: name.into(), group, retired: false }
+        let (group, name) = path
+            .split_once('/')
+            .map_or((None, path), |(group, name)| (Some(group.into()), name));
+        Self {
+            name: name.into(),
+            group,
+            retired: false,
+        }
     }
 }
 
 impl Label {
     pub(super) fn listed_name(&self) -> String {
-        self.group.iter().chain([&self.name]).cloned().collect::<Vec<_>>().join(" → ")
+        self.group
+            .iter()
+            .chain([&self.name])
+            .cloned()
+            .collect::<Vec<_>>()
+            .join(" → ")
     }
 }
 
@@ -111,7 +122,14 @@ pub(super) fn now_in_milliseconds() -> i64 {
 
 fn uuid(of: &str) -> String {
     let digits = hex::encode(Sha256::digest(of));
-    format!("{}-{}-4{}-8{}-{}", &digits[..8], &digits[8..12], &digits[12..15], &digits[15..18], &digits[18..30])
+    format!(
+        "{}-{}-4{}-8{}-{}",
+        &digits[..8],
+        &digits[8..12],
+        &digits[12..15],
+        &digits[15..18],
+        &digits[18..30]
+    )
 }
 
 impl Issue {
@@ -132,8 +150,10 @@ impl Issue {
 impl Workspace {
     /// Adds an issue to the team with this key, in its first state. Panics when there is no such team.
     pub fn add_issue(&mut self, team: &str, title: &str) -> &mut Issue {
-        let (issue, at) =
-            (self.new_issue(self.team(team).expect("a team of this workspace"), title), self.issues.len());
+        let (issue, at) = (
+            self.new_issue(self.team(team).expect("a team of this workspace"), title),
+            self.issues.len(),
+        );
         self.issues.push(issue);
         &mut self.issues[at]
     }
@@ -145,11 +165,14 @@ impl Workspace {
     }
 
     pub(super) fn new_issue(&self, team: &Team, title: &str) -> Issue {
-        let last = self
-            .issues
-            .iter()
-            .rev()
-            .find_map(|issue| issue.id.strip_prefix(&team.key)?.strip_prefix('-')?.parse().ok());
+        let last = self.issues.iter().rev().find_map(|issue| {
+            issue
+                .id
+                .strip_prefix(&team.key)?
+                .strip_prefix('-')?
+                .parse()
+                .ok()
+        });
         Issue {
             id: format!("{}-{}", team.key, last.unwrap_or(0_usize) + 1),
             team: team.key.clone(),
@@ -173,23 +196,35 @@ impl Workspace {
     }
 
     pub(super) fn position(&self, id: &str) -> Option<usize> {
-        self.issues.iter().rposition(|issue| self.names(id, &issue.id))
+        self.issues
+            .iter()
+            .rposition(|issue| self.names(id, &issue.id))
     }
 
     /// `save_issue` alone words a missing issue as a sentence.
     pub(super) fn find(&self, id: &str) -> Result<&Issue, String> {
         let missing = || api_failure(400, "invalid_request", "Could not find referenced Issue.");
-        self.position(id).map(|at| &self.issues[at]).ok_or_else(missing)
+        self.position(id)
+            .map(|at| &self.issues[at])
+            .ok_or_else(missing)
     }
 
     pub(super) fn team(&self, wanted: &str) -> Result<&Team, String> {
-        let is_wanted = |team: &&Team| self.names(wanted, &team.key) || wanted.eq_ignore_ascii_case(&team.name);
-        self.teams.iter().find(is_wanted).ok_or_else(|| missing("team", wanted))
+        let is_wanted =
+            |team: &&Team| self.names(wanted, &team.key) || wanted.eq_ignore_ascii_case(&team.name);
+        self.teams
+            .iter()
+            .find(is_wanted)
+            .ok_or_else(|| missing("team", wanted))
     }
 
     pub(super) fn member(&self, wanted: &str) -> Result<&Member, String> {
-        let is_wanted = |one: &&Member| wanted == "me" || self.names(wanted, &one.name) || wanted == one.email;
-        self.members.iter().find(is_wanted).ok_or_else(|| missing("user", wanted))
+        let is_wanted =
+            |one: &&Member| wanted == "me" || self.names(wanted, &one.name) || wanted == one.email;
+        self.members
+            .iter()
+            .find(is_wanted)
+            .ok_or_else(|| missing("user", wanted))
     }
 
     pub(super) fn state_uuid(&self, team: &Team, state: &State) -> String {
@@ -199,7 +234,9 @@ impl Workspace {
     /// A state is named by its name, its type or its id.
     pub(super) fn states<'a>(&self, team: &'a Team, wanted: &str) -> Vec<&'a State> {
         let is_wanted = |state: &&State| {
-            wanted.eq_ignore_ascii_case(&state.name) || wanted == state.kind || wanted == self.state_uuid(team, state)
+            wanted.eq_ignore_ascii_case(&state.name)
+                || wanted == state.kind
+                || wanted == self.state_uuid(team, state)
         };
         team.states.iter().filter(is_wanted).collect()
     }
@@ -219,8 +256,15 @@ fn team(key: &str, name: &str) -> Team {
         ("Canceled", "canceled"),
         ("Duplicate", "duplicate"),
     ];
-    let states = states.map(|(name, kind)| State { name: name.into(), kind: kind.into() });
-    Team { key: key.into(), name: name.into(), states: states.into() }
+    let states = states.map(|(name, kind)| State {
+        name: name.into(),
+        kind: kind.into(),
+    });
+    Team {
+        key: key.into(),
+        name: name.into(),
+        states: states.into(),
+    }
 }
 
 pub(super) fn samples() -> Vec<Workspace> {
@@ -228,9 +272,15 @@ pub(super) fn samples() -> Vec<Workspace> {
         key: key.into(),
         name: name.into(),
         teams,
-        members: [("Account Owner", "owner@example.com"), ("Design Lead", "design@example.org")]
-            .map(|(name, email)| Member { name: name.into(), email: email.into() })
-            .into(),
+        members: [
+            ("Account Owner", "owner@example.com"),
+            ("Design Lead", "design@example.org"),
+        ]
+        .map(|(name, email)| Member {
+            name: name.into(),
+            email: email.into(),
+        })
+        .into(),
         labels: ["Bug", "Feature", "Improvement"].map(Label::from).into(),
         issue_limit: None,
         issues: Vec::new(),
@@ -238,25 +288,56 @@ pub(super) fn samples() -> Vec<Workspace> {
     // Not every team has a review state.
     let mut operations = team("OPS", "Operations");
     operations.states.retain(|state| state.name != "In Review");
-    let mut studio = workspace(STUDIO, "Example Studio", vec![team("ENG", "Engineering"), operations]);
+    let mut studio = workspace(
+        STUDIO,
+        "Example Studio",
+        vec![team("ENG", "Engineering"), operations],
+    );
     for (team, title, state, assignee) in [
-        ("ENG", "Checkout fails for long addresses", "In Progress", Some("Account Owner")),
+        (
+            "ENG",
+            "Checkout fails for long addresses",
+            "In Progress",
+            Some("Account Owner"),
+        ),
         ("ENG", "Write the order export", "Todo", None),
-        ("ENG", "Redraw the product page", "In Review", Some("Design Lead")),
-        ("ENG", "Move to the new payment provider", "Done", Some("Account Owner")),
+        (
+            "ENG",
+            "Redraw the product page",
+            "In Review",
+            Some("Design Lead"),
+        ),
+        (
+            "ENG",
+            "Move to the new payment provider",
+            "Done",
+            Some("Account Owner"),
+        ),
         ("ENG", "Gift cards", "Backlog", None),
-        ("OPS", "Renew the studio's lease", "Todo", Some("Account Owner")),
+        (
+            "OPS",
+            "Renew the studio's lease",
+            "Todo",
+            Some("Account Owner"),
+        ),
     ] {
         let issue = studio.add_issue(team, title);
         (issue.state, issue.assignee) = (state.into(), assignee.map(str::to_owned));
     }
     let checkout = studio.issue("ENG-1");
-    (checkout.description, checkout.labels, checkout.priority) =
-        ("The street is cut at 35 characters.".into(), strings(["Bug"]), 2);
+    (checkout.description, checkout.labels, checkout.priority) = (
+        "The street is cut at 35 characters.".into(),
+        strings(["Bug"]),
+        2,
+    );
     checkout.add_comment("Design Lead", "Two customers wrote in about this.");
-    checkout.add_comment("Account Owner", "The limit is in the label printer's template.");
-    studio.issue("ENG-2").description =
-        (1..=20).map(|column| format!("- Column {column} keeps its heading.\n")).collect();
+    checkout.add_comment(
+        "Account Owner",
+        "The limit is in the label printer's template.",
+    );
+    studio.issue("ENG-2").description = (1..=20)
+        .map(|column| format!("- Column {column} keeps its heading.\n"))
+        .collect();
 
     let mut labs = workspace(LABS, "Example Labs", vec![team("RES", "Research")]);
     labs.add_issue("RES", "Test the recycled paper").assignee = Some("Account Owner".into());

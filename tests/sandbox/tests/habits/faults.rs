@@ -12,18 +12,35 @@ async fn a_lost_reply_still_leaves_the_draft() {
     gmail.sandbox.on("POST", "/drafts").act_then_drop();
     gmail.sandbox.on("POST", "/drafts").act_then_fail();
     gmail.sandbox.on("POST", "/drafts").fail(503);
-    assert!(gmail.draft("Subject: One", None).send().await.unwrap_err().is_request());
+    assert!(
+        gmail
+            .draft("Subject: One", None)
+            .send()
+            .await
+            .unwrap_err()
+            .is_request()
+    );
     for _ in 0..3 {
         send(gmail.draft("Subject: More", None)).await;
     }
-    let statuses: Vec<_> = gmail.sandbox.requests_to("POST", "/drafts").iter().map(|request| request.status).collect();
-    assert_eq!((statuses, drafts(&gmail)), (vec![None, Some(500), Some(503), Some(200)], 3));
+    let statuses: Vec<_> = gmail
+        .sandbox
+        .requests_to("POST", "/drafts")
+        .iter()
+        .map(|request| request.status)
+        .collect();
+    assert_eq!(
+        (statuses, drafts(&gmail)),
+        (vec![None, Some(500), Some(503), Some(200)], 3)
+    );
 }
 
 #[tokio::test]
 async fn a_held_request_counts_as_concurrent_and_completes_without_its_client() {
     let gmail = Gmail::start().await;
-    gmail.sandbox.google(|google| google.switches.concurrency = 1);
+    gmail
+        .sandbox
+        .google(|google| google.switches.concurrency = 1);
     let gate = gmail.sandbox.on("POST", "/drafts").hold_before();
     let client = tokio::spawn(gmail.draft("Subject: Held", None).send());
     gate.arrived().await;
@@ -44,8 +61,19 @@ async fn the_same_seed_gives_the_same_chaos() {
         for _ in 0..20 {
             let _ = gmail.draft("Subject: Again", None).send().await;
         }
-        runs.push(gmail.sandbox.requests().iter().map(|request| request.status).collect::<Vec<_>>());
+        runs.push(
+            gmail
+                .sandbox
+                .requests()
+                .iter()
+                .map(|request| request.status)
+                .collect::<Vec<_>>(),
+        );
     }
     assert_eq!(runs[0], runs[1]);
-    assert!([None, Some(200), Some(429)].iter().all(|status| runs[0].contains(status)));
+    assert!(
+        [None, Some(200), Some(429)]
+            .iter()
+            .all(|status| runs[0].contains(status))
+    );
 }

@@ -9,8 +9,8 @@ use crate::hooks::*;
 use crate::parts::*;
 use std::rc::Rc;
 use vestibule_protocol::{
-    Account, AccountStatus, Accounts, Code, Disconnect, Disconnected, Grant, Provider, SignInMethod, StartSignIn,
-    reveal_line,
+    Account, AccountStatus, Accounts, Code, Disconnect, Disconnected, Grant, Provider,
+    SignInMethod, StartSignIn, reveal_line,
 };
 use yew::prelude::*;
 
@@ -22,7 +22,13 @@ pub struct AccountCardProps {
 }
 
 #[component]
-pub fn AccountCard(AccountCardProps { account, accounts, focus }: &AccountCardProps) -> Html {
+pub fn AccountCard(
+    AccountCardProps {
+        account,
+        accounts,
+        focus,
+    }: &AccountCardProps,
+) -> Html {
     let (app, action, heading) = (use_app(), use_action(), use_focus(*focus));
     let (provider, handle) = (account.provider, account_handle(account, accounts));
     let label = account.account.clone().unwrap_or_default();
@@ -42,11 +48,20 @@ pub fn AccountCard(AccountCardProps { account, accounts, focus }: &AccountCardPr
         None => StartSignIn::new(provider, account.id.clone()).into(),
     };
     let disconnect = |forget| {
-        let done = callback!([app, label] move |outcome| app.show(farewell(provider, &label, outcome)));
-        action.call(Disconnect { provider, account: Some(handle.clone()), forget }, done)
+        let done =
+            callback!([app, label] move |outcome| app.show(farewell(provider, &label, outcome)));
+        action.call(
+            Disconnect {
+                provider,
+                account: Some(handle.clone()),
+                forget,
+            },
+            done,
+        )
     };
 
-    let title = html! { <><h3 ref={heading} tabindex="-1">{ line(&label) }</h3>{ badge(tone, status) }</> };
+    let title =
+        html! { <><h3 ref={heading} tabindex="-1">{ line(&label) }</h3>{ badge(tone, status) }</> };
     let since = account.since.map(|since| format!("Since {}", day(since)));
     let detail = joined(since.as_deref().into_iter().chain(method), ", ");
     let buttons = html! {
@@ -58,7 +73,10 @@ pub fn AccountCard(AccountCardProps { account, accounts, focus }: &AccountCardPr
             <Button label="Disconnect" look={Look::Danger} busy={action.busy()} onpress={disconnect(false)} />
         </>
     };
-    let client = accounts.google_clients.iter().find(|client| Some(&client.id) == account.client.as_ref());
+    let client = accounts
+        .google_clients
+        .iter()
+        .find(|client| Some(&client.id) == account.client.as_ref());
     let may = |grant| account.capabilities.contains(&grant);
     html! {
         <article class="card" aria-label={reveal_line(&label)}>
@@ -94,12 +112,19 @@ pub fn AccountCard(AccountCardProps { account, accounts, focus }: &AccountCardPr
 
 /// Google tells of it only by giving the sign-in an end.
 fn is_in_testing(account: &Account) -> bool {
-    let has_ended = account.problem.as_ref().is_some_and(|problem| problem.error == Code::TestingExpired);
+    let has_ended = account
+        .problem
+        .as_ref()
+        .is_some_and(|problem| problem.error == Code::TestingExpired);
     account.provider == Provider::Google && (account.ends.is_some() || has_ended)
 }
 
 fn ending(account: &Account) -> Option<Html> {
-    let ends = moment(account.ends.filter(|_| account.status == AccountStatus::Connected)?);
+    let ends = moment(
+        account
+            .ends
+            .filter(|_| account.status == AccountStatus::Connected)?,
+    );
     let content = html! {
         <>
             <p><strong>{ format!("{} will end this sign-in on {ends}.", account.provider.title()) }</strong></p>
@@ -110,19 +135,47 @@ fn ending(account: &Account) -> Option<Html> {
         </>
     };
     // Other providers' refresh tokens run for months and renew themselves, so only Google's end is alarming.
-    Some(callout(if account.provider == Provider::Google { Tone::Warn } else { Tone::Plain }, content))
+    Some(callout(
+        if account.provider == Provider::Google {
+            Tone::Warn
+        } else {
+            Tone::Plain
+        },
+        content,
+    ))
 }
 
-fn farewell(provider: Provider, label: &str, Disconnected { revoked, manage_url, unsettled }: Disconnected) -> Message {
+fn farewell(
+    provider: Provider,
+    label: &str,
+    Disconnected {
+        revoked,
+        manage_url,
+        unsettled,
+    }: Disconnected,
+) -> Message {
     let provider = provider.title();
     let (tone, rest) = match (&manage_url, revoked) {
-        (Some(_), _) => (Tone::Warn, format!(" To finish, revoke its access by hand on {provider}'s page.")),
+        (Some(_), _) => (
+            Tone::Warn,
+            format!(" To finish, revoke its access by hand on {provider}'s page."),
+        ),
         (None, true) => (Tone::Good, format!(" {provider} has revoked its access.")),
         (None, false) => (Tone::Good, String::new()),
     };
     let text = format!("Disconnected {label}.{rest}");
-    let Some(latest) = unsettled.first() else { return Message { tone, text, link: manage_url } };
-    let writes = unsettled.iter().map(|write| write.summary.as_str()).collect::<Vec<_>>().join("; ");
+    let Some(latest) = unsettled.first() else {
+        return Message {
+            tone,
+            text,
+            link: manage_url,
+        };
+    };
+    let writes = unsettled
+        .iter()
+        .map(|write| write.summary.as_str())
+        .collect::<Vec<_>>()
+        .join("; ");
     Message {
         tone: Tone::Warn,
         text: format!("{text} Check at {provider} what may have been written: {writes}"),

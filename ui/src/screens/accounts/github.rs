@@ -32,7 +32,9 @@ pub fn ConnectGithub(ConnectGithubProps { gh_offered }: &ConnectGithubProps) -> 
     let (app, action) = (use_app(), use_action());
     // Not the provider's status, which says nothing of an app once the gh login is in use.
     let apps = use_call(GetApps {}, &[Topic::Settings]);
-    let unconfigured = apps.data.is_some_and(|apps| apps.github_client_id.is_none());
+    let unconfigured = apps
+        .data
+        .is_some_and(|apps| apps.github_client_id.is_none());
     let register = html! {
         <>
             { paragraph("Give it any name. The homepage and the callback are never used, so `http://localhost` will \

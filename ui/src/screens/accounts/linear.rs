@@ -26,7 +26,16 @@ pub const GUIDE: Guide = Guide {
 pub fn ConnectLinear() -> Html {
     let (app, action) = (use_app(), use_action());
     let start = StartSignIn::new(Provider::Linear, None);
-    let connect = |loopback| sign_in(&app, &action, SignInPlan { start: start.clone(), loopback });
+    let connect = |loopback| {
+        sign_in(
+            &app,
+            &action,
+            SignInPlan {
+                start: start.clone(),
+                loopback,
+            },
+        )
+    };
     html! {
         <div class="card">
             <div class="stack">

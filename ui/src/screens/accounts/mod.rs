@@ -43,7 +43,11 @@ impl Guide {
 pub fn AccountsScreen() -> Html {
     let overview = use_overview();
     let provider = |provider: Provider, accounts: &Rc<Accounts>| {
-        section(provider.title(), provider.facts().about, html! { <ProviderAccounts {provider} {accounts} /> })
+        section(
+            provider.title(),
+            provider.facts().about,
+            html! { <ProviderAccounts {provider} {accounts} /> },
+        )
     };
     html! {
         <Page title="Accounts" about="Vestibule keeps the tokens. Agents only get the tools that you allow.">
@@ -73,15 +77,24 @@ pub struct ProviderProps {
 #[component]
 pub fn ProviderAccounts(ProviderProps { provider, accounts }: &ProviderProps) -> Html {
     let app = use_app();
-    let own: Vec<_> = connected(accounts).filter(|account| account.provider == *provider).collect();
+    let own: Vec<_> = connected(accounts)
+        .filter(|account| account.provider == *provider)
+        .collect();
     // The form is open for as long as the number of accounts stays what it was when the owner asked for it.
     let adding_to = use_state(|| None);
     let adding = *adding_to == Some(own.len());
     // A new account comes into view, with its question about agents, once the sign-in's card has gone.
-    let ids_at_first = use_state(|| own.iter().map(|account| account.id.clone()).collect::<Vec<_>>());
-    let sign_in = app.sign_in().filter(|sign_in| sign_in.plan.start.provider == *provider);
+    let ids_at_first = use_state(|| {
+        own.iter()
+            .map(|account| account.id.clone())
+            .collect::<Vec<_>>()
+    });
+    let sign_in = app
+        .sign_in()
+        .filter(|sign_in| sign_in.plan.start.provider == *provider);
     let held = accounts.held.iter().filter(|held| {
-        held.provider == *provider && sign_in.is_none_or(|own| own.held_account.as_ref() != Some(&held.account))
+        held.provider == *provider
+            && sign_in.is_none_or(|own| own.held_account.as_ref() != Some(&held.account))
     });
     let guide = Guide::of(*provider);
     let (connect, another) = ((guide.form)(accounts), guide.add_another);
@@ -122,12 +135,21 @@ struct HeldProps {
 fn HeldElsewhere(HeldProps { held }: &HeldProps) -> Html {
     let action = use_action();
     let HeldSignIn { flow, account, .. } = held.clone();
-    let confirm = action.call(ConfirmSignIn { flow: flow.clone(), account }, Callback::noop());
+    let confirm = action.call(
+        ConfirmSignIn {
+            flow: flow.clone(),
+            account,
+        },
+        Callback::noop(),
+    );
     let refuse = action.call(CancelSignIn { flow }, Callback::noop());
     waiting::confirm_held(&held.account, &action, confirm, refuse)
 }
 
 /// A callback that starts a sign-in at the shown body.
 fn sign_in(app: &App, action: &Action, plan: SignInPlan) -> Callback<()> {
-    action.send(Command::SignIn { body: app.body_id(), plan })
+    action.send(Command::SignIn {
+        body: app.body_id(),
+        plan,
+    })
 }

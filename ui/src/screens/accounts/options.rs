@@ -24,7 +24,10 @@ pub fn Options(OptionsProps { account }: &OptionsProps) -> Html {
         quote: *quote,
         calendars: typed_list(&calendars).collect(),
     };
-    let request = SetAccountOptions { account: account.id.clone().unwrap_or_default(), options };
+    let request = SetAccountOptions {
+        account: account.id.clone().unwrap_or_default(),
+        options,
+    };
     let content = html! {
         <>
             if account.capabilities.contains(&Grant::MailDraft) {

@@ -17,8 +17,14 @@ pub fn asked_of(provider: Provider) -> Html {
 }
 
 pub fn granted(account: &Account) -> Html {
-    let Account { provider, scopes, .. } = account;
-    let ours = provider.facts().scopes.iter().filter(|scope| scopes.iter().any(|id| id == scope.id));
+    let Account {
+        provider, scopes, ..
+    } = account;
+    let ours = provider
+        .facts()
+        .scopes
+        .iter()
+        .filter(|scope| scopes.iter().any(|id| id == scope.id));
     let others: Vec<_> = scopes
         .iter()
         .filter(|id| Scope::find(*provider, id).is_none() && !IDENTITY.contains(&short(id)))

@@ -17,11 +17,28 @@ pub struct ShareProps {
 pub fn Share(ShareProps { account, provider }: &ShareProps) -> Html {
     let (app, overview, action) = (use_app(), use_overview(), use_action());
     let chosen = use_state(BTreeSet::<String>::new);
-    let share = |agents, outcome| action.call(ShareAccount { account: account.clone(), agents }, app.say(outcome));
-    let choice = |Agent { name, allowance, .. }: &Agent| {
-        let fits = allowance.grants.iter().any(|grant| grant.applies_to(*provider));
-        let hint =
-            (!fits).then(|| format!("It also needs a {} job, which you can allow under Agents.", provider.title()));
+    let share = |agents, outcome| {
+        action.call(
+            ShareAccount {
+                account: account.clone(),
+                agents,
+            },
+            app.say(outcome),
+        )
+    };
+    let choice = |Agent {
+                      name, allowance, ..
+                  }: &Agent| {
+        let fits = allowance
+            .grants
+            .iter()
+            .any(|grant| grant.applies_to(*provider));
+        let hint = (!fits).then(|| {
+            format!(
+                "It also needs a {} job, which you can allow under Agents.",
+                provider.title()
+            )
+        });
         html! {
             <Choice label={name.clone()} {hint} checked={chosen.contains(name)}
                 onchange={toggle(&chosen, name.clone())} />

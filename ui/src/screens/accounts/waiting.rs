@@ -19,11 +19,19 @@ pub fn Waiting(WaitingProps { sign_in: state }: &WaitingProps) -> Html {
     let provider = state.plan.start.provider;
     let cancel = action.send(Command::CancelSignIn);
     if let Some(account) = &state.held_account {
-        return confirm_held(account, &action, action.send(Command::ConfirmSignIn), cancel);
+        return confirm_held(
+            account,
+            &action,
+            action.send(Command::ConfirmSignIn),
+            cancel,
+        );
     }
-    let Guide { in_browser: detail, causes, .. } = Guide::of(provider);
-    let title =
-        html! { <h3 ref={heading} tabindex="-1">{ format!("Waiting for {} in your browser", provider.title()) }</h3> };
+    let Guide {
+        in_browser: detail,
+        causes,
+        ..
+    } = Guide::of(provider);
+    let title = html! { <h3 ref={heading} tabindex="-1">{ format!("Waiting for {} in your browser", provider.title()) }</h3> };
     let buttons = html! {
         <>
             if provider == Provider::Linear && !state.plan.loopback {
@@ -75,11 +83,21 @@ fn PasteBack() -> Html {
             { action.view() }
         </>
     };
-    form(action.send(Command::PasteRedirect { address: (*address).clone() }), content)
+    form(
+        action.send(Command::PasteRedirect {
+            address: (*address).clone(),
+        }),
+        content,
+    )
 }
 
 /// A Web client's redirect passes the gateway, so the owner checks whose account it brought.
-pub fn confirm_held(account: &str, action: &Action, confirm: Callback<()>, refuse: Callback<()>) -> Html {
+pub fn confirm_held(
+    account: &str,
+    action: &Action,
+    confirm: Callback<()>,
+    refuse: Callback<()>,
+) -> Html {
     html! {
         <div class="card">
             <div class="stack">

@@ -17,7 +17,14 @@ pub fn use_allowance(initial: &Allowance) -> AllowanceFields {
     AllowanceFields {
         grants: use_state(|| initial.grants.clone()),
         accounts: use_state(|| initial.accounts.clone()),
-        projects: use_state(|| initial.projects.iter().cloned().collect::<Vec<_>>().join("\n")),
+        projects: use_state(|| {
+            initial
+                .projects
+                .iter()
+                .cloned()
+                .collect::<Vec<_>>()
+                .join("\n")
+        }),
     }
 }
 
@@ -25,16 +32,26 @@ pub fn use_allowance(initial: &Allowance) -> AllowanceFields {
 pub fn suggested(all: &Accounts) -> Allowance {
     let of = |provider| connected(all).filter(move |account| account.provider == provider);
     let only_trackers = connected(all).next().is_some() && of(Provider::Google).next().is_none();
-    let grants = if only_trackers { [Grant::WorkRead, Grant::WorkWrite] } else { [Grant::MailRead, Grant::MailDraft] };
+    let grants = if only_trackers {
+        [Grant::WorkRead, Grant::WorkWrite]
+    } else {
+        [Grant::MailRead, Grant::MailDraft]
+    };
     let only = connected(all).filter(|account| of(account.provider).count() == 1);
     let accounts = only.map(|account| account_handle(account, all)).collect();
-    Allowance { grants: grants.into(), accounts, ..Allowance::default() }
+    Allowance {
+        grants: grants.into(),
+        accounts,
+        ..Allowance::default()
+    }
 }
 
 impl AllowanceFields {
     /// The accounts that one of the chosen jobs can use.
     pub fn fitting<'a>(&self, all: &'a Accounts) -> Vec<&'a Account> {
-        connected(all).filter(|account| self.covers(account.provider)).collect()
+        connected(all)
+            .filter(|account| self.covers(account.provider))
+            .collect()
     }
 
     fn covers(&self, provider: Provider) -> bool {
@@ -43,10 +60,15 @@ impl AllowanceFields {
 
     /// Holds only what the fields show.
     pub fn value(&self, all: &Accounts) -> Allowance {
-        let handles = self.fitting(all).into_iter().map(|account| account_handle(account, all));
+        let handles = self
+            .fitting(all)
+            .into_iter()
+            .map(|account| account_handle(account, all));
         Allowance {
             grants: (*self.grants).clone(),
-            accounts: handles.filter(|handle| self.accounts.contains(handle)).collect(),
+            accounts: handles
+                .filter(|handle| self.accounts.contains(handle))
+                .collect(),
             projects: typed_list(&self.projects).collect(),
         }
     }

@@ -7,7 +7,9 @@ use crate::browser::{day, moment};
 use crate::hooks::*;
 use crate::parts::*;
 use std::rc::Rc;
-use vestibule_protocol::{Accounts, Agent, Allowance, RemoveAgent, RestrictAgent, UpdateAgent, reveal_line};
+use vestibule_protocol::{
+    Accounts, Agent, Allowance, RemoveAgent, RestrictAgent, UpdateAgent, reveal_line,
+};
 use yew::prelude::*;
 
 #[derive(PartialEq, Properties)]
@@ -21,7 +23,14 @@ pub struct AgentProps {
 }
 
 #[component]
-pub fn AgentCard(AgentProps { agent, accounts, focus, .. }: &AgentProps) -> Html {
+pub fn AgentCard(
+    AgentProps {
+        agent,
+        accounts,
+        focus,
+        ..
+    }: &AgentProps,
+) -> Html {
     let (app, action, heading) = (use_app(), use_action(), use_focus(*focus));
     // `None` until the owner first opens the form, so that Edit takes the focus only when that closes.
     let editing = use_state(|| None);
@@ -30,9 +39,21 @@ pub fn AgentCard(AgentProps { agent, accounts, focus, .. }: &AgentProps) -> Html
         (false, Some(_)) => badge(Tone::Plain, "Offline"),
         (false, None) => badge(Tone::Warn, "Not connected yet"),
     };
-    let first = agent.first_connected.map(|at| format!("First connected {}", moment(at)));
-    let detail = joined([format!("Added {}", day(agent.added))].into_iter().chain(first), " · ");
-    let remove = action.call(RemoveAgent { name: agent.name.clone() }, app.say(format!("Removed {}.", agent.name)));
+    let first = agent
+        .first_connected
+        .map(|at| format!("First connected {}", moment(at)));
+    let detail = joined(
+        [format!("Added {}", day(agent.added))]
+            .into_iter()
+            .chain(first),
+        " · ",
+    );
+    let remove = action.call(
+        RemoveAgent {
+            name: agent.name.clone(),
+        },
+        app.say(format!("Removed {}.", agent.name)),
+    );
     let title = html! { <><h2 ref={heading} tabindex="-1">{ line(&agent.name) }</h2>{ state }</> };
     let buttons = html! {
         <>
@@ -57,22 +78,61 @@ pub fn AgentCard(AgentProps { agent, accounts, focus, .. }: &AgentProps) -> Html
     }
 }
 
-fn allowed(Allowance { grants, accounts, projects }: &Allowance) -> Html {
-    let or = |values: Vec<&str>, none: &str| if values.is_empty() { none.into() } else { joined(values, ", ") };
+fn allowed(
+    Allowance {
+        grants,
+        accounts,
+        projects,
+    }: &Allowance,
+) -> Html {
+    let or = |values: Vec<&str>, none: &str| {
+        if values.is_empty() {
+            none.into()
+        } else {
+            joined(values, ", ")
+        }
+    };
     let tracks = grants.iter().any(|grant| grant.has_projects());
     let rows = [
-        Some(("May", or(grants.iter().map(|grant| grant.title()).collect(), "Nothing"))),
-        Some(("Accounts", or(accounts.iter().map(String::as_str).collect(), "None"))),
-        tracks.then(|| ("Projects", or(projects.iter().map(String::as_str).collect(), "All of those accounts"))),
+        Some((
+            "May",
+            or(
+                grants.iter().map(|grant| grant.title()).collect(),
+                "Nothing",
+            ),
+        )),
+        Some((
+            "Accounts",
+            or(accounts.iter().map(String::as_str).collect(), "None"),
+        )),
+        tracks.then(|| {
+            (
+                "Projects",
+                or(
+                    projects.iter().map(String::as_str).collect(),
+                    "All of those accounts",
+                ),
+            )
+        }),
     ];
     facts(rows.into_iter().flatten())
 }
 
 #[component]
-fn Edit(AgentProps { agent, accounts, onclose, .. }: &AgentProps) -> Html {
+fn Edit(
+    AgentProps {
+        agent,
+        accounts,
+        onclose,
+        ..
+    }: &AgentProps,
+) -> Html {
     let (app, action, top) = (use_app(), use_action(), use_focus(true));
     let fields = use_allowance(&agent.allowance);
-    let update = UpdateAgent { name: agent.name.clone(), allowance: fields.value(accounts) };
+    let update = UpdateAgent {
+        name: agent.name.clone(),
+        allowance: fields.value(accounts),
+    };
     let saved = callback!([app, onclose] move |agent: Agent| {
         app.show(Message::new(Tone::Good, format!("Saved. It applies from {}'s next call.", agent.name)));
         onclose.emit(());

@@ -18,7 +18,11 @@ pub fn AgentsScreen() -> Html {
     let overview = use_overview();
     let adding = use_state(|| false);
     let just_added = use_state(|| None);
-    let none_yet = overview.agents.data.as_ref().is_some_and(|list| list.agents.is_empty());
+    let none_yet = overview
+        .agents
+        .data
+        .as_ref()
+        .is_some_and(|list| list.agents.is_empty());
     let action = html! {
         if overview.agents.data.is_some() && !none_yet && !*adding {
             <Button label="Add agent" look={Look::Primary} icon={Icon::Plus} onpress={set(&adding, true)} />

@@ -21,7 +21,13 @@ pub struct NewAgentProps {
 }
 
 #[component]
-pub fn NewAgent(NewAgentProps { accounts, cancellable, onclose }: &NewAgentProps) -> Html {
+pub fn NewAgent(
+    NewAgentProps {
+        accounts,
+        cancellable,
+        onclose,
+    }: &NewAgentProps,
+) -> Html {
     let (app, action) = (use_app(), use_action());
     let typed_name = use_state(String::new);
     let fields = use_allowance(&suggested(accounts));
@@ -41,7 +47,11 @@ pub fn NewAgent(NewAgentProps { accounts, cancellable, onclose }: &NewAgentProps
         app.show(Message::new(Tone::Good, text));
         onclose.emit(Some(setup.name));
     });
-    let add = Command::AddAgent { body: app.body_id(), name: name.clone(), allowance: allowance.clone() };
+    let add = Command::AddAgent {
+        body: app.body_id(),
+        name: name.clone(),
+        allowance: allowance.clone(),
+    };
     let content = html! {
         <>
             <Field label="Name" value={&typed_name} placeholder="claude-code" required=true focus={*cancellable}

@@ -15,7 +15,10 @@ pub struct ClientSetupsProps {
 #[component]
 pub fn ClientSetups(ClientSetupsProps { agent }: &ClientSetupsProps) -> Html {
     let app = use_app();
-    let command = Command::AgentSetup { body: app.body_id(), name: agent.name.clone() };
+    let command = Command::AgentSetup {
+        body: app.body_id(),
+        name: agent.name.clone(),
+    };
     // The agent can be listed a moment before its key is saved here.
     let setup = use_query::<Option<AgentSetup>>(command, &[Topic::Agents]);
     let chosen = use_state(|| 0);
@@ -45,7 +48,11 @@ pub fn ClientSetups(ClientSetupsProps { agent }: &ClientSetupsProps) -> Html {
             </>
         },
     };
-    let tone = if agent.first_connected.is_some() { Tone::Good } else { Tone::Warn };
+    let tone = if agent.first_connected.is_some() {
+        Tone::Good
+    } else {
+        Tone::Warn
+    };
     html! {
         <>
             { setup.view(|setup| instructions(setup)) }

@@ -16,7 +16,10 @@ use yew::prelude::*;
 pub fn ApprovalsScreen() -> Html {
     let overview = use_overview();
     let approvals = use_call(ListApprovals {}, &[Topic::Approvals, Topic::Accounts]);
-    let several = approvals.data.as_ref().is_some_and(|list| list.approvals.len() > 1);
+    let several = approvals
+        .data
+        .as_ref()
+        .is_some_and(|list| list.approvals.len() > 1);
     html! {
         <Page title="Approvals" about="Nothing is written until you say yes in Vestibule's dialog." wide={several}>
             { approvals.view(|list| html! { <Queue {list} /> }) }
@@ -35,29 +38,50 @@ struct QueueProps {
 #[component]
 fn Queue(QueueProps { list }: &QueueProps) -> Html {
     let (app, overview) = (use_app(), use_overview());
-    let reviewing = app.shell.reviewing.as_ref().filter(|it| it.body == app.shell.selected).map(|it| it.id.clone());
+    let reviewing = app
+        .shell
+        .reviewing
+        .as_ref()
+        .filter(|it| it.body == app.shell.selected)
+        .map(|it| it.id.clone());
     let wanted = use_state(|| reviewing.clone());
     let want = store(&wanted);
-    use_effect_with(reviewing.clone(), move |id| id.iter().for_each(|id| want.emit(Some(id.clone()))));
-    use_effect_with(reviewing.is_some() && list.approvals.is_empty(), move |finished| {
-        if *finished {
-            app.tell(Command::EndReview);
-        }
+    use_effect_with(reviewing.clone(), move |id| {
+        id.iter().for_each(|id| want.emit(Some(id.clone())))
     });
+    use_effect_with(
+        reviewing.is_some() && list.approvals.is_empty(),
+        move |finished| {
+            if *finished {
+                app.tell(Command::EndReview);
+            }
+        },
+    );
 
     let last_shown = use_mut_ref(|| None);
-    let ids: Vec<_> = list.approvals.iter().map(|approval| approval.id.as_str()).collect();
+    let ids: Vec<_> = list
+        .approvals
+        .iter()
+        .map(|approval| approval.id.as_str())
+        .collect();
     let index = index_to_show(&ids, wanted.as_deref(), last_shown.borrow().as_ref());
     let Some(shown) = list.approvals.get(index) else {
         // An all-clear would stand above a write that needs checking.
-        let mut operations = overview.operations.data.iter().flat_map(|list| &list.operations);
+        let mut operations = overview
+            .operations
+            .data
+            .iter()
+            .flat_map(|list| &list.operations);
         if operations.any(|operation| operation.status == Status::Unknown) {
             return nothing();
         }
-        let text = "When an agent asks to save a draft or write an issue, it shows here and in a dialog.";
+        let text =
+            "When an agent asks to save a draft or write an issue, it shows here and in a dialog.";
         return empty(Icon::Check, "Nothing is waiting", text);
     };
-    let follows_another = last_shown.replace(Some((shown.id.clone(), index))).is_some();
+    let follows_another = last_shown
+        .replace(Some((shown.id.clone(), index)))
+        .is_some();
 
     let row = |approval: &Approval| {
         let sheet = approval.sheet();
@@ -84,10 +108,18 @@ fn Queue(QueueProps { list }: &QueueProps) -> Html {
 }
 
 /// The request that the owner asked for; or the one already shown; or, once that is answered, the one after it.
-fn index_to_show(ids: &[&str], wanted: Option<&str>, last_shown: Option<&(String, usize)>) -> usize {
+fn index_to_show(
+    ids: &[&str],
+    wanted: Option<&str>,
+    last_shown: Option<&(String, usize)>,
+) -> usize {
     let find = |id: &str| ids.iter().position(|other| *other == id);
     let staying = last_shown.map(|(id, index)| find(id).unwrap_or(*index));
-    wanted.and_then(find).or(staying).filter(|index| *index < ids.len()).unwrap_or(0)
+    wanted
+        .and_then(find)
+        .or(staying)
+        .filter(|index| *index < ids.len())
+        .unwrap_or(0)
 }
 
 #[cfg(test)]

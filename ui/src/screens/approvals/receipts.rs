@@ -5,15 +5,26 @@ use crate::browser::moment;
 use crate::hooks::*;
 use crate::parts::*;
 use crate::screens::accounts::Guide;
-use vestibule_protocol::{CheckOperation, DismissOperation, Operation, Operations, Status, set_aside_warning};
+use vestibule_protocol::{
+    CheckOperation, DismissOperation, Operation, Operations, Status, set_aside_warning,
+};
 use yew::prelude::*;
 
-pub fn view(Operations { operations, set_aside }: &Operations) -> Html {
-    let answered = operations.iter().filter(|operation| operation.status != Status::Pending);
-    let (unknown, ended): (Vec<_>, Vec<_>) = answered.partition(|operation| operation.status == Status::Unknown);
+pub fn view(
+    Operations {
+        operations,
+        set_aside,
+    }: &Operations,
+) -> Html {
+    let answered = operations
+        .iter()
+        .filter(|operation| operation.status != Status::Pending);
+    let (unknown, ended): (Vec<_>, Vec<_>) =
+        answered.partition(|operation| operation.status == Status::Unknown);
     let list = |title, about, operations: Vec<&Operation>| {
-        let rows =
-            operations.iter().map(|it| html! { <Receipt key={it.operation.clone()} operation={(*it).clone()} /> });
+        let rows = operations
+            .iter()
+            .map(|it| html! { <Receipt key={it.operation.clone()} operation={(*it).clone()} /> });
         html! {
             if !operations.is_empty() {
                 { section(title, about, html! { <ul class="card">{ for rows }</ul> }) }
@@ -29,9 +40,22 @@ pub fn view(Operations { operations, set_aside }: &Operations) -> Html {
     }
 }
 
-pub fn outcome(Operation { status, problem, link, .. }: Operation) -> Message {
-    let advice = problem.map(|problem| format!(" {}", problem.message)).unwrap_or_default();
-    Message { tone: Tone::of(status), text: format!("{}{advice}", status.meaning()), link }
+pub fn outcome(
+    Operation {
+        status,
+        problem,
+        link,
+        ..
+    }: Operation,
+) -> Message {
+    let advice = problem
+        .map(|problem| format!(" {}", problem.message))
+        .unwrap_or_default();
+    Message {
+        tone: Tone::of(status),
+        text: format!("{}{advice}", status.meaning()),
+        link,
+    }
 }
 
 #[derive(PartialEq, Properties)]
@@ -42,15 +66,39 @@ struct ReceiptProps {
 #[component]
 fn Receipt(ReceiptProps { operation }: &ReceiptProps) -> Html {
     let (app, action) = (use_app(), use_action());
-    let Operation { operation: id, status, agent, account, provider, differences, candidates, .. } = operation;
+    let Operation {
+        operation: id,
+        status,
+        agent,
+        account,
+        provider,
+        differences,
+        candidates,
+        ..
+    } = operation;
     let report = callback!([app] move |checked| app.show(outcome(checked)));
     let unknown = *status == Status::Unknown;
     let [open_write, open_place] = provider.facts().write_links;
-    let open = if unknown || *status == Status::Dismissed { open_place } else { open_write };
-    let decided_by = operation.decided_by.as_ref().map(|name| format!("answered by {name}"));
-    let detail = joined([&moment(operation.updated), agent, account].into_iter().chain(&decided_by), " · ");
+    let open = if unknown || *status == Status::Dismissed {
+        open_place
+    } else {
+        open_write
+    };
+    let decided_by = operation
+        .decided_by
+        .as_ref()
+        .map(|name| format!("answered by {name}"));
+    let detail = joined(
+        [&moment(operation.updated), agent, account]
+            .into_iter()
+            .chain(&decided_by),
+        " · ",
+    );
     let title = html! { <>{ line(&operation.summary) }{ status_badge(*status) }</> };
-    let end = operation.link.as_ref().map(|url| html! { <Link label={open} look={Look::Quiet} url={url.clone()} /> });
+    let end = operation
+        .link
+        .as_ref()
+        .map(|url| html! { <Link label={open} look={Look::Quiet} url={url.clone()} /> });
     let candidate = |(index, url): (usize, &String)| {
         html! { <Link label={format!("Candidate {}", index + 1)} url={url.clone()} /> }
     };

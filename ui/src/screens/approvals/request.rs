@@ -7,7 +7,9 @@ use crate::hooks::*;
 use crate::parts::*;
 use crate::screens::accounts::Guide;
 use vestibule_protocol::window::Command;
-use vestibule_protocol::{ActivityEntry, Approval, Decide, Operation, SourceMessage, Warning, list_mailboxes};
+use vestibule_protocol::{
+    ActivityEntry, Approval, Decide, Operation, SourceMessage, Warning, list_mailboxes,
+};
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -25,11 +27,20 @@ pub fn Request(RequestProps { approval, focus }: &RequestProps) -> Html {
     let focus_at_first = use_state(|| *focus);
     let heading = use_focus(*focus_at_first);
     let note = use_state(String::new);
-    let Approval { id, digest, agent, account, .. } = approval;
+    let Approval {
+        id,
+        digest,
+        agent,
+        account,
+        ..
+    } = approval;
     let shown = approval.sheet();
     // A text that has not been read must not appear already scrolled to its buttons.
     use_effect_with((heading.clone(), digest.clone()), |(heading, _)| {
-        if let Some(page) = heading.cast::<Element>().and_then(|it| it.closest(".page").ok()?) {
+        if let Some(page) = heading
+            .cast::<Element>()
+            .and_then(|it| it.closest(".page").ok()?)
+        {
             page.set_scroll_top(0);
         }
     });
@@ -44,7 +55,14 @@ pub fn Request(RequestProps { approval, focus }: &RequestProps) -> Html {
         note: Some(note.trim().to_owned()).filter(|note| !note.is_empty()),
     };
     let deny = action.call(denial, answered.reform(Some));
-    let decide = action.ask(Command::Decide { body: app.body_id(), id: id.clone(), digest: digest.clone() }, answered);
+    let decide = action.ask(
+        Command::Decide {
+            body: app.body_id(),
+            id: id.clone(),
+            digest: digest.clone(),
+        },
+        answered,
+    );
 
     let title = html! { <h2 ref={heading} tabindex="-1">{ line(agent) }{ " asks to " }{ line(&shown.intent) }</h2> };
     let detail = joined([account, &moment(approval.created)], " · ");
@@ -84,15 +102,26 @@ pub fn Request(RequestProps { approval, focus }: &RequestProps) -> Html {
 
 fn warning(Warning { severe, text }: &Warning) -> Html {
     match severe {
-        true => {
-            callout(Tone::Bad, html! { <strong><span class="unseen">{ "Warning: " }</span>{ line(text) }</strong> })
-        }
+        true => callout(
+            Tone::Bad,
+            html! { <strong><span class="unseen">{ "Warning: " }</span>{ line(text) }</strong> },
+        ),
         false => callout(Tone::Warn, line(text)),
     }
 }
 
-fn source(SourceMessage { from, date, subject, text, link }: &SourceMessage) -> Html {
-    let about = [list_mailboxes(from), subject.clone()].into_iter().chain(date.map(moment));
+fn source(
+    SourceMessage {
+        from,
+        date,
+        subject,
+        text,
+        link,
+    }: &SourceMessage,
+) -> Html {
+    let about = [list_mailboxes(from), subject.clone()]
+        .into_iter()
+        .chain(date.map(moment));
     html! {
         <div class="tight">
             <div class="row">

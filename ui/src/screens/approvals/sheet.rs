@@ -28,7 +28,9 @@ pub fn view(sheet: &Sheet) -> Html {
 fn value(field: &SheetField) -> Html {
     let after = field.after();
     match &field.before {
-        Some(before) if *before == after => html! { <span class="muted">{ line(before) }{ " (as it is)" }</span> },
+        Some(before) if *before == after => {
+            html! { <span class="muted">{ line(before) }{ " (as it is)" }</span> }
+        }
         Some(before) => html! {
             <>
                 <span class="muted">{ line(before) }</span>
@@ -37,7 +39,11 @@ fn value(field: &SheetField) -> Html {
             </>
         },
         None if field.is_content => html! { <strong>{ line(&after) }</strong> },
-        None => field.values.iter().map(|value| marked(value, field.link.as_ref())).collect(),
+        None => field
+            .values
+            .iter()
+            .map(|value| marked(value, field.link.as_ref()))
+            .collect(),
     }
 }
 

@@ -40,7 +40,10 @@ fn GithubApp(AppProps { apps }: &AppProps) -> Html {
         github_secret: changed(&secret, &None).map(Entered::new),
         ..SetApps::default()
     };
-    let without_secret = SetApps { github_secret: Some(Entered::new(String::new())), ..SetApps::default() };
+    let without_secret = SetApps {
+        github_secret: Some(Entered::new(String::new())),
+        ..SetApps::default()
+    };
     let content = html! {
         <>
             { overrides(apps, "GITHUB") }
@@ -81,7 +84,10 @@ fn LinearApp(AppProps { apps }: &AppProps) -> Html {
             <div class="actions"><Button label="Save Linear app" busy={action.busy()} /></div>
         </>
     };
-    form(action.call(change, app.say("Saved the Linear app.")), content)
+    form(
+        action.call(change, app.say("Saved the Linear app.")),
+        content,
+    )
 }
 
 /// Only what the owner changed is sent, so that a value from the environment is not copied into the file.
@@ -90,8 +96,11 @@ fn changed(typed: &str, present: &Option<String>) -> Option<String> {
 }
 
 fn overrides(apps: &Apps, provider: &str) -> Option<Html> {
-    let names: Vec<_> = apps.overridden_by.iter().filter(|name| name.contains(provider)).collect();
-    let text =
-        html! { <p>{ "The environment overrides what you save here: " }<code>{ joined(&names, ", ") }</code></p> };
+    let names: Vec<_> = apps
+        .overridden_by
+        .iter()
+        .filter(|name| name.contains(provider))
+        .collect();
+    let text = html! { <p>{ "The environment overrides what you save here: " }<code>{ joined(&names, ", ") }</code></p> };
     (!names.is_empty()).then(|| callout(Tone::Warn, text))
 }

@@ -17,11 +17,27 @@ pub fn Bodies() -> Html {
 
     let row = |body: &BodyState| {
         let (id, built_in) = (body.id.clone(), body.id == BUILT_IN);
-        let state = if body.online { badge(Tone::Good, "Online") } else { badge(Tone::Bad, "Offline") };
+        let state = if body.online {
+            badge(Tone::Good, "Online")
+        } else {
+            badge(Tone::Bad, "Offline")
+        };
         let title = html! { <><h3>{ line(&body.name) }</h3>{ state }</> };
-        let detail = joined(body.url.iter().chain([&format!("Fingerprint {}", body.fingerprint)]), " · ");
-        let icon = if built_in { Icon::Computer } else { Icon::Server };
-        let forget = forgetting.ask::<()>(Command::ForgetBody { body: id.clone() }, app.say("Forgot that body."));
+        let detail = joined(
+            body.url
+                .iter()
+                .chain([&format!("Fingerprint {}", body.fingerprint)]),
+            " · ",
+        );
+        let icon = if built_in {
+            Icon::Computer
+        } else {
+            Icon::Server
+        };
+        let forget = forgetting.ask::<()>(
+            Command::ForgetBody { body: id.clone() },
+            app.say("Forgot that body."),
+        );
         let buttons = html! {
             <>
                 if id != app.shell.selected {

@@ -13,12 +13,26 @@ pub fn Devices() -> Html {
     let (app, action) = (use_app(), use_action());
     let devices = use_call(ListDevices {}, &[Topic::Agents]);
     let row = |device: &Device| {
-        let (icon, role) =
-            if device.agent { (Icon::Agent, "Agent") } else { (Icon::Computer, "Can do all that you can") };
-        let title =
-            html! { <><h3>{ line(&device.name) }</h3>{ device.online.then(|| badge(Tone::Good, "Online")) }</> };
-        let detail = joined([role, &format!("Added {}", day(device.added)), &device.fingerprint], " · ");
-        let revoke = action.call(RevokeDevice { id: device.id.clone() }, app.say(format!("Revoked {}.", device.name)));
+        let (icon, role) = if device.agent {
+            (Icon::Agent, "Agent")
+        } else {
+            (Icon::Computer, "Can do all that you can")
+        };
+        let title = html! { <><h3>{ line(&device.name) }</h3>{ device.online.then(|| badge(Tone::Good, "Online")) }</> };
+        let detail = joined(
+            [
+                role,
+                &format!("Added {}", day(device.added)),
+                &device.fingerprint,
+            ],
+            " · ",
+        );
+        let revoke = action.call(
+            RevokeDevice {
+                id: device.id.clone(),
+            },
+            app.say(format!("Revoked {}.", device.name)),
+        );
         let button = html! { <AskTwice label="Revoke" busy={action.busy()} onpress={revoke} /> };
         html! { <div key={device.id.clone()}>{ item(tile(Tone::Plain, icon), title, detail, button) }</div> }
     };

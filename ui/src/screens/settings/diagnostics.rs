@@ -10,8 +10,15 @@ use yew::prelude::*;
 #[component]
 pub fn Holdings() -> Html {
     let overview = use_overview();
-    let inventory = use_call(ListSecrets {}, &[Topic::Accounts, Topic::Agents, Topic::Settings]);
-    let key_file = overview.accounts.data.as_ref().is_some_and(|accounts| accounts.body.key_file);
+    let inventory = use_call(
+        ListSecrets {},
+        &[Topic::Accounts, Topic::Agents, Topic::Settings],
+    );
+    let key_file = overview
+        .accounts
+        .data
+        .as_ref()
+        .is_some_and(|accounts| accounts.body.key_file);
     html! {
         <>
             { key_file.then(key_file_warning) }
@@ -30,14 +37,26 @@ pub fn Holdings() -> Html {
     }
 }
 
-fn secret(HeldSecret { name, purpose, protected_by }: &HeldSecret) -> Html {
+fn secret(
+    HeldSecret {
+        name,
+        purpose,
+        protected_by,
+    }: &HeldSecret,
+) -> Html {
     let detail = html! { <>{ line(purpose) }<br />{ "Protected by: " }{ line(protected_by) }</> };
     html! { <li>{ item(tile(Tone::Plain, Icon::Key), line(name), detail, Html::default()) }</li> }
 }
 
-fn file(HomeFile { path, holds, secret, back_up }: &HomeFile) -> Html {
-    let marks =
-        html! { <>{ secret.then(|| badge(Tone::Warn, "Secret")) }{ back_up.then(|| badge(Tone::Info, "Back up")) }</> };
+fn file(
+    HomeFile {
+        path,
+        holds,
+        secret,
+        back_up,
+    }: &HomeFile,
+) -> Html {
+    let marks = html! { <>{ secret.then(|| badge(Tone::Warn, "Secret")) }{ back_up.then(|| badge(Tone::Info, "Back up")) }</> };
     html! { <li>{ item(Html::default(), html! { <code>{ line(path) }</code> }, line(holds), marks) }</li> }
 }
 
@@ -48,7 +67,9 @@ pub fn Doctor() -> Html {
     let checks = report.as_ref().map(|report| report.checks.as_slice());
     let summary = match checks.map(|checks| checks.iter().filter(|check| !check.ok).count()) {
         _ if action.busy() => "Checking…".to_owned(),
-        None => "See whether the store and each account's APIs answer. Nothing is written.".to_owned(),
+        None => {
+            "See whether the store and each account's APIs answer. Nothing is written.".to_owned()
+        }
         Some(0) => "Every check passed.".to_owned(),
         Some(failed) => format!("{failed} of the checks failed."),
     };
@@ -67,11 +88,21 @@ pub fn Doctor() -> Html {
     }
 }
 
-fn check(Check { name, ok, detail, problem }: &Check) -> Html {
-    let (tone, verdict) = if *ok { (Tone::Good, "Passed") } else { (Tone::Bad, "Failed") };
+fn check(
+    Check {
+        name,
+        ok,
+        detail,
+        problem,
+    }: &Check,
+) -> Html {
+    let (tone, verdict) = if *ok {
+        (Tone::Good, "Passed")
+    } else {
+        (Tone::Bad, "Failed")
+    };
     let link = problem.as_ref().and_then(|problem| problem.link.clone());
-    let end =
-        html! { <>{ link.map(|url| html! { <Link label="Open in browser" {url} /> }) }{ badge(tone, verdict) }</> };
+    let end = html! { <>{ link.map(|url| html! { <Link label="Open in browser" {url} /> }) }{ badge(tone, verdict) }</> };
     let detail = to_owner(problem.as_ref().map_or(detail, |problem| &problem.message));
     html! { <div class="entry">{ item(tile(tone, tone.icon()), line(name), line(&detail), end) }</div> }
 }

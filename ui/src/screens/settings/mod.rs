@@ -42,10 +42,18 @@ pub fn SettingsScreen() -> Html {
 fn General() -> Html {
     let (app, action) = (use_app(), use_action());
     let closing = match app.shell.tray {
-        true => "Closing the window leaves Vestibule in the tray, where agents and dialogs keep working.",
-        false => "This desktop has no tray, so closing the window quits Vestibule, and agents cannot reach it.",
+        true => {
+            "Closing the window leaves Vestibule in the tray, where agents and dialogs keep working."
+        }
+        false => {
+            "This desktop has no tray, so closing the window quits Vestibule, and agents cannot reach it."
+        }
     };
-    let switch = action.send(Command::SetAutostart { on: !app.shell.autostart }).reform(drop::<bool>);
+    let switch = action
+        .send(Command::SetAutostart {
+            on: !app.shell.autostart,
+        })
+        .reform(drop::<bool>);
     html! {
         <div class="card">
             <div class="stack">
@@ -60,11 +68,20 @@ fn General() -> Html {
 fn About() -> Html {
     let (app, overview) = (use_app(), use_overview());
     let own = env!("CARGO_PKG_VERSION");
-    let theirs = overview.accounts.data.as_ref().map(|accounts| &accounts.body.version).filter(|theirs| *theirs != own);
+    let theirs = overview
+        .accounts
+        .data
+        .as_ref()
+        .map(|accounts| &accounts.body.version)
+        .filter(|theirs| *theirs != own);
     let rows = [
         Some(("Version", own.into())),
         theirs.map(|version| ("Body's version", line(version))),
         Some(("Home", html! { <code>{ line(&app.shell.home) }</code> })),
     ];
-    section("About", "", html! { <div class="card">{ facts(rows.into_iter().flatten()) }</div> })
+    section(
+        "About",
+        "",
+        html! { <div class="card">{ facts(rows.into_iter().flatten()) }</div> },
+    )
 }

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use vestibule_custody::{ConnectedAccount, Reader, Shapes, choose};
 use vestibule_ledger::Requested;
 use vestibule_protocol::{
-    AccountReads, CheckLiveReads, Code, LiveReads, LiveReport, Operation, Result, StartLiveCheck, Status,
+    AccountReads, CheckLiveReads, Code, LiveReads, LiveReport, Operation, Result, StartLiveCheck,
+    Status,
 };
 use vestibule_toolkit::WAIT_LIMIT;
 
@@ -26,20 +27,39 @@ impl Doctor {
         };
         let check = async |account: &ConnectedAccount| {
             let (reader, shapes) = self.noting_shapes(account);
-            let checks = providers::of(account.provider).check_assumptions(&reader).await;
+            let checks = providers::of(account.provider)
+                .check_assumptions(&reader)
+                .await;
             let (provider, method) = (account.provider, account.method());
-            AccountReads { provider, account: account.name.clone(), method, checks, shapes: shapes.all() }
+            AccountReads {
+                provider,
+                account: account.name.clone(),
+                method,
+                checks,
+                shapes: shapes.all(),
+            }
         };
-        Ok(LiveReads { accounts: join_all(accounts.into_iter().map(check).collect::<Vec<_>>()).await })
+        Ok(LiveReads {
+            accounts: join_all(accounts.into_iter().map(check).collect::<Vec<_>>()).await,
+        })
     }
 
     pub async fn start_live_check(&self, request: &StartLiveCheck) -> Result<Operation> {
-        let (connected, provider) = (self.custody.connected(), providers::for_test_write(request.project.as_deref())?);
+        let (connected, provider) = (
+            self.custody.connected(),
+            providers::for_test_write(request.project.as_deref())?,
+        );
         let account = choose(connected.accounts_of(provider), request.account.as_deref())?;
         let reader = self.custody.reader(account);
-        let proposal = providers::of(provider).propose_test_write(&reader, request.project.as_deref()).await?;
+        let proposal = providers::of(provider)
+            .propose_test_write(&reader, request.project.as_deref())
+            .await?;
         let requested = Requested::new(None, "doctor", account, &proposal.write)?;
-        Ok(self.ledger.submit(&requested, proposal, None)?.receipt.clone())
+        Ok(self
+            .ledger
+            .submit(&requested, proposal, None)?
+            .receipt
+            .clone())
     }
 
     pub async fn finish_live_check(&self, id: &str) -> Result<LiveReport> {
@@ -48,11 +68,20 @@ impl Doctor {
         }
         let has_ended = |status| !matches!(status, Status::Pending | Status::Running);
         let record = self.ledger.wait(id, WAIT_LIMIT, has_ended).await?;
-        let (reader, shapes) = self.noting_shapes(self.custody.connected().account(&record.account)?);
+        let (reader, shapes) =
+            self.noting_shapes(self.custody.connected().account(&record.account)?);
         let checks = match &record.receipt.id {
-            Some(id) => providers::of(record.receipt.provider).check_test_write(&reader, &record, id).await?,
+            Some(id) => {
+                providers::of(record.receipt.provider)
+                    .check_test_write(&reader, &record, id)
+                    .await?
+            }
             None => Vec::new(),
         };
-        Ok(LiveReport { operation: record.receipt.clone(), checks, shapes: shapes.all() })
+        Ok(LiveReport {
+            operation: record.receipt.clone(),
+            checks,
+            shapes: shapes.all(),
+        })
     }
 }

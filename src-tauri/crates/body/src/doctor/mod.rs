@@ -25,13 +25,34 @@ pub struct Doctor {
 impl Doctor {
     pub async fn run_checks(self: &Arc<Self>) -> Checks {
         let checked = self.clone();
-        let local =
-            tokio::task::spawn_blocking(move || vec![checked.check_key(), checked.check_store(), checked.check_disk()]);
-        let mut checks = local.await.unwrap_or_else(|_| vec![Check::of("Store", Err(Code::Internal.into()))]);
-        checks.push(Check::of("Settings", self.settings.apps().map(|_| "Readable.".to_owned())));
+        let local = tokio::task::spawn_blocking(move || {
+            vec![
+                checked.check_key(),
+                checked.check_store(),
+                checked.check_disk(),
+            ]
+        });
+        let mut checks = local
+            .await
+            .unwrap_or_else(|_| vec![Check::of("Store", Err(Code::Internal.into()))]);
+        checks.push(Check::of(
+            "Settings",
+            self.settings.apps().map(|_| "Readable.".to_owned()),
+        ));
 
-        let readers: Vec<_> = self.custody.connected().accounts.iter().map(|it| self.custody.reader(it)).collect();
-        checks.extend(join_all(readers.iter().map(|reader| reader.probe())).await.into_iter().flatten());
+        let readers: Vec<_> = self
+            .custody
+            .connected()
+            .accounts
+            .iter()
+            .map(|it| self.custody.reader(it))
+            .collect();
+        checks.extend(
+            join_all(readers.iter().map(|reader| reader.probe()))
+                .await
+                .into_iter()
+                .flatten(),
+        );
         Checks { checks }
     }
 
@@ -39,9 +60,13 @@ impl Doctor {
         let source = &self.store.key_source;
         let (name, detail) = match source {
             KeySource::Keyring(_) => ("Keyring", "Holds the device key.".to_owned()),
-            KeySource::File(path) => {
-                ("Key file", format!("{} holds the device key. This is weaker than a keyring.", path.display()))
-            }
+            KeySource::File(path) => (
+                "Key file",
+                format!(
+                    "{} holds the device key. This is weaker than a keyring.",
+                    path.display()
+                ),
+            ),
         };
         Check::of(name, source.check().map(|()| detail))
     }
@@ -59,11 +84,17 @@ impl Doctor {
     /// The database can overwrite its own log on a full disk, so a new file is tried too.
     fn check_disk(&self) -> Check {
         let probe = self.home.path().join("space-check");
-        let written = write_private(&probe, &vec![1; SPACE_NEEDED]).and_then(|()| self.store.check_writable());
+        let written = write_private(&probe, &vec![1; SPACE_NEEDED])
+            .and_then(|()| self.store.check_writable());
         // It is absent if it could not be written.
         let _ = std::fs::remove_file(probe);
         let advice = "The home takes no writes, so agents can read nothing and no request can be approved. Free some disk space.";
-        Check::of("Disk", written.map(|()| "Has room.".to_owned()).map_err(|_| Code::StorageFailed.saying(advice)))
+        Check::of(
+            "Disk",
+            written
+                .map(|()| "Has room.".to_owned())
+                .map_err(|_| Code::StorageFailed.saying(advice)),
+        )
     }
 }
 
@@ -73,7 +104,9 @@ pub fn check_keyring(home: &Home) -> Result<String> {
         return store::probe_keyring().map(|()| "It answers.".to_owned());
     }
     match store::keyring_entry(home)? {
-        Some(entry) => KeySource::Keyring(entry).check().map(|()| "Holds the device key.".to_owned()),
+        Some(entry) => KeySource::Keyring(entry)
+            .check()
+            .map(|()| "Holds the device key.".to_owned()),
         None => Ok("Not used: this home has a key file, which is weaker.".to_owned()),
     }
 }

@@ -21,7 +21,11 @@ pub enum Caller {
 impl Caller {
     pub fn of(peer: &Peer) -> Self {
         let (id, name) = (peer.id.clone(), peer.name.clone());
-        if peer.allowed.is_some() { Self::Agent { id, name } } else { Self::Device { id, name } }
+        if peer.allowed.is_some() {
+            Self::Agent { id, name }
+        } else {
+            Self::Device { id, name }
+        }
     }
 
     /// As receipts and the activity log name it.

@@ -22,7 +22,11 @@ pub struct Roster {
 
 impl Roster {
     pub fn open(store: &Arc<Store>, home: &Home, tasks: &Tasks) -> Result<Self> {
-        let roster = Self { section: Section::open(store)?, home: home.clone(), tasks: tasks.clone() };
+        let roster = Self {
+            section: Section::open(store)?,
+            home: home.clone(),
+            tasks: tasks.clone(),
+        };
         roster.apply_unsaved_revocations();
         Ok(roster)
     }
@@ -36,12 +40,17 @@ impl Roster {
     }
 
     pub fn is_revoked(&self, caller: &Caller) -> bool {
-        caller.peer_id().is_some_and(|id| self.get().peers.iter().all(|peer| peer.id != id))
+        caller
+            .peer_id()
+            .is_some_and(|id| self.get().peers.iter().all(|peer| peer.id != id))
     }
 }
 
 impl Agents for Roster {
     fn allowed(&self, agent: &str) -> Option<Allowed> {
-        self.get().agent(agent).ok().map(|(_, allowed)| allowed.clone())
+        self.get()
+            .agent(agent)
+            .ok()
+            .map(|(_, allowed)| allowed.clone())
     }
 }

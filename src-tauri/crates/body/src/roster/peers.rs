@@ -32,7 +32,11 @@ pub struct Peers {
 
 impl Part for Peers {
     fn read(fields: &Fields) -> Result<Self> {
-        Ok(Self { keys: fields.get("keys")?, peers: fields.get("peers")?, remotes: fields.get("remotes")? })
+        Ok(Self {
+            keys: fields.get("keys")?,
+            peers: fields.get("peers")?,
+            remotes: fields.get("remotes")?,
+        })
     }
 
     fn write(&self, fields: &mut Fields) -> Result<()> {
@@ -45,7 +49,12 @@ impl Part for Peers {
 pub fn begin_home(options: &Options, fields: &mut Fields) -> Result<()> {
     fields.set("host", &options.host)?;
     fields.set("sandbox", &options.sandbox.is_some())?;
-    Peers { keys: KeyPair::generate()?, peers: Vec::new(), remotes: Vec::new() }.write(fields)
+    Peers {
+        keys: KeyPair::generate()?,
+        peers: Vec::new(),
+        remotes: Vec::new(),
+    }
+    .write(fields)
 }
 
 /// Hosting the app's home headless would skip its dialogs, and sandboxing a real home would redirect its tokens.
@@ -61,30 +70,49 @@ pub fn check_home_fits(options: &Options, fields: &Fields) -> Result<()> {
 
 impl Peers {
     pub fn agents(&self) -> impl Iterator<Item = (&Peer, &Allowed)> {
-        self.peers.iter().filter_map(|peer| Some((peer, peer.allowed.as_ref()?)))
+        self.peers
+            .iter()
+            .filter_map(|peer| Some((peer, peer.allowed.as_ref()?)))
     }
 
     pub fn agent(&self, id: &str) -> Result<(&Peer, &Allowed)> {
-        self.agents().find(|(peer, _)| peer.id == id).ok_or_else(|| Code::Refused.into())
+        self.agents()
+            .find(|(peer, _)| peer.id == id)
+            .ok_or_else(|| Code::Refused.into())
     }
 
     /// Ignoring case, as some file systems do with the agent's key file.
     pub fn agent_named(&mut self, name: &str) -> Result<&mut Peer> {
         let mut agents = self.peers.iter_mut().filter(|peer| peer.allowed.is_some());
-        agents.find(|peer| peer.name.eq_ignore_ascii_case(name)).ok_or_else(|| Code::UnknownAgent.into())
+        agents
+            .find(|peer| peer.name.eq_ignore_ascii_case(name))
+            .ok_or_else(|| Code::UnknownAgent.into())
     }
 
-    pub fn add_peer(&mut self, name: &str, key: PublicKey, allowed: Option<Allowed>) -> Result<Peer> {
-        if (allowed.is_some() && self.agent_named(name).is_ok()) || self.peers.iter().any(|peer| peer.key == key) {
+    pub fn add_peer(
+        &mut self,
+        name: &str,
+        key: PublicKey,
+        allowed: Option<Allowed>,
+    ) -> Result<Peer> {
+        if (allowed.is_some() && self.agent_named(name).is_ok())
+            || self.peers.iter().any(|peer| peer.key == key)
+        {
             return Err(Code::NameTaken.into());
         }
         if self.peers.len() >= MAX_PEERS {
-            return Err(
-                Code::TooLarge.saying(format!("A body has at most {MAX_PEERS} agents and devices. Remove one first."))
-            );
+            return Err(Code::TooLarge.saying(format!(
+                "A body has at most {MAX_PEERS} agents and devices. Remove one first."
+            )));
         }
-        let peer =
-            Peer { id: ids::short()?, name: name.to_owned(), key, allowed, added: clock::now(), first_connected: None };
+        let peer = Peer {
+            id: ids::short()?,
+            name: name.to_owned(),
+            key,
+            allowed,
+            added: clock::now(),
+            first_connected: None,
+        };
         self.peers.push(peer.clone());
         Ok(peer)
     }

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{Semaphore, broadcast, mpsc};
 use vestibule_envelope::{
-    Accepted, Broken, FromBody, HANDSHAKE_LIMIT, MAX_REQUEST_BYTES, Receiver, Sender, ToBody, Welcome, Wire, accept,
+    Accepted, Broken, FromBody, HANDSHAKE_LIMIT, MAX_REQUEST_BYTES, Receiver, Sender, ToBody,
+    Welcome, Wire, accept,
 };
 use vestibule_protocol::{Code, Event, Topic};
 use vestibule_support::{Announcer, Tasks};
@@ -27,16 +28,37 @@ pub struct Envelopes {
 
 impl Envelopes {
     pub fn new(routes: Arc<Routes>, tasks: Tasks, announcer: Announcer) -> Self {
-        Self { routes, handshakes: Lobby::new(MAX_OPEN_HANDSHAKES), tasks, announcer }
+        Self {
+            routes,
+            handshakes: Lobby::new(MAX_OPEN_HANDSHAKES),
+            tasks,
+            announcer,
+        }
     }
 
     pub async fn serve(self: Arc<Self>, wire: Wire) {
         let keys = self.routes.roster.get().keys.clone();
-        let handshake =
-            tokio::time::timeout(HANDSHAKE_LIMIT, accept(wire, &keys, |claim| self.routes.pairings.expects(claim)));
-        let Some(Ok(Ok(accepted))) = self.handshakes.host(handshake).await else { return };
-        let Ok(caller) = self.routes.pairings.welcome(accepted.claim, &accepted.hello) else { return };
-        let Some(presence) = self.routes.presence.arrive(caller.peer_id().unwrap_or_default()) else { return };
+        let handshake = tokio::time::timeout(
+            HANDSHAKE_LIMIT,
+            accept(wire, &keys, |claim| self.routes.pairings.expects(claim)),
+        );
+        let Some(Ok(Ok(accepted))) = self.handshakes.host(handshake).await else {
+            return;
+        };
+        let Ok(caller) = self
+            .routes
+            .pairings
+            .welcome(accepted.claim, &accepted.hello)
+        else {
+            return;
+        };
+        let Some(presence) = self
+            .routes
+            .presence
+            .arrive(caller.peer_id().unwrap_or_default())
+        else {
+            return;
+        };
         // Checked after arriving, so that a revocation cannot fall between the two.
         if self.routes.roster.is_revoked(&caller) {
             return;
@@ -51,11 +73,24 @@ impl Envelopes {
         self.announcer.changed(Topic::Agents);
     }
 
-    async fn converse(&self, caller: &Caller, Accepted { mut sender, receiver, .. }: Accepted) -> Result<(), Broken> {
+    async fn converse(
+        &self,
+        caller: &Caller,
+        Accepted {
+            mut sender,
+            receiver,
+            ..
+        }: Accepted,
+    ) -> Result<(), Broken> {
         let agent = matches!(caller, Caller::Agent { .. });
         let events = self.announcer.subscribe();
         let asked_before = self.routes.questions.open();
-        sender.send(&Welcome { name: caller.name().to_owned(), agent }).await?;
+        sender
+            .send(&Welcome {
+                name: caller.name().to_owned(),
+                agent,
+            })
+            .await?;
         let (outbox, outgoing) = mpsc::channel(16);
         tokio::select! {
             ended = self.read(caller, receiver, &outbox) => ended,
@@ -64,7 +99,12 @@ impl Envelopes {
         }
     }
 
-    async fn read(&self, caller: &Caller, mut receiver: Receiver, outbox: &Outbox) -> Result<(), Broken> {
+    async fn read(
+        &self,
+        caller: &Caller,
+        mut receiver: Receiver,
+        outbox: &Outbox,
+    ) -> Result<(), Broken> {
         let at_once = Arc::new(Semaphore::new(MAX_REQUESTS_AT_ONCE));
         loop {
             let reply = match receiver.receive::<ToBody>(MAX_REQUEST_BYTES).await? {
@@ -72,17 +112,31 @@ impl Envelopes {
                 ToBody::Request { id, request } => {
                     match (routes::parse(request), at_once.clone().try_acquire_owned()) {
                         (Ok(request), Ok(turn)) => {
-                            let serving =
-                                self.routes.clone().handle(caller.clone(), request, tell_operation(id, outbox));
+                            let serving = self.routes.clone().handle(
+                                caller.clone(),
+                                request,
+                                tell_operation(id, outbox),
+                            );
                             let outbox = outbox.clone();
                             tokio::spawn(async move {
-                                let _ = outbox.send(FromBody::Reply { id, result: serving.await }).await;
+                                let _ = outbox
+                                    .send(FromBody::Reply {
+                                        id,
+                                        result: serving.await,
+                                    })
+                                    .await;
                                 drop(turn);
                             });
                             continue;
                         }
-                        (Err(problem), _) => FromBody::Reply { id, result: Err(problem) },
-                        (_, Err(_)) => FromBody::Reply { id, result: Err(Code::Busy.into()) },
+                        (Err(problem), _) => FromBody::Reply {
+                            id,
+                            result: Err(problem),
+                        },
+                        (_, Err(_)) => FromBody::Reply {
+                            id,
+                            result: Err(Code::Busy.into()),
+                        },
                     }
                 }
             };
@@ -94,25 +148,44 @@ impl Envelopes {
 fn tell_operation(call: u64, outbox: &Outbox) -> OnWaiting {
     let outbox = outbox.clone();
     Box::new(move |operation| {
-        let (outbox, event) = (outbox.clone(), Event::Waiting { call, operation: operation.to_owned() });
+        let (outbox, event) = (
+            outbox.clone(),
+            Event::Waiting {
+                call,
+                operation: operation.to_owned(),
+            },
+        );
         tokio::spawn(async move { drop(outbox.send(FromBody::Event(event)).await) });
     })
 }
 
-async fn write(mut sender: Sender, mut outgoing: mpsc::Receiver<FromBody<Event>>) -> Result<(), Broken> {
+async fn write(
+    mut sender: Sender,
+    mut outgoing: mpsc::Receiver<FromBody<Event>>,
+) -> Result<(), Broken> {
     loop {
         sender.send(&outgoing.recv().await.ok_or(Broken)?).await?;
     }
 }
 
-async fn push(mut due: Vec<Event>, mut events: broadcast::Receiver<Event>, outbox: &Outbox) -> Result<(), Broken> {
+async fn push(
+    mut due: Vec<Event>,
+    mut events: broadcast::Receiver<Event>,
+    outbox: &Outbox,
+) -> Result<(), Broken> {
     loop {
         for event in due {
-            outbox.send(FromBody::Event(event)).await.map_err(|_| Broken)?;
+            outbox
+                .send(FromBody::Event(event))
+                .await
+                .map_err(|_| Broken)?;
         }
         due = match events.recv().await {
             Ok(event) => vec![event],
-            Err(RecvError::Lagged(_)) => Topic::ALL.iter().map(|&topic| Event::Changed { topic }).collect(),
+            Err(RecvError::Lagged(_)) => Topic::ALL
+                .iter()
+                .map(|&topic| Event::Changed { topic })
+                .collect(),
             Err(RecvError::Closed) => return Err(Broken),
         };
     }

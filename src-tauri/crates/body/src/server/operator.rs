@@ -22,14 +22,16 @@ pub fn router(routes: Arc<Routes>, address: SocketAddr, file: BearerFile) -> Rou
                 return prove(&file, request.uri().query());
             }
             check_bearer(request.headers(), &file.bearer)?;
-            routes.handle(Caller::Operator, read(request).await?, Box::new(|_| ())).await
+            routes
+                .handle(Caller::Operator, read(request).await?, Box::new(|_| ()))
+                .await
         };
         let private = [(header::CACHE_CONTROL, "no-store")];
         match answer.await {
             Ok(reply) => (private, Json(reply)).into_response(),
             Err(problem) => {
-                let status =
-                    StatusCode::from_u16(problem.error.http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+                let status = StatusCode::from_u16(problem.error.http_status())
+                    .unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
                 (status, private, Json(problem)).into_response()
             }
         }
@@ -37,28 +39,40 @@ pub fn router(routes: Arc<Routes>, address: SocketAddr, file: BearerFile) -> Rou
 }
 
 fn text(headers: &HeaderMap, name: header::HeaderName) -> &str {
-    headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+    headers
+        .get(name)
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default()
 }
 
 fn prove(file: &BearerFile, query: Option<&str>) -> Result<Value> {
     let challenge = query.and_then(|query| query.strip_prefix("challenge="));
-    let challenge = challenge.ok_or_else(|| Code::BadRequest.saying("Add ?challenge= and some random letters."))?;
+    let challenge = challenge
+        .ok_or_else(|| Code::BadRequest.saying("Add ?challenge= and some random letters."))?;
     Ok(json!({"proof": file.proof(challenge)}))
 }
 
 fn check_origin(headers: &HeaderMap, address: SocketAddr) -> Result<()> {
     // A page that rebinds its name to loopback shows in Host, and any other page in Origin.
     let own_hosts = [address.to_string(), format!("localhost:{}", address.port())];
-    if !own_hosts.iter().any(|host| host == text(headers, header::HOST)) || headers.contains_key(header::ORIGIN) {
-        return Err(Code::Forbidden
-            .saying("This API serves programs on this machine, and no web page. Use the url in body.json."));
+    if !own_hosts
+        .iter()
+        .any(|host| host == text(headers, header::HOST))
+        || headers.contains_key(header::ORIGIN)
+    {
+        return Err(Code::Forbidden.saying(
+            "This API serves programs on this machine, and no web page. Use the url in body.json.",
+        ));
     }
     Ok(())
 }
 
 fn check_bearer(headers: &HeaderMap, bearer: &Entered) -> Result<()> {
     match text(headers, header::AUTHORIZATION).split_once(' ') {
-        Some((scheme, given)) if scheme.eq_ignore_ascii_case("bearer") && ids::same_secret(given, bearer.expose()) => {
+        Some((scheme, given))
+            if scheme.eq_ignore_ascii_case("bearer")
+                && ids::same_secret(given, bearer.expose()) =>
+        {
             Ok(())
         }
         _ => Err(Code::Unauthorized.into()),
@@ -71,14 +85,20 @@ async fn read(request: HttpRequest) -> Result<Request> {
         .iter()
         .find(|route| route.method == head.method && route.path == head.uri.path())
         .ok_or(Code::UnknownRoute)?;
-    let bytes = axum::body::to_bytes(body, MAX_REQUEST_BYTES).await.map_err(|_| Code::TooLarge)?;
+    let bytes = axum::body::to_bytes(body, MAX_REQUEST_BYTES)
+        .await
+        .map_err(|_| Code::TooLarge)?;
     if route.call == "ImportGoogleClient" {
-        return Ok(ImportGoogleClient { file: Entered::new(bytes.into()) }.into());
+        return Ok(ImportGoogleClient {
+            file: Entered::new(bytes.into()),
+        }
+        .into());
     }
     let fields: Value = match bytes.trim_ascii() {
         [] => json!({}),
-        text => serde_json::from_slice(text)
-            .map_err(|_| Code::BadRequest.saying("The request's body is not JSON. Send a JSON object."))?,
+        text => serde_json::from_slice(text).map_err(|_| {
+            Code::BadRequest.saying("The request's body is not JSON. Send a JSON object.")
+        })?,
     };
     routes::parse(json!({"call": route.call, "with": fields}))
 }

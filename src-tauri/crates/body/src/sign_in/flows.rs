@@ -40,11 +40,19 @@ pub enum Stage {
 }
 
 impl Flows {
-    pub fn add(&self, intent: Intent, started_by: &Caller, stage: Stage, seconds: u32) -> Result<String> {
+    pub fn add(
+        &self,
+        intent: Intent,
+        started_by: &Caller,
+        stage: Stage,
+        seconds: u32,
+    ) -> Result<String> {
         let id = ids::unguessable()?;
         let mut open = self.open.lock();
         if open.len() >= MAX_FLOWS {
-            let spent = open.iter().position(|flow| flow.deadline.passed() || matches!(flow.stage, Stage::Ended(_)));
+            let spent = open
+                .iter()
+                .position(|flow| flow.deadline.passed() || matches!(flow.stage, Stage::Ended(_)));
             open.remove(spent.unwrap_or(0));
         }
         open.push(Flow {
@@ -58,9 +66,16 @@ impl Flows {
     }
 
     /// Works on the flow that `is_it` picks out, if it is still in time.
-    pub fn with<T>(&self, is_it: impl Fn(&Flow) -> bool, work: impl FnOnce(&mut Flow) -> Result<T>) -> Result<T> {
+    pub fn with<T>(
+        &self,
+        is_it: impl Fn(&Flow) -> bool,
+        work: impl FnOnce(&mut Flow) -> Result<T>,
+    ) -> Result<T> {
         let mut open = self.open.lock();
-        let flow = open.iter_mut().find(|flow| is_it(flow)).ok_or(Code::UnknownFlow)?;
+        let flow = open
+            .iter_mut()
+            .find(|flow| is_it(flow))
+            .ok_or(Code::UnknownFlow)?;
         if flow.deadline.passed() {
             flow.stage = Stage::Ended(Box::new(Err(Code::FlowExpired.into())));
             return Err(Code::FlowExpired.into());
@@ -82,16 +97,28 @@ impl Flows {
 
     /// Whether an id or a `state` belongs to a sign-in that the operator started, and so has the owner's yes.
     pub fn is_operators(&self, id_or_state: &str) -> bool {
-        let is_it = |flow: &&Flow| ids::same_secret(&flow.id, id_or_state) || flow.awaits(id_or_state);
-        self.open.lock().iter().find(is_it).is_some_and(|flow| matches!(flow.started_by, Caller::Operator))
+        let is_it =
+            |flow: &&Flow| ids::same_secret(&flow.id, id_or_state) || flow.awaits(id_or_state);
+        self.open
+            .lock()
+            .iter()
+            .find(is_it)
+            .is_some_and(|flow| matches!(flow.started_by, Caller::Operator))
     }
 
     pub fn held(&self) -> Vec<HeldSignIn> {
-        self.open.lock().iter().filter(|flow| !flow.deadline.passed()).filter_map(Flow::held).collect()
+        self.open
+            .lock()
+            .iter()
+            .filter(|flow| !flow.deadline.passed())
+            .filter_map(Flow::held)
+            .collect()
     }
 
     pub fn remove(&self, id: &str) {
-        self.open.lock().retain(|flow| !ids::same_secret(&flow.id, id));
+        self.open
+            .lock()
+            .retain(|flow| !ids::same_secret(&flow.id, id));
     }
 }
 
@@ -101,7 +128,9 @@ impl Flow {
     }
 
     pub(super) fn held(&self) -> Option<HeldSignIn> {
-        let Stage::Held(consent) = &self.stage else { return None };
+        let Stage::Held(consent) = &self.stage else {
+            return None;
+        };
         Some(HeldSignIn {
             flow: self.id.clone(),
             provider: self.intent.provider,

@@ -14,7 +14,9 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 use url::{Position, Url};
-use vestibule_protocol::{Code, FLOW_SECONDS, Redirect, Result, Topic, landing_page, loopback_socket};
+use vestibule_protocol::{
+    Code, FLOW_SECONDS, Redirect, Result, Topic, landing_page, loopback_socket,
+};
 use vestibule_support::clock::Deadline;
 use vestibule_support::{Tasks, ids};
 
@@ -38,22 +40,36 @@ pub struct WebPages {
 
 impl WebPages {
     pub fn new(options: Options, tasks: Tasks) -> Self {
-        Self { ports: Default::default(), options, tasks }
+        Self {
+            ports: Default::default(),
+            options,
+            tasks,
+        }
     }
 }
 
 impl SignIns {
-    pub(super) async fn bind_to_browser(self: &Arc<Self>, redirect_uri: &str, consent_page: Url) -> Result<Binding> {
+    pub(super) async fn bind_to_browser(
+        self: &Arc<Self>,
+        redirect_uri: &str,
+        consent_page: Url,
+    ) -> Result<Binding> {
         let callback = Url::parse(redirect_uri).map_err(|_| Code::RedirectRefused)?;
         match loopback_socket(redirect_uri) {
             Some(address) => self.listen(address).await?,
             None if callback.scheme() == "https" => {}
             None => {
-                return Err(Code::RedirectRefused
-                    .saying("A Web client's redirect must be HTTPS, or on loopback. Register such a one."));
+                return Err(Code::RedirectRefused.saying(
+                    "A Web client's redirect must be HTTPS, or on loopback. Register such a one.",
+                ));
             }
         }
-        Ok(Binding { callback, consent_page, ticket: Some(ids::unguessable()?), cookie: ids::unguessable()? })
+        Ok(Binding {
+            callback,
+            consent_page,
+            ticket: Some(ids::unguessable()?),
+            cookie: ids::unguessable()?,
+        })
     }
 
     async fn listen(self: &Arc<Self>, address: SocketAddr) -> Result<()> {
@@ -65,7 +81,9 @@ impl SignIns {
                 Err(_) if self.web.options.listen.is_some() => return Ok(()),
                 Err(problem) => return Err(problem),
             };
-            let pages = axum::Router::new().fallback(sign_in_page).with_state(self.clone());
+            let pages = axum::Router::new()
+                .fallback(sign_in_page)
+                .with_state(self.clone());
             let owner = self.clone();
             self.web.tasks.spawn(async move {
                 tokio::select! {
@@ -91,13 +109,21 @@ impl SignIns {
 
     fn open_start_page(&self, ticket: &str, uri: &Uri, headers: &HeaderMap) -> Result<Response> {
         let is_it = |flow: &Flow| {
-            let Stage::Redirect(waiting) = &flow.stage else { return false };
+            let Stage::Redirect(waiting) = &flow.stage else {
+                return false;
+            };
             waiting.web.as_ref().is_some_and(|web| {
-                web.is_at(uri, headers) && web.ticket.as_ref().is_some_and(|own| ids::same_secret(own, ticket))
+                web.is_at(uri, headers)
+                    && web
+                        .ticket
+                        .as_ref()
+                        .is_some_and(|own| ids::same_secret(own, ticket))
             })
         };
         self.flows.with(is_it, |flow| {
-            let Stage::Redirect(waiting) = &mut flow.stage else { return Err(Code::UnknownFlow.into()) };
+            let Stage::Redirect(waiting) = &mut flow.stage else {
+                return Err(Code::UnknownFlow.into());
+            };
             let web = waiting.web.as_mut().ok_or(Code::UnknownFlow)?;
             web.ticket = None;
             let cookie = Cookie::build((COOKIE, &web.cookie))
@@ -106,12 +132,10 @@ impl SignIns {
                 .http_only(true)
                 .same_site(SameSite::Lax)
                 .secure(web.callback.scheme() == "https");
-            let onward = self
-                .web
-                .options
-                .sandbox
-                .as_ref()
-                .map_or_else(|| web.consent_page.to_string(), |sandbox| sandbox.rewrite(&web.consent_page));
+            let onward = self.web.options.sandbox.as_ref().map_or_else(
+                || web.consent_page.to_string(),
+                |sandbox| sandbox.rewrite(&web.consent_page),
+            );
             let headers = [
                 (header::SET_COOKIE, cookie.to_string()),
                 (header::LOCATION, onward),
@@ -124,7 +148,10 @@ impl SignIns {
     async fn callback(&self, uri: Uri, headers: HeaderMap) -> Result<Response> {
         let redirect = Redirect::parse(&uri.to_string())?;
         let is_same_visit = |_, waiting: &Waiting| {
-            waiting.web.as_ref().is_some_and(|web| web.is_at(&uri, &headers) && web.is_same_browser(&headers))
+            waiting
+                .web
+                .as_ref()
+                .is_some_and(|web| web.is_at(&uri, &headers) && web.is_same_browser(&headers))
         };
         let (flow, consent) = self.redeem(&redirect, is_same_visit).await?;
         match consent {
@@ -132,27 +159,42 @@ impl SignIns {
             Err(problem) => drop(self.finish(&flow, Err(problem)).await?),
         }
         self.announcer.changed(Topic::Accounts);
-        Ok(landing_page("One more step", "Go back to Vestibule and confirm that the account is yours.", None)
-            .into_response())
+        Ok(landing_page(
+            "One more step",
+            "Go back to Vestibule and confirm that the account is yours.",
+            None,
+        )
+        .into_response())
     }
 }
 
 impl Binding {
     /// On the callback's own path, so that a gateway has one address to pass on.
     pub(super) fn start_page(&self) -> String {
-        format!("{}?{TICKET}{}", &self.callback[..Position::AfterPath], self.ticket.as_deref().unwrap_or_default())
+        format!(
+            "{}?{TICKET}{}",
+            &self.callback[..Position::AfterPath],
+            self.ticket.as_deref().unwrap_or_default()
+        )
     }
 
     fn is_at(&self, uri: &Uri, headers: &HeaderMap) -> bool {
-        let host = headers.get(header::HOST).and_then(|host| host.to_str().ok());
+        let host = headers
+            .get(header::HOST)
+            .and_then(|host| host.to_str().ok());
         let authority = &self.callback[Position::BeforeHost..Position::AfterPort];
-        uri.path() == self.callback.path() && host.is_some_and(|host| host.eq_ignore_ascii_case(authority))
+        uri.path() == self.callback.path()
+            && host.is_some_and(|host| host.eq_ignore_ascii_case(authority))
     }
 
     fn is_same_browser(&self, headers: &HeaderMap) -> bool {
-        let lines = headers.get_all(header::COOKIE).iter().filter_map(|line| line.to_str().ok());
+        let lines = headers
+            .get_all(header::COOKIE)
+            .iter()
+            .filter_map(|line| line.to_str().ok());
         let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
-        cookies.any(|cookie| cookie.name() == COOKIE && ids::same_secret(cookie.value(), &self.cookie))
+        cookies
+            .any(|cookie| cookie.name() == COOKIE && ids::same_secret(cookie.value(), &self.cookie))
     }
 }
 
@@ -172,7 +214,11 @@ pub async fn sign_in_page(
     };
     // The page says nothing of the provider or the account: a gateway reads it.
     answer.unwrap_or_else(|_| {
-        let page = landing_page("Nothing was connected", "Go back to Vestibule, and start again from there.", None);
+        let page = landing_page(
+            "Nothing was connected",
+            "Go back to Vestibule, and start again from there.",
+            None,
+        );
         (StatusCode::NOT_FOUND, page).into_response()
     })
 }

@@ -41,16 +41,36 @@ pub async fn run(action: Option<Action>, operator: &Operator) -> Result<Apps> {
     } else {
         remove_github_secret.then(|| Entered::new(String::new()))
     };
-    operator.call(SetApps { github_client_id, github_secret, linear_client_id, linear_redirect_uri }).await
+    operator
+        .call(SetApps {
+            github_client_id,
+            github_secret,
+            linear_client_id,
+            linear_redirect_uri,
+        })
+        .await
 }
 
 pub fn describe(apps: &Apps) -> String {
     let mut rows = vec![
-        ("GitHub client id", listed(&apps.github_client_id, "not set")),
+        (
+            "GitHub client id",
+            listed(&apps.github_client_id, "not set"),
+        ),
         ("GitHub secret held", yes_no(apps.github_secret_held)),
-        ("Linear client id", listed(&apps.linear_client_id, "not set")),
-        ("Linear redirect", listed(&apps.linear_redirect_uri, "not set")),
+        (
+            "Linear client id",
+            listed(&apps.linear_client_id, "not set"),
+        ),
+        (
+            "Linear redirect",
+            listed(&apps.linear_redirect_uri, "not set"),
+        ),
     ];
-    rows.extend(apps.overridden_by.iter().map(|variable| ("Overridden by", variable.clone())));
+    rows.extend(
+        apps.overridden_by
+            .iter()
+            .map(|variable| ("Overridden by", variable.clone())),
+    );
     fields(rows)
 }

@@ -65,23 +65,57 @@ pub struct Shared {
 }
 
 pub async fn run(target: Target, operator: &Operator) -> Result<Account> {
-    let begin = |provider, Shared { account, no_browser }| (StartSignIn::new(provider, account), no_browser);
+    let begin = |provider,
+                 Shared {
+                     account,
+                     no_browser,
+                 }| (StartSignIn::new(provider, account), no_browser);
     let (start, no_browser) = match target {
         Target::Github { gh: true, .. } => return operator.call(UseGhLogin {}).await,
         Target::Linear { api_key: true, .. } => {
-            return operator.call(AddLinearKey { key: input::secret("Linear API key")? }).await;
+            return operator
+                .call(AddLinearKey {
+                    key: input::secret("Linear API key")?,
+                })
+                .await;
         }
-        Target::Google { shared, mut allow, client, draft_only, redirect_uri } => {
+        Target::Google {
+            shared,
+            mut allow,
+            client,
+            draft_only,
+            redirect_uri,
+        } => {
             if allow.is_empty() && shared.account.is_none() {
                 allow = vec![Grant::MailRead, Grant::MailDraft];
             }
-            let ((start, no_browser), capabilities) = (begin(Provider::Google, shared), allow.into_iter().collect());
-            (StartSignIn { capabilities, redirect_uri, client, draft_only, ..start }, no_browser)
+            let ((start, no_browser), capabilities) =
+                (begin(Provider::Google, shared), allow.into_iter().collect());
+            (
+                StartSignIn {
+                    capabilities,
+                    redirect_uri,
+                    client,
+                    draft_only,
+                    ..start
+                },
+                no_browser,
+            )
         }
         Target::Github { shared, .. } => begin(Provider::Github, shared),
-        Target::Linear { shared, redirect_uri, .. } => {
+        Target::Linear {
+            shared,
+            redirect_uri,
+            ..
+        } => {
             let (start, no_browser) = begin(Provider::Linear, shared);
-            (StartSignIn { redirect_uri, ..start }, no_browser)
+            (
+                StartSignIn {
+                    redirect_uri,
+                    ..start
+                },
+                no_browser,
+            )
         }
     };
     sign_in::run(operator, &start, !no_browser).await

@@ -88,34 +88,76 @@ pub async fn run(action: Option<Action>, context: &Context) -> Exit {
     match action.unwrap_or(Action::List) {
         Action::List => output.show(operator.accounts().await?, status::overview),
         Action::Import { file } => {
-            let client = operator.call(ImportGoogleClient { file: read_client_file(&file)? }).await?;
+            let client = operator
+                .call(ImportGoogleClient {
+                    file: read_client_file(&file)?,
+                })
+                .await?;
             output.show(&client, |GoogleClient { id, kind, .. }| {
                 format!("Imported the {kind} client {id}.\nNext: vestibule accounts connect google")
             })
         }
-        Action::Connect { provider } => output.show(&connect::run(provider, &operator).await?, status::connected),
+        Action::Connect { provider } => {
+            output.show(&connect::run(provider, &operator).await?, status::connected)
+        }
         Action::Confirm { account } => {
-            let held = operator.accounts().await?.held.iter().find(|held| held.account.eq_ignore_ascii_case(&account));
+            let held = operator
+                .accounts()
+                .await?
+                .held
+                .iter()
+                .find(|held| held.account.eq_ignore_ascii_case(&account));
             let HeldSignIn { flow, account, .. } = held.cloned().ok_or(Code::UnknownFlow)?;
-            output.show(&operator.call(ConfirmSignIn { flow, account }).await?, status::connected)
+            output.show(
+                &operator.call(ConfirmSignIn { flow, account }).await?,
+                status::connected,
+            )
         }
-        Action::Disconnect { provider, account, forget } => {
+        Action::Disconnect {
+            provider,
+            account,
+            forget,
+        } => {
             note(provider.facts().disconnect_warning);
-            let request = Disconnect { provider, account, forget };
-            operator.accounts().await?.unsettled_warning(&request).into_iter().for_each(note);
+            let request = Disconnect {
+                provider,
+                account,
+                forget,
+            };
+            operator
+                .accounts()
+                .await?
+                .unsettled_warning(&request)
+                .into_iter()
+                .for_each(note);
             let disconnected = operator.call(request).await;
-            output.show(&disconnected.map_err(offer_to_forget)?, status::disconnected)
+            output.show(
+                &disconnected.map_err(offer_to_forget)?,
+                status::disconnected,
+            )
         }
-        Action::Options(changes) => output.show(&change_options(changes, &operator).await?, status::options),
+        Action::Options(changes) => {
+            output.show(&change_options(changes, &operator).await?, status::options)
+        }
         Action::Share { account, agents } => {
-            let done = format!("{account} is shared with {}.", listed(&agents, "no further agent"));
-            output.show(&operator.call(ShareAccount { account, agents }).await?, |_| done)
+            let done = format!(
+                "{account} is shared with {}.",
+                listed(&agents, "no further agent")
+            );
+            output.show(
+                &operator.call(ShareAccount { account, agents }).await?,
+                |_| done,
+            )
         }
         Action::RemoveClient { client } => {
             let done = format!("Removed the Google client {client}.");
-            output.show(&operator.call(RemoveGoogleClient { client }).await?, |_| done)
+            output.show(&operator.call(RemoveGoogleClient { client }).await?, |_| {
+                done
+            })
         }
-        Action::Apps { action } => output.show(&apps::run(action, &operator).await?, apps::describe),
+        Action::Apps { action } => {
+            output.show(&apps::run(action, &operator).await?, apps::describe)
+        }
     }
 }
 
@@ -123,7 +165,10 @@ fn offer_to_forget(problem: Problem) -> Problem {
     if problem.error != Code::RevokeFailed {
         return problem;
     }
-    Problem { message: format!("{} To forget it, add --forget.", problem.message), ..problem }
+    Problem {
+        message: format!("{} To forget it, add --forget.", problem.message),
+        ..problem
+    }
 }
 
 fn read_client_file(path: &Path) -> Result<Entered<Vec<u8>>> {
@@ -136,33 +181,56 @@ fn read_client_file(path: &Path) -> Result<Entered<Vec<u8>>> {
     }
     let mut bytes = Vec::new();
     std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_CLIENT_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .and_then(|file| {
+            file.take(MAX_CLIENT_FILE_BYTES as u64 + 1)
+                .read_to_end(&mut bytes)
+        })
         .map_err(|error| refuse(format!("cannot be read: {}", error.kind())))?;
     if bytes.len() > MAX_CLIENT_FILE_BYTES {
-        return Err(refuse(format!("is too large for a client file: over {} KB", MAX_CLIENT_FILE_BYTES / 1024)));
+        return Err(refuse(format!(
+            "is too large for a client file: over {} KB",
+            MAX_CLIENT_FILE_BYTES / 1024
+        )));
     }
     Ok(Entered::new(bytes))
 }
 
 async fn change_options(changes: OptionChanges, operator: &Operator) -> Result<Account> {
-    let OptionChanges { account: name, signature, sign_replies, quote, calendars } = changes;
+    let OptionChanges {
+        account: name,
+        signature,
+        sign_replies,
+        quote,
+        calendars,
+    } = changes;
     let accounts = &operator.accounts().await?.accounts;
     let mut fitting = accounts
         .iter()
         .filter(|row| {
-            Grant::MailDraft.applies_to(row.provider) && name.as_deref().is_none_or(|name| row.is_named(name))
+            Grant::MailDraft.applies_to(row.provider)
+                && name.as_deref().is_none_or(|name| row.is_named(name))
         })
         .filter_map(|row| Some((row.account.clone()?, row)));
     let (account, row) = fitting.next().ok_or(Code::NotConnected)?;
     if fitting.next().is_some() {
-        return Err(Code::AccountAmbiguous.saying("Several Google accounts are connected. Name one."));
+        return Err(
+            Code::AccountAmbiguous.saying("Several Google accounts are connected. Name one.")
+        );
     }
     let old = &row.options;
     let options = AccountOptions {
         signature: signature.unwrap_or(old.signature),
         unsigned_replies: sign_replies.map_or(old.unsigned_replies, |on| !on),
         quote: quote.unwrap_or(old.quote),
-        calendars: calendars.unwrap_or_else(|| old.calendars.clone()).into_iter().filter(|id| !id.is_empty()).collect(),
+        calendars: calendars
+            .unwrap_or_else(|| old.calendars.clone())
+            .into_iter()
+            .filter(|id| !id.is_empty())
+            .collect(),
     };
-    if options == *old { Ok(row.clone()) } else { operator.call(SetAccountOptions { account, options }).await }
+    if options == *old {
+        Ok(row.clone())
+    } else {
+        operator.call(SetAccountOptions { account, options }).await
+    }
 }

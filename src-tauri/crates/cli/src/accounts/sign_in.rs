@@ -26,11 +26,30 @@ impl BodyConnection for Quiet<'_> {
 
 pub async fn run(operator: &Operator, start: &StartSignIn, open_browser: bool) -> Result<Account> {
     let accounts = operator.accounts().await?;
-    let sandbox = accounts.body.sandbox_url.as_deref().map(str::parse).transpose().map_err(|_| Code::Internal)?;
-    let (sign_in, watcher) = SignIn::start(&Asking(operator), accounts, start, Catching::LoopbackOrPaste).await?;
+    let sandbox = accounts
+        .body
+        .sandbox_url
+        .as_deref()
+        .map(str::parse)
+        .transpose()
+        .map_err(|_| Code::Internal)?;
+    let (sign_in, watcher) = SignIn::start(
+        &Asking(operator),
+        accounts,
+        start,
+        Catching::LoopbackOrPaste,
+    )
+    .await?;
     let page = sign_in.page(sandbox.as_ref())?;
-    note(format!("Vestibule asks to:\n{}\n", disclosure(start.provider.facts().asked_scopes(start))));
-    sign_in.started.user_code.iter().for_each(|code| note(format!("Your code is {code}")));
+    note(format!(
+        "Vestibule asks to:\n{}\n",
+        disclosure(start.provider.facts().asked_scopes(start))
+    ));
+    sign_in
+        .started
+        .user_code
+        .iter()
+        .for_each(|code| note(format!("Your code is {code}")));
     note(format!("Open this link in your browser:\n\n{page}\n"));
     if open_browser {
         // The printed link serves where there is no browser.
@@ -50,12 +69,26 @@ pub async fn run(operator: &Operator, start: &StartSignIn, open_browser: bool) -
 async fn finish(operator: &Operator, sign_in: &SignIn, mut watcher: Watcher) -> Result<Account> {
     let body = Quiet(operator);
     let (mut lines, _spinner) = if sign_in.started.user_code.is_some() {
-        (None, Some(Spinner::start(format!("Waiting for you to enter the code on {}", sign_in.provider.title()))))
+        (
+            None,
+            Some(Spinner::start(format!(
+                "Waiting for you to enter the code on {}",
+                sign_in.provider.title()
+            ))),
+        )
     } else {
-        note("Waiting for the browser. If it ends on a page that does not load, paste that page's address here.");
+        note(
+            "Waiting for the browser. If it ends on a page that does not load, paste that page's address here.",
+        );
         (Some(input::lines()), None)
     };
-    let is_open = async || body.call(CheckSignIn { flow: sign_in.started.flow.clone() }).await.is_ok();
+    let is_open = async || {
+        body.call(CheckSignIn {
+            flow: sign_in.started.flow.clone(),
+        })
+        .await
+        .is_ok()
+    };
     let mut held = None;
     loop {
         tokio::select! {
@@ -88,15 +121,21 @@ async fn finish(operator: &Operator, sign_in: &SignIn, mut watcher: Watcher) -> 
 fn read_paste(sign_in: &SignIn, line: &str) -> Result<CompleteSignIn> {
     let redirect = Redirect::parse(line)?;
     if sign_in.is_ended_by(&redirect) != Some(true) {
-        return Err(Code::BadRedirect.saying("That address belongs to another sign-in. Use the link above."));
+        return Err(Code::BadRedirect
+            .saying("That address belongs to another sign-in. Use the link above."));
     }
     sign_in.completion(redirect)
 }
 
-async fn answer(operator: &Operator, HeldSignIn { flow, account, .. }: HeldSignIn, answer: &str) -> Result<Account> {
+async fn answer(
+    operator: &Operator,
+    HeldSignIn { flow, account, .. }: HeldSignIn,
+    answer: &str,
+) -> Result<Account> {
     if matches!(answer.to_lowercase().as_str(), "y" | "yes") {
         return operator.call(ConfirmSignIn { flow, account }).await;
     }
     operator.call_quietly(CancelSignIn { flow }).await?;
-    Err(Code::WrongAccount.saying("That account was not connected. Start again, and sign in with your own."))
+    Err(Code::WrongAccount
+        .saying("That account was not connected. Start again, and sign in with your own."))
 }

@@ -5,22 +5,47 @@ use vestibule_protocol::*;
 
 pub fn overview(all: &Accounts) -> String {
     let accounts = all.accounts.iter().map(|row| {
-        let (provider, status) = (row.provider.title().to_owned(), row.status.as_str().replace('_', " "));
+        let (provider, status) = (
+            row.provider.title().to_owned(),
+            row.status.as_str().replace('_', " "),
+        );
         let since = or_dash(row.since.map(local_time));
-        [provider, or_dash(row.account.as_ref()), status, listed(&row.capabilities, "-"), since]
+        [
+            provider,
+            or_dash(row.account.as_ref()),
+            status,
+            listed(&row.capabilities, "-"),
+            since,
+        ]
     });
-    let clients = all
-        .google_clients
-        .iter()
-        .map(|client| [client.id.clone(), client.kind.to_string(), or_dash(client.project.as_ref())]);
+    let clients = all.google_clients.iter().map(|client| {
+        [
+            client.id.clone(),
+            client.kind.to_string(),
+            or_dash(client.project.as_ref()),
+        ]
+    });
     let held = all.held.iter().map(|HeldSignIn { account, .. }| {
         format!("A sign-in as {account} waits. If it is yours: vestibule accounts confirm ADDRESS")
     });
-    let sandbox = all.body.sandbox.then(|| "This is a sandbox home: these are not real accounts.".to_owned());
+    let sandbox = all
+        .body
+        .sandbox
+        .then(|| "This is a sandbox home: these are not real accounts.".to_owned());
     paragraphs([
-        table(["PROVIDER", "ACCOUNT", "STATUS", "ALLOWS", "SINCE"], accounts),
+        table(
+            ["PROVIDER", "ACCOUNT", "STATUS", "ALLOWS", "SINCE"],
+            accounts,
+        ),
         table_or("", ["GOOGLE CLIENT", "TYPE", "PROJECT"], clients),
-        lines(all.accounts.iter().flat_map(advice).chain(held).chain(sandbox).map(|line| reveal_line(&line))),
+        lines(
+            all.accounts
+                .iter()
+                .flat_map(advice)
+                .chain(held)
+                .chain(sandbox)
+                .map(|line| reveal_line(&line)),
+        ),
     ])
 }
 
@@ -30,24 +55,40 @@ fn advice(row: &Account) -> Vec<String> {
         (AccountStatus::Unconfigured, Provider::Google) => Some("import FILE".to_owned()),
         (AccountStatus::Unconfigured, _) => Some(format!("apps set --{provider}-client-id ID")),
         (AccountStatus::NotConnected, _) => Some(format!("connect {provider}")),
-        (AccountStatus::Reconnect, _) => Some(format!("connect {provider} --account {}", or_dash(row.id.as_ref()))),
+        (AccountStatus::Reconnect, _) => Some(format!(
+            "connect {provider} --account {}",
+            or_dash(row.id.as_ref())
+        )),
         _ => None,
     };
     let remarks = [
         row.problem.as_ref().map(Problem::to_string),
-        row.ends.map(|ends| format!("This sign-in ends on {}.", local_time(ends))),
-        row.ask_agents
-            .then(|| "No agent may use it until you run `vestibule accounts share ACCOUNT AGENT`.".to_owned()),
+        row.ends
+            .map(|ends| format!("This sign-in ends on {}.", local_time(ends))),
+        row.ask_agents.then(|| {
+            "No agent may use it until you run `vestibule accounts share ACCOUNT AGENT`.".to_owned()
+        }),
         next_step.map(|command| format!("Next, run `vestibule accounts {command}`.")),
     ];
     let name = row.account.as_deref().unwrap_or(provider.title());
-    remarks.into_iter().flatten().map(|remark| format!("{name}: {remark}")).collect()
+    remarks
+        .into_iter()
+        .flatten()
+        .map(|remark| format!("{name}: {remark}"))
+        .collect()
 }
 
 pub fn connected(account: &Account) -> String {
-    let scopes = account.scopes.iter().filter_map(|id| Scope::find(account.provider, id));
+    let scopes = account
+        .scopes
+        .iter()
+        .filter_map(|id| Scope::find(account.provider, id));
     paragraphs([
-        format!("Connected {} ({}).", account.provider.title(), reveal_line(&or_dash(account.account.as_ref()))),
+        format!(
+            "Connected {} ({}).",
+            account.provider.title(),
+            reveal_line(&or_dash(account.account.as_ref()))
+        ),
         disclosure(scopes),
         lines(advice(account)),
     ])
@@ -55,7 +96,11 @@ pub fn connected(account: &Account) -> String {
 
 /// What each scope does and does not allow.
 pub fn disclosure<'a>(scopes: impl IntoIterator<Item = &'a Scope>) -> String {
-    lines(scopes.into_iter().map(|scope| format!("- {}: {} {}", scope.title, scope.allows, scope.limits)))
+    lines(
+        scopes
+            .into_iter()
+            .map(|scope| format!("- {}: {} {}", scope.title, scope.allows, scope.limits)),
+    )
 }
 
 pub fn disconnected(reply: &Disconnected) -> String {
@@ -65,7 +110,10 @@ pub fn disconnected(reply: &Disconnected) -> String {
         (false, None) => "Disconnected.".to_owned(),
     };
     let unsettled = reply.unsettled.iter().map(|write| {
-        fields([("May have been written", write.summary.clone()), ("Check at", or_dash(write.link.as_ref()))])
+        fields([
+            ("May have been written", write.summary.clone()),
+            ("Check at", or_dash(write.link.as_ref())),
+        ])
     });
     crate::text::paragraphs([outcome].into_iter().chain(unsettled))
 }
@@ -75,7 +123,10 @@ pub fn options(account: &Account) -> String {
     fields([
         ("Account", or_dash(account.account.as_ref())),
         ("Signature", state(account.options.signature)),
-        ("Also on replies", state(account.options.signature && !account.options.unsigned_replies)),
+        (
+            "Also on replies",
+            state(account.options.signature && !account.options.unsigned_replies),
+        ),
         ("Quote", state(account.options.quote)),
         ("More calendars", listed(&account.options.calendars, "none")),
     ])

@@ -38,24 +38,64 @@ impl Findings {
     }
 
     fn all_held(&self) -> bool {
-        let mut checks = self.accounts.iter().flat_map(|it| &it.checks).chain(self.writes().flat_map(|it| &it.checks));
-        checks.all(|check| check.ok) && self.writes().all(|write| write.operation.status == Status::Confirmed)
+        let mut checks = self
+            .accounts
+            .iter()
+            .flat_map(|it| &it.checks)
+            .chain(self.writes().flat_map(|it| &it.checks));
+        checks.all(|check| check.ok)
+            && self
+                .writes()
+                .all(|write| write.operation.status == Status::Confirmed)
     }
 }
 
-pub async fn run(Args { account, projects, report }: Args, operator: &Operator, output: Output) -> Exit {
+pub async fn run(
+    Args {
+        account,
+        projects,
+        report,
+    }: Args,
+    operator: &Operator,
+    output: Output,
+) -> Exit {
     let draft_from = account_for_draft(operator.accounts().await?, account.as_deref())?;
-    let accounts = operator.call(CheckLiveReads { account: account.clone() }).await?.accounts;
-    let mut findings = Findings { draft: None, accounts, issues: Vec::new() };
+    let accounts = operator
+        .call(CheckLiveReads {
+            account: account.clone(),
+        })
+        .await?
+        .accounts;
+    let mut findings = Findings {
+        draft: None,
+        accounts,
+        issues: Vec::new(),
+    };
     // The reads are worth reporting even if a write then fails or is never answered.
-    let save = |findings: &Findings| report.iter().try_for_each(|path| write_report(path, findings));
+    let save = |findings: &Findings| {
+        report
+            .iter()
+            .try_for_each(|path| write_report(path, findings))
+    };
     save(&findings)?;
     if draft_from.is_some() {
-        findings.draft = Some(check_write(operator, StartLiveCheck { account: draft_from, project: None }).await?);
+        findings.draft = Some(
+            check_write(
+                operator,
+                StartLiveCheck {
+                    account: draft_from,
+                    project: None,
+                },
+            )
+            .await?,
+        );
         save(&findings)?;
     }
     for project in projects {
-        let start = StartLiveCheck { account: account.clone(), project: Some(project) };
+        let start = StartLiveCheck {
+            account: account.clone(),
+            project: Some(project),
+        };
         findings.issues.push(check_write(operator, start).await?);
         save(&findings)?;
     }
@@ -66,36 +106,67 @@ pub async fn run(Args { account, projects, report }: Args, operator: &Operator, 
         ));
     }
     output.show_outcome(findings.all_held(), &findings, |findings| {
-        let reads = findings
-            .accounts
-            .iter()
-            .map(|it| format!("{} ({})\n{}", it.provider.title(), reveal_line(&it.account), describe(&it.checks)));
+        let reads = findings.accounts.iter().map(|it| {
+            format!(
+                "{} ({})\n{}",
+                it.provider.title(),
+                reveal_line(&it.account),
+                describe(&it.checks)
+            )
+        });
         paragraphs(
-            reads.chain(findings.writes().flat_map(|it| [operations::receipt(&it.operation), describe(&it.checks)])),
+            reads.chain(
+                findings
+                    .writes()
+                    .flat_map(|it| [operations::receipt(&it.operation), describe(&it.checks)]),
+            ),
         )
     })
 }
 
 fn account_for_draft(accounts: &Accounts, name: Option<&str>) -> Result<Option<String>> {
-    let can_draft =
-        |row: &&Account| row.capabilities.contains(&Grant::MailDraft) && name.is_none_or(|name| row.is_named(name));
-    match &accounts.accounts.iter().filter(can_draft).filter_map(|row| row.id.clone()).collect::<Vec<_>>()[..] {
-        several @ [_, _, ..] => Err(Code::AccountAmbiguous
-            .saying(format!("Several accounts can save drafts. Set --account to one of: {}.", several.join(", ")))),
+    let can_draft = |row: &&Account| {
+        row.capabilities.contains(&Grant::MailDraft) && name.is_none_or(|name| row.is_named(name))
+    };
+    match &accounts
+        .accounts
+        .iter()
+        .filter(can_draft)
+        .filter_map(|row| row.id.clone())
+        .collect::<Vec<_>>()[..]
+    {
+        several @ [_, _, ..] => Err(Code::AccountAmbiguous.saying(format!(
+            "Several accounts can save drafts. Set --account to one of: {}.",
+            several.join(", ")
+        ))),
         one => Ok(one.first().cloned()),
     }
 }
 
 async fn check_write(operator: &Operator, start: StartLiveCheck) -> Result<LiveReport> {
-    let issue = start.project.as_ref().map(|project| format!("A test issue in {project}"));
-    let Operation { operation, account, .. } = operator.call(start).await?;
-    note(format!("{} waits for your approval.", issue.unwrap_or_else(|| format!("A test draft to {account}"))));
+    let issue = start
+        .project
+        .as_ref()
+        .map(|project| format!("A test issue in {project}"));
+    let Operation {
+        operation, account, ..
+    } = operator.call(start).await?;
+    note(format!(
+        "{} waits for your approval.",
+        issue.unwrap_or_else(|| format!("A test draft to {account}"))
+    ));
     if !operator.on_desktop().await {
-        note(format!("Answer on a paired device, or run in another terminal: vestibule approvals approve {operation}"));
+        note(format!(
+            "Answer on a paired device, or run in another terminal: vestibule approvals approve {operation}"
+        ));
     }
     let _spinner = Spinner::start("Waiting for your answer");
     loop {
-        let report = operator.call_quietly(FinishLiveCheck { operation: operation.clone() }).await?;
+        let report = operator
+            .call_quietly(FinishLiveCheck {
+                operation: operation.clone(),
+            })
+            .await?;
         if !matches!(report.operation.status, Status::Pending | Status::Running) {
             return Ok(report);
         }
@@ -105,7 +176,10 @@ async fn check_write(operator: &Operator, start: StartLiveCheck) -> Result<LiveR
 /// Built field by field, so that nothing gets in that names an account or quotes its content.
 fn write_report(path: &Path, findings: &Findings) -> Result<()> {
     let held = |checks: &[Check]| -> Value {
-        checks.iter().map(|check| json!({"assumption": check.name, "ok": check.ok, "detail": check.detail})).collect()
+        checks
+            .iter()
+            .map(|check| json!({"assumption": check.name, "ok": check.ok, "detail": check.detail}))
+            .collect()
     };
     let reads = findings.accounts.iter().map(|AccountReads { provider, method, checks, shapes, .. }| {
         json!({"provider": provider, "sign_in": method, "assumptions": held(checks), "shapes": shapes})

@@ -26,29 +26,44 @@ pub async fn run(Args { live, live_args }: Args, Context { home, output }: &Cont
     let mut checks = vec![Check::of("Home", check_home(home))];
     match body_checks(home).await {
         Ok(more) => checks.extend(more),
-        Err(problem) => {
-            checks.extend([Check::of("Body", Err(problem)), Check::of("Keyring", Body::check_keyring(home).await)])
-        }
+        Err(problem) => checks.extend([
+            Check::of("Body", Err(problem)),
+            Check::of("Keyring", Body::check_keyring(home).await),
+        ]),
     }
-    output.show_outcome(checks.iter().all(|check| check.ok), &Checks { checks }, |it| describe(&it.checks))
+    output.show_outcome(
+        checks.iter().all(|check| check.ok),
+        &Checks { checks },
+        |it| describe(&it.checks),
+    )
 }
 
 fn describe(checks: &[Check]) -> String {
-    let rows =
-        checks.iter().map(|it| [if it.ok { "ok" } else { "FAILED" }.to_owned(), it.name.clone(), it.detail.clone()]);
+    let rows = checks.iter().map(|it| {
+        [
+            if it.ok { "ok" } else { "FAILED" }.to_owned(),
+            it.name.clone(),
+            it.detail.clone(),
+        ]
+    });
     table_or("", ["RESULT", "CHECK", "DETAIL"], rows)
 }
 
 fn check_home(home: &Home) -> Result<String> {
     let path = home.path().display();
-    let folder = std::fs::metadata(home.path()).ok().filter(|found| found.is_dir());
+    let folder = std::fs::metadata(home.path())
+        .ok()
+        .filter(|found| found.is_dir());
     let _folder = folder.ok_or_else(|| {
-        Code::NotFound
-            .saying(format!("There is no folder {path}. Start Vestibule to make it, or choose another --home."))
+        Code::NotFound.saying(format!(
+            "There is no folder {path}. Start Vestibule to make it, or choose another --home."
+        ))
     })?;
     #[cfg(unix)]
     if std::os::unix::fs::PermissionsExt::mode(&_folder.permissions()) & 0o077 != 0 {
-        return Err(Code::StorageFailed.saying(format!("Other users can look into {path}. Run chmod 700 on it.")));
+        return Err(Code::StorageFailed.saying(format!(
+            "Other users can look into {path}. Run chmod 700 on it."
+        )));
     }
     Ok(path.to_string())
 }
@@ -56,12 +71,24 @@ fn check_home(home: &Home) -> Result<String> {
 /// Fails only when no body answers.
 async fn body_checks(home: &Home) -> Result<Vec<Check>> {
     let operator = Operator::open(home)?;
-    let BodyInfo { host, version, fingerprint, .. } = &operator.accounts().await?.body;
-    let mut checks =
-        vec![Check::of("Body", Ok(format!("Running: {host}, version {version}, fingerprint {fingerprint}")))];
+    let BodyInfo {
+        host,
+        version,
+        fingerprint,
+        ..
+    } = &operator.accounts().await?.body;
+    let mut checks = vec![Check::of(
+        "Body",
+        Ok(format!(
+            "Running: {host}, version {version}, fingerprint {fingerprint}"
+        )),
+    )];
     if *host == Host::Desktop && cfg!(target_os = "linux") {
         for scheme in ["vestibule", GOOGLE_IOS_BUNDLE_ID] {
-            checks.push(Check::of(format!("Links to {scheme}:"), check_scheme(scheme).await));
+            checks.push(Check::of(
+                format!("Links to {scheme}:"),
+                check_scheme(scheme).await,
+            ));
         }
     }
     match operator.call(RunChecks {}).await {
@@ -73,10 +100,17 @@ async fn body_checks(home: &Home) -> Result<Vec<Check>> {
 
 async fn check_scheme(scheme: &str) -> Result<String> {
     let mut query = tokio::process::Command::new("xdg-mime");
-    let reply = query.args(["query", "default", &format!("x-scheme-handler/{scheme}")]).output().await;
-    let reply = reply.map_err(|_| Code::Unconfigured.saying("xdg-mime cannot be run. Install xdg-utils."))?;
+    let reply = query
+        .args(["query", "default", &format!("x-scheme-handler/{scheme}")])
+        .output()
+        .await;
+    let reply = reply
+        .map_err(|_| Code::Unconfigured.saying("xdg-mime cannot be run. Install xdg-utils."))?;
     match String::from_utf8_lossy(&reply.stdout).trim() {
-        handler if handler.to_lowercase().contains("vestibule") => Ok(format!("Opened by {handler}")),
-        _ => Err(Code::Unconfigured.saying("They do not open Vestibule. Restart the app, which registers them.")),
+        handler if handler.to_lowercase().contains("vestibule") => {
+            Ok(format!("Opened by {handler}"))
+        }
+        _ => Err(Code::Unconfigured
+            .saying("They do not open Vestibule. Restart the app, which registers them.")),
     }
 }

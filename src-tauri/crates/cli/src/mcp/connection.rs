@@ -43,12 +43,17 @@ impl Call {
                 "The request is kept as operation {id}, and may have been written. Do not ask again: \
                  call operation_status with that operation."
             ),
-            None if self.tool.effect().writes() => "The request may have been taken. Before asking again, call \
+            None if self.tool.effect().writes() => {
+                "The request may have been taken. Before asking again, call \
                 operation_status without `operation` to see."
-                .to_owned(),
+                    .to_owned()
+            }
             None => return lost,
         };
-        Problem { operation: self.operation.get().cloned(), ..lost.error.saying(format!("{cause} {advice}")) }
+        Problem {
+            operation: self.operation.get().cloned(),
+            ..lost.error.saying(format!("{cause} {advice}"))
+        }
     }
 }
 
@@ -58,33 +63,59 @@ fn is_lost(problem: &Problem) -> bool {
 
 impl Connection {
     pub fn new(home: Home, agent: String) -> Self {
-        Self { home, agent, latest: Mutex::default() }
+        Self {
+            home,
+            agent,
+            latest: Mutex::default(),
+        }
     }
 
     pub async fn call(&self, tool: Tool) -> Result<Value> {
-        let mut call = Call { tool, operation: OperationSlot::default(), was_sent: false };
-        let outcome = tokio::time::timeout(CALL_LIMIT, self.send(&mut call)).await.unwrap_or_else(|_| {
-            Err(Code::Unreachable.saying("Vestibule did not answer in time. If this lasts, ask the owner to check it."))
-        });
-        outcome.map_err(|problem| if call.was_sent && is_lost(&problem) { call.explain(problem) } else { problem })
+        let mut call = Call {
+            tool,
+            operation: OperationSlot::default(),
+            was_sent: false,
+        };
+        let outcome = tokio::time::timeout(CALL_LIMIT, self.send(&mut call))
+            .await
+            .unwrap_or_else(|_| {
+                Err(Code::Unreachable.saying(
+                    "Vestibule did not answer in time. If this lasts, ask the owner to check it.",
+                ))
+            });
+        outcome.map_err(|problem| {
+            if call.was_sent && is_lost(&problem) {
+                call.explain(problem)
+            } else {
+                problem
+            }
+        })
     }
 
     async fn send(&self, call: &mut Call) -> Result<Value> {
         let client = self.client().await?;
         let sent = Timestamp::now();
         call.was_sent = true;
-        let problem = match client.request_noting(call.tool.clone().into(), &call.operation).await {
+        let problem = match client
+            .request_noting(call.tool.clone().into(), &call.operation)
+            .await
+        {
             Err(problem) if is_lost(&problem) => problem,
             outcome => return outcome,
         };
         // A connection can die unnoticed, as in sleep. Repeating a call is safe: a write tool only asks, and the body
         // takes an equal request for the same operation, though not for ever.
         let again = match call.operation.get() {
-            Some(id) => Tool::OperationStatus(OperationStatus { operation: Some(id.clone()) }),
+            Some(id) => Tool::OperationStatus(OperationStatus {
+                operation: Some(id.clone()),
+            }),
             None if Timestamp::now().duration_since(sent) <= REPEAT_WITHIN => call.tool.clone(),
             None => return Err(problem),
         };
-        self.client().await?.request_noting(again.into(), &call.operation).await
+        self.client()
+            .await?
+            .request_noting(again.into(), &call.operation)
+            .await
     }
 
     /// Calls that wait for the same attempt share its failure, instead of each timing out in turn.
@@ -92,18 +123,31 @@ impl Connection {
         let asked = Instant::now();
         let mut latest = self.latest.lock().await;
         match &*latest {
-            Some(Attempt { outcome: Ok(client), .. }) if !client.is_closed() => Ok(client.clone()),
-            Some(Attempt { outcome: Err(problem), ended }) if *ended > asked => Err(problem.clone()),
+            Some(Attempt {
+                outcome: Ok(client),
+                ..
+            }) if !client.is_closed() => Ok(client.clone()),
+            Some(Attempt {
+                outcome: Err(problem),
+                ended,
+            }) if *ended > asked => Err(problem.clone()),
             _ => {
                 let outcome = self.connect().await;
-                latest.insert(Attempt { ended: Instant::now(), outcome }).outcome.clone()
+                latest
+                    .insert(Attempt {
+                        ended: Instant::now(),
+                        outcome,
+                    })
+                    .outcome
+                    .clone()
             }
         }
     }
 
     /// Reads the key each time, so that an agent that is added or joined later needs no restart.
     async fn connect(&self) -> Result<Client> {
-        let (client, _) = vestibule_client::connect(&self.home.load_agent(&self.agent)?, &self.home).await?;
+        let (client, _) =
+            vestibule_client::connect(&self.home.load_agent(&self.agent)?, &self.home).await?;
         Ok(client)
     }
 }

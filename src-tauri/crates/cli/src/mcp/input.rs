@@ -45,7 +45,12 @@ impl Line {
     async fn read(input: &mut BufReader<impl AsyncRead + Unpin>) -> Option<Self> {
         let mut line = Self::default();
         loop {
-            let piece = input.fill_buf().await.ok()?.split_inclusive(|byte| *byte == b'\n').next()?;
+            let piece = input
+                .fill_buf()
+                .await
+                .ok()?
+                .split_inclusive(|byte| *byte == b'\n')
+                .next()?;
             let (length, is_last) = (piece.len(), piece.ends_with(b"\n"));
             line.outline.extend(piece);
             if line.bytes.len() <= MAX_LINE_BYTES {
@@ -63,7 +68,9 @@ impl Line {
         let fits = self.bytes.len() <= MAX_LINE_BYTES;
         let text = String::from_utf8_lossy(&self.bytes);
         let text = text.trim_start_matches('\u{feff}');
-        let message = fits.then(|| tool_call(text).or_else(|| serde_json::from_str(text).ok())).flatten();
+        let message = fits
+            .then(|| tool_call(text).or_else(|| serde_json::from_str(text).ok()))
+            .flatten();
         let line = |message: Value| format!("{message}\n");
         let readable = match message.map(line) {
             Some(line) if serde_json::from_str::<ClientJsonRpcMessage>(&line).is_ok() => Some(line),
@@ -86,9 +93,17 @@ fn tool_call(text: &str) -> Option<Value> {
         object => serde_json::from_str(object).ok()?,
     };
     let mark = || json!({UNREADABLE: true});
-    let arguments: Map<_, _> = arguments.into_iter().map(|(name, it)| (name, value(it).unwrap_or_else(mark))).collect();
+    let arguments: Map<_, _> = arguments
+        .into_iter()
+        .map(|(name, it)| (name, value(it).unwrap_or_else(mark)))
+        .collect();
 
-    let parsed = |object: Unparsed| object.into_iter().filter_map(|(name, it)| Some((name, value(it)?))).collect();
+    let parsed = |object: Unparsed| {
+        object
+            .into_iter()
+            .filter_map(|(name, it)| Some((name, value(it)?)))
+            .collect()
+    };
     let mut message: Value = parsed(message);
     message["params"] = parsed(params);
     message["params"]["arguments"] = arguments.into();
@@ -112,9 +127,17 @@ impl Outline {
     fn as_unreadable_request(&self) -> Option<Value> {
         let outline = String::from_utf8_lossy(&self.bytes);
         // The outline need not be valid JSON either, so only the value after the id's name is parsed.
-        let after_name = outline.split("\"id\"").skip(1).find_map(|rest| rest.trim_start().strip_prefix(':'))?;
-        let id = serde_json::Deserializer::from_str(after_name).into_iter::<Value>().next()?.ok()?;
-        outline.contains("\"method\"").then(|| json!({"jsonrpc": "2.0", "id": id, "method": UNREADABLE_METHOD}))
+        let after_name = outline
+            .split("\"id\"")
+            .skip(1)
+            .find_map(|rest| rest.trim_start().strip_prefix(':'))?;
+        let id = serde_json::Deserializer::from_str(after_name)
+            .into_iter::<Value>()
+            .next()?
+            .ok()?;
+        outline
+            .contains("\"method\"")
+            .then(|| json!({"jsonrpc": "2.0", "id": id, "method": UNREADABLE_METHOD}))
     }
 
     fn extend(&mut self, piece: &[u8]) {

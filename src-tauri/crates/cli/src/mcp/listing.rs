@@ -1,16 +1,28 @@
 //! The tool list. It is the same for every agent and needs no body, and each byte of it costs a model's attention.
 
 use rmcp::model::ToolAnnotations;
-use schemars::{Schema, generate::SchemaSettings, transform::RecursiveTransform, transform::Transform};
+use schemars::{
+    Schema, generate::SchemaSettings, transform::RecursiveTransform, transform::Transform,
+};
 use serde_json::{Value, json};
 use vestibule_protocol::tools::{Effect, Listing, Tool};
 
 pub fn tools() -> Vec<rmcp::model::Tool> {
     let settings = SchemaSettings::default().with(|settings| settings.meta_schema = None);
-    Tool::list(&mut settings.into_generator()).into_iter().map(describe).collect()
+    Tool::list(&mut settings.into_generator())
+        .into_iter()
+        .map(describe)
+        .collect()
 }
 
-fn describe(Listing { name, description, effect, mut schema }: Listing) -> rmcp::model::Tool {
+fn describe(
+    Listing {
+        name,
+        description,
+        effect,
+        mut schema,
+    }: Listing,
+) -> rmcp::model::Tool {
     let writes = effect.writes();
     // There an empty value erases, so a model that fills in every field needs null to leave one alone.
     let overwrites = effect == Effect::Overwrite;

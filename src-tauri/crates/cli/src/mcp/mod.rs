@@ -9,8 +9,9 @@ use crate::Context;
 use crate::output::Exit;
 use connection::Connection;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, CustomRequest, CustomResult, ErrorCode, Implementation,
-    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CustomRequest, CustomResult,
+    ErrorCode, Implementation, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
+    ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::transport::async_rw::AsyncRwTransport;
@@ -35,12 +36,22 @@ pub struct Args {
 
 pub async fn run(Args { agent }: Args, context: &Context) -> Exit {
     check_agent_name(&agent)?;
-    let server = Server { body: Connection::new(context.home.clone(), agent) };
+    let server = Server {
+        body: Connection::new(context.home.clone(), agent),
+    };
     let (stdin, stdout) = rmcp::transport::io::stdio_pipes();
-    match server.serve(AsyncRwTransport::new(input::readable_lines(stdin), stdout)).await {
-        Ok(running) => running.waiting().await.map(|_| ExitCode::SUCCESS).map_err(|_| Code::Internal.into()),
+    match server
+        .serve(AsyncRwTransport::new(input::readable_lines(stdin), stdout))
+        .await
+    {
+        Ok(running) => running
+            .waiting()
+            .await
+            .map(|_| ExitCode::SUCCESS)
+            .map_err(|_| Code::Internal.into()),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(ExitCode::SUCCESS),
-        Err(_) => Err(Code::BadRequest.saying("The MCP handshake failed. Let an MCP client start this command.")),
+        Err(_) => Err(Code::BadRequest
+            .saying("The MCP handshake failed. Let an MCP client start this command.")),
     }
 }
 
@@ -76,8 +87,10 @@ impl ServerHandler for Server {
             // Only the wait ends: a request that the owner has been shown stays theirs to answer.
             () = context.ct.cancelled() => return Err(ErrorData::internal_error("The call was cancelled.", None)),
         };
-        let result =
-            outcome.map_or_else(|problem| CallToolResult::structured_error(json!(problem)), CallToolResult::structured);
+        let result = outcome.map_or_else(
+            |problem| CallToolResult::structured_error(json!(problem)),
+            CallToolResult::structured,
+        );
         Ok(result.into())
     }
 
@@ -88,23 +101,37 @@ impl ServerHandler for Server {
     ) -> Result<CustomResult, ErrorData> {
         let advice = match request.method.as_str() {
             input::UNREADABLE_METHOD => {
-                format!("The request is not valid, or is longer than {} MiB.", input::MAX_LINE_BYTES >> 20)
+                format!(
+                    "The request is not valid, or is longer than {} MiB.",
+                    input::MAX_LINE_BYTES >> 20
+                )
             }
             // `rmcp` takes a call whose parameters do not fit for a method of the client's own.
             "tools/call" => "A tool call needs a `name`, and an object as `arguments`.".to_owned(),
-            _ => return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None)),
+            _ => {
+                return Err(ErrorData::new(
+                    ErrorCode::METHOD_NOT_FOUND,
+                    request.method,
+                    None,
+                ));
+            }
         };
         Err(ErrorData::invalid_request(advice, None))
     }
 }
 
 async fn report_progress(context: &RequestContext<RoleServer>) -> std::convert::Infallible {
-    let Some(token) = context.meta.get_progress_token() else { return std::future::pending().await };
+    let Some(token) = context.meta.get_progress_token() else {
+        return std::future::pending().await;
+    };
     let mut waited = Duration::ZERO;
     loop {
         tokio::time::sleep(PROGRESS_EVERY).await;
         waited += PROGRESS_EVERY;
         let progress = ProgressNotificationParam::new(token.clone(), waited.as_secs_f64());
-        let _ = context.peer.notify_progress(progress.with_message("Waiting for the owner or the provider")).await;
+        let _ = context
+            .peer
+            .notify_progress(progress.with_message("Waiting for the owner or the provider"))
+            .await;
     }
 }

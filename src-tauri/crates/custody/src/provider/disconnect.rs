@@ -21,24 +21,39 @@ impl Revoker {
     }
 
     /// RFC 7009: posts `fields` and `token`. That is the refresh token if there is one, which ends the whole grant.
-    pub async fn post_token(&self, request: ApiRequest, fields: &[(&str, &str)]) -> Result<Response> {
+    pub async fn post_token(
+        &self,
+        request: ApiRequest,
+        fields: &[(&str, &str)],
+    ) -> Result<Response> {
         let tokens = self.tokens()?;
-        let token = ("token", Field::Secret(tokens.refresh.as_ref().unwrap_or(&tokens.access)));
+        let token = (
+            "token",
+            Field::Secret(tokens.refresh.as_ref().unwrap_or(&tokens.access)),
+        );
         let fields = fields.iter().map(|(name, text)| (*name, Field::Text(text)));
-        self.send(request.form(&[token].into_iter().chain(fields).collect::<Vec<_>>())).await
+        self.send(request.form(&[token].into_iter().chain(fields).collect::<Vec<_>>()))
+            .await
     }
 
     pub fn has_app_secret(&self) -> bool {
-        self.0.custody.clients(self.0.account.provider).has_app_secret()
+        self.0
+            .custody
+            .clients(self.0.account.provider)
+            .has_app_secret()
     }
 
     /// Signs in as the OAuth app, and names the grant by a live `access_token` in JSON.
     pub async fn send_as_app(&self, request: ApiRequest) -> Result<Response> {
         self.0.token().await?;
         let (account, vault) = (&self.0.account, self.0.custody.vault.get());
-        let (issuer, secret) = account.issuer().zip(vault.app_secrets.get(&account.provider)).ok_or(Code::Internal)?;
+        let (issuer, secret) = account
+            .issuer()
+            .zip(vault.app_secrets.get(&account.provider))
+            .ok_or(Code::Internal)?;
         let request = request.basic(&issuer.client_id, secret);
-        self.send(request.json_fields(&[("access_token", Field::Secret(&self.tokens()?.access))])).await
+        self.send(request.json_fields(&[("access_token", Field::Secret(&self.tokens()?.access))]))
+            .await
     }
 
     fn tokens(&self) -> Result<Tokens> {
@@ -49,14 +64,20 @@ impl Revoker {
     }
 
     async fn send(&self, request: ApiRequest) -> Result<Response> {
-        self.0.custody.transport.sign_in(self.0.service().rules(), request).await
+        self.0
+            .custody
+            .transport
+            .sign_in(self.0.service().rules(), request)
+            .await
     }
 }
 
 impl Custody {
     /// `Ok(false)` if only the owner can end the grant, on the provider's page.
     pub async fn revoke(self: &Arc<Self>, account: &ConnectedAccount) -> Result<bool> {
-        self.service(account.provider).revoke(&Revoker(self.reader(account))).await
+        self.service(account.provider)
+            .revoke(&Revoker(self.reader(account)))
+            .await
     }
 
     /// Erases the account unless it has a newer consent, with `rows` changed in the same transaction.
@@ -67,10 +88,15 @@ impl Custody {
     ) -> Result<()> {
         let key = &account.key;
         let remove = |vault: &mut crate::vault::Vault| {
-            vault.consent_mut(key, account.generation).ok_or(Code::Superseded)?;
+            vault
+                .consent_mut(key, account.generation)
+                .ok_or(Code::Superseded)?;
             vault.remove(key);
             vault.generation += 1;
-            self.removals.lock().insert((account.provider, account.subject.clone()), vault.generation);
+            self.removals.lock().insert(
+                (account.provider, account.subject.clone()),
+                vault.generation,
+            );
             Ok(())
         };
         self.vault.commit_with(remove, rows)?;

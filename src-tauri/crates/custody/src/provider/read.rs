@@ -30,11 +30,17 @@ impl Reader {
         let turn = || async { Ok::<_, Problem>(self.requester.turn(&self.traffic.turns).await) };
         let reading = async {
             // The owner's reads check a write, so they must be sent after it. One that holds room must wait for nobody.
-            if request.method != Method::GET || self.requester.party == Party::Owner || self.kept_room().is_some() {
+            if request.method != Method::GET
+                || self.requester.party == Party::Owner
+                || self.kept_room().is_some()
+            {
                 return self.read_in_turn(request, Some(turn().await?)).await;
             }
             let work = |turn| self.read_in_turn(request, Some(turn));
-            self.traffic.reads.run(&request.url, Some(self.requester.began), turn, work).await?
+            self.traffic
+                .reads
+                .run(&request.url, Some(self.requester.began), turn, work)
+                .await?
         };
         let response = self.requester.in_time(reading).await?;
         if let (Some(kept), Some(room)) = (&self.room, &response.room) {
@@ -61,7 +67,11 @@ impl Reader {
     /// Takes room for an answer that is known to be large, so that it is not fetched twice.
     pub async fn make_room(&self) {
         if let Some(kept) = self.room.as_ref().filter(|kept| kept.get().is_none()) {
-            let room = Arc::new(self.requester.turn(&self.custody.traffic.large_answers).await);
+            let room = Arc::new(
+                self.requester
+                    .turn(&self.custody.traffic.large_answers)
+                    .await,
+            );
             kept.get_or_init(|| room);
         }
     }
@@ -71,16 +81,23 @@ impl Reader {
     }
 
     async fn read_in_turn(&self, request: &ApiRequest, mut turn: Option<Turn>) -> Result<Response> {
-        let (mut tries, mut room, takes_turns) = (Tries::default(), self.kept_room(), turn.is_some());
+        let (mut tries, mut room, takes_turns) =
+            (Tries::default(), self.kept_room(), turn.is_some());
         loop {
             let token = self.token().await?;
             self.traffic.waits.sit_out(request.place()).await?;
-            let sent = self.send_read(request.clone().bearer(&token), &mut room).await;
+            let sent = self
+                .send_read(request.clone().bearer(&token), &mut room)
+                .await;
             let answer = match sent {
                 // Waiting with the connection open would stall the others on it, so this is fetched again.
                 Err(Failure::NoRoom) => {
                     drop(turn.take());
-                    room = Some(Arc::new(self.requester.turn(&self.custody.traffic.large_answers).await));
+                    room = Some(Arc::new(
+                        self.requester
+                            .turn(&self.custody.traffic.large_answers)
+                            .await,
+                    ));
                     None
                 }
                 Ok(response) if request.method == Method::GET && response.is_hollow() => {
@@ -89,7 +106,10 @@ impl Reader {
                 answer => Some(answer.map_err(Problem::from)),
             };
             if let Some(answer) = answer {
-                match self.pause_before_retry(request, &answer, token, &mut tries, turn.take()).await? {
+                match self
+                    .pause_before_retry(request, &answer, token, &mut tries, turn.take())
+                    .await?
+                {
                     Some(pause) => tokio::time::sleep(pause).await,
                     None => return answer.map(|response| Response { room, ..response }),
                 }
@@ -100,13 +120,24 @@ impl Reader {
         }
     }
 
-    async fn send_read(&self, request: ApiRequest, room: &mut Option<Arc<Turn>>) -> Result<Response, Failure> {
+    async fn send_read(
+        &self,
+        request: ApiRequest,
+        room: &mut Option<Arc<Turn>>,
+    ) -> Result<Response, Failure> {
         let (requester, large_answers) = (&self.requester, &self.custody.traffic.large_answers);
         let has_room = || {
-            *room = room.take().or_else(|| large_answers.take_if_free(&requester.party, requester.began).map(Arc::new));
+            *room = room.take().or_else(|| {
+                large_answers
+                    .take_if_free(&requester.party, requester.began)
+                    .map(Arc::new)
+            });
             room.is_some()
         };
-        self.custody.transport.send(self.service().rules(), Purpose::Read, request, has_room).await
+        self.custody
+            .transport
+            .send(self.service().rules(), Purpose::Read, request, has_room)
+            .await
     }
 
     /// `None` if `answer` is final.
@@ -121,15 +152,22 @@ impl Reader {
         let (problem, retries) = match answer {
             Ok(response) if response.status == StatusCode::UNAUTHORIZED => {
                 drop(turn);
-                return self.after_rejection(token, std::mem::replace(&mut tries.rejected_token, true)).await.map(Some);
+                return self
+                    .after_rejection(token, std::mem::replace(&mut tries.rejected_token, true))
+                    .await
+                    .map(Some);
             }
-            Ok(response) if response.status.is_client_error() => (self.refusal(response), PASSING_REFUSAL_RETRIES),
+            Ok(response) if response.status.is_client_error() => {
+                (self.refusal(response), PASSING_REFUSAL_RETRIES)
+            }
             Ok(response) if response.status.is_server_error() => (self.refusal(response), 1),
             Ok(_) => {
                 self.custody.clear_rejection(&self.account);
                 return Ok(None);
             }
-            Err(problem) if problem.error == Code::BadProviderReply => (Code::ProviderUnavailable.into(), 1),
+            Err(problem) if problem.error == Code::BadProviderReply => {
+                (Code::ProviderUnavailable.into(), 1)
+            }
             Err(problem) => (problem.clone(), 1),
         };
         self.hold_back(request.place(), &problem);
@@ -139,7 +177,9 @@ impl Reader {
                 turn.into_iter().for_each(Turn::slow_down);
                 tries.crowded += 1;
                 let back_off = BACK_OFF_SECONDS.get(tries.crowded - 1);
-                back_off.map(|seconds| Duration::from_secs_f64(seconds * (0.75 + fastrand::f64() / 2.0)))
+                back_off.map(|seconds| {
+                    Duration::from_secs_f64(seconds * (0.75 + fastrand::f64() / 2.0))
+                })
             }
             (Code::ProviderUnavailable, _) => {
                 tries.faults += 1;
@@ -154,7 +194,11 @@ impl Reader {
         let state = self.custody.connected();
         let account = state.account(&self.account.key)?;
         match (account.can_be_renewed(), is_second) {
-            (true, false) => self.custody.token(&account.key, Some(token)).await.map(|_| Duration::ZERO),
+            (true, false) => self
+                .custody
+                .token(&account.key, Some(token))
+                .await
+                .map(|_| Duration::ZERO),
             // A token this fresh says nothing against the consent, so the account keeps its status.
             (true, true) => Err(Code::ProviderUnavailable.into()),
             (false, false) => Ok(RETRY_PAUSE),

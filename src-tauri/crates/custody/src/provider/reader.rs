@@ -39,14 +39,21 @@ impl Requester {
     }
 
     pub async fn in_time<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let Some(deadline) = self.deadline else { return work.await };
+        let Some(deadline) = self.deadline else {
+            return work.await;
+        };
         // A timeout would give `work` one chance even when it is late already.
-        let outcome = if self.is_late() { None } else { tokio::time::timeout_at(deadline.into(), work).await.ok() };
+        let outcome = if self.is_late() {
+            None
+        } else {
+            tokio::time::timeout_at(deadline.into(), work).await.ok()
+        };
         outcome.unwrap_or_else(|| Err(Self::too_slow()))
     }
 
     pub fn is_late(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        self.deadline
+            .is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     pub fn too_slow() -> Problem {
@@ -58,7 +65,14 @@ impl Requester {
 impl Custody {
     /// For the owner: an approved write, or a check.
     pub fn reader(self: &Arc<Self>, account: &ConnectedAccount) -> Reader {
-        self.reader_on(Requester { party: Party::Owner, began: Instant::now(), deadline: None }, account)
+        self.reader_on(
+            Requester {
+                party: Party::Owner,
+                began: Instant::now(),
+                deadline: None,
+            },
+            account,
+        )
     }
 
     pub fn reader_on(self: &Arc<Self>, requester: Requester, account: &ConnectedAccount) -> Reader {
@@ -87,13 +101,20 @@ impl Reader {
 
     /// A reader that keeps the room of a large answer until it is dropped, for work that holds on to what it read.
     pub fn keeping_room(&self) -> Self {
-        Self { room: Some(Arc::default()), ..self.clone() }
+        Self {
+            room: Some(Arc::default()),
+            ..self.clone()
+        }
     }
 
     /// The account's one value of this type. It is kept in memory until the account is disconnected or consents anew.
     pub fn memory<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
         let mut memories = self.custody.memories.lock();
-        memories.entry(self.account.key.clone()).or_default().get_or_insert_default::<Arc<T>>().clone()
+        memories
+            .entry(self.account.key.clone())
+            .or_default()
+            .get_or_insert_default::<Arc<T>>()
+            .clone()
     }
 
     /// Tells devices that [`Service::notice`] has something else to say.
@@ -123,12 +144,18 @@ impl Reader {
 
     /// Obeys the wait that `problem` names, if any, which the provider gave for a request to `place`.
     pub fn hold_back(&self, place: &str, problem: &Problem) {
-        self.traffic.waits.note(self.service().wait_covers(place, problem), problem);
+        self.traffic
+            .waits
+            .note(self.service().wait_covers(place, problem), problem);
     }
 
     /// Fails while the provider's wait holds back writes.
     pub fn check_no_wait(&self) -> Result<()> {
-        let mut places = self.service().rules().iter().filter_map(|rule| rule.place_for(Purpose::Write));
+        let mut places = self
+            .service()
+            .rules()
+            .iter()
+            .filter_map(|rule| rule.place_for(Purpose::Write));
         places.try_for_each(|place| self.traffic.waits.check(place))
     }
 
@@ -137,16 +164,34 @@ impl Reader {
             return self.custody.token(&self.account.key, None).await;
         }
         let sender = self.custody.sign_in_sender(self.account.provider);
-        let borrow = async || self.service().borrow_token(self, &sender).await.map(|candidate| candidate.token);
+        let borrow = async || {
+            self.service()
+                .borrow_token(self, &sender)
+                .await
+                .map(|candidate| candidate.token)
+        };
         self.borrowed.get_or_try_init(borrow).await.cloned()
     }
 
     pub(crate) fn note_shape(&self, request: &ApiRequest, response: &Response) {
-        let Some(shapes) = self.shapes.as_ref().filter(|_| request.method == http::Method::GET) else { return };
+        let Some(shapes) = self
+            .shapes
+            .as_ref()
+            .filter(|_| request.method == http::Method::GET)
+        else {
+            return;
+        };
         // The rule's place has no ids in it.
-        let rule = self.service().rules().iter().find(|rule| rule.allows(Purpose::Read, request));
+        let rule = self
+            .service()
+            .rules()
+            .iter()
+            .find(|rule| rule.allows(Purpose::Read, request));
         if let Some(place) = rule.and_then(|rule| rule.place_for(Purpose::Read)) {
-            shapes.note(format!("GET {place} {}", response.status.as_u16()), &response.json().unwrap_or_default());
+            shapes.note(
+                format!("GET {place} {}", response.status.as_u16()),
+                &response.json().unwrap_or_default(),
+            );
         }
     }
 }

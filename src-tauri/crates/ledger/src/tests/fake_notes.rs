@@ -57,7 +57,9 @@ type Answer = (StatusCode, Json<Value>);
 
 impl FakeNotes {
     pub fn serve(&self, runtime: &Runtime) -> Sandbox {
-        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
+        let listener = runtime
+            .block_on(tokio::net::TcpListener::bind("127.0.0.1:0"))
+            .unwrap();
         let address = format!("http://{}", listener.local_addr().unwrap());
         let routes = axum::Router::new()
             .route("/notes.example.com/target", get(check_target))
@@ -119,6 +121,10 @@ async fn list(State(fake): State<FakeNotes>) -> Answer {
         return fake.crash().await;
     }
     let book = fake.book.lock();
-    let listed: Vec<_> = book.notes.iter().filter(|note| !book.unlisted.contains(&note.marker)).collect();
+    let listed: Vec<_> = book
+        .notes
+        .iter()
+        .filter(|note| !book.unlisted.contains(&note.marker))
+        .collect();
     (StatusCode::OK, Json(json!({"notes": listed})))
 }

@@ -7,8 +7,8 @@ use http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use vestibule_custody::{
-    ApiRequest, Candidate, ConnectedAccount, Granted, Identified, Purpose, Reader, Response, Revoker, Rule, Service,
-    WriteError,
+    ApiRequest, Candidate, ConnectedAccount, Granted, Identified, Purpose, Reader, Response,
+    Revoker, Rule, Service, WriteError,
 };
 use vestibule_protocol::{Check, Code, Grant, Problem, Provider, Result, Sheet, Write};
 
@@ -67,12 +67,19 @@ pub fn owner() -> Identified {
 }
 
 pub fn proposal(text: &str) -> Proposal {
-    Proposal::new(Write::Other(json!({"kind": "note", "text": text})), "notebook".into())
+    Proposal::new(
+        Write::Other(json!({"kind": "note", "text": text})),
+        "notebook".into(),
+    )
 }
 
 pub fn kind(_: Provider, proposal: &Proposal) -> Option<Box<dyn WriteKind + '_>> {
-    let Write::Other(write) = &proposal.write else { return None };
-    Some(Box::new(NewNote { text: write["text"].as_str()? }))
+    let Write::Other(write) = &proposal.write else {
+        return None;
+    };
+    Some(Box::new(NewNote {
+        text: write["text"].as_str()?,
+    }))
 }
 
 struct NewNote<'a> {
@@ -86,17 +93,29 @@ struct Listing {
 
 async fn get(reader: &Reader, path: &str) -> Result<Response> {
     let response = reader.read(&ApiRequest::get(API, &[path])?).await?;
-    if response.status.is_success() { Ok(response) } else { Err(reader.refusal(&response)) }
+    if response.status.is_success() {
+        Ok(response)
+    } else {
+        Err(reader.refusal(&response))
+    }
 }
 
 #[async_trait]
 impl WriteKind for NewNote<'_> {
     fn sheet(&self) -> Sheet {
-        Sheet { verb: "Add note".into(), text: Some(self.text.into()), ..Sheet::default() }
+        Sheet {
+            verb: "Add note".into(),
+            text: Some(self.text.into()),
+            ..Sheet::default()
+        }
     }
 
     fn needs(&self) -> Needs<'_> {
-        Needs { to_write: GRANT, to_read: None, project: None }
+        Needs {
+            to_write: GRANT,
+            to_read: None,
+            project: None,
+        }
     }
 
     fn essence(&self) -> Value {
@@ -125,13 +144,22 @@ impl WriteKind for NewNote<'_> {
 
     async fn find(&self, reader: &Reader, attempt: &Attempt) -> Result<Finding> {
         let Listing { notes } = get(reader, "notes").await?.json()?;
-        Ok(match notes.into_iter().find(|note| note.marker == attempt.marker) {
-            Some(note) => {
-                let differences = (note.text != self.text).then(|| "text".to_owned());
-                Finding::Found { id: "note".into(), link: None, differences: differences.into_iter().collect() }
-            }
-            None => Finding::NotFound { candidates: Vec::new(), ruled_out: Vec::new() },
-        })
+        Ok(
+            match notes.into_iter().find(|note| note.marker == attempt.marker) {
+                Some(note) => {
+                    let differences = (note.text != self.text).then(|| "text".to_owned());
+                    Finding::Found {
+                        id: "note".into(),
+                        link: None,
+                        differences: differences.into_iter().collect(),
+                    }
+                }
+                None => Finding::NotFound {
+                    candidates: Vec::new(),
+                    ruled_out: Vec::new(),
+                },
+            },
+        )
     }
 
     fn where_to_look(&self, _: &ConnectedAccount) -> String {

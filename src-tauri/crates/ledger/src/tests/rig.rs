@@ -30,16 +30,35 @@ impl Agents for NoAgents {
 impl Rig {
     pub fn open(folder: &Path, sandbox: Option<Sandbox>) -> Self {
         let home = Home::at(&folder.join("home")).unwrap();
-        let tables = &[crate::OPERATIONS_TABLE, vestibule_activity::TABLES, crate::FINGERPRINTS_TABLE];
-        let layout = Layout { tables, begin: &|_| Ok(()), check: &|_| Ok(()) };
+        let tables = &[
+            crate::OPERATIONS_TABLE,
+            vestibule_activity::TABLES,
+            crate::FINGERPRINTS_TABLE,
+        ];
+        let layout = Layout {
+            tables,
+            begin: &|_| Ok(()),
+            check: &|_| Ok(()),
+        };
         let store = Arc::new(Store::open(&home, Some(&folder.join("key")), &layout).unwrap());
         let (tasks, announcer) = (Tasks::default(), Announcer::default());
-        let (custody, writer) = Custody::open(&store, |_| &Notes, sandbox, &tasks, &announcer).unwrap();
+        let (custody, writer) =
+            Custody::open(&store, |_| &Notes, sandbox, &tasks, &announcer).unwrap();
         let activity = Arc::new(ActivityLog::new(&store, &custody));
-        let parts = LedgerParts { store, custody, activity, tasks, announcer };
-        let ledger = Arc::new(Ledger::open(parts, writer, note_kind::kind, Arc::new(NoAgents)).unwrap());
+        let parts = LedgerParts {
+            store,
+            custody,
+            activity,
+            tasks,
+            announcer,
+        };
+        let ledger =
+            Arc::new(Ledger::open(parts, writer, note_kind::kind, Arc::new(NoAgents)).unwrap());
         ledger.recover_at_start().unwrap();
-        let rig = Self { ledger, runtime: Builder::new_current_thread().enable_all().build().unwrap() };
+        let rig = Self {
+            ledger,
+            runtime: Builder::new_current_thread().enable_all().build().unwrap(),
+        };
         if rig.ledger.custody.connected().accounts.is_empty() {
             rig.consent_anew();
         }
@@ -48,15 +67,25 @@ impl Rig {
 
     pub fn consent_anew(&self) {
         let custody = &self.ledger.custody;
-        let consent = custody.sign_in_sender(PROVIDER).api_key("key".into()).into_consent(note_kind::owner());
-        custody.connect(&custody.intent(PROVIDER, None), consent, false).unwrap();
+        let consent = custody
+            .sign_in_sender(PROVIDER)
+            .api_key("key".into())
+            .into_consent(note_kind::owner());
+        custody
+            .connect(&custody.intent(PROVIDER, None), consent, false)
+            .unwrap();
     }
 
     /// Gives the operation's id.
     pub fn request(&self, text: &str, replaces: Option<&str>) -> String {
         let connected = self.ledger.custody.connected();
-        let requested = Requested::new(None, "owner", &connected.accounts[0], &(text, replaces)).unwrap();
-        self.ledger.submit(&requested, note_kind::proposal(text), replaces).unwrap().id().to_owned()
+        let requested =
+            Requested::new(None, "owner", &connected.accounts[0], &(text, replaces)).unwrap();
+        self.ledger
+            .submit(&requested, note_kind::proposal(text), replaces)
+            .unwrap()
+            .id()
+            .to_owned()
     }
 }
 

@@ -18,11 +18,20 @@ enum Step {
 }
 
 fn steps() -> impl Strategy<Value = Vec<Step>> {
-    let request = (0..3u8, prop::option::weighted(0.2, any::<prop::sample::Index>()))
+    let request = (
+        0..3u8,
+        prop::option::weighted(0.2, any::<prop::sample::Index>()),
+    )
         .prop_map(|(text, replaces)| Step::Request { text, replaces });
-    let moved = (any::<prop::sample::Index>(), prop::sample::select(Status::ALL))
+    let moved = (
+        any::<prop::sample::Index>(),
+        prop::sample::select(Status::ALL),
+    )
         .prop_map(|(which, status)| Step::Move(which, status));
-    prop::collection::vec(prop_oneof![3 => request, 12 => moved, 1 => Just(Step::Restart)], 1..80)
+    prop::collection::vec(
+        prop_oneof![3 => request, 12 => moved, 1 => Just(Step::Restart)],
+        1..80,
+    )
 }
 
 /// The design's diagram, written apart from the code that enforces it.

@@ -50,8 +50,15 @@ impl Machine {
     fn new(seed: u64, server: &Runtime) -> Self {
         let (fake, folder) = (FakeNotes::default(), tempfile::tempdir().unwrap());
         let (sandbox, random) = (fake.serve(server), fastrand::Rng::with_seed(seed));
-        let mut machine =
-            Self { rig: None, folder, fake, sandbox, expected: Vec::new(), random, fates_met: BTreeSet::new() };
+        let mut machine = Self {
+            rig: None,
+            folder,
+            fake,
+            sandbox,
+            expected: Vec::new(),
+            random,
+            fates_met: BTreeSet::new(),
+        };
         machine.restart();
         machine
     }
@@ -73,7 +80,9 @@ impl Machine {
             return self.request();
         }
         // Mostly one of the latest, which are still open.
-        let chosen = self.random.usize(self.expected.len().saturating_sub(3)..self.expected.len());
+        let chosen = self
+            .random
+            .usize(self.expected.len().saturating_sub(3)..self.expected.len());
         match self.random.u8(..16) {
             0..4 => self.request(),
             4..10 => self.approve(chosen),
@@ -90,17 +99,32 @@ impl Machine {
         let text = format!("Note {}", self.expected.len());
         let id = self.rig().request(&text, None);
         let digest = self.digest(&id);
-        self.expected.push(Expected { id, text, digest, status: Status::Pending, is_written: false });
+        self.expected.push(Expected {
+            id,
+            text,
+            digest,
+            status: Status::Pending,
+            is_written: false,
+        });
     }
 
     fn digest(&self, id: &str) -> String {
         let approvals = self.rig().ledger.list_approvals().unwrap().approvals;
-        approvals.into_iter().find(|approval| approval.id == id).unwrap().digest
+        approvals
+            .into_iter()
+            .find(|approval| approval.id == id)
+            .unwrap()
+            .digest
     }
 
     /// `None` if the body crashed before it answered.
     fn decide(&self, id: &str, digest: &str, approve: bool) -> Option<Result<Operation>> {
-        let answer = Decide { id: id.to_owned(), digest: digest.to_owned(), approve, note: None };
+        let answer = Decide {
+            id: id.to_owned(),
+            digest: digest.to_owned(),
+            approve,
+            note: None,
+        };
         self.rig().runtime.block_on(async {
             tokio::select! {
                 outcome = self.rig().ledger.decide("owner", answer) => Some(outcome),
@@ -110,12 +134,17 @@ impl Machine {
     }
 
     fn assert_stale(&self, id: &str, digest: &str, approve: bool) {
-        assert_eq!(self.decide(id, digest, approve).unwrap().unwrap_err().error, Code::StaleApproval);
+        assert_eq!(
+            self.decide(id, digest, approve).unwrap().unwrap_err().error,
+            Code::StaleApproval
+        );
     }
 
     fn approve(&mut self, chosen: usize) {
         let which = self.random.usize(..OUTCOMES.len());
-        let Expected { id, digest, status, .. } = &self.expected[chosen];
+        let Expected {
+            id, digest, status, ..
+        } = &self.expected[chosen];
         if *status != Status::Pending {
             return self.assert_stale(id, digest, true);
         }
@@ -126,15 +155,23 @@ impl Machine {
         self.fake.book.lock().fate = fate;
         match self.decide(id, digest, true) {
             Some(Ok(receipt)) => assert_eq!(receipt.status, status, "{fate:?}"),
-            Some(Err(problem)) => assert_eq!((fate, problem.error), (Fate::TargetLocked, Code::SsoRequired)),
+            Some(Err(problem)) => assert_eq!(
+                (fate, problem.error),
+                (Fate::TargetLocked, Code::SsoRequired)
+            ),
             None => self.restart(),
         }
         self.fates_met.insert(which);
-        (self.expected[chosen].status, self.expected[chosen].is_written) = (status, is_written);
+        (
+            self.expected[chosen].status,
+            self.expected[chosen].is_written,
+        ) = (status, is_written);
     }
 
     fn deny(&mut self, chosen: usize) {
-        let Expected { id, digest, status, .. } = &self.expected[chosen];
+        let Expected {
+            id, digest, status, ..
+        } = &self.expected[chosen];
         if *status != Status::Pending {
             return self.assert_stale(id, digest, false);
         }
@@ -143,7 +180,13 @@ impl Machine {
     }
 
     fn repeat(&self, chosen: usize) {
-        let Expected { id, text, status, is_written, .. } = &self.expected[chosen];
+        let Expected {
+            id,
+            text,
+            status,
+            is_written,
+            ..
+        } = &self.expected[chosen];
         if status.is_open() || (*is_written && *status != Status::Dismissed) {
             assert_eq!(self.rig().request(text, None), *id);
         }
@@ -152,8 +195,14 @@ impl Machine {
     fn look_again(&mut self) {
         self.fake.book.lock().unlisted.clear();
         let rig = self.rig.as_ref().unwrap();
-        for expected in self.expected.iter_mut().filter(|expected| expected.status == Status::Unknown) {
-            rig.runtime.block_on(rig.ledger.check(&expected.id)).unwrap();
+        for expected in self
+            .expected
+            .iter_mut()
+            .filter(|expected| expected.status == Status::Unknown)
+        {
+            rig.runtime
+                .block_on(rig.ledger.check(&expected.id))
+                .unwrap();
             if expected.is_written {
                 expected.status = Status::Confirmed;
             }
@@ -172,7 +221,9 @@ impl Machine {
     fn consent_anew(&mut self) {
         self.rig().consent_anew();
         for index in 0..self.expected.len() {
-            let Expected { id, digest, status, .. } = &self.expected[index];
+            let Expected {
+                id, digest, status, ..
+            } = &self.expected[index];
             if *status == Status::Pending {
                 self.assert_stale(id, digest, true);
                 self.expected[index].digest = self.digest(id);
@@ -182,9 +233,23 @@ impl Machine {
 
     fn assert_as_expected(&self) {
         let notes = self.fake.book.lock().notes.clone();
-        for Expected { id, text, status, is_written, .. } in &self.expected {
-            assert_eq!(self.rig().ledger.find(id).unwrap().status(), *status, "{text}");
-            let copies = notes.iter().filter(|note| note.text.trim_end_matches('!') == text).count();
+        for Expected {
+            id,
+            text,
+            status,
+            is_written,
+            ..
+        } in &self.expected
+        {
+            assert_eq!(
+                self.rig().ledger.find(id).unwrap().status(),
+                *status,
+                "{text}"
+            );
+            let copies = notes
+                .iter()
+                .filter(|note| note.text.trim_end_matches('!') == text)
+                .count();
             assert_eq!(copies, usize::from(*is_written), "{text}");
         }
     }
@@ -217,6 +282,16 @@ fn a_request_of_an_unknown_kind_is_kept_for_a_newer_build() {
     });
     changed.unwrap();
     machine.restart();
-    assert_eq!(machine.decide(&id, &digest, true).unwrap().unwrap_err().error, Code::StoreTooNew);
-    assert_eq!(machine.rig().ledger.find(&id).unwrap().status(), Status::Pending);
+    assert_eq!(
+        machine
+            .decide(&id, &digest, true)
+            .unwrap()
+            .unwrap_err()
+            .error,
+        Code::StoreTooNew
+    );
+    assert_eq!(
+        machine.rig().ledger.find(&id).unwrap().status(),
+        Status::Pending
+    );
 }

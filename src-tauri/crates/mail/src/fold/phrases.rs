@@ -2,7 +2,8 @@
 
 const REPLY_PREFIXES: &str =
     "re|aw|sv|antw|odp|res|r|rif|ynt|vá|ответ|отв|回复|回覆|答复|答覆|返信|회신|답장|απ|השב|رد";
-const FORWARD_PREFIXES: &str = "fw|fwd|wg|tr|rv|enc|i|vs|vb|vl|doorst|pd|ilt|пересл|转发|轉寄|轉發|転送|전달";
+const FORWARD_PREFIXES: &str =
+    "fw|fwd|wg|tr|rv|enc|i|vs|vb|vl|doorst|pd|ilt|пересл|转发|轉寄|轉發|転送|전달";
 const FORWARD_MARKS: &str = "forwarded message|weitergeleitete nachricht|weitergeleiteten nachricht|message transféré|\
     message réexpédié|mensaje reenviado|messaggio inoltrato|mensagem encaminhada|doorgestuurd bericht|\
     vidarebefordrat|przekazana|пересылаемое сообщение|пересланное сообщение|переадресованного|转发|轉寄|転送|전달된";
@@ -30,7 +31,9 @@ pub(super) enum Label {
 
 fn is_one_of(word: &str, list: &str) -> bool {
     word.len() < LONGEST_PHRASE && {
-        let word = word.trim_matches(|c: char| c == '*' || c.is_whitespace()).to_lowercase();
+        let word = word
+            .trim_matches(|c: char| c == '*' || c.is_whitespace())
+            .to_lowercase();
         list.split('|').any(|entry| entry == word)
     }
 }
@@ -53,17 +56,30 @@ enum Prefix {
 /// The first prefix that a mail program wrote: `Re` in `[list] Re[2]: subject`. Gateways put tags such as `EXT:` and
 /// `*EXTERNAL*` before it.
 fn subject_prefix(subject: &str) -> Option<Prefix> {
-    let mut segments = subject.split_inclusive([':', '：']).take(MAX_SUBJECT_TAGS + 1).filter_map(before_colon);
+    let mut segments = subject
+        .split_inclusive([':', '：'])
+        .take(MAX_SUBJECT_TAGS + 1)
+        .filter_map(before_colon);
     segments.find_map(|segment| {
-        let untagged = segment.trim_end_matches(|c: char| c.is_ascii_digit() || "[]() ".contains(c));
+        let untagged =
+            segment.trim_end_matches(|c: char| c.is_ascii_digit() || "[]() ".contains(c));
         let word = untagged.rsplit(|c: char| !c.is_alphabetic()).next()?;
         // After other words, `I` or `R` is more likely part of the subject.
-        let follows_words = untagged.strip_suffix(word)?.trim_end().ends_with(char::is_alphabetic);
+        let follows_words = untagged
+            .strip_suffix(word)?
+            .trim_end()
+            .ends_with(char::is_alphabetic);
         if follows_words && word.len() == 1 {
             return None;
         }
-        let lists = [(REPLY_PREFIXES, Prefix::Reply), (FORWARD_PREFIXES, Prefix::Forward)];
-        lists.into_iter().find(|(list, _)| is_one_of(word, list)).map(|(_, prefix)| prefix)
+        let lists = [
+            (REPLY_PREFIXES, Prefix::Reply),
+            (FORWARD_PREFIXES, Prefix::Forward),
+        ];
+        lists
+            .into_iter()
+            .find(|(list, _)| is_one_of(word, list))
+            .map(|(_, prefix)| prefix)
     })
 }
 
@@ -72,8 +88,10 @@ pub(super) fn is_reply_subject(subject: &str) -> bool {
 }
 
 pub(super) fn is_forward_subject(subject: &str) -> bool {
-    subject_prefix(subject)
-        .map_or_else(|| subject.to_lowercase().ends_with("(fwd)"), |prefix| prefix == Prefix::Forward)
+    subject_prefix(subject).map_or_else(
+        || subject.to_lowercase().ends_with("(fwd)"),
+        |prefix| prefix == Prefix::Forward,
+    )
 }
 
 pub(super) fn is_forward_mark(line: &str) -> bool {
@@ -85,15 +103,20 @@ pub(super) fn is_forward_mark(line: &str) -> bool {
 /// "On DATE, NAME wrote:", or only a date and an address, as Gmail writes in some languages.
 pub(super) fn is_attribution(line: &str) -> bool {
     let line = line.trim_end_matches(['-', ' ']);
-    let (has_date, has_address) = (line.contains(|c: char| c.is_ascii_digit()), line.contains('@'));
+    let (has_date, has_address) = (
+        line.contains(|c: char| c.is_ascii_digit()),
+        line.contains('@'),
+    );
     line.len() < LONGEST_PHRASE
         && line.ends_with([':', '：'])
-        && (has_date && has_address && line.contains('>') || (has_date || has_address) && mentions(line, WROTE))
+        && (has_date && has_address && line.contains('>')
+            || (has_date || has_address) && mentions(line, WROTE))
 }
 
 pub(super) fn opens_attribution(line: &str) -> bool {
-    line.split_once(' ')
-        .is_some_and(|(word, rest)| is_one_of(word, OPENERS) && rest.contains(|c: char| c.is_ascii_digit()))
+    line.split_once(' ').is_some_and(|(word, rest)| {
+        is_one_of(word, OPENERS) && rest.contains(|c: char| c.is_ascii_digit())
+    })
 }
 
 pub(super) fn announces_inline_answers(line: &str) -> bool {
@@ -102,6 +125,13 @@ pub(super) fn announces_inline_answers(line: &str) -> bool {
 
 pub(super) fn label(line: &str) -> Option<Label> {
     let name = before_colon(line)?;
-    let lists = [(FROM, Label::From), (DATE, Label::Date), (SUBJECT, Label::Subject)];
-    lists.into_iter().find(|(list, _)| is_one_of(name, list)).map(|(_, label)| label)
+    let lists = [
+        (FROM, Label::From),
+        (DATE, Label::Date),
+        (SUBJECT, Label::Subject),
+    ];
+    lists
+        .into_iter()
+        .find(|(list, _)| is_one_of(name, list))
+        .map(|(_, label)| label)
 }

@@ -45,9 +45,14 @@ impl Geometry {
         let first = values.first()?;
         let length = |value: &Value, whole| {
             let is_keyword = value.word().is_some_and(|word| {
-                ["auto", "none", "initial", "unset", "inherit"].contains(&word) || word.ends_with("-content")
+                ["auto", "none", "initial", "unset", "inherit"].contains(&word)
+                    || word.ends_with("-content")
             });
-            if is_keyword { Some(None) } else { value.pixels(font_size, whole).map(Some) }
+            if is_keyword {
+                Some(None)
+            } else {
+                value.pixels(font_size, whole).map(Some)
+            }
         };
         let axis = usize::from(name.ends_with("height") || name.ends_with("-y"));
         let whole = [SCREEN_WIDTH, SCREEN_HEIGHT][axis];
@@ -75,7 +80,9 @@ impl Geometry {
             }
             "scale" => self.vanishes[1] = vanishes(name, values, font_size),
             "translate" => self.vanishes[2] = vanishes(name, values, font_size),
-            "zoom" => self.vanishes[3] = first.amount().is_some_and(|zoom| zoom > 0.0 && zoom < 0.2),
+            "zoom" => {
+                self.vanishes[3] = first.amount().is_some_and(|zoom| zoom > 0.0 && zoom < 0.2)
+            }
             "content-visibility" => self.vanishes[4] = first.is("hidden"),
             _ => {
                 let (sides, side) = match name.split_once('-').unwrap_or((name, "")) {
@@ -83,7 +90,10 @@ impl Geometry {
                     ("padding", side) => (&mut self.padding, side),
                     (side, _) => (&mut self.inset, side),
                 };
-                let given = values.iter().map(|value| length(value, SCREEN_WIDTH)).collect::<Option<Vec<_>>>()?;
+                let given = values
+                    .iter()
+                    .map(|value| length(value, SCREEN_WIDTH))
+                    .collect::<Option<Vec<_>>>()?;
                 match SIDES.iter().position(|known| *known == side) {
                     Some(side) => sides[side] = *given.first()?,
                     None => *sides = four_sides(&given)?,
@@ -102,18 +112,28 @@ impl Geometry {
     }
 
     pub fn is_tiny(&self, axis: usize) -> bool {
-        let size = self.size[axis].into_iter().chain(self.max_size[axis]).reduce(f32::min);
+        let size = self.size[axis]
+            .into_iter()
+            .chain(self.max_size[axis])
+            .reduce(f32::min);
         size.is_some_and(|size| size.max(self.min_size[axis].unwrap_or(0.0)) < MIN_SIZE)
     }
 
     pub fn hides(&self, display: Display) -> bool {
-        let ([top, right, bottom, left], [margin_top, _, _, margin_left]) = (self.inset, self.margin);
+        let ([top, right, bottom, left], [margin_top, _, _, margin_left]) =
+            (self.inset, self.margin);
         let offsets = [top.or(bottom.map(|by| -by)), left.or(right.map(|by| -by))];
-        let moved = self.is_positioned && offsets.into_iter().flatten().any(is_far) || margin_left.is_some_and(is_far);
+        let moved = self.is_positioned && offsets.into_iter().flatten().any(is_far)
+            || margin_left.is_some_and(is_far);
         // Content overflows into the padding before it is cut. Clipping one way makes the other way scroll.
-        let cut = |axis: usize| self.is_tiny(axis) && self.padding[axis + 1].unwrap_or(0.0) < 2.0 * MIN_SIZE;
+        let cut = |axis: usize| {
+            self.is_tiny(axis) && self.padding[axis + 1].unwrap_or(0.0) < 2.0 * MIN_SIZE
+        };
         // Sizes do not bind inline boxes, and a table grows to fit its text.
-        let is_sized = matches!(display, Display::Block | Display::InlineBlock | Display::ListItem);
+        let is_sized = matches!(
+            display,
+            Display::Block | Display::InlineBlock | Display::ListItem
+        );
         moved
             || self.empty_clip_path
             || self.is_absolute && self.empty_clip
@@ -144,19 +164,31 @@ fn four_sides<T: Copy>(given: &[T]) -> Option<[T; 4]> {
 
 /// The lengths that a function's arguments begin with, on a box 100 pixels wide.
 fn lengths(arguments: &[Value], font_size: f32) -> Vec<f32> {
-    arguments.iter().filter(|value| **value != Value::Sign(',')).map_while(|v| v.pixels(font_size, 100.0)).collect()
+    arguments
+        .iter()
+        .filter(|value| **value != Value::Sign(','))
+        .map_while(|v| v.pixels(font_size, 100.0))
+        .collect()
 }
 
 fn is_empty_shape(shape: &Value, font_size: f32) -> bool {
-    let Value::Function(name, arguments) = shape else { return false };
+    let Value::Function(name, arguments) = shape else {
+        return false;
+    };
     match (&**name, &lengths(arguments, font_size)[..]) {
         ("rect", [top, right, bottom, left]) => right - left < MIN_SIZE || bottom - top < MIN_SIZE,
-        ("inset", given) if arguments.iter().any(|value| matches!(value, Value::Fraction(_))) => {
-            four_sides(given).is_some_and(|[top, right, bottom, left]| (top + bottom).max(left + right) >= 99.0)
+        ("inset", given)
+            if arguments
+                .iter()
+                .any(|value| matches!(value, Value::Fraction(_))) =>
+        {
+            four_sides(given)
+                .is_some_and(|[top, right, bottom, left]| (top + bottom).max(left + right) >= 99.0)
         }
         ("circle" | "ellipse", radii) => radii.iter().any(|radius| *radius <= 1.0),
         ("polygon", points @ [x, y, ..]) => {
-            points.iter().step_by(2).all(|other| other == x) || points.iter().skip(1).step_by(2).all(|other| other == y)
+            points.iter().step_by(2).all(|other| other == x)
+                || points.iter().skip(1).step_by(2).all(|other| other == y)
         }
         _ => false,
     }
@@ -165,11 +197,17 @@ fn is_empty_shape(shape: &Value, font_size: f32) -> bool {
 fn vanishes(transform: &str, arguments: &[Value], font_size: f32) -> bool {
     let is_flat = |factor: f32| factor.abs() < 0.2;
     match (transform, &lengths(arguments, font_size)[..]) {
-        ("scale" | "scalex" | "scaley" | "scale3d", _) => {
-            arguments.iter().filter_map(Value::amount).take(2).any(is_flat)
+        ("scale" | "scalex" | "scaley" | "scale3d", _) => arguments
+            .iter()
+            .filter_map(Value::amount)
+            .take(2)
+            .any(is_flat),
+        ("translate" | "translatex" | "translatey" | "translate3d", by) => {
+            by.iter().take(2).copied().any(is_far)
         }
-        ("translate" | "translatex" | "translatey" | "translate3d", by) => by.iter().take(2).copied().any(is_far),
-        ("matrix", [a, b, c, d, x, y]) => is_flat((a * d - b * c).abs().sqrt()) || is_far(*x) || is_far(*y),
+        ("matrix", [a, b, c, d, x, y]) => {
+            is_flat((a * d - b * c).abs().sqrt()) || is_far(*x) || is_far(*y)
+        }
         ("rotatex" | "rotatey", _) => {
             matches!(arguments, [Value::Dimension(angle, unit)] if unit == "deg" && is_flat(angle.to_radians().cos()))
         }

@@ -3,8 +3,9 @@
 use std::rc::Rc;
 
 use cssparser::{
-    AtRuleParser, BasicParseErrorKind, CowRcStr, DeclarationParser, ParseError, ParseErrorKind, Parser, ParserState,
-    QualifiedRuleParser, RuleBodyItemParser, RuleBodyParser, StyleSheetParser, Token,
+    AtRuleParser, BasicParseErrorKind, CowRcStr, DeclarationParser, ParseError, ParseErrorKind,
+    Parser, ParserState, QualifiedRuleParser, RuleBodyItemParser, RuleBodyParser, StyleSheetParser,
+    Token,
 };
 
 use super::media;
@@ -34,7 +35,12 @@ pub(super) fn declarations(style: &str, notes: &mut Notes) -> Vec<Declaration> {
 }
 
 /// Adds the rules of a `style` element that are in force on a desktop screen.
-pub(super) fn add_rules<'i>(sheet: &'i str, media: &str, rules: &mut Vec<Rule<'i>>, notes: &mut Notes) {
+pub(super) fn add_rules<'i>(
+    sheet: &'i str,
+    media: &str,
+    rules: &mut Vec<Rule<'i>>,
+    notes: &mut Notes,
+) {
     let mut reader = Sheet { rules, notes };
     if reader.media_matches(&mut parser(media)) {
         reader.read(&mut parser(sheet));
@@ -53,7 +59,9 @@ fn block(input: &mut Parser, notes: &mut Notes) -> Vec<Declaration> {
     for item in RuleBodyParser::new(input, &mut reader) {
         match item {
             Ok(declaration) => declarations.extend(declaration),
-            Err((_, nested_rule, _)) if nested_rule.contains('{') => notes.report(Problem::StylesNotApplied),
+            Err((_, nested_rule, _)) if nested_rule.contains('{') => {
+                notes.report(Problem::StylesNotApplied)
+            }
             Err(_) => {}
         }
     }
@@ -85,7 +93,10 @@ impl<'i> DeclarationParser<'i> for Block {
         let mut values = values(input).inspect_err(|_| self.incomplete = true)?;
         let important = matches!(&values[..], [.., Value::Sign('!'), last] if last.is("important"));
         values.truncate(values.len() - if important { 2 } else { 0 });
-        if values.iter().any(|value| value.calls(&["var", "env", "attr", "if", "color-mix", "light-dark"])) {
+        if values
+            .iter()
+            .any(|value| value.calls(&["var", "env", "attr", "if", "color-mix", "light-dark"]))
+        {
             self.incomplete = true;
             // A background that cannot be worked out is like an image: any text may show on it.
             if !name.starts_with("background") {
@@ -93,7 +104,12 @@ impl<'i> DeclarationParser<'i> for Block {
             }
             values = vec![Value::Function("url".into(), vec![Value::Other])];
         }
-        Ok(Some(Declaration { name: name.into(), values, important, bytes: input.slice_from(start.position()).len() }))
+        Ok(Some(Declaration {
+            name: name.into(),
+            values,
+            important,
+            bytes: input.slice_from(start.position()).len(),
+        }))
     }
 }
 
@@ -152,13 +168,21 @@ impl<'i> QualifiedRuleParser<'i> for Sheet<'_, 'i> {
         })
     }
 
-    fn parse_block(&mut self, selectors: Vec<&'i str>, _: &ParserState, input: &mut Parser<'i>) -> Parsed<()> {
+    fn parse_block(
+        &mut self,
+        selectors: Vec<&'i str>,
+        _: &ParserState,
+        input: &mut Parser<'i>,
+    ) -> Parsed<()> {
         let declarations: Rc<[Declaration]> = block(input, self.notes).into();
         if self.rules.len() + selectors.len() > MAX_SELECTORS {
             self.notes.report(Problem::StylesNotApplied);
         } else if !declarations.is_empty() {
             self.rules
-                .extend(selectors.into_iter().map(|selector| Rule { selector, declarations: declarations.clone() }));
+                .extend(selectors.into_iter().map(|selector| Rule {
+                    selector,
+                    declarations: declarations.clone(),
+                }));
         }
         Ok(())
     }
@@ -172,7 +196,9 @@ impl<'i> AtRuleParser<'i> for Sheet<'_, 'i> {
     fn parse_prelude(&mut self, name: CowRcStr<'i>, input: &mut Parser<'i>) -> Parsed<()> {
         let in_force = match &*name.to_ascii_lowercase() {
             "media" => self.media_matches(input),
-            "supports" => !input.next().is_ok_and(|token| matches!(token, Token::Ident(w) if &**w == "not")),
+            "supports" => !input
+                .next()
+                .is_ok_and(|token| matches!(token, Token::Ident(w) if &**w == "not")),
             "layer" => true,
             "container" | "scope" => {
                 self.notes.report(Problem::StylesNotApplied);
@@ -181,7 +207,11 @@ impl<'i> AtRuleParser<'i> for Sheet<'_, 'i> {
             _ => false,
         };
         while input.next().is_ok() {}
-        if in_force { Ok(()) } else { Err(ParseError::unexpected_token()) }
+        if in_force {
+            Ok(())
+        } else {
+            Err(ParseError::unexpected_token())
+        }
     }
 
     fn parse_block(&mut self, (): (), _: &ParserState, input: &mut Parser<'i>) -> Parsed<()> {

@@ -21,9 +21,12 @@ pub(super) fn display(value: &Value) -> Option<Display> {
         "none" | "table-column" | "table-column-group" => Display::None,
         "inline" | "contents" | "initial" | "unset" | "ruby" => Display::Inline,
         "inline-block" | "inline-flex" | "inline-grid" => Display::InlineBlock,
-        "block" | "flex" | "grid" | "flow-root" | "-webkit-box" | "table-caption" | "revert" => Display::Block,
+        "block" | "flex" | "grid" | "flow-root" | "-webkit-box" | "table-caption" | "revert" => {
+            Display::Block
+        }
         "list-item" => Display::ListItem,
-        "table" | "inline-table" | "table-row-group" | "table-header-group" | "table-footer-group" => Display::Table,
+        "table" | "inline-table" | "table-row-group" | "table-header-group"
+        | "table-footer-group" => Display::Table,
         "table-row" => Display::Row,
         "table-cell" => Display::Cell,
         _ => return None,
@@ -34,10 +37,11 @@ pub(super) fn default_display(element: &Element) -> Display {
     match element.name() {
         _ if element.attr("hidden").is_some() => Display::None,
         "dialog" if element.attr("open").is_none() => Display::None,
-        "address" | "article" | "aside" | "blockquote" | "body" | "caption" | "center" | "dd" | "details"
-        | "dialog" | "div" | "dl" | "dt" | "fieldset" | "figcaption" | "figure" | "footer" | "form" | "h1" | "h2"
-        | "h3" | "h4" | "h5" | "h6" | "header" | "hr" | "html" | "legend" | "listing" | "main" | "menu" | "nav"
-        | "ol" | "p" | "plaintext" | "pre" | "section" | "summary" | "ul" | "xmp" => Display::Block,
+        "address" | "article" | "aside" | "blockquote" | "body" | "caption" | "center" | "dd"
+        | "details" | "dialog" | "div" | "dl" | "dt" | "fieldset" | "figcaption" | "figure"
+        | "footer" | "form" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "header" | "hr"
+        | "html" | "legend" | "listing" | "main" | "menu" | "nav" | "ol" | "p" | "plaintext"
+        | "pre" | "section" | "summary" | "ul" | "xmp" => Display::Block,
         "button" | "img" | "input" | "select" | "textarea" => Display::InlineBlock,
         "li" => Display::ListItem,
         "table" | "thead" | "tbody" | "tfoot" => Display::Table,

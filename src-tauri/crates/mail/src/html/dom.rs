@@ -31,8 +31,12 @@ pub(super) fn parse(html: &str, notes: &mut Notes) -> Html {
     while !rest.is_empty() && !guard.stopped.get() {
         let (chunk, after) = rest.split_at(rest.floor_char_boundary(CHUNK_BYTES));
         rest = after;
-        let words = chunk.split(|c: char| c.is_ascii_whitespace() || "/\"'".contains(c)).filter(|w| !w.is_empty());
-        guard.words_in_token.set(guard.words_in_token.get() + words.count());
+        let words = chunk
+            .split(|c: char| c.is_ascii_whitespace() || "/\"'".contains(c))
+            .filter(|w| !w.is_empty());
+        guard
+            .words_in_token
+            .set(guard.words_in_token.get() + words.count());
         queue.push_back(chunk.into());
         while !matches!(tokenizer.feed(&queue), TokenizerResult::Done) {}
         guard.stop_unless(guard.words_in_token.get() <= MAX_TAG_WORDS);
@@ -43,7 +47,10 @@ pub(super) fn parse(html: &str, notes: &mut Notes) -> Html {
 
 /// What it costs to go through an element's attributes.
 pub(super) fn attribute_bytes(element: &Element) -> usize {
-    element.attrs().map(|(name, value)| name.len() + value.len() + 1).sum()
+    element
+        .attrs()
+        .map(|(name, value)| name.len() + value.len() + 1)
+        .sum()
 }
 
 struct Guard<'a> {
@@ -73,14 +80,26 @@ impl Guard<'_> {
 
     fn charge(&self, new_nodes: usize, is_tag: bool) {
         let document = self.builder.sink.0.borrow();
-        let elements = document.tree.values().rev().take(new_nodes).filter_map(|node| node.as_element());
-        let bytes_left = self.attribute_bytes_left.get().checked_sub(elements.map(attribute_bytes).sum());
+        let elements = document
+            .tree
+            .values()
+            .rev()
+            .take(new_nodes)
+            .filter_map(|node| node.as_element());
+        let bytes_left = self
+            .attribute_bytes_left
+            .get()
+            .checked_sub(elements.map(attribute_bytes).sum());
         self.attribute_bytes_left.set(bytes_left.unwrap_or(0));
         let open = Counter::default();
         if is_tag {
             self.builder.trace_handles(&open);
         }
-        let has_nodes = self.notes.borrow_mut().html_nodes.spend(new_nodes.max(is_tag.into()));
+        let has_nodes = self
+            .notes
+            .borrow_mut()
+            .html_nodes
+            .spend(new_nodes.max(is_tag.into()));
         self.stop_unless(has_nodes && bytes_left.is_some() && open.0.get() <= MAX_HTML_DEPTH);
     }
 }
@@ -93,10 +112,12 @@ impl TokenSink for Guard<'_> {
             Token::ParseError(_) => return TokenSinkResult::Continue,
             Token::TagToken(tag) => {
                 if matches!(&*tag.name, "html" | "body") {
-                    self.root_attributes.set(self.root_attributes.get() + tag.attrs.len());
+                    self.root_attributes
+                        .set(self.root_attributes.get() + tag.attrs.len());
                 }
                 self.stop_unless(
-                    tag.attrs.len() <= MAX_ATTRIBUTES && self.root_attributes.get() <= 20 * MAX_ATTRIBUTES,
+                    tag.attrs.len() <= MAX_ATTRIBUTES
+                        && self.root_attributes.get() <= 20 * MAX_ATTRIBUTES,
                 );
             }
             Token::CommentToken(text) => self.notes.borrow_mut().hidden_dropped |= is_prose(text),
@@ -117,13 +138,15 @@ impl TokenSink for Guard<'_> {
     }
 
     fn adjusted_current_node_present_but_not_in_html_namespace(&self) -> bool {
-        self.builder.adjusted_current_node_present_but_not_in_html_namespace()
+        self.builder
+            .adjusted_current_node_present_but_not_in_html_namespace()
     }
 }
 
 /// Outlook's conditional markup and one-word labels are in most mail, and are not worth a warning.
 fn is_prose(comment: &str) -> bool {
-    !comment.trim_start().starts_with(['[', '<', '?']) && comment.split_whitespace().nth(1).is_some()
+    !comment.trim_start().starts_with(['[', '<', '?'])
+        && comment.split_whitespace().nth(1).is_some()
 }
 
 #[derive(Default)]

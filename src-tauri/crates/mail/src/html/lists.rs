@@ -33,7 +33,9 @@ impl Numbering {
         match keyword {
             "none" | "disc" | "circle" | "square" => Some(Self::Bullet),
             "decimal" | "decimal-leading-zero" => Some(Self::Decimal),
-            "lower-alpha" | "lower-latin" | "upper-alpha" | "upper-latin" => Some(Self::Letters { upper }),
+            "lower-alpha" | "lower-latin" | "upper-alpha" | "upper-latin" => {
+                Some(Self::Letters { upper })
+            }
             "lower-roman" | "upper-roman" => Some(Self::Roman { upper }),
             _ => None,
         }
@@ -46,19 +48,39 @@ impl Numbering {
             Self::Roman { upper } if (1..4000).contains(&number) => (roman(number), upper),
             _ => (number.to_string(), false),
         };
-        format!("{}. ", if upper { spelled.to_uppercase() } else { spelled })
+        format!(
+            "{}. ",
+            if upper {
+                spelled.to_uppercase()
+            } else {
+                spelled
+            }
+        )
     }
 }
 
 fn letters(number: i64) -> String {
-    let (before, last) = ((number - 1) / 26, char::from(b'a' + ((number - 1) % 26) as u8));
-    format!("{}{last}", if before > 0 { letters(before) } else { String::new() })
+    let (before, last) = (
+        (number - 1) / 26,
+        char::from(b'a' + ((number - 1) % 26) as u8),
+    );
+    format!(
+        "{}{last}",
+        if before > 0 {
+            letters(before)
+        } else {
+            String::new()
+        }
+    )
 }
 
 fn roman(mut number: i64) -> String {
     let values = [1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1];
     let mut spelled = String::new();
-    for (value, numeral) in values.into_iter().zip("m cm d cd c xc l xl x ix v iv i".split(' ')) {
+    for (value, numeral) in values
+        .into_iter()
+        .zip("m cm d cd c xc l xl x ix v iv i".split(' '))
+    {
         spelled += &numeral.repeat((number / value) as usize);
         number %= value;
     }
@@ -74,9 +96,17 @@ pub(super) struct Counter {
 impl Counter {
     pub fn of(list: ElementRef) -> Self {
         let is_reversed = list.attr("reversed").is_some();
-        let items = || list.child_elements().filter(|child| child.value().name() == "li").count() as i64;
-        let next = integer(list.attr("start")).unwrap_or_else(|| if is_reversed { items() } else { 1 });
-        Self { next, step: if is_reversed { -1 } else { 1 } }
+        let items = || {
+            list.child_elements()
+                .filter(|child| child.value().name() == "li")
+                .count() as i64
+        };
+        let next =
+            integer(list.attr("start")).unwrap_or_else(|| if is_reversed { items() } else { 1 });
+        Self {
+            next,
+            step: if is_reversed { -1 } else { 1 },
+        }
     }
 
     pub fn number_of(&mut self, item: &Element) -> i64 {
@@ -89,6 +119,11 @@ impl Counter {
 /// Browsers read the digits that an attribute begins with.
 fn integer(attribute: Option<&str>) -> Option<i64> {
     let text = attribute?.trim_start();
-    let end = text.char_indices().find(|(at, c)| !(c.is_ascii_digit() || *at == 0 && matches!(c, '-' | '+')));
-    text[..end.map_or(text.len(), |(at, _)| at)].parse::<i32>().ok().map(i64::from)
+    let end = text
+        .char_indices()
+        .find(|(at, c)| !(c.is_ascii_digit() || *at == 0 && matches!(c, '-' | '+')));
+    text[..end.map_or(text.len(), |(at, _)| at)]
+        .parse::<i32>()
+        .ok()
+        .map(i64::from)
 }

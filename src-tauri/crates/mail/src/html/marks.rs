@@ -10,7 +10,11 @@ impl TextDecorator for Marks<'_> {
     type Annotation = ();
 
     fn ordered_item_prefix(&self, place: i64) -> String {
-        usize::try_from(place).ok().and_then(|place| self.0.get(place)).cloned().unwrap_or_default()
+        usize::try_from(place)
+            .ok()
+            .and_then(|place| self.0.get(place))
+            .cloned()
+            .unwrap_or_default()
     }
 
     fn quote_prefix(&self) -> String {

@@ -41,11 +41,18 @@ pub(super) struct Outline {
 impl Outline {
     /// It holds the message's budget of lines until it is rendered.
     pub fn new(notes: &mut Notes) -> Self {
-        Self { lines_left: std::mem::take(&mut notes.html_lines), ..Self::default() }
+        Self {
+            lines_left: std::mem::take(&mut notes.html_lines),
+            ..Self::default()
+        }
     }
 
     pub fn word(&mut self, word: &str) {
-        let unwritten = self.containers.iter().filter(|(_, is_written)| !is_written).count();
+        let unwritten = self
+            .containers
+            .iter()
+            .filter(|(_, is_written)| !is_written)
+            .count();
         if self.line_ends > 0 && !self.lines_left.spend(1 + unwritten) {
             self.is_cut = true;
         }
@@ -78,7 +85,11 @@ impl Outline {
 
     /// At least so many line ends before the next word.
     pub fn gap(&mut self, line_ends: usize) {
-        let line_ends = if std::mem::take(&mut self.is_line_filled) { BLANK_LINE } else { line_ends };
+        let line_ends = if std::mem::take(&mut self.is_line_filled) {
+            BLANK_LINE
+        } else {
+            line_ends
+        };
         self.line_ends = self.line_ends.max(line_ends);
     }
 
@@ -91,18 +102,31 @@ impl Outline {
         if self.is_cut {
             return;
         }
-        let mut texts = self.pieces.iter_mut().rev().filter_map(|piece| match piece {
-            Piece::Text(text) => Some(text),
-            _ => None,
-        });
-        texts.next().into_iter().for_each(|text| text.push_str(suffix));
+        let mut texts = self
+            .pieces
+            .iter_mut()
+            .rev()
+            .filter_map(|piece| match piece {
+                Piece::Text(text) => Some(text),
+                _ => None,
+            });
+        texts
+            .next()
+            .into_iter()
+            .for_each(|text| text.push_str(suffix));
     }
 
     /// Whether it was opened, and so must be closed.
     pub fn open(&mut self, container: Container) -> bool {
         let fits = match container {
             Container::Item(_) => matches!(self.containers.last(), Some((Container::List, _))),
-            _ => self.containers.iter().filter(|open| !matches!(open.0, Container::Item(_))).count() < MAX_INDENT,
+            _ => {
+                self.containers
+                    .iter()
+                    .filter(|open| !matches!(open.0, Container::Item(_)))
+                    .count()
+                    < MAX_INDENT
+            }
         };
         if fits {
             self.containers.push((container, false));
@@ -127,7 +151,10 @@ impl Outline {
                 (Container::Item(mark), false) => {
                     // An item always follows its list.
                     let has_earlier_item = std::mem::replace(&mut self.containers[at - 1].1, true);
-                    format!("{}<ol start={mark}><li>", if has_earlier_item { "</ol>" } else { "" })
+                    format!(
+                        "{}<ol start={mark}><li>",
+                        if has_earlier_item { "</ol>" } else { "" }
+                    )
                 }
                 _ => continue,
             };
@@ -153,6 +180,8 @@ impl Outline {
         let width = 64 * MAX_TEXT_BYTES;
         let layout = html2text::config::with_decorator(Marks(&self.marks)).allow_width_overflow();
         let text = layout.string_from_read(html.as_bytes(), width);
-        text.inspect_err(|_| notes.report(Problem::HtmlTooComplex)).unwrap_or_default().replace(KEPT_SPACE, " ")
+        text.inspect_err(|_| notes.report(Problem::HtmlTooComplex))
+            .unwrap_or_default()
+            .replace(KEPT_SPACE, " ")
     }
 }

@@ -28,14 +28,32 @@ struct Cell {
 
 impl Table {
     pub fn new(element: &Element) -> Self {
-        Self { is_data: element.attr("border").is_some_and(|border| !border.starts_with('0')), ..Self::default() }
+        Self {
+            is_data: element
+                .attr("border")
+                .is_some_and(|border| !border.starts_with('0')),
+            ..Self::default()
+        }
     }
 
     pub fn add_cell(&mut self, element: &Element, pieces: Range<usize>, is_spacer: bool) {
         self.is_data |= element.name() == "th";
-        let span = |name| element.attr(name).and_then(|span| span.trim().parse::<usize>().ok()).unwrap_or(1).max(1);
-        while self.covered.get(self.cells.len()).is_some_and(|rows| *rows > 0) {
-            self.cells.push(Cell { pieces: pieces.start..pieces.start, is_spacer: !self.is_data });
+        let span = |name| {
+            element
+                .attr(name)
+                .and_then(|span| span.trim().parse::<usize>().ok())
+                .unwrap_or(1)
+                .max(1)
+        };
+        while self
+            .covered
+            .get(self.cells.len())
+            .is_some_and(|rows| *rows > 0)
+        {
+            self.cells.push(Cell {
+                pieces: pieces.start..pieces.start,
+                is_spacer: !self.is_data,
+            });
         }
         let spanned = (1..span("colspan").min(MAX_SPAN)).map(|_| pieces.end..pieces.end);
         for pieces in std::iter::once(pieces.clone()).chain(spanned) {
@@ -56,7 +74,11 @@ impl Table {
         {
             let replaced = outline.pieces.drain(first.pieces.start..).next();
             if let Some(Piece::Break(line_ends)) = replaced {
-                outline.pieces.push(Piece::Break(if follows_line { NEW_LINE } else { line_ends }));
+                outline.pieces.push(Piece::Break(if follows_line {
+                    NEW_LINE
+                } else {
+                    line_ends
+                }));
             }
             outline.pieces.push(Piece::Text(line));
         }
@@ -64,7 +86,9 @@ impl Table {
 
     fn line(&self, cells: &[Cell], pieces: &[Piece]) -> Option<String> {
         // Text between the cells would be lost.
-        let is_all_cells = cells.windows(2).all(|pair| pair[0].pieces.end == pair[1].pieces.start);
+        let is_all_cells = cells
+            .windows(2)
+            .all(|pair| pair[0].pieces.end == pair[1].pieces.start);
         if cells.len() < 2 || !is_all_cells || cells.last()?.pieces.end != pieces.len() {
             return None;
         }
@@ -74,7 +98,9 @@ impl Table {
             let mut lines = Vec::new();
             for piece in pieces.get(cell.pieces.clone())? {
                 match piece {
-                    Piece::Text(text) if lines.len() < most_lines => lines.push(text.trim_matches(KEPT_SPACE)),
+                    Piece::Text(text) if lines.len() < most_lines => {
+                        lines.push(text.trim_matches(KEPT_SPACE))
+                    }
                     Piece::Break(_) => {}
                     _ => return None,
                 }
@@ -88,6 +114,12 @@ impl Table {
             return None;
         }
         columns.truncate(columns.iter().rposition(|lines| !lines.is_empty())? + 1);
-        Some(columns.iter().map(|lines| lines.join(" ")).collect::<Vec<_>>().join(" | "))
+        Some(
+            columns
+                .iter()
+                .map(|lines| lines.join(" "))
+                .collect::<Vec<_>>()
+                .join(" | "),
+        )
     }
 }

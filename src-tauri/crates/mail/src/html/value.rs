@@ -30,11 +30,16 @@ pub(super) fn values(input: &mut Parser) -> Result<Vec<Value>, ParseError<()>> {
     values_within(input, &mut MAX_CSS_TOKENS.clone())
 }
 
-fn values_within(input: &mut Parser, tokens_left: &mut usize) -> Result<Vec<Value>, ParseError<()>> {
+fn values_within(
+    input: &mut Parser,
+    tokens_left: &mut usize,
+) -> Result<Vec<Value>, ParseError<()>> {
     let mut values = Vec::new();
     loop {
         if let Ok(color) = input.try_parse(Color::parse) {
-            values.push(Rgba::from_css(&color).map_or(Value::Word("currentcolor".into()), Value::Color));
+            values.push(
+                Rgba::from_css(&color).map_or(Value::Word("currentcolor".into()), Value::Color),
+            );
         } else if let Ok(token) = input.next().cloned() {
             let mut call = |name: &str| {
                 let arguments = input.parse_nested_block(|input| values_within(input, tokens_left));
@@ -44,10 +49,14 @@ fn values_within(input: &mut Parser, tokens_left: &mut usize) -> Result<Vec<Valu
                 Token::Ident(word) => Value::Word(word.to_ascii_lowercase()),
                 Token::Number { value, .. } => Value::Number(value),
                 Token::Percentage { unit_value, .. } => Value::Fraction(unit_value),
-                Token::Dimension { value, unit, .. } => Value::Dimension(value, unit.to_ascii_lowercase()),
+                Token::Dimension { value, unit, .. } => {
+                    Value::Dimension(value, unit.to_ascii_lowercase())
+                }
                 Token::Function(name) => call(&name)?,
                 Token::ParenthesisBlock => call("")?,
-                Token::UnquotedUrl(url) if !url.is_empty() => Value::Function("url".into(), vec![Value::Other]),
+                Token::UnquotedUrl(url) if !url.is_empty() => {
+                    Value::Function("url".into(), vec![Value::Other])
+                }
                 Token::Delim(sign) => Value::Sign(sign),
                 Token::Comma => Value::Sign(','),
                 Token::Colon => Value::Sign(':'),
@@ -57,13 +66,19 @@ fn values_within(input: &mut Parser, tokens_left: &mut usize) -> Result<Vec<Valu
         } else {
             return Ok(values);
         }
-        *tokens_left = tokens_left.checked_sub(1).ok_or_else(ParseError::unexpected_token)?;
+        *tokens_left = tokens_left
+            .checked_sub(1)
+            .ok_or_else(ParseError::unexpected_token)?;
     }
 }
 
 impl Value {
     pub fn word(&self) -> Option<&str> {
-        if let Self::Word(word) = self { Some(word) } else { None }
+        if let Self::Word(word) = self {
+            Some(word)
+        } else {
+            None
+        }
     }
 
     pub fn is(&self, word: &str) -> bool {
@@ -76,7 +91,11 @@ impl Value {
 
     /// A number or percentage.
     pub fn amount(&self) -> Option<f32> {
-        if matches!(self, Self::Dimension(..)) { None } else { self.pixels(0.0, 1.0) }
+        if matches!(self, Self::Dimension(..)) {
+            None
+        } else {
+            self.pixels(0.0, 1.0)
+        }
     }
 
     /// `whole` is what 100% stands for. A bare number counts as pixels, as it does in quirks mode.
@@ -86,8 +105,9 @@ impl Value {
             Self::Fraction(fraction) => Some(fraction * whole),
             Self::Dimension(number, unit) => Some(number * unit_pixels(unit, font_size)?),
             Self::Function(name, arguments) => {
-                let terms =
-                    arguments.split(|value| *value == Self::Sign(',')).map(|terms| sum(terms, font_size, whole));
+                let terms = arguments
+                    .split(|value| *value == Self::Sign(','))
+                    .map(|terms| sum(terms, font_size, whole));
                 match (&**name, &terms.collect::<Option<Vec<_>>>()?[..]) {
                     ("calc" | "", [only]) => Some(*only),
                     ("min", all) => all.iter().copied().reduce(f32::min),
@@ -105,7 +125,9 @@ fn sum(terms: &[Value], font_size: f32, whole: f32) -> Option<f32> {
     let (first, rest) = terms.split_first()?;
     let (mut total, mut product) = (0.0, first.pixels(font_size, whole)?);
     for step in rest.chunks(2) {
-        let [Value::Sign(sign), operand] = step else { return None };
+        let [Value::Sign(sign), operand] = step else {
+            return None;
+        };
         let operand = operand.pixels(font_size, whole)?;
         (total, product) = match sign {
             '+' => (total + product, operand),

@@ -77,15 +77,33 @@ impl<'a> Walk<'a> {
     fn enter(&mut self, node: ElementRef<'a>) {
         let element = node.value();
         let (parent, reach) = match self.open.last_mut() {
-            Some(parent) => (parent.style, parent.reach.child(node, &mut parent.children_reach)),
+            Some(parent) => (
+                parent.style,
+                parent.reach.child(node, &mut parent.children_reach),
+            ),
             None => (Style::PAGE, Reach::default().child(node, &mut 0)),
         };
-        let style = if parent.takes_room() { self.cascade.style(node, &parent, reach, self.notes) } else { parent };
+        let style = if parent.takes_room() {
+            self.cascade.style(node, &parent, reach, self.notes)
+        } else {
+            parent
+        };
         let (pieces, words, images) = (self.outline.pieces.len(), self.words, self.images);
-        let mut open = Open { element, style, reach, children_reach: 0, is_container: false, pieces, words, images };
+        let mut open = Open {
+            element,
+            style,
+            reach,
+            children_reach: 0,
+            is_container: false,
+            pieces,
+            words,
+            images,
+        };
         if style.takes_room() {
             self.edge(&open);
-            open.is_container = self.container(node, &style).is_some_and(|container| self.outline.open(container));
+            open.is_container = self
+                .container(node, &style)
+                .is_some_and(|container| self.outline.open(container));
         }
         self.open.push(open);
         match element.name() {
@@ -96,7 +114,12 @@ impl<'a> Walk<'a> {
             "a" => self.label.clear(),
             // Without the mark, ten squared would read as a hundred and two.
             "sup" if style.shows_text() && starts_with_digit(node) => self.outline.word("^"),
-            "input" if matches!(element.attr("type"), None | Some("text" | "submit" | "button")) => {
+            "input"
+                if matches!(
+                    element.attr("type"),
+                    None | Some("text" | "submit" | "button")
+                ) =>
+            {
                 self.text(element.attr("value").unwrap_or_default());
             }
             _ => {}
@@ -104,7 +127,9 @@ impl<'a> Walk<'a> {
     }
 
     fn leave(&mut self) {
-        let Some(open) = self.open.pop().filter(|open| open.style.takes_room()) else { return };
+        let Some(open) = self.open.pop().filter(|open| open.style.takes_room()) else {
+            return;
+        };
         self.edge(&open);
         match (open.element.name(), self.tables.last_mut()) {
             ("a", _) => self.link(&open),
@@ -113,7 +138,11 @@ impl<'a> Walk<'a> {
             ("tr", Some(table)) => table.end_row(&mut self.outline),
             ("td" | "th", Some(table)) if open.style.display == Display::Cell => {
                 let is_spacer = open.style.has_width || self.images > open.images;
-                table.add_cell(open.element, open.pieces..self.outline.pieces.len(), is_spacer);
+                table.add_cell(
+                    open.element,
+                    open.pieces..self.outline.pieces.len(),
+                    is_spacer,
+                );
             }
             _ => {}
         }
@@ -124,8 +153,10 @@ impl<'a> Walk<'a> {
 
     /// What parts an element from its neighbours.
     fn edge(&mut self, open: &Open) {
-        let is_paragraph =
-            matches!(open.element.name(), "p" | "pre" | "blockquote" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "hr");
+        let is_paragraph = matches!(
+            open.element.name(),
+            "p" | "pre" | "blockquote" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "hr"
+        );
         match open.style.display {
             Display::None | Display::Inline => {}
             Display::InlineBlock if open.element.name() == "img" => {}
@@ -136,7 +167,9 @@ impl<'a> Walk<'a> {
     }
 
     fn text(&mut self, source: &str) {
-        let Some(&Open { style, element, .. }) = self.open.last() else { return };
+        let Some(&Open { style, element, .. }) = self.open.last() else {
+            return;
+        };
         if !style.shows_text() {
             let is_code = matches!(element.name(), "style" | "script");
             self.notes.hidden_dropped |= !is_code && has_content(source);
@@ -154,7 +187,9 @@ impl<'a> Walk<'a> {
                 self.outline.line_break();
             }
             match style.spaces {
-                Spaces::Kept => self.words(&line.replace('\t', "    ").replace(' ', "\u{a0}"), &style),
+                Spaces::Kept => {
+                    self.words(&line.replace('\t', "    ").replace(' ', "\u{a0}"), &style)
+                }
                 _ => self.words(line, &style),
             }
         }
@@ -164,7 +199,10 @@ impl<'a> Walk<'a> {
         if style.spaces != Spaces::Kept && text.trim().is_empty() {
             // A no-break space alone is how editors write an empty line, or a space between two elements.
             if !text.is_empty() {
-                let in_cell = self.open.last().is_some_and(|open| open.style.display == Display::Cell);
+                let in_cell = self
+                    .open
+                    .last()
+                    .is_some_and(|open| open.style.display == Display::Cell);
                 self.outline.blank(text.contains(KEPT_SPACE) && !in_cell);
             }
             return;
@@ -184,7 +222,10 @@ impl<'a> Walk<'a> {
 
     /// Struck text stands between `~~` marks, or an old price would read like the new one.
     fn strike(&mut self, is_struck: bool) {
-        match (std::mem::replace(&mut self.is_striking, is_struck), is_struck) {
+        match (
+            std::mem::replace(&mut self.is_striking, is_struck),
+            is_struck,
+        ) {
             (false, true) => self.outline.word("~~"),
             (true, false) => self.outline.append("~~"),
             _ => {}
@@ -192,27 +233,41 @@ impl<'a> Walk<'a> {
     }
 
     fn image(&mut self, element: &Element, style: &Style) {
-        let alt = self.notes.visible_line(element.attr("alt").unwrap_or_default());
+        let alt = self
+            .notes
+            .visible_line(element.attr("alt").unwrap_or_default());
         if !style.shows_image() {
             self.notes.hidden_dropped |= !alt.is_empty();
             return;
         }
         // Mail draws emoji as images.
-        let is_emoji =
-            (1..=8).contains(&alt.chars().count()) && !alt.contains(|c: char| c.is_ascii() || c.is_alphanumeric());
+        let is_emoji = (1..=8).contains(&alt.chars().count())
+            && !alt.contains(|c: char| c.is_ascii() || c.is_alphanumeric());
         if !is_emoji && !self.notes.names_images {
             return;
         }
         self.images += 1;
         if !alt.is_empty() {
-            self.words(&if is_emoji { alt } else { format!(" [image: {alt}] ") }, style);
+            self.words(
+                &if is_emoji {
+                    alt
+                } else {
+                    format!(" [image: {alt}] ")
+                },
+                style,
+            );
         }
     }
 
     fn link(&mut self, open: &Open) {
         let has_words = self.words > open.words;
-        let href = open.element.attr("href").map(|href| self.notes.visible(href));
-        let Some(target) = href.and_then(|href| target(&href, self.base.as_ref())) else { return };
+        let href = open
+            .element
+            .attr("href")
+            .map(|href| self.notes.visible(href));
+        let Some(target) = href.and_then(|href| target(&href, self.base.as_ref())) else {
+            return;
+        };
         if !has_words && self.images == open.images {
             return;
         }
@@ -235,12 +290,22 @@ impl<'a> Walk<'a> {
                 Some(Container::List)
             }
             "li" if style.display == Display::ListItem => {
-                self.outline.marks.push(style.numbering.mark(self.lists.last_mut()?.number_of(element)));
+                self.outline.marks.push(
+                    style
+                        .numbering
+                        .mark(self.lists.last_mut()?.number_of(element)),
+                );
                 Some(Container::Item(self.outline.marks.len() - 1))
             }
             "blockquote" if !is_indent(element) => Some(Container::Quote),
             // Yahoo marks its quote only by this class.
-            "div" if element.classes().any(|class| class.ends_with("yahoo_quoted")) => Some(Container::Quote),
+            "div"
+                if element
+                    .classes()
+                    .any(|class| class.ends_with("yahoo_quoted")) =>
+            {
+                Some(Container::Quote)
+            }
             _ => None,
         }
     }
@@ -248,8 +313,13 @@ impl<'a> Walk<'a> {
 
 /// Editors indent the writer's own text with a `blockquote` that has no bar.
 fn is_indent(blockquote: &Element) -> bool {
-    let style = blockquote.attr("style").unwrap_or_default().replace(' ', "");
-    blockquote.attr("type").is_none() && style.contains("border:none") && !style.contains("border-left")
+    let style = blockquote
+        .attr("style")
+        .unwrap_or_default()
+        .replace(' ', "");
+    blockquote.attr("type").is_none()
+        && style.contains("border:none")
+        && !style.contains("border-left")
 }
 
 fn starts_with_digit(node: ElementRef) -> bool {

@@ -7,8 +7,11 @@ use crate::{assert_problem, read_one};
 fn assert_all(cases: impl IntoIterator<Item = String>, hidden: bool) {
     let wrong = cases.into_iter().filter_map(|html| {
         let seen = html_to_text(&format!("{html}<p>shown</p>"));
-        let is_right =
-            if hidden { seen.text == "shown" } else { seen.text.contains('X') && seen.text.ends_with("shown") };
+        let is_right = if hidden {
+            seen.text == "shown"
+        } else {
+            seen.text.contains('X') && seen.text.ends_with("shown")
+        };
         (!is_right || seen.hidden_dropped != hidden).then_some((html, seen))
     });
     assert_eq!(wrong.collect::<Vec<_>>(), []);
@@ -113,7 +116,8 @@ fn markup_that_hides() {
 
 #[test]
 fn children_can_show_again() {
-    let cases = "<div style='font-size:0'> <div style='display:inline-block;font-size:14px'>X</div> </div>
+    let cases =
+        "<div style='font-size:0'> <div style='display:inline-block;font-size:14px'>X</div> </div>
         <div style='font-size:0'><font size=2>X</font></div>
         <div style='font-size:0'><img src=a alt=X width=80></div>
         <div style='visibility:hidden'><span style='visibility:visible'>X</span></div>
@@ -129,7 +133,8 @@ fn children_can_show_again() {
 }
 
 fn with_sheets(sheets: &str) -> impl Iterator<Item = String> {
-    let body = "<div class='outer'><i></i><a href=# id=one class='a b' style='font-size:14px'>X</a></div>";
+    let body =
+        "<div class='outer'><i></i><a href=# id=one class='a b' style='font-size:14px'>X</a></div>";
     lines(sheets).map(move |sheet| format!("{body}<style>{sheet}</style>"))
 }
 
@@ -166,13 +171,25 @@ fn rules_that_do_not_hide() {
 
 #[test]
 fn generated_content_is_never_added() {
-    assert_eq!(html_to_text("<style>p::after{content:'added'}</style><p>shown</p>").text, "shown");
+    assert_eq!(
+        html_to_text("<style>p::after{content:'added'}</style><p>shown</p>").text,
+        "shown"
+    );
 }
 
 #[test]
 fn rules_that_cannot_be_applied_are_owned_up_to() {
-    for sheet in ["p:has(b){display:none}", "p{display:var(--x)}", "p{b{display:none}}", "p:not(:hover){opacity:0}"] {
-        let message = read_one("", "text/html", &format!("<style>{sheet}</style><p><b>text</b></p>"));
+    for sheet in [
+        "p:has(b){display:none}",
+        "p{display:var(--x)}",
+        "p{b{display:none}}",
+        "p:not(:hover){opacity:0}",
+    ] {
+        let message = read_one(
+            "",
+            "text/html",
+            &format!("<style>{sheet}</style><p><b>text</b></p>"),
+        );
         assert_problem(&message, "hidden text may remain");
     }
 }
@@ -200,8 +217,9 @@ fn invisible_characters_are_dropped() {
 #[test]
 fn joiners_and_selectors_that_are_drawn_stay() {
     let scotland = "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";
-    let text =
-        format!("👩🏽\u{200d}💻 🏳\u{fe0f}\u{200d}🌈 1\u{fe0f}\u{20e3} می\u{200c}خواهم क्\u{200d}ष 葛\u{e0100} {scotland}");
+    let text = format!(
+        "👩🏽\u{200d}💻 🏳\u{fe0f}\u{200d}🌈 1\u{fe0f}\u{20e3} می\u{200c}خواهم क्\u{200d}ष 葛\u{e0100} {scotland}"
+    );
     for seen in [visible(&text), html_to_text(&text)] {
         assert_eq!((&seen.text, seen.hidden_dropped), (&text, false));
     }

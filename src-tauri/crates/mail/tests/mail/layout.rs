@@ -7,29 +7,65 @@ fn assert_text(html: &str, expected: &str) {
 
 #[test]
 fn lines_and_paragraphs() {
-    assert_text("<div>a<br></div><div>b</div><div><br></div><div>c &lt;b&gt; &amp;amp;</div>", "a\nb\n\nc <b> &amp;");
-    assert_text("<h1>a</h1><br><br><br><p>b\n  <b>c</b>d</p><p></p><p>e</p>", "a\n\nb cd\n\ne");
-    assert_text("<style>p{margin:0}</style><p>a<p>b<p>&nbsp;<p>c", "a\nb\n\nc");
+    assert_text(
+        "<div>a<br></div><div>b</div><div><br></div><div>c &lt;b&gt; &amp;amp;</div>",
+        "a\nb\n\nc <b> &amp;",
+    );
+    assert_text(
+        "<h1>a</h1><br><br><br><p>b\n  <b>c</b>d</p><p></p><p>e</p>",
+        "a\n\nb cd\n\ne",
+    );
+    assert_text(
+        "<style>p{margin:0}</style><p>a<p>b<p>&nbsp;<p>c",
+        "a\nb\n\nc",
+    );
     assert_text("<pre>if a:\n    b  # c</pre>", "if a:\n    b  # c");
-    assert_text("<s>10 EUR</s> 8 EUR for 10<sup>2</sup>", "~~10 EUR~~ 8 EUR for 10^2");
+    assert_text(
+        "<s>10 EUR</s> 8 EUR for 10<sup>2</sup>",
+        "~~10 EUR~~ 8 EUR for 10^2",
+    );
 }
 
 #[test]
 fn lists_and_quotes() {
-    assert_text("<ol start=3><li>a<ul><li>b</ul><li><p>c</ol>", "3. a\n   * b\n4. c");
-    assert_text("<ol>before<li>a</li>between<li>b</li></ol>", "before\n1. a\n   between\n2. b");
+    assert_text(
+        "<ol start=3><li>a<ul><li>b</ul><li><p>c</ol>",
+        "3. a\n   * b\n4. c",
+    );
+    assert_text(
+        "<ol>before<li>a</li>between<li>b</li></ol>",
+        "before\n1. a\n   between\n2. b",
+    );
     assert_text("<blockquote>a<br>b</blockquote>c", "> a\n> b\n\nc");
-    assert_text("<blockquote style='margin:0 0 0 40px;border:none'>mine</blockquote>", "mine");
+    assert_text(
+        "<blockquote style='margin:0 0 0 40px;border:none'>mine</blockquote>",
+        "mine",
+    );
 }
 
 #[test]
 fn links_are_whole_and_shown_once() {
     let long = format!("https://example.org/{}?a=1&b=2", "x".repeat(5000));
-    assert_text(&format!("See <a href='{long}'>the <b>bill</b></a>."), &format!("See the bill <{long}>."));
-    assert_text("<a href='https://example.org/'>example.org</a>", "example.org");
-    assert_text("<a href='mailto:billing@example.org'>billing@example.org</a>", "billing@example.org");
-    assert_text("<a href='https://example.net'>https://example.org</a>", "https://example.org <https://example.net>");
-    assert_text("<a href='javascript:go()'>a</a> <a href=#top>b</a><a href='https://example.org'></a>", "a b");
+    assert_text(
+        &format!("See <a href='{long}'>the <b>bill</b></a>."),
+        &format!("See the bill <{long}>."),
+    );
+    assert_text(
+        "<a href='https://example.org/'>example.org</a>",
+        "example.org",
+    );
+    assert_text(
+        "<a href='mailto:billing@example.org'>billing@example.org</a>",
+        "billing@example.org",
+    );
+    assert_text(
+        "<a href='https://example.net'>https://example.org</a>",
+        "https://example.org <https://example.net>",
+    );
+    assert_text(
+        "<a href='javascript:go()'>a</a> <a href=#top>b</a><a href='https://example.org'></a>",
+        "a b",
+    );
     assert_text(
         "<a href='https://example.org'><img alt=Shoes></a><br><a href='https://example.org'>Buy</a>",
         "[image: Shoes] <https://example.org>\nBuy",
@@ -64,11 +100,23 @@ fn numbers_and_link_targets_are_a_browsers() {
         ("<ol start=' -1st'><li>a<li></li><li>b</ol>", "-1. a\n1. b"),
         ("<ol reversed><li>a<li>b</ol>", "2. a\n1. b"),
         ("<ol type=A start=27><li>a</ol>", "AA. a"),
-        ("<ol style='list-style-type:lower-roman' start=4><li>a</ol>", "iv. a"),
+        (
+            "<ol style='list-style-type:lower-roman' start=4><li>a</ol>",
+            "iv. a",
+        ),
         ("<ol><li hidden>a<li>b</ol>", "1. b"),
-        ("<base href='https://example.org/a/'><a href='../b c'>Go</a>", "Go <https://example.org/b%20c>"),
-        ("<a href=' HTTPS://exa\nmple.org\\b?c=1&amp;d'>Go</a>", "Go <https://example.org/b?c=1&d>"),
-        ("<a href='//example.org/b'>Go</a>", "Go <https://example.org/b>"),
+        (
+            "<base href='https://example.org/a/'><a href='../b c'>Go</a>",
+            "Go <https://example.org/b%20c>",
+        ),
+        (
+            "<a href=' HTTPS://exa\nmple.org\\b?c=1&amp;d'>Go</a>",
+            "Go <https://example.org/b?c=1&d>",
+        ),
+        (
+            "<a href='//example.org/b'>Go</a>",
+            "Go <https://example.org/b>",
+        ),
         ("<a href='java\tscript:run()'>Go</a>", "Go"),
     ] {
         assert_eq!(crate::read_one("", "text/html", html).text, text, "{html}");

@@ -19,14 +19,28 @@ const MARKUP: &str = "\n|\n\n|\n--b\n|\n--b--\n|Content-Type: text/html\n|Conten
 /// Pieces of a `|`-separated list, mixed with any characters.
 fn text(pieces: &'static str, most: usize) -> impl Strategy<Value = String> {
     let listed = select(pieces.split('|').collect::<Vec<_>>()).prop_map(String::from);
-    vec(prop_oneof![4 => listed, 1 => any::<char>().prop_map(String::from)], 0..most).prop_map(|pieces| pieces.concat())
+    vec(
+        prop_oneof![4 => listed, 1 => any::<char>().prop_map(String::from)],
+        0..most,
+    )
+    .prop_map(|pieces| pieces.concat())
 }
 
 fn recipient() -> impl Strategy<Value = Mailbox> {
-    let local = vec(select("ab1é日.!#$%&'*+-/=?^_`{|}~".chars().collect::<Vec<_>>()), 1..8);
+    let local = vec(
+        select("ab1é日.!#$%&'*+-/=?^_`{|}~".chars().collect::<Vec<_>>()),
+        1..8,
+    );
     (text(AWKWARD, 12), local).prop_filter_map("refused", |(name, local)| {
-        let name = visible(&name).text.replace(char::is_control, "").replace('\\', "\\\\").replace('"', "\\\"");
-        parse_recipient(&format!("\"{name}\" <{}@example.org>", String::from_iter(local)))
+        let name = visible(&name)
+            .text
+            .replace(char::is_control, "")
+            .replace('\\', "\\\\")
+            .replace('"', "\\\"");
+        parse_recipient(&format!(
+            "\"{name}\" <{}@example.org>",
+            String::from_iter(local)
+        ))
     })
 }
 

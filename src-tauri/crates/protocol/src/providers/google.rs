@@ -85,30 +85,60 @@ const SCOPES: &[Scope] = &[
 
 /// What Google is asked for. Drafting needs reading too: a draft is read back, and a reply reads its source.
 pub fn google_scopes(jobs: &BTreeSet<Grant>, draft_only: bool) -> Vec<&'static Scope> {
-    let unused = if draft_only { GMAIL_COMPOSE } else { GMAIL_DRAFTS_CREATE };
-    let needed =
-        |grant: &Grant| jobs.contains(grant) || (*grant == Grant::MailRead && jobs.contains(&Grant::MailDraft));
-    SCOPES.iter().filter(|scope| scope.id != unused && scope.grants.iter().all(needed)).collect()
+    let unused = if draft_only {
+        GMAIL_COMPOSE
+    } else {
+        GMAIL_DRAFTS_CREATE
+    };
+    let needed = |grant: &Grant| {
+        jobs.contains(grant) || (*grant == Grant::MailRead && jobs.contains(&Grant::MailDraft))
+    };
+    SCOPES
+        .iter()
+        .filter(|scope| scope.id != unused && scope.grants.iter().all(needed))
+        .collect()
 }
 
-fn redirect_ways(accounts: &Accounts, start: &StartSignIn, catching: Catching) -> Result<Vec<RedirectWay>> {
-    let mut rows = accounts.accounts.iter().filter(|row| row.provider == Provider::Google);
-    let reconnecting = rows.find(|row| start.account.as_deref().is_some_and(|name| row.is_named(name)));
-    let wanted = start.client.as_ref().or(reconnecting.and_then(|row| row.client.as_ref()));
+fn redirect_ways(
+    accounts: &Accounts,
+    start: &StartSignIn,
+    catching: Catching,
+) -> Result<Vec<RedirectWay>> {
+    let mut rows = accounts
+        .accounts
+        .iter()
+        .filter(|row| row.provider == Provider::Google);
+    let reconnecting = rows.find(|row| {
+        start
+            .account
+            .as_deref()
+            .is_some_and(|name| row.is_named(name))
+    });
+    let wanted = start
+        .client
+        .as_ref()
+        .or(reconnecting.and_then(|row| row.client.as_ref()));
     let client = choose_google_client(&accounts.google_clients, wanted)?;
     Ok(vec![match (client.kind, &start.redirect_uri) {
         (ClientKind::Desktop, Some(fixed)) => RedirectWay::Fixed(fixed.clone()),
-        (ClientKind::Desktop, None) => {
-            RedirectWay::FreePort { path: "", hand_on: (catching == Catching::DeepLinks).then_some(GOOGLE_DEEP_LINK) }
-        }
+        (ClientKind::Desktop, None) => RedirectWay::FreePort {
+            path: "",
+            hand_on: (catching == Catching::DeepLinks).then_some(GOOGLE_DEEP_LINK),
+        },
         (ClientKind::Ios, _) => RedirectWay::ChosenByBody,
         (ClientKind::Web, _) => RedirectWay::BodysPage(client.redirect_uris.clone()),
     }])
 }
 
 /// The client with the `wanted` id or, without one, the only client.
-pub fn choose_google_client<'a>(clients: &'a [GoogleClient], wanted: Option<&String>) -> Result<&'a GoogleClient> {
-    let fitting: Vec<_> = clients.iter().filter(|client| wanted.is_none_or(|id| client.id == *id)).collect();
+pub fn choose_google_client<'a>(
+    clients: &'a [GoogleClient],
+    wanted: Option<&String>,
+) -> Result<&'a GoogleClient> {
+    let fitting: Vec<_> = clients
+        .iter()
+        .filter(|client| wanted.is_none_or(|id| client.id == *id))
+        .collect();
     match fitting[..] {
             [client] => Ok(client),
             [] if wanted.is_some() => Err(Code::NotFound.saying("No Google client has that id. Import its file first.")),

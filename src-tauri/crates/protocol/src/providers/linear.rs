@@ -38,12 +38,23 @@ const SCOPES: &[Scope] = &[
     },
 ];
 
-fn redirect_ways(accounts: &Accounts, start: &StartSignIn, catching: Catching) -> Result<Vec<RedirectWay>> {
+fn redirect_ways(
+    accounts: &Accounts,
+    start: &StartSignIn,
+    catching: Catching,
+) -> Result<Vec<RedirectWay>> {
     // An owner's own app has a fixed address. Otherwise Linear registers whichever port is free.
-    let free_port = || RedirectWay::FreePort { path: "/oauth/linear", hand_on: None };
+    let free_port = || RedirectWay::FreePort {
+        path: "/oauth/linear",
+        hand_on: None,
+    };
     let set = accounts.linear_redirect_uri.clone();
     let on_loopback = set.clone().filter(|uri| loopback_socket(uri).is_some());
-    let on_loopback = on_loopback.or_else(|| accounts.has_linear_app.then(|| LINEAR_APP_REDIRECT.to_owned()));
+    let on_loopback = on_loopback.or_else(|| {
+        accounts
+            .has_linear_app
+            .then(|| LINEAR_APP_REDIRECT.to_owned())
+    });
     let on_loopback = on_loopback.map_or_else(free_port, RedirectWay::Fixed);
     Ok(match (&start.redirect_uri, catching) {
         (Some(asked), _) => vec![RedirectWay::Fixed(asked.clone())],

@@ -24,18 +24,27 @@ impl Provider {
 
     /// The provider whose sign-in ends at this address, which is given without its query.
     pub fn of_deep_link(address: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|provider| provider.facts().deep_links.contains(&address))
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|provider| provider.facts().deep_links.contains(&address))
     }
 }
 
 impl Grant {
     pub fn applies_to(self, provider: Provider) -> bool {
-        provider.facts().scopes.iter().any(|scope| scope.grants.contains(&self))
+        provider
+            .facts()
+            .scopes
+            .iter()
+            .any(|scope| scope.grants.contains(&self))
     }
 
     /// Whether the owner can limit it to some projects.
     pub fn has_projects(self) -> bool {
-        Provider::ALL.iter().any(|it| self.applies_to(*it) && it.facts().is_project_name.is_some())
+        Provider::ALL
+            .iter()
+            .any(|it| self.applies_to(*it) && it.facts().is_project_name.is_some())
     }
 }
 
@@ -65,7 +74,8 @@ pub struct Facts {
 
 impl Facts {
     pub fn asked_scopes(&self, start: &StartSignIn) -> Vec<&'static Scope> {
-        self.chosen_scopes.map_or_else(|| self.scopes.iter().collect(), |choose| choose(start))
+        self.chosen_scopes
+            .map_or_else(|| self.scopes.iter().collect(), |choose| choose(start))
     }
 }
 
@@ -118,7 +128,13 @@ mod tests {
 
     #[test]
     fn each_grant_applies_to_the_providers_whose_scopes_give_it() {
-        let of = |grant: Grant| Provider::ALL.iter().copied().filter(|it| grant.applies_to(*it)).collect::<Vec<_>>();
+        let of = |grant: Grant| {
+            Provider::ALL
+                .iter()
+                .copied()
+                .filter(|it| grant.applies_to(*it))
+                .collect::<Vec<_>>()
+        };
         assert_eq!(of(Grant::MailDraft), [Provider::Google]);
         assert_eq!(of(Grant::WorkRead), [Provider::Github, Provider::Linear]);
         assert!(Grant::ALL.iter().all(|grant| !of(*grant).is_empty()));

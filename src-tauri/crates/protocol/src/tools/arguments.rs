@@ -12,7 +12,19 @@ const ADDED_BY_CLIENTS: &[&str] = &["waitforprevious"];
 
 /// What other tools call these fields, without case or separators.
 const OTHER_NAMES: &[(&str, &[&str])] = &[
-    ("id", &["messageid", "threadid", "thread", "fileid", "issueid", "issue", "issuenumber", "number"]),
+    (
+        "id",
+        &[
+            "messageid",
+            "threadid",
+            "thread",
+            "fileid",
+            "issueid",
+            "issue",
+            "issuenumber",
+            "number",
+        ],
+    ),
     ("query", &["q", "search"]),
     ("name", &["q", "query", "search"]),
     ("limit", &["maxresults", "pagesize", "perpage"]),
@@ -62,20 +74,41 @@ impl Arguments {
             let plain = plain_name(&name);
             // Given to another tool, a comment would take the place of the description.
             let is_comment = (tool, plain.as_str()) == ("work_comment", "comment");
-            let Some(field) = field_meant_by(if is_comment { "body" } else { &plain }, fields) else {
+            let Some(field) = field_meant_by(if is_comment { "body" } else { &plain }, fields)
+            else {
                 if is_blank(&value) || ADDED_BY_CLIENTS.contains(&plain.as_str()) {
                     continue;
                 }
-                let known = fields.iter().map(|field| format!("`{field}`")).collect::<Vec<_>>().join(", ");
-                let known = if fields.is_empty() { "it takes none".to_owned() } else { format!("use {known}") };
-                return Err(misfit(tool, &format!("unknown field `{}`; {known}", reveal_line(&shorten(&name, 60)))));
+                let known = fields
+                    .iter()
+                    .map(|field| format!("`{field}`"))
+                    .collect::<Vec<_>>()
+                    .join(", ");
+                let known = if fields.is_empty() {
+                    "it takes none".to_owned()
+                } else {
+                    format!("use {known}")
+                };
+                return Err(misfit(
+                    tool,
+                    &format!(
+                        "unknown field `{}`; {known}",
+                        reveal_line(&shorten(&name, 60))
+                    ),
+                ));
             };
             // Under another name, a blank is a filler and never a wish to erase.
             if is_blank(&value) && (name != field || values.contains_key(field)) {
                 continue;
             }
-            if values.insert(field.to_owned(), value.clone()).is_some_and(|first| first != value && !is_blank(&first)) {
-                return Err(misfit(tool, &format!("`{field}` is given twice, under two names")));
+            if values
+                .insert(field.to_owned(), value.clone())
+                .is_some_and(|first| first != value && !is_blank(&first))
+            {
+                return Err(misfit(
+                    tool,
+                    &format!("`{field}` is given twice, under two names"),
+                ));
             }
         }
         Ok(Self { tool, values })
@@ -88,14 +121,17 @@ impl Arguments {
             return Err(misfit(self.tool, &format!("`{field}` {cause}")));
         }
         let word = value.as_str().map(plain_name).unwrap_or_default();
-        let is_left_out = NEVER_A_WORD.contains(&field) && matches!(word.as_str(), "null" | "none" | "undefined");
+        let is_left_out =
+            NEVER_A_WORD.contains(&field) && matches!(word.as_str(), "null" | "none" | "undefined");
         T::read(field, if is_left_out { Value::Null } else { value })
             .map_err(|cause| misfit(self.tool, &format!("`{field}` {cause}")))
     }
 }
 
 fn misfit(tool: &str, cause: &str) -> Problem {
-    Code::BadRequest.saying(format!("The arguments do not fit {tool}: {cause}. Correct them and call again."))
+    Code::BadRequest.saying(format!(
+        "The arguments do not fit {tool}: {cause}. Correct them and call again."
+    ))
 }
 
 fn plain_name(name: &str) -> String {
@@ -103,9 +139,16 @@ fn plain_name(name: &str) -> String {
 }
 
 fn field_meant_by(plain: &str, fields: &[&'static str]) -> Option<&'static str> {
-    let has_other_name =
-        |field: &&&str| OTHER_NAMES.iter().any(|(own, others)| own == *field && others.contains(&plain));
-    fields.iter().find(|field| plain_name(field) == plain).or_else(|| fields.iter().find(has_other_name)).copied()
+    let has_other_name = |field: &&&str| {
+        OTHER_NAMES
+            .iter()
+            .any(|(own, others)| own == *field && others.contains(&plain))
+    };
+    fields
+        .iter()
+        .find(|field| plain_name(field) == plain)
+        .or_else(|| fields.iter().find(has_other_name))
+        .copied()
 }
 
 /// What models put into a field that they do not mean to use.
@@ -151,9 +194,12 @@ impl Field for Option<Vec<String>> {
             // Only the empty list itself means "erase".
             Value::Array(items) if items.is_empty() => Ok(Some(Vec::new())),
             _ if is_blank(&value) => Ok(None),
-            Value::Array(items) => {
-                items.iter().filter(|item| !is_blank(item)).map(list_item).collect::<Result<_, _>>().map(Some)
-            }
+            Value::Array(items) => items
+                .iter()
+                .filter(|item| !is_blank(item))
+                .map(list_item)
+                .collect::<Result<_, _>>()
+                .map(Some),
             Value::String(text) => match serde_json::from_str(&text) {
                 Ok(list @ (Value::Array(_) | Value::Null)) => Self::read(field, list),
                 _ if matches!(field, "to" | "cc") => Ok(Some(split_recipients(&text))),
@@ -166,13 +212,19 @@ impl Field for Option<Vec<String>> {
 
 /// A text, or an object for a person or a label.
 fn list_item(item: &Value) -> Result<String, String> {
-    let text = |key| item.get(key).and_then(Value::as_str).filter(|text| !text.trim().is_empty());
+    let text = |key| {
+        item.get(key)
+            .and_then(Value::as_str)
+            .filter(|text| !text.trim().is_empty())
+    };
     match (item, text("name"), text("email").or(text("address"))) {
         (Value::String(text), ..) => Ok(text.clone()),
         (Value::Number(number), ..) => Ok(number.to_string()),
-        (_, Some(name), Some(address)) => {
-            Ok(crate::Mailbox { name: Some(name.to_owned()), address: address.to_owned() }.to_string())
+        (_, Some(name), Some(address)) => Ok(crate::Mailbox {
+            name: Some(name.to_owned()),
+            address: address.to_owned(),
         }
+        .to_string()),
         (_, Some(only), None) | (_, None, Some(only)) => Ok(only.to_owned()),
         _ => Err("must be a list of texts".to_owned()),
     }
@@ -194,7 +246,11 @@ fn split_recipients(text: &str) -> Vec<String> {
         current.push(c);
     }
     recipients.push(current);
-    recipients.iter().map(|one| one.trim_matches(' ').to_owned()).filter(|one| !one.trim().is_empty()).collect()
+    recipients
+        .iter()
+        .map(|one| one.trim_matches(' ').to_owned())
+        .filter(|one| !one.trim().is_empty())
+        .collect()
 }
 
 /// A number, a truth value or a choice, as text.
@@ -203,7 +259,9 @@ fn word(field: &str, value: Value) -> Result<Option<String>, String> {
         Value::Bool(truth) => Some(truth.to_string()),
         other => Option::<String>::read(field, other).map_err(|_| "must be one value")?,
     };
-    Ok(text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty()))
+    Ok(text
+        .map(|text| text.trim().to_owned())
+        .filter(|text| !text.is_empty()))
 }
 
 impl Field for Option<u32> {
@@ -234,20 +292,26 @@ impl Field for Option<WorkStatus> {
             None | Some("unchanged") => Ok(None),
             Some("open" | "opened" | "reopen" | "reopened") => Ok(Some(WorkStatus::Todo)),
             Some("closed" | "close") => Ok(Some(WorkStatus::Done)),
-            Some(word) => status(word).map(Some).ok_or_else(|| one_of(WorkStatus::ALL)),
+            Some(word) => status(word)
+                .map(Some)
+                .ok_or_else(|| one_of(WorkStatus::ALL)),
         }
     }
 }
 
 impl Field for Option<StatusFilter> {
     fn read(field: &str, value: Value) -> Result<Self, String> {
-        let Some(word) = word(field, value)?.map(|text| plain_name(&text)) else { return Ok(None) };
+        let Some(word) = word(field, value)?.map(|text| plain_name(&text)) else {
+            return Ok(None);
+        };
         let name = match word.as_str() {
             "opened" | "active" => "open",
             "any" => "all",
             word => status(word).map_or(word, |status| status.as_str()),
         };
-        name.parse().map(Some).map_err(|_| one_of(StatusFilter::ALL))
+        name.parse()
+            .map(Some)
+            .map_err(|_| one_of(StatusFilter::ALL))
     }
 }
 
@@ -263,7 +327,14 @@ fn status(word: &str) -> Option<WorkStatus> {
 }
 
 fn one_of(choices: &[impl ToString]) -> String {
-    format!("must be one of: {}", choices.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "))
+    format!(
+        "must be one of: {}",
+        choices
+            .iter()
+            .map(ToString::to_string)
+            .collect::<Vec<_>>()
+            .join(", ")
+    )
 }
 
 #[cfg(test)]
@@ -276,35 +347,100 @@ mod tests {
         let two = json!({"to": ["\"Desk, Front\" <a@example.org>", "b@example.org"], "body": "x"});
         let one = json!({"to": ["a@example.org"], "body": "x"});
         for (tool, spelled, meant) in [
-            ("mail_draft", json!({"to": "a@example.org", "body": "x", "cc": "", "bcc": []}), one.clone()),
-            ("mail_draft", json!({"to": "[\"a@example.org\"]", "text": "x", "cc": [""]}), one.clone()),
-            ("mail_draft", json!({"To": {"email": "a@example.org"}, "body": "x", "replaces": "null"}), one),
-            ("mail_draft", json!({"to": "\"Desk, Front\" <a@example.org>; b@example.org,", "body": "x"}), two.clone()),
+            (
+                "mail_draft",
+                json!({"to": "a@example.org", "body": "x", "cc": "", "bcc": []}),
+                one.clone(),
+            ),
+            (
+                "mail_draft",
+                json!({"to": "[\"a@example.org\"]", "text": "x", "cc": [""]}),
+                one.clone(),
+            ),
+            (
+                "mail_draft",
+                json!({"To": {"email": "a@example.org"}, "body": "x", "replaces": "null"}),
+                one,
+            ),
+            (
+                "mail_draft",
+                json!({"to": "\"Desk, Front\" <a@example.org>; b@example.org,", "body": "x"}),
+                two.clone(),
+            ),
             (
                 "mail_draft",
                 json!({"to": [{"name": "Desk, Front", "email": "a@example.org"}, "b@example.org"], "body": "x"}),
                 two,
             ),
-            ("mail_search", json!({"limit": "5", "wait_for_previous": true}), json!({"limit": 5})),
-            ("mail_search", json!({"maxResults": 5.0, "q": "x"}), json!({"limit": 5, "query": "x"})),
-            ("mail_search", json!({"limit": 0, "cursor": "None", "account": []}), json!({})),
-            ("mail_search", json!({"limit": 1e12}), json!({"limit": u32::MAX})),
-            ("mail_read", json!({"message_id": "a", "quoted": "True"}), json!({"id": "a", "quoted": true})),
-            ("work_show", json!({"id": 12, "repo": "a/b"}), json!({"id": "12", "project": "a/b"})),
-            ("work_comment", json!({"id": "a", "comment": "x"}), json!({"id": "a", "body": "x"})),
-            ("work_list", json!({"status": "In Progress"}), json!({"status": "in_progress"})),
-            ("work_list", json!({"state": "CLOSED", "labels": ["x"]}), json!({"status": "closed", "label": "x"})),
-            ("work_update", json!({"id": "a", "status": "closed"}), json!({"id": "a", "status": "done"})),
-            ("work_update", json!({"id": "a", "status": "cancelled"}), json!({"id": "a", "status": "canceled"})),
+            (
+                "mail_search",
+                json!({"limit": "5", "wait_for_previous": true}),
+                json!({"limit": 5}),
+            ),
+            (
+                "mail_search",
+                json!({"maxResults": 5.0, "q": "x"}),
+                json!({"limit": 5, "query": "x"}),
+            ),
+            (
+                "mail_search",
+                json!({"limit": 0, "cursor": "None", "account": []}),
+                json!({}),
+            ),
+            (
+                "mail_search",
+                json!({"limit": 1e12}),
+                json!({"limit": u32::MAX}),
+            ),
+            (
+                "mail_read",
+                json!({"message_id": "a", "quoted": "True"}),
+                json!({"id": "a", "quoted": true}),
+            ),
+            (
+                "work_show",
+                json!({"id": 12, "repo": "a/b"}),
+                json!({"id": "12", "project": "a/b"}),
+            ),
+            (
+                "work_comment",
+                json!({"id": "a", "comment": "x"}),
+                json!({"id": "a", "body": "x"}),
+            ),
+            (
+                "work_list",
+                json!({"status": "In Progress"}),
+                json!({"status": "in_progress"}),
+            ),
+            (
+                "work_list",
+                json!({"state": "CLOSED", "labels": ["x"]}),
+                json!({"status": "closed", "label": "x"}),
+            ),
+            (
+                "work_update",
+                json!({"id": "a", "status": "closed"}),
+                json!({"id": "a", "status": "done"}),
+            ),
+            (
+                "work_update",
+                json!({"id": "a", "status": "cancelled"}),
+                json!({"id": "a", "status": "canceled"}),
+            ),
             // Only the released spellings erase.
             (
                 "work_update",
                 json!({"id": "a", "status": "", "labels": "", "assignees": [], "text": ""}),
                 json!({"id": "a"}),
             ),
-            ("work_update", json!({"id": "a", "labels": [], "body": ""}), json!({"id": "a", "labels": [], "body": ""})),
+            (
+                "work_update",
+                json!({"id": "a", "labels": [], "body": ""}),
+                json!({"id": "a", "labels": [], "body": ""}),
+            ),
         ] {
-            let meant: Tool = serde_json::from_value(json!({"tool": tool, "arguments": meant})).unwrap();
+            let meant: Tool =
+                serde_json::from_value(json!({"tool": tool, "arguments": meant})).unwrap();
             assert_eq!(Tool::parse(tool, spelled.clone()), Ok(meant), "{spelled}");
         }
     }
@@ -313,18 +449,58 @@ mod tests {
     fn anything_else_is_refused_by_name() {
         let refused = |tool, arguments: Value| Tool::parse(tool, arguments).unwrap_err().message;
         for (tool, arguments, words) in [
-            ("mail_search", json!({"limit": "many"}), "`limit` must be a whole number"),
-            ("mail_search", json!({"limit": -1}), "`limit` must be a whole number"),
-            ("mail_search", json!({"q": "a", "query": "b"}), "`query` is given twice"),
-            ("mail_read", json!({"id": "a", "quoted": "perhaps"}), "`quoted` must be true or false"),
-            ("mail_read", json!({"id": ["a", "b"]}), "`id` must be one text"),
+            (
+                "mail_search",
+                json!({"limit": "many"}),
+                "`limit` must be a whole number",
+            ),
+            (
+                "mail_search",
+                json!({"limit": -1}),
+                "`limit` must be a whole number",
+            ),
+            (
+                "mail_search",
+                json!({"q": "a", "query": "b"}),
+                "`query` is given twice",
+            ),
+            (
+                "mail_read",
+                json!({"id": "a", "quoted": "perhaps"}),
+                "`quoted` must be true or false",
+            ),
+            (
+                "mail_read",
+                json!({"id": ["a", "b"]}),
+                "`id` must be one text",
+            ),
             ("mail_read", json!({}), "`id` is missing"),
-            ("mail_draft", json!({"body": "x", "to": [true]}), "`to` must be a list"),
-            ("mail_draft", json!({"body": "x", "bcc": "a@example.org"}), "unknown field `bcc`"),
-            ("work_update", json!({"id": "a", "comment": "Fixed."}), "unknown field `comment`"),
-            ("work_update", json!({"id": "a", "status": "blocked"}), "`status` must be one of: todo,"),
+            (
+                "mail_draft",
+                json!({"body": "x", "to": [true]}),
+                "`to` must be a list",
+            ),
+            (
+                "mail_draft",
+                json!({"body": "x", "bcc": "a@example.org"}),
+                "unknown field `bcc`",
+            ),
+            (
+                "work_update",
+                json!({"id": "a", "comment": "Fixed."}),
+                "unknown field `comment`",
+            ),
+            (
+                "work_update",
+                json!({"id": "a", "status": "blocked"}),
+                "`status` must be one of: todo,",
+            ),
         ] {
-            assert!(refused(tool, arguments.clone()).contains(words), "{}", refused(tool, arguments));
+            assert!(
+                refused(tool, arguments.clone()).contains(words),
+                "{}",
+                refused(tool, arguments)
+            );
         }
     }
 }

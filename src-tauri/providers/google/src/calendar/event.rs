@@ -13,12 +13,20 @@ use vestibule_toolkit::paging::{self, Row};
 
 const DESCRIPTION_CHARS: usize = 1500;
 
-pub fn row(account: &ConnectedAccount, calendar: &str, zone: &TimeZone, event: &Event, room: usize) -> Row {
+pub fn row(
+    account: &ConnectedAccount,
+    calendar: &str,
+    zone: &TimeZone,
+    event: &Event,
+    room: usize,
+) -> Row {
     let description = text_or_html(&event.description);
     let (title, location) = (visible(&event.summary), visible(&event.location));
-    let some = |text: &str, limit| Some(shorten(text.trim(), limit)).filter(|text| !text.is_empty());
+    let some =
+        |text: &str, limit| Some(shorten(text.trim(), limit)).filter(|text| !text.is_empty());
     let is_owner = |person: &&Person| {
-        person.email.eq_ignore_ascii_case(&account.name) || (person.is_this_calendar && calendar == PRIMARY)
+        person.email.eq_ignore_ascii_case(&account.name)
+            || (person.is_this_calendar && calendar == PRIMARY)
     };
     let video = event
         .conference_data
@@ -26,13 +34,29 @@ pub fn row(account: &ConnectedAccount, calendar: &str, zone: &TimeZone, event: &
         .iter()
         .find(|entry| entry.entry_point_type == "video")
         .map(|entry| &entry.uri);
-    let attendees = event.attendees.iter().map(|person| paging::without_nulls(attendee(person)));
-    let attachments = event.attachments.iter().map(|attachment| plain(&attachment.title).into());
+    let attendees = event
+        .attendees
+        .iter()
+        .map(|person| paging::without_nulls(attendee(person)));
+    let attachments = event
+        .attachments
+        .iter()
+        .map(|attachment| plain(&attachment.title).into());
 
     let (start, end) = (moment(&event.start, zone), moment(&event.end, zone));
     let all_day = event.start.date.is_some();
-    let end = if all_day { end.and_then(|end| last_day(start.as_ref(), end)) } else { end };
-    let shown = |time: &ZonedDateTime| if all_day { time.date().to_string() } else { with_offset(time) };
+    let end = if all_day {
+        end.and_then(|end| last_day(start.as_ref(), end))
+    } else {
+        end
+    };
+    let shown = |time: &ZonedDateTime| {
+        if all_day {
+            time.date().to_string()
+        } else {
+            with_offset(time)
+        }
+    };
     let mut value = json!({
         "account": account.name,
         "calendar": calendar,
@@ -62,7 +86,9 @@ pub fn row(account: &ConnectedAccount, calendar: &str, zone: &TimeZone, event: &
         "hidden_text_dropped": (description.hidden_dropped || title.hidden_dropped || location.hidden_dropped).then_some(true),
         "link": links::in_account(account, &event.html_link),
     });
-    let left = room.saturating_sub(paging::size_of(&value)).max(DESCRIPTION_CHARS);
+    let left = room
+        .saturating_sub(paging::size_of(&value))
+        .max(DESCRIPTION_CHARS);
     let (opening, rest) = paging::piece(description.text.trim(), 0, left).unwrap_or_default();
     let advice = match room {
         0 => "For more of it, ask for this event's time with limit: 1.",
@@ -70,7 +96,10 @@ pub fn row(account: &ConnectedAccount, calendar: &str, zone: &TimeZone, event: &
     };
     value["description"] = Some(opening).filter(|opening| !opening.is_empty()).into();
     value["description_cut"] = rest.map(|_| advice).into();
-    Row { order: start.map_or(i64::MIN, |start| start.timestamp().as_second()), value }
+    Row {
+        order: start.map_or(i64::MIN, |start| start.timestamp().as_second()),
+        value,
+    }
 }
 
 fn attendee(person: &Person) -> Value {
@@ -86,7 +115,12 @@ fn attendee(person: &Person) -> Value {
 /// Google's end of an all-day event is the day after, and people mean its last day. Imported ones can end as they start.
 fn last_day(start: Option<&ZonedDateTime>, end: ZonedDateTime) -> Option<ZonedDateTime> {
     let last = end.yesterday().ok()?;
-    Some(start.filter(|start| **start > last).cloned().unwrap_or(last))
+    Some(
+        start
+            .filter(|start| **start > last)
+            .cloned()
+            .unwrap_or(last),
+    )
 }
 
 pub fn plain(text: &str) -> String {
@@ -95,11 +129,22 @@ pub fn plain(text: &str) -> String {
 
 fn moment(moment: &Moment, zone: &TimeZone) -> Option<ZonedDateTime> {
     match (&moment.date_time, &moment.date) {
-        (Some(time), _) => Some(time.parse::<Timestamp>().ok()?.to_zoned_datetime(zone.clone())),
-        (None, day) => day.as_ref()?.parse::<jiff::civil::Date>().ok()?.to_zoned_datetime(zone.clone()).ok(),
+        (Some(time), _) => Some(
+            time.parse::<Timestamp>()
+                .ok()?
+                .to_zoned_datetime(zone.clone()),
+        ),
+        (None, day) => day
+            .as_ref()?
+            .parse::<jiff::civil::Date>()
+            .ok()?
+            .to_zoned_datetime(zone.clone())
+            .ok(),
     }
 }
 
 pub fn with_offset(time: &ZonedDateTime) -> String {
-    time.timestamp().display_with_offset(time.offset()).to_string()
+    time.timestamp()
+        .display_with_offset(time.offset())
+        .to_string()
 }

@@ -28,26 +28,49 @@ pub async fn calendar_events(context: &Context<'_>, request: &CalendarEvents) ->
     let readers = context.readers(&[Provider::Google], request.account.as_deref())?;
 
     // An event that is asked for alone gets all the room that is left.
-    let calendars: usize = readers.iter().map(|reader| 1 + reader.account().options.calendars.len()).sum();
-    let room = if limit == 1 { RESULT_CHARS.saturating_sub(calendars * CALENDAR_CHARS) } else { 0 };
+    let calendars: usize = readers
+        .iter()
+        .map(|reader| 1 + reader.account().options.calendars.len())
+        .sum();
+    let room = if limit == 1 {
+        RESULT_CHARS.saturating_sub(calendars * CALENDAR_CHARS)
+    } else {
+        0
+    };
     let mut readings = Vec::new();
     for reader in &readers {
         // An account without the scope is named once.
         let has_scope = context.check_scope(reader.account()).is_ok();
         let added = reader.account().options.calendars.iter();
-        let added = added.filter(|id| has_scope && !id.eq_ignore_ascii_case(&reader.account().name));
+        let added =
+            added.filter(|id| has_scope && !id.eq_ignore_ascii_case(&reader.account().name));
         for calendar in std::iter::once(PRIMARY).chain(added.map(String::as_str)) {
             let key = format!("{} {calendar}", reader.account().key);
-            let Some(start) = paging::start_of(cursor.as_ref(), &key) else { continue };
+            let Some(start) = paging::start_of(cursor.as_ref(), &key) else {
+                continue;
+            };
             readings.push(async move {
                 let mut label = json!({"account": reader.account().name, "calendar": calendar});
-                let run = read(context, reader, calendar, range, start, (limit, room), &mut label).await;
+                let run = read(
+                    context,
+                    reader,
+                    calendar,
+                    range,
+                    start,
+                    (limit, room),
+                    &mut label,
+                )
+                .await;
                 Source { key, label, run }
             });
         }
     }
     let sources = join_all(readings).await;
-    let read: Vec<_> = sources.iter().filter(|source| source.run.is_ok()).map(|source| source.label.clone()).collect();
+    let read: Vec<_> = sources
+        .iter()
+        .filter(|source| source.run.is_ok())
+        .map(|source| source.label.clone())
+        .collect();
     let mut result = paging::merge(context, "events", sources, cursor.as_ref(), limit)?;
     result["calendars"] = paging::within(read.into_iter(), CALENDARS_CHARS).into();
     Ok(result)
@@ -69,14 +92,23 @@ async fn read(
         _ => problem,
     })?;
     let zone = TimeZone::get(&about.time_zone).unwrap_or_else(|_| {
-        label["note"] = "Vestibule does not know this calendar's time zone, so days and times are in UTC.".into();
+        label["note"] =
+            "Vestibule does not know this calendar's time zone, so days and times are in UTC."
+                .into();
         TimeZone::UTC
     });
-    label["busy_times_only"] = (about.access_role == "freeBusyReader").then_some(true).into();
+    label["busy_times_only"] = (about.access_role == "freeBusyReader")
+        .then_some(true)
+        .into();
     let (from, to) = range.in_zone(&zone, Timestamp::now())?;
-    label["name"] = Some(shorten(&plain(&about.summary), 60)).filter(|_| calendar != PRIMARY).into();
-    (label["time_zone"], label["from"], label["to"]) =
-        (zone.iana_name().into(), with_offset(&from).into(), with_offset(&to).into());
+    label["name"] = Some(shorten(&plain(&about.summary), 60))
+        .filter(|_| calendar != PRIMARY)
+        .into();
+    (label["time_zone"], label["from"], label["to"]) = (
+        zone.iana_name().into(),
+        with_offset(&from).into(),
+        with_offset(&to).into(),
+    );
 
     let bounds = (from.timestamp(), to.timestamp());
     let events = paging::gather(
@@ -86,12 +118,18 @@ async fn read(
         |page| calendar::events(reader, calendar, bounds, page),
     )
     .await?;
-    let summary = format!("Calendar {calendar} from {}: {} events", from.date(), events.items.len());
+    let summary = format!(
+        "Calendar {calendar} from {}: {} events",
+        from.date(),
+        events.items.len()
+    );
     context.note_read(reader.account(), &summary, None)?;
     // An invitation's description is HTML from anyone, and as costly to convert as mail.
     let (account, calendar) = (reader.account().clone(), calendar.to_owned());
     let converting = tokio::task::spawn_blocking(move || {
-        events.map(|event| (event.status != "cancelled").then(|| row(&account, &calendar, &zone, &event, room)))
+        events.map(|event| {
+            (event.status != "cancelled").then(|| row(&account, &calendar, &zone, &event, room))
+        })
     });
     converting.await.map_err(|_| Code::BadProviderReply.into())
 }

@@ -16,7 +16,10 @@ struct Draft<'a> {
 }
 
 pub fn kind(proposal: &Proposal) -> Option<Box<dyn WriteKind + '_>> {
-    Some(Box::new(Draft { write: super::of(&proposal.write).ok()?, new_recipients: &proposal.new_recipients }))
+    Some(Box::new(Draft {
+        write: super::of(&proposal.write).ok()?,
+        new_recipients: &proposal.new_recipients,
+    }))
 }
 
 #[async_trait]
@@ -26,15 +29,41 @@ impl WriteKind for Draft<'_> {
     }
 
     fn needs(&self) -> Needs<'_> {
-        Needs { to_write: Grant::MailDraft, to_read: None, project: None }
+        Needs {
+            to_write: Grant::MailDraft,
+            to_read: None,
+            project: None,
+        }
     }
 
     /// Without the signature and what follows it, which change with the account's options.
     fn essence(&self) -> Value {
-        let DraftWrite { to, cc, subject, body, reply, signature, .. } = self.write;
-        let addresses = |people: &[Mailbox]| people.iter().map(|it| it.address.to_lowercase()).collect::<BTreeSet<_>>();
-        let own_text = signature.as_ref().and_then(|it| body.get(..it.place.start)).unwrap_or(body);
-        json!([addresses(to), addresses(cc), subject, own_text.trim(), reply.as_ref().map(|reply| &reply.message)])
+        let DraftWrite {
+            to,
+            cc,
+            subject,
+            body,
+            reply,
+            signature,
+            ..
+        } = self.write;
+        let addresses = |people: &[Mailbox]| {
+            people
+                .iter()
+                .map(|it| it.address.to_lowercase())
+                .collect::<BTreeSet<_>>()
+        };
+        let own_text = signature
+            .as_ref()
+            .and_then(|it| body.get(..it.place.start))
+            .unwrap_or(body);
+        json!([
+            addresses(to),
+            addresses(cc),
+            subject,
+            own_text.trim(),
+            reply.as_ref().map(|reply| &reply.message)
+        ])
     }
 
     fn can_be_revised(&self) -> bool {
@@ -51,7 +80,10 @@ impl WriteKind for Draft<'_> {
 
     async fn request(&self, _: &Reader, marker: &str) -> Result<ApiRequest> {
         let thread = self.write.reply.as_ref().map(|reply| reply.thread.as_str());
-        gmail::create_draft(&vestibule_mail::compose(&save::outgoing(self.write), marker), thread)
+        gmail::create_draft(
+            &vestibule_mail::compose(&save::outgoing(self.write), marker),
+            thread,
+        )
     }
 
     async fn written_id(&self, reader: &Reader, response: &Response) -> Result<String, WriteError> {

@@ -23,17 +23,35 @@ pub async fn written_to(reader: &Reader, recipients: Vec<&Mailbox>) -> Vec<(Stri
         };
         (mailbox.address.clone(), known)
     };
-    join_all(recipients.into_iter().enumerate().map(look_up).collect::<Vec<_>>()).await
+    join_all(
+        recipients
+            .into_iter()
+            .enumerate()
+            .map(look_up)
+            .collect::<Vec<_>>(),
+    )
+    .await
 }
 
 /// Gmail matches runs of words, so a search for `desk@example.org` also finds `front.desk@example.org`.
 async fn has_sent_to(reader: &Reader, address: &str) -> Result<bool> {
     // Mail that was relayed through the account, or forged, is in both places.
     let query = format!("in:sent -in:inbox to:\"{address}\"");
-    for hit in gmail::search(reader, Some(&query), MAX_HITS_READ, None).await?.items {
-        let fields = gmail::message(reader, &hit.id, Format::Metadata).await?.payload.headers;
-        let Headers { to, cc, bcc, .. } = Headers::from_pairs(fields.iter().map(|it| (&*it.name, &*it.value)));
-        if [to, cc, bcc].iter().flatten().any(|recipient| recipient.is(address)) {
+    for hit in gmail::search(reader, Some(&query), MAX_HITS_READ, None)
+        .await?
+        .items
+    {
+        let fields = gmail::message(reader, &hit.id, Format::Metadata)
+            .await?
+            .payload
+            .headers;
+        let Headers { to, cc, bcc, .. } =
+            Headers::from_pairs(fields.iter().map(|it| (&*it.name, &*it.value)));
+        if [to, cc, bcc]
+            .iter()
+            .flatten()
+            .any(|recipient| recipient.is(address))
+        {
             return Ok(true);
         }
     }

@@ -13,7 +13,9 @@ pub use save::{existing, outgoing};
 
 use serde_json::Value;
 use vestibule_protocol::tools::MailDraft;
-use vestibule_protocol::{Code, DraftWrite, Grant, Provider, Result, Write, list_mailboxes, shorten};
+use vestibule_protocol::{
+    Code, DraftWrite, Grant, Provider, Result, Write, list_mailboxes, shorten,
+};
 use vestibule_toolkit::{Context, given};
 
 pub async fn mail_draft(context: &Context<'_>, request: &MailDraft) -> Result<Value> {
@@ -25,12 +27,18 @@ pub async fn mail_draft(context: &Context<'_>, request: &MailDraft) -> Result<Va
     let resolving = async {
         let proposal = resolve(&reader, request).await?;
         if let Some(source) = &proposal.source {
-            let summary = format!("“{}” from {}", shorten(&source.subject, 120), list_mailboxes(&source.from));
+            let summary = format!(
+                "“{}” from {}",
+                shorten(&source.subject, 120),
+                list_mailboxes(&source.from)
+            );
             context.note_read(reader.account(), &summary, Some(&source.link))?;
         }
         Ok(proposal)
     };
-    context.request_write(&reader, given(&request.replaces), resolving).await
+    context
+        .request_write(&reader, given(&request.replaces), resolving)
+        .await
 }
 
 pub fn of(write: &Write) -> Result<&DraftWrite> {

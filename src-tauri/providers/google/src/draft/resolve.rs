@@ -26,19 +26,22 @@ pub async fn resolve(reader: &Reader, request: &MailDraft) -> Result<Proposal> {
     let (mut proposal, known) = match given(&request.reply_to_message) {
         Some(id) => {
             let loader = MessageLoader::of(reader);
-            let (senders, (message, content)) = tokio::try_join!(Senders::of(reader), loader.message(id))?;
+            let (senders, (message, content)) =
+                tokio::try_join!(Senders::of(reader), loader.message(id))?;
             let proposal = reply::propose(&senders, wish, &message, &content)?;
             let known = written_to(reader, recipients(super::of(&proposal.write)?)).await;
             (proposal, known)
         }
         None => {
             if wish.to.is_empty() {
-                return Err(
-                    Code::BadRequest.saying("Give at least one address in `to`, or `reply_to_message` for a reply.")
-                );
+                return Err(Code::BadRequest.saying(
+                    "Give at least one address in `to`, or `reply_to_message` for a reply.",
+                ));
             }
-            let (senders, known) =
-                tokio::join!(Senders::of(reader), written_to(reader, wish.to.iter().chain(&wish.cc).collect()));
+            let (senders, known) = tokio::join!(
+                Senders::of(reader),
+                written_to(reader, wish.to.iter().chain(&wish.cc).collect())
+            );
             (propose_new(&senders?, wish), known)
         }
     };
@@ -48,15 +51,39 @@ pub async fn resolve(reader: &Reader, request: &MailDraft) -> Result<Proposal> {
             text: "Not every recipient could be checked against your sent mail.".to_owned(),
         });
     }
-    proposal.new_recipients =
-        known.into_iter().filter(|(_, known)| *known == Some(false)).map(|(address, _)| address).collect();
+    proposal.new_recipients = known
+        .into_iter()
+        .filter(|(_, known)| *known == Some(false))
+        .map(|(address, _)| address)
+        .collect();
     Ok(proposal)
 }
 
-fn propose_new(senders: &Senders, Wish { to, cc, subject, body }: Wish) -> Proposal {
-    let begun = senders.begin_draft(senders.default_alias(), body, senders.account.options.signature);
-    let draft = DraftWrite { to, cc, subject, ..begun };
-    let mut addresses: Vec<_> = draft.to.iter().map(|mailbox| mailbox.address.to_lowercase()).collect();
+fn propose_new(
+    senders: &Senders,
+    Wish {
+        to,
+        cc,
+        subject,
+        body,
+    }: Wish,
+) -> Proposal {
+    let begun = senders.begin_draft(
+        senders.default_alias(),
+        body,
+        senders.account.options.signature,
+    );
+    let draft = DraftWrite {
+        to,
+        cc,
+        subject,
+        ..begun
+    };
+    let mut addresses: Vec<_> = draft
+        .to
+        .iter()
+        .map(|mailbox| mailbox.address.to_lowercase())
+        .collect();
     addresses.sort();
     Proposal::new(Write::Draft(draft), format!("to {}", addresses.join(" ")))
 }
@@ -65,19 +92,24 @@ impl Wish {
     fn of(request: &MailDraft) -> Result<Self> {
         let subject = request.subject.as_deref().unwrap_or_default();
         if subject.contains(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}')) {
-            return Err(
-                Code::BadRequest.saying("`subject` has a line break or a control character. Give it as one line.")
-            );
+            return Err(Code::BadRequest.saying(
+                "`subject` has a line break or a control character. Give it as one line.",
+            ));
         }
         if subject.chars().count() > MAX_SUBJECT_CHARS {
-            return Err(Code::TooLarge.saying(format!("Keep `subject` to {MAX_SUBJECT_CHARS} characters.")));
+            return Err(
+                Code::TooLarge.saying(format!("Keep `subject` to {MAX_SUBJECT_CHARS} characters."))
+            );
         }
         if request.body.len() > MAX_BODY_BYTES {
-            return Err(Code::TooLarge.saying(format!("Keep `body` to {} KB.", MAX_BODY_BYTES / 1024)));
+            return Err(
+                Code::TooLarge.saying(format!("Keep `body` to {} KB.", MAX_BODY_BYTES / 1024))
+            );
         }
         let body = request.body.replace("\r\n", "\n").replace('\r', "\n");
         if body.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\t')) {
-            return Err(Code::BadRequest.saying("`body` has a control character, which mail cannot carry. Remove it."));
+            return Err(Code::BadRequest
+                .saying("`body` has a control character, which mail cannot carry. Remove it."));
         }
         Ok(Self {
             to: parse_list("to", &request.to)?,
@@ -91,7 +123,9 @@ impl Wish {
 fn parse_list(field: &str, texts: &Option<Vec<String>>) -> Result<Vec<Mailbox>> {
     let texts = texts.as_deref().unwrap_or_default();
     if texts.len() > MAX_RECIPIENTS {
-        return Err(Code::TooLarge.saying(format!("Keep `{field}` to {MAX_RECIPIENTS} recipients.")));
+        return Err(
+            Code::TooLarge.saying(format!("Keep `{field}` to {MAX_RECIPIENTS} recipients."))
+        );
     }
     let parse = |text: &String| {
         vestibule_mail::parse_recipient(text).ok_or_else(|| {

@@ -23,8 +23,15 @@ pub fn outgoing(draft: &DraftWrite) -> Outgoing {
         text: draft.body.clone(),
         signature: draft.signature.clone(),
         reply_to: draft.reply_to.clone(),
-        in_reply_to: draft.reply.as_ref().and_then(|reply| reply.in_reply_to.clone()),
-        references: draft.reply.as_ref().map(|reply| reply.references.clone()).unwrap_or_default(),
+        in_reply_to: draft
+            .reply
+            .as_ref()
+            .and_then(|reply| reply.in_reply_to.clone()),
+        references: draft
+            .reply
+            .as_ref()
+            .map(|reply| reply.references.clone())
+            .unwrap_or_default(),
     }
 }
 
@@ -52,7 +59,9 @@ pub async fn existing(reader: &Reader) -> Result<Vec<String>> {
 }
 
 pub async fn find(reader: &Reader, draft: &DraftWrite, attempt: &Attempt) -> Result<Finding> {
-    let Some(id) = &attempt.id else { return look_for(reader, draft, attempt).await };
+    let Some(id) = &attempt.id else {
+        return look_for(reader, draft, attempt).await;
+    };
     read_back(reader, draft, id).await.map_err(|problem| match problem.error {
         Code::NotFound => Code::NotFound
             .saying("Gmail saved the draft, but it is gone: it may have been sent or deleted. Check Gmail."),
@@ -70,8 +79,15 @@ async fn read_back(reader: &Reader, draft: &DraftWrite, id: &str) -> Result<Find
 }
 
 fn differences(draft: &DraftWrite, stored: &Message) -> Result<Vec<String>> {
-    let mut differences = vestibule_mail::differences(&outgoing(draft), &gmail::decode(&stored.raw)?);
-    differences.extend(draft.reply.as_ref().filter(|reply| reply.thread != stored.thread_id).map(|_| "thread"));
+    let mut differences =
+        vestibule_mail::differences(&outgoing(draft), &gmail::decode(&stored.raw)?);
+    differences.extend(
+        draft
+            .reply
+            .as_ref()
+            .filter(|reply| reply.thread != stored.thread_id)
+            .map(|_| "thread"),
+    );
     Ok(differences.into_iter().map(str::to_owned).collect())
 }
 
@@ -99,8 +115,12 @@ async fn look_for(reader: &Reader, draft: &DraftWrite, attempt: &Attempt) -> Res
     let saw_all = listed_all && ids.len() <= MAX_READ_PER_LOOK;
     ids.truncate(MAX_READ_PER_LOOK);
 
-    let verdicts =
-        try_join_all(ids.iter().map(|id| judge(reader, draft, &attempt.marker, id)).collect::<Vec<_>>()).await?;
+    let verdicts = try_join_all(
+        ids.iter()
+            .map(|id| judge(reader, draft, &attempt.marker, id))
+            .collect::<Vec<_>>(),
+    )
+    .await?;
     let (mut marked, mut candidates, mut ruled_out) = (Vec::new(), Vec::new(), Vec::new());
     for (id, verdict) in ids.into_iter().zip(verdicts) {
         match verdict {
@@ -115,21 +135,28 @@ async fn look_for(reader: &Reader, draft: &DraftWrite, attempt: &Attempt) -> Res
     }
     match marked.as_slice() {
         [id] if saw_all => read_back(reader, draft, id).await,
-        _ => Ok(Finding::NotFound { candidates, ruled_out }),
+        _ => Ok(Finding::NotFound {
+            candidates,
+            ruled_out,
+        }),
     }
 }
 
 async fn judge(reader: &Reader, draft: &DraftWrite, marker: &str, id: &str) -> Result<Verdict> {
     let judging = async {
         let head = gmail::draft(reader, id, Format::Metadata).await?.payload;
-        if [MARKER_HEADER, "Message-ID"]
-            .iter()
-            .any(|name| head.header(name).is_some_and(|value| value.contains(marker)))
-        {
+        if [MARKER_HEADER, "Message-ID"].iter().any(|name| {
+            head.header(name)
+                .is_some_and(|value| value.contains(marker))
+        }) {
             return Ok(Verdict::Marked);
         }
-        let subject = Headers::from_pairs(head.header("Subject").map(|subject| ("Subject", subject))).subject;
-        if !subject.split_whitespace().eq(draft.subject.split_whitespace()) {
+        let subject =
+            Headers::from_pairs(head.header("Subject").map(|subject| ("Subject", subject))).subject;
+        if !subject
+            .split_whitespace()
+            .eq(draft.subject.split_whitespace())
+        {
             return Ok(Verdict::Other);
         }
         let stored = gmail::draft(reader, id, Format::Raw).await?;

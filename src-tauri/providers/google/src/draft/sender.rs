@@ -17,7 +17,11 @@ impl<'a> Senders<'a> {
         let account = reader.account();
         // An account that cannot read mail cannot list them.
         let can_list = account.capabilities.contains(&Grant::MailRead);
-        let mut aliases = if can_list { gmail::aliases(reader).await? } else { Vec::new() };
+        let mut aliases = if can_list {
+            gmail::aliases(reader).await?
+        } else {
+            Vec::new()
+        };
         aliases.retain(|alias| alias.is_primary || alias.verification_status == "accepted");
         Ok(Self { account, aliases })
     }
@@ -28,8 +32,14 @@ impl<'a> Senders<'a> {
 
     /// The first of `addresses` that is an alias, or else the main address.
     pub fn among<'b>(&self, mut addresses: impl Iterator<Item = &'b String>) -> Option<&SendAs> {
-        let alias = |address: &String| self.aliases.iter().find(|it| it.send_as_email.eq_ignore_ascii_case(address));
-        addresses.find_map(alias).or_else(|| self.aliases.iter().find(|alias| alias.is_primary))
+        let alias = |address: &String| {
+            self.aliases
+                .iter()
+                .find(|it| it.send_as_email.eq_ignore_ascii_case(address))
+        };
+        addresses
+            .find_map(alias)
+            .or_else(|| self.aliases.iter().find(|alias| alias.is_primary))
     }
 
     /// Also with a tag, as in `owner+shop@example.com`.
@@ -38,18 +48,39 @@ impl<'a> Senders<'a> {
             .address
             .split_once('+')
             .and_then(|(name, rest)| Some(format!("{name}@{}", rest.split_once('@')?.1)));
-        let mut own = self.aliases.iter().map(|alias| &alias.send_as_email).chain([&self.account.name]);
-        own.any(|own| mailbox.is(own) || untagged.as_ref().is_some_and(|address| address.eq_ignore_ascii_case(own)))
+        let mut own = self
+            .aliases
+            .iter()
+            .map(|alias| &alias.send_as_email)
+            .chain([&self.account.name]);
+        own.any(|own| {
+            mailbox.is(own)
+                || untagged
+                    .as_ref()
+                    .is_some_and(|address| address.eq_ignore_ascii_case(own))
+        })
     }
 
     /// A draft from `alias` that has no recipients or subject yet.
     pub fn begin_draft(&self, alias: Option<&SendAs>, text: String, is_signed: bool) -> DraftWrite {
         // Gmail leaves the name of the main address empty, and shows the account's.
-        let name = alias.map(|alias| &alias.display_name).into_iter().chain(&self.account.person_name);
-        let name = name.map(|name| name.trim()).find(|name| !name.is_empty()).map(str::to_owned);
-        let from = Mailbox { name, address: alias.map_or(&self.account.name, |alias| &alias.send_as_email).clone() };
-        let reply_to =
-            alias.and_then(|alias| parse_recipient(&alias.reply_to_address)).filter(|it| !it.is(&from.address));
+        let name = alias
+            .map(|alias| &alias.display_name)
+            .into_iter()
+            .chain(&self.account.person_name);
+        let name = name
+            .map(|name| name.trim())
+            .find(|name| !name.is_empty())
+            .map(str::to_owned);
+        let from = Mailbox {
+            name,
+            address: alias
+                .map_or(&self.account.name, |alias| &alias.send_as_email)
+                .clone(),
+        };
+        let reply_to = alias
+            .and_then(|alias| parse_recipient(&alias.reply_to_address))
+            .filter(|it| !it.is(&from.address));
         let (body, signature) = match alias.filter(|_| is_signed) {
             Some(alias) => vestibule_mail::sign(&text, &alias.signature),
             None => (text, None),

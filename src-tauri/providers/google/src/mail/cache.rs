@@ -35,7 +35,11 @@ impl Entry {
 
 impl Default for Cache {
     fn default() -> Self {
-        Self { messages: LruCache::unbounded(), bytes: 0, history: None }
+        Self {
+            messages: LruCache::unbounded(),
+            bytes: 0,
+            history: None,
+        }
     }
 }
 
@@ -54,15 +58,24 @@ impl Cache {
 
     /// Whether any of the thread's messages is here.
     pub fn has_read(&self, thread: &str) -> bool {
-        self.messages.iter().any(|(_, entry)| entry.heading.thread == thread)
+        self.messages
+            .iter()
+            .any(|(_, entry)| entry.heading.thread == thread)
     }
 
     /// `history` is where the cache stood before the entry was fetched. If it has moved on, a change to these labels
     /// may have been passed over, so they are not tracked. Gives the entry, marked so.
     pub fn put(&mut self, entry: Entry, history: Option<u64>) -> Entry {
-        let entry = Entry { is_tracked: history.is_some() && history == self.history, ..entry };
+        let entry = Entry {
+            is_tracked: history.is_some() && history == self.history,
+            ..entry
+        };
         let known = self.remove(&entry.heading.id);
-        self.insert(known.filter(|known| known.is_tracked && !entry.is_tracked).unwrap_or_else(|| entry.clone()));
+        self.insert(
+            known
+                .filter(|known| known.is_tracked && !entry.is_tracked)
+                .unwrap_or_else(|| entry.clone()),
+        );
         entry
     }
 
@@ -85,7 +98,9 @@ impl Cache {
     /// Stops trusting all labels, and follows the history from `history` on.
     pub fn restart(&mut self, history: Option<u64>) {
         self.history = history;
-        self.messages.iter_mut().for_each(|(_, entry)| entry.is_tracked = false);
+        self.messages
+            .iter_mut()
+            .for_each(|(_, entry)| entry.is_tracked = false);
     }
 
     /// Replaying changes in order ends in the same labels, even if some were read after the first of them.
@@ -96,7 +111,9 @@ impl Cache {
         self.history = Some(until);
         for change in changes.history {
             let added = change.labels_added.iter().map(|it| (it, true));
-            for (relabelled, adds) in added.chain(change.labels_removed.iter().map(|it| (it, false))) {
+            for (relabelled, adds) in
+                added.chain(change.labels_removed.iter().map(|it| (it, false)))
+            {
                 if let Some(Entry { labels, .. }) = self.messages.peek_mut(&relabelled.message.id) {
                     labels.retain(|label| !relabelled.label_ids.contains(label));
                     labels.extend(relabelled.label_ids.iter().filter(|_| adds).cloned());

@@ -33,11 +33,17 @@ pub struct Content {
 impl Heading {
     pub fn of(message: &Message) -> Self {
         let headers = headers_of(&message.payload);
-        let received = message.internal_date.parse::<i64>().ok().map(|milliseconds| milliseconds / 1000);
+        let received = message
+            .internal_date
+            .parse::<i64>()
+            .ok()
+            .map(|milliseconds| milliseconds / 1000);
         Self {
             id: message.id.clone(),
             thread: message.thread_id.clone(),
-            date: received.or(headers.date).and_then(|seconds| Timestamp::from_second(seconds).ok()),
+            date: received
+                .or(headers.date)
+                .and_then(|seconds| Timestamp::from_second(seconds).ok()),
             snippet: Visible::default(),
             headers,
         }
@@ -46,16 +52,37 @@ impl Heading {
     /// The snippet is our own, because Gmail's can hold text that the message hides.
     pub fn with(self, Content { readable, .. }: &Content) -> Self {
         let text = opening(readable.folded.as_ref().unwrap_or(&readable.text));
-        let snippet = Visible { text, hidden_dropped: readable.hidden_dropped };
-        Self { snippet, headers: readable.headers.clone(), ..self }
+        let snippet = Visible {
+            text,
+            hidden_dropped: readable.hidden_dropped,
+        };
+        Self {
+            snippet,
+            headers: readable.headers.clone(),
+            ..self
+        }
     }
 
     pub fn bytes(&self) -> usize {
         let headers = &self.headers;
-        let people = [&headers.from, &headers.reply_to, &headers.to, &headers.cc, &headers.bcc].into_iter().flatten();
-        let people: usize =
-            people.map(|person| 48 + person.address.len() + person.name.as_ref().map_or(0, String::len)).sum();
-        let references: usize = headers.references.iter().chain(&headers.in_reply_to).map(|id| 24 + id.len()).sum();
+        let people = [
+            &headers.from,
+            &headers.reply_to,
+            &headers.to,
+            &headers.cc,
+            &headers.bcc,
+        ]
+        .into_iter()
+        .flatten();
+        let people: usize = people
+            .map(|person| 48 + person.address.len() + person.name.as_ref().map_or(0, String::len))
+            .sum();
+        let references: usize = headers
+            .references
+            .iter()
+            .chain(&headers.in_reply_to)
+            .map(|id| 24 + id.len())
+            .sum();
         768 + people + references + headers.subject.len() + self.snippet.text.len()
     }
 }
@@ -66,11 +93,16 @@ impl Content {
         let mut apart = Vec::new();
         find_text_kept_apart(&message.payload, &mut apart);
         // Google does not say whether a part that is fetched apart is in UTF-8 or as labelled. Raw mail leaves no doubt.
-        let (plain, doubtful): (Vec<_>, Vec<_>) = apart.into_iter().partition(|(_, part)| is_labelled_utf8(part));
+        let (plain, doubtful): (Vec<_>, Vec<_>) = apart
+            .into_iter()
+            .partition(|(_, part)| is_labelled_utf8(part));
         let mut raw = None;
         let needs_raw = !doubtful.is_empty() || is_garbled(&message.payload);
-        let bytes =
-            if needs_raw { message.size_estimate } else { plain.iter().map(|(_, it)| it.body.size as usize).sum() };
+        let bytes = if needs_raw {
+            message.size_estimate
+        } else {
+            plain.iter().map(|(_, it)| it.body.size as usize).sum()
+        };
         if bytes > LARGE_ANSWER_BYTES {
             reader.make_room().await;
         }
@@ -78,24 +110,47 @@ impl Content {
             raw = unless_unreadable(gmail::message(reader, &message.id, Format::Raw).await)?;
         }
         let mut fetched = HashMap::new();
-        for (id, _) in plain.into_iter().take(MAX_FETCHED_PARTS).filter(|_| raw.is_none()) {
+        for (id, _) in plain
+            .into_iter()
+            .take(MAX_FETCHED_PARTS)
+            .filter(|_| raw.is_none())
+        {
             let bytes = unless_unreadable(gmail::part_data(reader, &message.id, id).await)?;
-            fetched.extend(bytes.map(|bytes| (id.to_owned(), String::from_utf8_lossy(&bytes).into_owned())));
+            fetched.extend(
+                bytes.map(|bytes| (id.to_owned(), String::from_utf8_lossy(&bytes).into_owned())),
+            );
         }
         let payload = message.payload;
-        let delivered_to = payload.headers.iter().filter(|header| header.name.eq_ignore_ascii_case("Delivered-To"));
-        let delivered_to = delivered_to.take(10).map(|header| header.value.trim().to_owned()).collect();
-        let readable = convert(reader, move || match raw.and_then(|message| gmail::decode(&message.raw).ok()) {
-            Some(raw) => vestibule_mail::read(&raw),
-            None => vestibule_mail::read_parts(headers_of(&payload), &tree(&payload, &mut fetched, 0)),
+        let delivered_to = payload
+            .headers
+            .iter()
+            .filter(|header| header.name.eq_ignore_ascii_case("Delivered-To"));
+        let delivered_to = delivered_to
+            .take(10)
+            .map(|header| header.value.trim().to_owned())
+            .collect();
+        let readable = convert(reader, move || {
+            match raw.and_then(|message| gmail::decode(&message.raw).ok()) {
+                Some(raw) => vestibule_mail::read(&raw),
+                None => vestibule_mail::read_parts(
+                    headers_of(&payload),
+                    &tree(&payload, &mut fetched, 0),
+                ),
+            }
         });
-        Ok(Self { readable: readable.await?, delivered_to })
+        Ok(Self {
+            readable: readable.await?,
+            delivered_to,
+        })
     }
 
     /// Of a message in the `raw` format.
     pub async fn of_raw(reader: &Reader, message: Message) -> Result<Self> {
         let raw = gmail::decode(&message.raw)?;
-        Ok(Self { readable: convert(reader, move || vestibule_mail::read(&raw)).await?, delivered_to: Vec::new() })
+        Ok(Self {
+            readable: convert(reader, move || vestibule_mail::read(&raw)).await?,
+            delivered_to: Vec::new(),
+        })
     }
 
     /// For a message of which only the heading could be read.
@@ -110,48 +165,85 @@ impl Content {
                 "The message is too large or too tangled to be read here. The owner can open its link.".to_owned(),
             ],
         };
-        Self { readable, delivered_to: Vec::new() }
+        Self {
+            readable,
+            delivered_to: Vec::new(),
+        }
     }
 
     pub fn bytes(&self) -> usize {
         let readable = &self.readable;
-        let attachments: usize = readable.attachments.iter().map(|attachment| 96 + attachment.name.len()).sum();
+        let attachments: usize = readable
+            .attachments
+            .iter()
+            .map(|attachment| 96 + attachment.name.len())
+            .sum();
         1024 + attachments + readable.text.len() + readable.folded.as_ref().map_or(0, String::len)
     }
 }
 
-async fn convert(reader: &Reader, work: impl FnOnce() -> Readable + Send + 'static) -> Result<Readable> {
+async fn convert(
+    reader: &Reader,
+    work: impl FnOnce() -> Readable + Send + 'static,
+) -> Result<Readable> {
     let turn = reader.requester.turn(&CONVERSIONS).await;
     // The turn goes with the work, which runs on when its caller has gone.
     let converted = tokio::task::spawn_blocking(move || (work(), turn)).await;
-    converted.map(|(readable, _)| readable).map_err(|_| Code::BadProviderReply.into())
+    converted
+        .map(|(readable, _)| readable)
+        .map_err(|_| Code::BadProviderReply.into())
 }
 
 /// `None` where another try would end the same way. The text then says that a part could not be read.
 fn unless_unreadable<T>(outcome: Result<T>) -> Result<Option<T>> {
     match outcome {
-        Err(problem) if matches!(problem.error, Code::TooLarge | Code::BadProviderReply | Code::BadRequest) => Ok(None),
+        Err(problem)
+            if matches!(
+                problem.error,
+                Code::TooLarge | Code::BadProviderReply | Code::BadRequest
+            ) =>
+        {
+            Ok(None)
+        }
         outcome => outcome.map(Some),
     }
 }
 
 fn opening(text: &str) -> String {
-    shorten(&text.split_whitespace().take(SNIPPET_CHARS).collect::<Vec<_>>().join(" "), SNIPPET_CHARS)
+    shorten(
+        &text
+            .split_whitespace()
+            .take(SNIPPET_CHARS)
+            .collect::<Vec<_>>()
+            .join(" "),
+        SNIPPET_CHARS,
+    )
 }
 
 fn headers_of(part: &gmail::Part) -> Headers {
-    Headers::from_pairs(part.headers.iter().map(|header| (header.name.as_str(), header.value.as_str())))
+    Headers::from_pairs(
+        part.headers
+            .iter()
+            .map(|header| (header.name.as_str(), header.value.as_str())),
+    )
 }
 
 fn is_attachment(part: &gmail::Part) -> bool {
     part.header("Content-Disposition")
-        .is_some_and(|disposition| disposition.trim_start().to_ascii_lowercase().starts_with("attachment"))
+        .is_some_and(|disposition| {
+            disposition
+                .trim_start()
+                .to_ascii_lowercase()
+                .starts_with("attachment")
+        })
 }
 
 /// The part of a bounce or a read receipt that says what happened.
 fn is_report(part: &gmail::Part) -> bool {
     let media_type = part.mime_type.to_ascii_lowercase();
-    media_type.strip_prefix("message/").is_some_and(|subtype| !matches!(subtype, "rfc822" | "global"))
+    media_type
+        .strip_prefix("message/")
+        .is_some_and(|subtype| !matches!(subtype, "rfc822" | "global"))
 }
 
 /// Gmail keeps a large body apart, as it does attachments. Those stay unread.
@@ -163,27 +255,51 @@ fn find_text_kept_apart<'a>(part: &'a gmail::Part, found: &mut Vec<(&'a str, &'a
     if let (true, Some(id)) = (is_body, &part.body.attachment_id) {
         found.push((id, part));
     }
-    part.parts.iter().rev().for_each(|child| find_text_kept_apart(child, found));
+    part.parts
+        .iter()
+        .rev()
+        .for_each(|child| find_text_kept_apart(child, found));
 }
 
 /// Whether Gmail failed to make UTF-8 of some text, as when it does not know the character set's label.
 fn is_garbled(part: &gmail::Part) -> bool {
-    let is_clean = |bytes: Vec<u8>| str::from_utf8(&bytes).is_ok_and(|text| !text.contains('\u{fffd}'));
-    let data = part.body.data.as_deref().filter(|_| !is_labelled_utf8(part));
+    let is_clean =
+        |bytes: Vec<u8>| str::from_utf8(&bytes).is_ok_and(|text| !text.contains('\u{fffd}'));
+    let data = part
+        .body
+        .data
+        .as_deref()
+        .filter(|_| !is_labelled_utf8(part));
     data.is_some_and(|data| !gmail::decode(data).is_ok_and(is_clean))
-        || ["Subject", "From"].iter().any(|name| part.header(name).is_some_and(|value| value.contains('\u{fffd}')))
+        || ["Subject", "From"].iter().any(|name| {
+            part.header(name)
+                .is_some_and(|value| value.contains('\u{fffd}'))
+        })
         || part.parts.iter().any(is_garbled)
 }
 
 fn is_labelled_utf8(part: &gmail::Part) -> bool {
-    let media_type = part.header("Content-Type").unwrap_or("text/plain").parse::<mime::Mime>();
-    media_type.is_ok_and(|it| it.get_param(mime::CHARSET).is_none_or(|label| label == "utf-8" || label == "us-ascii"))
+    let media_type = part
+        .header("Content-Type")
+        .unwrap_or("text/plain")
+        .parse::<mime::Mime>();
+    media_type.is_ok_and(|it| {
+        it.get_param(mime::CHARSET)
+            .is_none_or(|label| label == "utf-8" || label == "us-ascii")
+    })
 }
 
 fn tree(part: &gmail::Part, fetched: &mut HashMap<String, String>, depth: usize) -> Part {
-    let mut children: Vec<_> =
-        part.parts.iter().filter(|_| depth <= MAX_PART_DEPTH).map(|child| tree(child, fetched, depth + 1)).collect();
-    if let ("message/rfc822", [enclosed]) = (part.mime_type.to_ascii_lowercase().as_str(), part.parts.as_slice()) {
+    let mut children: Vec<_> = part
+        .parts
+        .iter()
+        .filter(|_| depth <= MAX_PART_DEPTH)
+        .map(|child| tree(child, fetched, depth + 1))
+        .collect();
+    if let ("message/rfc822", [enclosed]) = (
+        part.mime_type.to_ascii_lowercase().as_str(),
+        part.parts.as_slice(),
+    ) {
         children.insert(0, Part::enclosed_headers(&headers_of(enclosed)));
     }
     // Gmail has made this UTF-8 already, whatever the header still says.
@@ -193,10 +309,16 @@ fn tree(part: &gmail::Part, fetched: &mut HashMap<String, String>, depth: usize)
         .as_deref()
         .and_then(|data| gmail::decode(data).ok())
         .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    let parameters =
-        part.header("Content-Type").and_then(|value| value.split_once(';')).map_or("", |(_, parameters)| parameters);
+    let parameters = part
+        .header("Content-Type")
+        .and_then(|value| value.split_once(';'))
+        .map_or("", |(_, parameters)| parameters);
     // A report that Gmail has split into parts has its text in those.
-    let media_type = if is_report(part) && !children.is_empty() { "multipart/mixed" } else { &part.mime_type };
+    let media_type = if is_report(part) && !children.is_empty() {
+        "multipart/mixed"
+    } else {
+        &part.mime_type
+    };
     Part {
         media_type: format!("{media_type};{parameters}"),
         filename: Some(part.filename.clone()).filter(|name| !name.is_empty()),

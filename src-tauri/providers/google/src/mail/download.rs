@@ -25,7 +25,11 @@ struct Downloads {
 impl Default for Downloads {
     fn default() -> Self {
         let turns = Turns::new(DOWNLOADS_AT_ONCE, SPARE_DOWNLOADS);
-        Self { turns, messages: Shared::default(), threads: Shared::default() }
+        Self {
+            turns,
+            messages: Shared::default(),
+            threads: Shared::default(),
+        }
     }
 }
 
@@ -43,14 +47,21 @@ pub enum OnLowQuota {
     Stop,
 }
 
-pub async fn message(reader: &Reader, memory: &MailMemory, id: &str, on_low_quota: OnLowQuota) -> Result<Entry> {
+pub async fn message(
+    reader: &Reader,
+    memory: &MailMemory,
+    id: &str,
+    on_low_quota: OnLowQuota,
+) -> Result<Entry> {
     let turn = || async {
         let turn = reader.requester.turn(&memory.downloads.turns).await;
-        if on_low_quota == OnLowQuota::Stop && !memory.mail.lock().has_content(id) && reader.memory::<Quota>().is_low()
+        if on_low_quota == OnLowQuota::Stop
+            && !memory.mail.lock().has_content(id)
+            && reader.memory::<Quota>().is_low()
         {
-            return Err(
-                Code::QuotaSpent.saying("Gmail's quota for this minute runs low, so pages are short until it returns.")
-            );
+            return Err(Code::QuotaSpent.saying(
+                "Gmail's quota for this minute runs low, so pages are short until it returns.",
+            ));
         }
         Ok(turn)
     };
@@ -62,7 +73,15 @@ pub async fn message(reader: &Reader, memory: &MailMemory, id: &str, on_low_quot
             None => fetch(&for_all(reader), memory, id).await,
         }
     };
-    reader.requester.in_time(memory.downloads.messages.run(&id.to_owned(), None, turn, work)).await?
+    reader
+        .requester
+        .in_time(
+            memory
+                .downloads
+                .messages
+                .run(&id.to_owned(), None, turn, work),
+        )
+        .await?
 }
 
 /// Gives the ids and labels of the thread's messages.
@@ -79,21 +98,31 @@ pub async fn thread(reader: &Reader, memory: &MailMemory, id: &str) -> Result<Ve
             });
             if !memory.mail.lock().has_content(&message.id) {
                 // One that fails here is fetched by itself when it is needed.
-                let _ = convert(&reader, message, asked).await.map(|entry| memory.mail.lock().put(entry, None));
+                let _ = convert(&reader, message, asked)
+                    .await
+                    .map(|entry| memory.mail.lock().put(entry, None));
             }
         }
         Ok(members)
     };
     reader
         .requester
-        .in_time(memory.downloads.threads.run(&id.to_owned(), Some(reader.requester.began), turn, work))
+        .in_time(memory.downloads.threads.run(
+            &id.to_owned(),
+            Some(reader.requester.began),
+            turn,
+            work,
+        ))
         .await?
 }
 
 /// Others may have joined the work, so it must not fail by its first caller's deadline.
 fn for_all(reader: &Reader) -> Reader {
     let mut reader = reader.keeping_room();
-    reader.requester = Requester { deadline: None, ..reader.requester };
+    reader.requester = Requester {
+        deadline: None,
+        ..reader.requester
+    };
     reader
 }
 
@@ -102,7 +131,9 @@ async fn fetch(reader: &Reader, memory: &MailMemory, id: &str) -> Result<Entry> 
     let whole = async {
         let message = match gmail::message(reader, id, Format::Full).await {
             // Parts can be nested deeper than JSON is read.
-            Err(problem) if problem.error == Code::BadProviderReply => gmail::message(reader, id, Format::Raw).await?,
+            Err(problem) if problem.error == Code::BadProviderReply => {
+                gmail::message(reader, id, Format::Raw).await?
+            }
             message => message?,
         };
         convert(reader, message, asked).await
@@ -111,13 +142,22 @@ async fn fetch(reader: &Reader, memory: &MailMemory, id: &str) -> Result<Entry> 
         Err(problem) if is_too_much(&problem) => {
             let message = gmail::message(reader, id, Format::Metadata).await?;
             (
-                entry(Heading::of(&message), Content::unreadable(&message), message.label_ids, asked),
+                entry(
+                    Heading::of(&message),
+                    Content::unreadable(&message),
+                    message.label_ids,
+                    asked,
+                ),
                 problem.error == Code::TooLarge,
             )
         }
         entry => (entry?, true),
     };
-    Ok(if lasts { memory.mail.lock().put(entry, history) } else { entry })
+    Ok(if lasts {
+        memory.mail.lock().put(entry, history)
+    } else {
+        entry
+    })
 }
 
 async fn convert(reader: &Reader, message: Message, asked: Instant) -> Result<Entry> {
@@ -131,7 +171,13 @@ async fn convert(reader: &Reader, message: Message, asked: Instant) -> Result<En
 
 fn entry(heading: Heading, content: Content, labels: Vec<String>, labels_read: Instant) -> Entry {
     let heading = Arc::new(heading.with(&content));
-    Entry { heading, content: Arc::new(content), labels, labels_read, is_tracked: false }
+    Entry {
+        heading,
+        content: Arc::new(content),
+        labels,
+        labels_read,
+        is_tracked: false,
+    }
 }
 
 pub fn is_too_much(problem: &Problem) -> bool {

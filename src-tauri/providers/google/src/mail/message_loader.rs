@@ -32,7 +32,11 @@ impl Loaded {
 
 impl<'a> MessageLoader<'a> {
     pub fn of(reader: &'a Reader) -> Self {
-        Self { reader, memory: reader.memory::<MailMemory>(), synced: AtomicBool::new(false) }
+        Self {
+            reader,
+            memory: reader.memory::<MailMemory>(),
+            synced: AtomicBool::new(false),
+        }
     }
 
     /// Brings the cached labels up to date. Failing that, this call does without them.
@@ -42,7 +46,9 @@ impl<'a> MessageLoader<'a> {
             let changes = match gmail::history(self.reader, since).await {
                 // A later call can still catch up from the same point.
                 Err(problem) if problem.is_passing() => return,
-                changes => changes.ok().filter(|changes| changes.next_page_token.is_none()),
+                changes => changes
+                    .ok()
+                    .filter(|changes| changes.next_page_token.is_none()),
             };
             match changes.and_then(|changes| Some((changes.history_id.parse().ok()?, changes))) {
                 Some((until, changes)) => {
@@ -76,10 +82,24 @@ impl<'a> MessageLoader<'a> {
                 return Ok(entry);
             }
             let (history, labels_read) = (self.memory.mail.lock().history(), Instant::now());
-            let labels = gmail::message(self.reader, id, Format::Minimal).await?.label_ids;
-            Ok(self.memory.mail.lock().put(Entry { labels, labels_read, ..entry }, history))
+            let labels = gmail::message(self.reader, id, Format::Minimal)
+                .await?
+                .label_ids;
+            Ok(self.memory.mail.lock().put(
+                Entry {
+                    labels,
+                    labels_read,
+                    ..entry
+                },
+                history,
+            ))
         };
-        let Entry { heading, content, labels, .. } = loading.await.map_err(|problem| self.failed(id, problem))?;
+        let Entry {
+            heading,
+            content,
+            labels,
+            ..
+        } = loading.await.map_err(|problem| self.failed(id, problem))?;
         Ok((Loaded { heading, labels }, content))
     }
 
@@ -87,15 +107,23 @@ impl<'a> MessageLoader<'a> {
     pub async fn thread(&self, id: &str) -> Result<Vec<Message>> {
         let gone = |problem| name_wrong_id(problem, "thread", "`thread`");
         check_id(id).map_err(gone)?;
-        let list = async || gmail::thread(self.reader, id, Format::Minimal).await.map_err(gone);
+        let list = async || {
+            gmail::thread(self.reader, id, Format::Minimal)
+                .await
+                .map_err(gone)
+        };
         let has_read = self.memory.mail.lock().has_read(id);
         let listed = if has_read { Some(list().await?) } else { None };
         // One full thread costs as much as two messages.
         let is_new = |member: &&Message| !self.memory.mail.lock().has_content(&member.id);
-        if listed.as_ref().is_none_or(|members| members.iter().filter(is_new).count() > 2) {
+        if listed
+            .as_ref()
+            .is_none_or(|members| members.iter().filter(is_new).count() > 2)
+        {
             match download::thread(self.reader, &self.memory, id).await {
                 Ok(members) => return Ok(members),
-                Err(problem) if is_too_much(&problem) || problem.error == Code::ProviderUnavailable => {}
+                Err(problem)
+                    if is_too_much(&problem) || problem.error == Code::ProviderUnavailable => {}
                 Err(problem) => return Err(gone(problem)),
             }
         }
@@ -106,9 +134,17 @@ impl<'a> MessageLoader<'a> {
     }
 
     pub async fn member(&self, member: &Message) -> Result<(Loaded, Arc<Content>)> {
-        let entry =
-            self.entry(&member.id, OnLowQuota::GoOn).await.map_err(|problem| self.failed(&member.id, problem))?;
-        Ok((Loaded { heading: entry.heading, labels: member.label_ids.clone() }, entry.content))
+        let entry = self
+            .entry(&member.id, OnLowQuota::GoOn)
+            .await
+            .map_err(|problem| self.failed(&member.id, problem))?;
+        Ok((
+            Loaded {
+                heading: entry.heading,
+                labels: member.label_ids.clone(),
+            },
+            entry.content,
+        ))
     }
 
     async fn entry(&self, id: &str, on_low_quota: OnLowQuota) -> Result<Entry> {
@@ -130,9 +166,15 @@ impl<'a> MessageLoader<'a> {
 }
 
 fn check_id(id: &str) -> Result<()> {
-    let is_plain =
-        (1..=64).contains(&id.len()) && id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_');
-    if is_plain { Ok(()) } else { Err(Code::NotFound.into()) }
+    let is_plain = (1..=64).contains(&id.len())
+        && id
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_');
+    if is_plain {
+        Ok(())
+    } else {
+        Err(Code::NotFound.into())
+    }
 }
 
 fn name_wrong_id(problem: Problem, what: &str, field: &str) -> Problem {

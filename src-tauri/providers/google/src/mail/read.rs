@@ -15,11 +15,26 @@ const LIST_CHARS: usize = 2000;
 pub async fn mail_read(context: &Context<'_>, request: &MailRead) -> Result<Value> {
     let reader = context.reader(Provider::Google, request.account.as_deref())?;
     let offset = context.open_cursor(request.cursor.as_deref())?.unwrap_or(0);
-    let (message, content) = MessageLoader::of(&reader).message(request.id.trim()).await?;
-    let (mut value, rest) = whole(reader.account(), &message, &content, request.quoted == Some(true), offset)?;
+    let (message, content) = MessageLoader::of(&reader)
+        .message(request.id.trim())
+        .await?;
+    let (mut value, rest) = whole(
+        reader.account(),
+        &message,
+        &content,
+        request.quoted == Some(true),
+        offset,
+    )?;
     value["more"] = rest.is_some().into();
-    value["cursor"] = rest.map(|offset| context.seal_cursor(&offset)).transpose()?.into();
-    context.note_read(reader.account(), &shown::summary(&message), value["link"].as_str())?;
+    value["cursor"] = rest
+        .map(|offset| context.seal_cursor(&offset))
+        .transpose()?
+        .into();
+    context.note_read(
+        reader.account(),
+        &shown::summary(&message),
+        value["link"].as_str(),
+    )?;
     Ok(value)
 }
 
@@ -27,11 +42,18 @@ pub async fn mail_thread(context: &Context<'_>, request: &MailThread) -> Result<
     let reader = context.reader(Provider::Google, request.account.as_deref())?;
     let limit = paging::limit(request.limit, 50, 50);
     let before: Option<(String, usize)> = context.open_cursor(request.cursor.as_deref())?;
-    let (loader, account, thread) = (MessageLoader::of(&reader), reader.account(), links::thread_id(request.id.trim()));
+    let (loader, account, thread) = (
+        MessageLoader::of(&reader),
+        reader.account(),
+        links::thread_id(request.id.trim()),
+    );
     let members = loader.thread(thread).await?;
     let end = match before {
         // That message may be gone by now, as a draft is after each save.
-        Some((id, index)) => members.iter().position(|member| member.id == id).unwrap_or(index.min(members.len())),
+        Some((id, index)) => members
+            .iter()
+            .position(|member| member.id == id)
+            .unwrap_or(index.min(members.len())),
         None => members.len(),
     };
 
@@ -41,8 +63,11 @@ pub async fn mail_thread(context: &Context<'_>, request: &MailThread) -> Result<
         let mut value = match loader.member(member).await {
             Ok((message, content)) => {
                 summary.get_or_insert_with(|| shown::summary(&message));
-                let (mut value, rest) = whole(account, &message, &content, request.quoted == Some(true), 0)?;
-                value["cut"] = rest.map(|_| "The text goes on. Read this message with mail_read.").into();
+                let (mut value, rest) =
+                    whole(account, &message, &content, request.quoted == Some(true), 0)?;
+                value["cut"] = rest
+                    .map(|_| "The text goes on. Read this message with mail_read.")
+                    .into();
                 value
             }
             Err(problem) => json!({"id": member.id, "unreadable": problem}),
@@ -64,7 +89,11 @@ pub async fn mail_thread(context: &Context<'_>, request: &MailThread) -> Result<
         .map(|member| context.seal_cursor(&(&member.id, earlier)))
         .transpose()?;
     let link = links::thread(account, thread);
-    context.note_read(account, &format!("Thread {}", summary.unwrap_or_default()), Some(&link))?;
+    context.note_read(
+        account,
+        &format!("Thread {}", summary.unwrap_or_default()),
+        Some(&link),
+    )?;
     Ok(json!({
         "account": account.name, "thread": thread, "link": link, "total": members.len(), "messages": messages,
         "more": cursor.is_some(), "earlier_messages": cursor.as_ref().map(|_| earlier), "cursor": cursor,
@@ -87,16 +116,36 @@ fn whole(
     let some = |list: Vec<Value>| Value::from(Some(list).filter(|list| !list.is_empty()));
 
     let mut value = shown::heading(account, message, LIST_CHARS);
-    value["reply_to"] = some(shown::people(&readable.headers, "reply-to", &readable.headers.reply_to, 500));
-    value["bcc"] = some(shown::people(&readable.headers, "bcc", &readable.headers.bcc, 500));
+    value["reply_to"] = some(shown::people(
+        &readable.headers,
+        "reply-to",
+        &readable.headers.reply_to,
+        500,
+    ));
+    value["bcc"] = some(shown::people(
+        &readable.headers,
+        "bcc",
+        &readable.headers.bcc,
+        500,
+    ));
     value["spam"] = message.has("SPAM").then_some(true).into();
     value["trash"] = message.has("TRASH").then_some(true).into();
     value["attachments"] = paging::within(attachments, 2 * LIST_CHARS).into();
-    value["quoted_history_folded"] = folded.map(|_| "Call again with quoted: true to see it.").into();
+    value["quoted_history_folded"] = folded
+        .map(|_| "Call again with quoted: true to see it.")
+        .into();
     value["hidden_text_dropped"] = readable.hidden_dropped.then_some(true).into();
-    value["problems"] = some(readable.problems.iter().map(|problem| problem.as_str().into()).collect());
+    value["problems"] = some(
+        readable
+            .problems
+            .iter()
+            .map(|problem| problem.as_str().into())
+            .collect(),
+    );
 
-    let room = RESULT_CHARS.saturating_sub(paging::size_of(&value)).max(1000);
+    let room = RESULT_CHARS
+        .saturating_sub(paging::size_of(&value))
+        .max(1000);
     let (text, rest) = paging::piece(folded.unwrap_or(&readable.text), offset, room)?;
     value["text"] = text.into();
     Ok((value, rest))

@@ -29,11 +29,18 @@ pub fn heading(account: &ConnectedAccount, message: &Loaded, room: usize) -> Val
 
 /// The list of the header `field`, which ends in a count of those who are left out.
 pub fn people(headers: &Headers, field: &str, mailboxes: &[Mailbox], room: usize) -> Vec<Value> {
-    let mut people = within(mailboxes.iter().map(|mailbox| shorten(&mailbox.to_string(), 300).into()), room);
+    let mut people = within(
+        mailboxes
+            .iter()
+            .map(|mailbox| shorten(&mailbox.to_string(), 300).into()),
+        room,
+    );
     if headers.cut_lists.contains(&field) {
         people.pop_if(|last| last.as_str().is_some_and(|last| last.starts_with('…')));
         let at_least = (mailboxes.len() + 1).saturating_sub(people.len());
-        people.push(format!("… and at least {at_least} more; the list is too long to be read whole").into());
+        people.push(
+            format!("… and at least {at_least} more; the list is too long to be read whole").into(),
+        );
     }
     people
 }
@@ -41,5 +48,9 @@ pub fn people(headers: &Headers, field: &str, mailboxes: &[Mailbox], room: usize
 /// For the activity log.
 pub fn summary(message: &Loaded) -> String {
     let headers = &message.heading.headers;
-    format!("“{}” from {}", shorten(&headers.subject, 120), list_mailboxes(&headers.from))
+    format!(
+        "“{}” from {}",
+        shorten(&headers.subject, 120),
+        list_mailboxes(&headers.from)
+    )
 }

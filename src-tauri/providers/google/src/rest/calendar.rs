@@ -51,7 +51,13 @@ pub struct Person {
 /// Only a list of events tells a calendar's name, zone and access under this scope. It has no `items`.
 pub async fn describe(reader: &Reader, calendar: &str) -> Result<Events> {
     let request = ApiRequest::get(BASE, &[calendar, "events"])?.query("maxResults", 1);
-    Api::Calendar.get(reader, request.query("fields", "summary,timeZone,accessRole"), 0).await
+    Api::Calendar
+        .get(
+            reader,
+            request.query("fields", "summary,timeZone,accessRole"),
+            0,
+        )
+        .await
 }
 
 pub async fn events(

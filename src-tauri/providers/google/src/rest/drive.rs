@@ -22,22 +22,41 @@ answers! {
 }
 
 /// In every drive, newest change first, without the trash.
-pub async fn files(reader: &Reader, name: Option<&str>, size: u32, page: Option<String>) -> Result<Files> {
-    let named = name.map(|name| format!("name contains '{}' and ", name.replace('\\', "\\\\").replace('\'', "\\'")));
+pub async fn files(
+    reader: &Reader,
+    name: Option<&str>,
+    size: u32,
+    page: Option<String>,
+) -> Result<Files> {
+    let named = name.map(|name| {
+        format!(
+            "name contains '{}' and ",
+            name.replace('\\', "\\\\").replace('\'', "\\'")
+        )
+    });
     let request = ApiRequest::get(BASE, &[])?
         .query("q", format!("{}trashed = false", named.unwrap_or_default()))
         .query("corpora", "allDrives")
         .query("supportsAllDrives", true)
         .query("includeItemsFromAllDrives", true)
         .query("orderBy", "modifiedTime desc")
-        .query("fields", format!("nextPageToken,incompleteSearch,files({FIELDS})"))
+        .query(
+            "fields",
+            format!("nextPageToken,incompleteSearch,files({FIELDS})"),
+        )
         .query("pageSize", size)
         .query_if("pageToken", page);
     Api::Drive.get(reader, request, 0).await
 }
 
 pub async fn file(reader: &Reader, id: &str) -> Result<File> {
-    let request = ApiRequest::get(BASE, &[id])?.query("supportsAllDrives", true).query("fields", FIELDS);
+    let request = ApiRequest::get(BASE, &[id])?
+        .query("supportsAllDrives", true)
+        .query("fields", FIELDS);
     let file: File = Api::Drive.get(reader, request, 0).await?;
-    if file.id.is_empty() { Err(Code::BadProviderReply.into()) } else { Ok(file) }
+    if file.id.is_empty() {
+        Err(Code::BadProviderReply.into())
+    } else {
+        Ok(file)
+    }
 }

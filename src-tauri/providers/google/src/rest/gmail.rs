@@ -32,7 +32,12 @@ impl Format {
             Self::Full => ("full", 60),
             Self::Raw => ("raw", 60),
         };
-        (request.query("format", name).allow_response_of(MAX_CONTENT_BYTES), units)
+        (
+            request
+                .query("format", name)
+                .allow_response_of(MAX_CONTENT_BYTES),
+            units,
+        )
     }
 }
 
@@ -70,28 +75,45 @@ impl Message {
             Format::Metadata | Format::Full => has_payload,
             Format::Raw => !self.raw.is_empty(),
         };
-        if is_whole && !self.id.is_empty() { Ok(self) } else { Err(Code::BadProviderReply.into()) }
+        if is_whole && !self.id.is_empty() {
+            Ok(self)
+        } else {
+            Err(Code::BadProviderReply.into())
+        }
     }
 }
 
 impl Part {
     pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name)).map(|header| header.value.as_str())
+        self.headers
+            .iter()
+            .find(|header| header.name.eq_ignore_ascii_case(name))
+            .map(|header| header.value.as_str())
     }
 }
 
 pub fn decode(data: &str) -> Result<Vec<u8>> {
-    BASE64.decode(data).map_err(|_| Code::BadProviderReply.into())
+    BASE64
+        .decode(data)
+        .map_err(|_| Code::BadProviderReply.into())
 }
 
 fn at(path: &[&str]) -> Result<ApiRequest> {
     ApiRequest::get(BASE, path)
 }
 
-pub async fn search(reader: &Reader, query: Option<&str>, size: u32, page: Option<String>) -> Result<Page<Message>> {
+pub async fn search(
+    reader: &Reader,
+    query: Option<&str>,
+    size: u32,
+    page: Option<String>,
+) -> Result<Page<Message>> {
     let request = at(&["messages"])?
         .query_if("q", query)
-        .query_if("includeSpamTrash", query.is_some_and(reaches_spam_or_trash).then_some(true))
+        .query_if(
+            "includeSpamTrash",
+            query.is_some_and(reaches_spam_or_trash).then_some(true),
+        )
         .query("maxResults", size)
         .query_if("pageToken", page);
     let list: Lists = Api::Gmail.get(reader, request, 5).await?;
@@ -101,56 +123,103 @@ pub async fn search(reader: &Reader, query: Option<&str>, size: u32, page: Optio
 /// Whether a query asks for them. Reports differ on whether Gmail also needs `includeSpamTrash` then.
 pub fn reaches_spam_or_trash(query: &str) -> bool {
     let query = query.to_lowercase();
-    let mut terms = query.split([' ', '(', ')', '{', '}']).filter_map(|term| term.split_once(':'));
+    let mut terms = query
+        .split([' ', '(', ')', '{', '}'])
+        .filter_map(|term| term.split_once(':'));
     terms.any(|(operator, place)| {
-        matches!(operator, "in" | "label" | "is") && matches!(place.trim_matches('"'), "spam" | "trash" | "anywhere")
+        matches!(operator, "in" | "label" | "is")
+            && matches!(place.trim_matches('"'), "spam" | "trash" | "anywhere")
     })
 }
 
 pub async fn message(reader: &Reader, id: &str, format: Format) -> Result<Message> {
     let (mut request, units) = format.apply(at(&["messages", id])?);
     if format == Format::Metadata {
-        request = ROW_HEADERS.iter().fold(request, |request, name| request.query("metadataHeaders", name));
+        request = ROW_HEADERS.iter().fold(request, |request, name| {
+            request.query("metadataHeaders", name)
+        });
     }
-    Api::Gmail.get::<Message>(reader, request, units).await?.checked(format)
+    Api::Gmail
+        .get::<Message>(reader, request, units)
+        .await?
+        .checked(format)
 }
 
 pub async fn thread(reader: &Reader, id: &str, format: Format) -> Result<Vec<Message>> {
     let (request, units) = format.apply(at(&["threads", id])?);
-    let messages = Api::Gmail.get::<Thread>(reader, request, 2 * units).await?.messages;
+    let messages = Api::Gmail
+        .get::<Thread>(reader, request, 2 * units)
+        .await?
+        .messages;
     if messages.is_empty() {
         return Err(Code::BadProviderReply.into());
     }
-    messages.into_iter().map(|message| message.checked(format)).collect()
+    messages
+        .into_iter()
+        .map(|message| message.checked(format))
+        .collect()
 }
 
 /// A text part that was too large to come with its message.
 pub async fn part_data(reader: &Reader, message: &str, attachment: &str) -> Result<Vec<u8>> {
-    let request = at(&["messages", message, "attachments", attachment])?.allow_response_of(MAX_CONTENT_BYTES);
-    decode(&Api::Gmail.get::<PartBody>(reader, request, 20).await?.data.ok_or(Code::BadProviderReply)?)
+    let request =
+        at(&["messages", message, "attachments", attachment])?.allow_response_of(MAX_CONTENT_BYTES);
+    decode(
+        &Api::Gmail
+            .get::<PartBody>(reader, request, 20)
+            .await?
+            .data
+            .ok_or(Code::BadProviderReply)?,
+    )
 }
 
 pub async fn labels(reader: &Reader) -> Result<Vec<Label>> {
-    Ok(Api::Gmail.get::<Lists>(reader, at(&["labels"])?, 1).await?.labels)
+    Ok(Api::Gmail
+        .get::<Lists>(reader, at(&["labels"])?, 1)
+        .await?
+        .labels)
 }
 
 pub async fn aliases(reader: &Reader) -> Result<Vec<SendAs>> {
-    Ok(Api::Gmail.get::<Lists>(reader, at(&["settings", "sendAs"])?, 1).await?.send_as)
+    Ok(Api::Gmail
+        .get::<Lists>(reader, at(&["settings", "sendAs"])?, 1)
+        .await?
+        .send_as)
 }
 
 /// The mailbox's present point in its history.
 pub async fn history_id(reader: &Reader) -> Result<Option<u64>> {
-    Ok(Api::Gmail.get::<History>(reader, at(&["profile"])?, 1).await?.history_id.parse().ok())
+    Ok(Api::Gmail
+        .get::<History>(reader, at(&["profile"])?, 1)
+        .await?
+        .history_id
+        .parse()
+        .ok())
 }
 
 pub async fn history(reader: &Reader, since: u64) -> Result<History> {
-    Api::Gmail.get(reader, at(&["history"])?.query("startHistoryId", since).query("maxResults", 500), 2).await
+    Api::Gmail
+        .get(
+            reader,
+            at(&["history"])?
+                .query("startHistoryId", since)
+                .query("maxResults", 500),
+            2,
+        )
+        .await
 }
 
 /// With no query, because search lags behind.
 pub async fn drafts(reader: &Reader, page: Option<String>) -> Result<Page<String>> {
-    let list: Lists =
-        Api::Gmail.get(reader, at(&["drafts"])?.query("maxResults", 500).query_if("pageToken", page), 5).await?;
+    let list: Lists = Api::Gmail
+        .get(
+            reader,
+            at(&["drafts"])?
+                .query("maxResults", 500)
+                .query_if("pageToken", page),
+            5,
+        )
+        .await?;
     Ok(Page {
         items: list.drafts.into_iter().map(|draft| draft.id).collect(),
         next: list.next_page_token,
@@ -160,7 +229,11 @@ pub async fn drafts(reader: &Reader, page: Option<String>) -> Result<Page<String
 
 pub async fn draft(reader: &Reader, id: &str, format: Format) -> Result<Message> {
     let (request, units) = format.apply(at(&["drafts", id])?);
-    Api::Gmail.get::<Draft>(reader, request, units).await?.message.checked(format)
+    Api::Gmail
+        .get::<Draft>(reader, request, units)
+        .await?
+        .message
+        .checked(format)
 }
 
 pub fn create_draft(raw: &[u8], thread: Option<&str>) -> Result<ApiRequest> {
@@ -174,5 +247,9 @@ pub fn create_draft(raw: &[u8], thread: Option<&str>) -> Result<ApiRequest> {
 /// The new draft's id, from the successful answer to that request.
 pub fn created_draft(reader: &Reader, response: &Response) -> Option<String> {
     reader.memory::<Quota>().spend(10);
-    response.json::<Draft>().ok().map(|draft| draft.id).filter(|id| !id.is_empty())
+    response
+        .json::<Draft>()
+        .ok()
+        .map(|draft| draft.id)
+        .filter(|id| !id.is_empty())
 }

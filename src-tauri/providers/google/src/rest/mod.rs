@@ -23,36 +23,73 @@ pub const RULES: &[Rule] = &[
     Rule::new(SignIn, "POST", "oauth2.googleapis.com/tokeninfo"),
     Rule::new(SignIn, "POST", "oauth2.googleapis.com/revoke"),
     Rule::new(SignIn, "GET", "www.googleapis.com/oauth2/v3/certs"),
-    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/profile").with_query(&["prettyPrint"]),
-    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/history").with_query(&[
-        "prettyPrint",
-        "startHistoryId",
-        "maxResults",
-    ]),
-    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/labels").with_query(&["prettyPrint"]),
-    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/settings/sendAs").with_query(&["prettyPrint"]),
-    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/messages").with_query(&[
+    Rule::new(
+        Read,
+        "GET",
+        "gmail.googleapis.com/gmail/v1/users/me/profile",
+    )
+    .with_query(&["prettyPrint"]),
+    Rule::new(
+        Read,
+        "GET",
+        "gmail.googleapis.com/gmail/v1/users/me/history",
+    )
+    .with_query(&["prettyPrint", "startHistoryId", "maxResults"]),
+    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/labels")
+        .with_query(&["prettyPrint"]),
+    Rule::new(
+        Read,
+        "GET",
+        "gmail.googleapis.com/gmail/v1/users/me/settings/sendAs",
+    )
+    .with_query(&["prettyPrint"]),
+    Rule::new(
+        Read,
+        "GET",
+        "gmail.googleapis.com/gmail/v1/users/me/messages",
+    )
+    .with_query(&[
         "prettyPrint",
         "q",
         "includeSpamTrash",
         "maxResults",
         "pageToken",
     ]),
-    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/messages/*").with_query(&[
-        "prettyPrint",
-        "format",
-        "metadataHeaders",
-    ]),
-    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/messages/*/attachments/*")
-        .with_query(&["prettyPrint"]),
-    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/threads/*").with_query(&["prettyPrint", "format"]),
+    Rule::new(
+        Read,
+        "GET",
+        "gmail.googleapis.com/gmail/v1/users/me/messages/*",
+    )
+    .with_query(&["prettyPrint", "format", "metadataHeaders"]),
+    Rule::new(
+        Read,
+        "GET",
+        "gmail.googleapis.com/gmail/v1/users/me/messages/*/attachments/*",
+    )
+    .with_query(&["prettyPrint"]),
+    Rule::new(
+        Read,
+        "GET",
+        "gmail.googleapis.com/gmail/v1/users/me/threads/*",
+    )
+    .with_query(&["prettyPrint", "format"]),
     Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/drafts").with_query(&[
         "prettyPrint",
         "maxResults",
         "pageToken",
     ]),
-    Rule::new(Read, "GET", "gmail.googleapis.com/gmail/v1/users/me/drafts/*").with_query(&["prettyPrint", "format"]),
-    Rule::new(Read, "GET", "www.googleapis.com/calendar/v3/calendars/*/events").with_query(&[
+    Rule::new(
+        Read,
+        "GET",
+        "gmail.googleapis.com/gmail/v1/users/me/drafts/*",
+    )
+    .with_query(&["prettyPrint", "format"]),
+    Rule::new(
+        Read,
+        "GET",
+        "www.googleapis.com/calendar/v3/calendars/*/events",
+    )
+    .with_query(&[
         "prettyPrint",
         "singleEvents",
         "orderBy",
@@ -78,7 +115,11 @@ pub const RULES: &[Rule] = &[
         "supportsAllDrives",
         "fields",
     ]),
-    Rule::new(Write, "POST", "gmail.googleapis.com/gmail/v1/users/me/drafts"),
+    Rule::new(
+        Write,
+        "POST",
+        "gmail.googleapis.com/gmail/v1/users/me/drafts",
+    ),
 ];
 
 /// Declares the shapes of answers. Google leaves out whatever is empty, so every field has a default. An odd value in
@@ -112,18 +153,26 @@ pub enum Api {
 impl Api {
     pub fn usable_by(account: &ConnectedAccount) -> impl Iterator<Item = Self> {
         let has = |grant| account.capabilities.contains(&grant);
-        let reads_gmail = has(Grant::MailRead) || account.scopes.iter().any(|scope| scope.ends_with("gmail.compose"));
+        let reads_gmail = has(Grant::MailRead)
+            || account
+                .scopes
+                .iter()
+                .any(|scope| scope.ends_with("gmail.compose"));
         let apis = [
             (Self::Gmail, reads_gmail),
             (Self::Calendar, has(Grant::CalendarRead)),
             (Self::Drive, has(Grant::DriveRead)),
         ];
-        apis.into_iter().filter_map(|(api, usable)| usable.then_some(api))
+        apis.into_iter()
+            .filter_map(|(api, usable)| usable.then_some(api))
     }
 
     /// The API that a host and path belong to.
     pub fn at(place: &str) -> Self {
-        [Self::Calendar, Self::Drive].into_iter().find(|api| place.starts_with(api.place())).unwrap_or(Self::Gmail)
+        [Self::Calendar, Self::Drive]
+            .into_iter()
+            .find(|api| place.starts_with(api.place()))
+            .unwrap_or(Self::Gmail)
     }
 
     pub const fn place(self) -> &'static str {
@@ -150,8 +199,12 @@ impl Api {
                     reader.memory::<Quota>().spent()
                 )
             }),
-            Self::Calendar => calendar::describe(reader, "primary").await.map(|_| "Answers.".to_owned()),
-            Self::Drive => drive::files(reader, None, 1, None).await.map(|_| "Answers.".to_owned()),
+            Self::Calendar => calendar::describe(reader, "primary")
+                .await
+                .map(|_| "Answers.".to_owned()),
+            Self::Drive => drive::files(reader, None, 1, None)
+                .await
+                .map(|_| "Answers.".to_owned()),
         }
     }
 
@@ -165,28 +218,48 @@ impl Api {
             Self::Calendar => "calendar-json.googleapis.com",
             Self::Drive => "drive.googleapis.com",
         };
-        let message = Code::ApiDisabled.advice().replacen("This", &format!("The {}", self.title()), 1);
-        Code::ApiDisabled.saying(message).with_link(links::enable_api(account, service))
+        let message =
+            Code::ApiDisabled
+                .advice()
+                .replacen("This", &format!("The {}", self.title()), 1);
+        Code::ApiDisabled
+            .saying(message)
+            .with_link(links::enable_api(account, service))
     }
 
     /// One read, which costs `units` of Gmail's quota.
-    async fn get<T: DeserializeOwned>(self, reader: &Reader, request: ApiRequest, units: u32) -> Result<T> {
-        let (quota, request) = (reader.memory::<Quota>(), request.query("prettyPrint", false));
+    async fn get<T: DeserializeOwned>(
+        self,
+        reader: &Reader,
+        request: ApiRequest,
+        units: u32,
+    ) -> Result<T> {
+        let (quota, request) = (
+            reader.memory::<Quota>(),
+            request.query("prettyPrint", false),
+        );
         let spend = quota.spend(units);
-        let outcome = reader.read(&request).await.and_then(|response| match response.status.as_u16() {
-            // Gmail's way to give an empty list.
-            204 if self == Self::Gmail => vestibule_custody::json::parse(b"{}"),
-            200..=299 => response.json(),
-            _ => Err(reader.refusal(&response)),
-        });
+        let outcome =
+            reader
+                .read(&request)
+                .await
+                .and_then(|response| match response.status.as_u16() {
+                    // Gmail's way to give an empty list.
+                    204 if self == Self::Gmail => vestibule_custody::json::parse(b"{}"),
+                    200..=299 => response.json(),
+                    _ => Err(reader.refusal(&response)),
+                });
         if outcome.as_ref().is_err_and(Problem::is_passing) {
             quota.refund(spend);
         }
-        let trouble = outcome
-            .as_ref()
-            .err()
-            .filter(|problem| matches!(problem.error, Code::ApiDisabled | Code::NoMailbox | Code::AdminBlocked));
-        if (outcome.is_ok() || trouble.is_some()) && reader.memory::<Troubles>().set(self, trouble) {
+        let trouble = outcome.as_ref().err().filter(|problem| {
+            matches!(
+                problem.error,
+                Code::ApiDisabled | Code::NoMailbox | Code::AdminBlocked
+            )
+        });
+        if (outcome.is_ok() || trouble.is_some()) && reader.memory::<Troubles>().set(self, trouble)
+        {
             reader.announce_notice();
         }
         outcome
@@ -200,13 +273,18 @@ mod tests {
 
     fn allowed(method: Method, address: &str) -> bool {
         let request = ApiRequest::new(method, address.parse().unwrap());
-        [SignIn, Read, Write].iter().any(|purpose| RULES.iter().any(|rule| rule.allows(*purpose, &request)))
+        [SignIn, Read, Write]
+            .iter()
+            .any(|purpose| RULES.iter().any(|rule| rule.allows(*purpose, &request)))
     }
 
     #[test]
     fn the_only_write_is_the_drafts_post() {
         let me = "https://gmail.googleapis.com/gmail/v1/users/me";
-        assert_eq!(Rule::list(RULES, Write), ["POST gmail.googleapis.com/gmail/v1/users/me/drafts"]);
+        assert_eq!(
+            Rule::list(RULES, Write),
+            ["POST gmail.googleapis.com/gmail/v1/users/me/drafts"]
+        );
         assert!(allowed(Method::POST, &format!("{me}/drafts")));
         for path in [
             "drafts/send",
@@ -222,25 +300,47 @@ mod tests {
         for method in [Method::PUT, Method::PATCH, Method::DELETE] {
             assert!(!allowed(method, &format!("{me}/drafts/r1")));
         }
-        assert!(!allowed(Method::POST, "https://www.googleapis.com/calendar/v3/calendars/primary/events"));
-        assert!(!allowed(Method::POST, "https://www.googleapis.com/drive/v3/files"));
-        assert!(!allowed(Method::GET, "https://www.googleapis.com/drive/v3/files/1/export"));
+        assert!(!allowed(
+            Method::POST,
+            "https://www.googleapis.com/calendar/v3/calendars/primary/events"
+        ));
+        assert!(!allowed(
+            Method::POST,
+            "https://www.googleapis.com/drive/v3/files"
+        ));
+        assert!(!allowed(
+            Method::GET,
+            "https://www.googleapis.com/drive/v3/files/1/export"
+        ));
     }
 
     #[test]
     fn a_parameter_cannot_make_a_request_into_another() {
         let file = "https://www.googleapis.com/drive/v3/files/1";
         assert!(allowed(Method::GET, &format!("{file}?fields=name")));
-        for query in ["alt=media", "fields=name&alt=media", "%61lt=media", "%24httpMethod=DELETE"] {
+        for query in [
+            "alt=media",
+            "fields=name&alt=media",
+            "%61lt=media",
+            "%24httpMethod=DELETE",
+        ] {
             assert!(!allowed(Method::GET, &format!("{file}?{query}")), "{query}");
         }
-        assert!(!allowed(Method::POST, "https://gmail.googleapis.com/gmail/v1/users/me/drafts?uploadType=media"));
+        assert!(!allowed(
+            Method::POST,
+            "https://gmail.googleapis.com/gmail/v1/users/me/drafts?uploadType=media"
+        ));
     }
 
     #[test]
     fn a_read_cannot_be_the_write() {
-        let request = ApiRequest::post("https://gmail.googleapis.com/gmail/v1/users/me/drafts", &[]).unwrap();
-        assert!(!RULES.iter().any(|rule| rule.allows(Read, &request) || rule.allows(SignIn, &request)));
+        let request =
+            ApiRequest::post("https://gmail.googleapis.com/gmail/v1/users/me/drafts", &[]).unwrap();
+        assert!(
+            !RULES
+                .iter()
+                .any(|rule| rule.allows(Read, &request) || rule.allows(SignIn, &request))
+        );
     }
 
     #[test]
@@ -252,7 +352,10 @@ mod tests {
             "https://a@gmail.googleapis.com",
             "https://example.com",
         ] {
-            assert!(!allowed(Method::GET, &format!("{origin}/gmail/v1/users/me/profile")), "{origin}");
+            assert!(
+                !allowed(Method::GET, &format!("{origin}/gmail/v1/users/me/profile")),
+                "{origin}"
+            );
         }
     }
 }

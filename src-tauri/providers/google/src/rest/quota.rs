@@ -27,7 +27,11 @@ struct Meter {
 
 impl Meter {
     fn spent(&mut self) -> u32 {
-        while self.spends.pop_front_if(|(at, _)| at.elapsed() >= MINUTE).is_some() {}
+        while self
+            .spends
+            .pop_front_if(|(at, _)| at.elapsed() >= MINUTE)
+            .is_some()
+        {}
         self.spends.iter().map(|(_, units)| units).sum()
     }
 }
@@ -36,7 +40,11 @@ impl Quota {
     /// Before the request is sent, so that a wave of them cannot overspend. Gives what [`Self::refund`] takes.
     pub fn spend(&self, units: u32) -> (Instant, u32) {
         let (mut meter, spend) = (self.0.lock(), (Instant::now(), units));
-        while meter.spends.pop_front_if(|(at, _)| at.elapsed() >= MINUTE).is_some() {}
+        while meter
+            .spends
+            .pop_front_if(|(at, _)| at.elapsed() >= MINUTE)
+            .is_some()
+        {}
         meter.spends.extend(Some(spend).filter(|_| units > 0));
         spend
     }
@@ -54,19 +62,34 @@ impl Quota {
     pub fn note_refusal(&self) {
         let mut meter = self.0.lock();
         // Google's minute is fixed and ours slides, so ours can hold two of a new project's.
-        meter.limit = Some(if meter.spent() > 2 * NEW_PROJECT + RESERVE { OLD_PROJECT } else { NEW_PROJECT });
+        meter.limit = Some(if meter.spent() > 2 * NEW_PROJECT + RESERVE {
+            OLD_PROJECT
+        } else {
+            NEW_PROJECT
+        });
     }
 
     pub fn is_low(&self) -> bool {
         let mut meter = self.0.lock();
         let spent = meter.spent();
         meter.peak = meter.peak.max(spent);
-        let likely = [NEW_PROJECT, OLD_PROJECT].into_iter().find(|limit| meter.peak <= *limit);
-        meter.limit.or(likely).is_some_and(|limit| spent + RESERVE >= limit)
+        let likely = [NEW_PROJECT, OLD_PROJECT]
+            .into_iter()
+            .find(|limit| meter.peak <= *limit);
+        meter
+            .limit
+            .or(likely)
+            .is_some_and(|limit| spent + RESERVE >= limit)
     }
 
     /// Until the last minute's spending has all run out of Google's window.
     pub fn seconds_until_free(&self) -> u64 {
-        self.0.lock().spends.back().map_or(MINUTE, |(at, _)| MINUTE.saturating_sub(at.elapsed())).as_secs() + 1
+        self.0
+            .lock()
+            .spends
+            .back()
+            .map_or(MINUTE, |(at, _)| MINUTE.saturating_sub(at.elapsed()))
+            .as_secs()
+            + 1
     }
 }

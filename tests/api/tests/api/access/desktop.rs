@@ -15,24 +15,45 @@ pub struct Hosted {
 
 async fn host(world: &World) -> Result<Body> {
     let (key_file, sandbox) = (Some(world.key_file()), world.sandbox.url().parse().ok());
-    Body::start(Options { home: world.home(), host: Host::Desktop, key_file, listen: None, sandbox }).await
+    Body::start(Options {
+        home: world.home(),
+        host: Host::Desktop,
+        key_file,
+        listen: None,
+        sandbox,
+    })
+    .await
 }
 
 impl Hosted {
     pub async fn start() -> Self {
         let world = World::setup().stopped().await;
         let body = host(&world).await.unwrap();
-        Self { window: Device::new(body.connect().await.unwrap(), &world.transcript), body, world }
+        Self {
+            window: Device::new(body.connect().await.unwrap(), &world.transcript),
+            body,
+            world,
+        }
     }
 
     async fn next_question(&self) -> (String, Question) {
         self.window
-            .event(|event| if let Event::Ask { id, question } = event { Some((id, question)) } else { None })
+            .event(|event| {
+                if let Event::Ask { id, question } = event {
+                    Some((id, question))
+                } else {
+                    None
+                }
+            })
             .await
     }
 
     /// Gives the same answer to every dialog that `work` raises, and returns them.
-    pub async fn answering<T>(&self, yes: bool, work: impl Future<Output = T>) -> (T, Vec<Question>) {
+    pub async fn answering<T>(
+        &self,
+        yes: bool,
+        work: impl Future<Output = T>,
+    ) -> (T, Vec<Question>) {
         let (mut work, mut questions) = (std::pin::pin!(work), Vec::new());
         loop {
             tokio::select! {
@@ -53,7 +74,13 @@ async fn the_bearer_alone_never_approves() {
     let (asked, _) = hosted
         .answering(true, async {
             world.connect_google(OWNER, &[Grant::MailDraft]).await;
-            world.ask(&world.add_agent("writer", &[Grant::MailDraft]).await, "mail_draft", draft("Paid")).await
+            world
+                .ask(
+                    &world.add_agent("writer", &[Grant::MailDraft]).await,
+                    "mail_draft",
+                    draft("Paid"),
+                )
+                .await
         })
         .await;
     let raised = async || {
@@ -63,7 +90,10 @@ async fn the_bearer_alone_never_approves() {
             _ => None,
         };
         assert_eq!(window.event(pick).await, asked.approval.id);
-        assert_eq!(window.call(ListApprovals {}).await.unwrap().approvals.len(), 1);
+        assert_eq!(
+            window.call(ListApprovals {}).await.unwrap().approvals.len(),
+            1
+        );
         assert!(world.sandbox.requests_to("POST", "/drafts").is_empty());
     };
 
@@ -74,7 +104,9 @@ async fn the_bearer_alone_never_approves() {
     }
     let approving = world.spawn(&["approvals", "approve", &asked.approval.id]);
     raised().await;
-    approving.stderr_line(|line| line.contains("yes in Vestibule's dialog")).await;
+    approving
+        .stderr_line(|line| line.contains("yes in Vestibule's dialog"))
+        .await;
     window.decide(&asked.approval, true).await.unwrap();
     assert!(approving.finish().await.success().contains("confirmed"));
     assert_eq!(world.sandbox.google(|google| google.drafts().len()), 1);
@@ -87,12 +119,19 @@ async fn a_command_raises_one_dialog_and_does_nothing_without_a_yes() {
     let add = ["agents", "add", "writer", "--allow", "mail-read"];
     let (refused, questions) = hosted.answering(false, world.cli_json(&add)).await;
     assert_eq!(refused.unwrap_err().error, Code::NotConfirmed);
-    assert!(matches!(&questions[..], [one] if one.text.contains("writer") && one.text.contains("Read mail")));
+    assert!(
+        matches!(&questions[..], [one] if one.text.contains("writer") && one.text.contains("Read mail"))
+    );
     assert_eq!(window.call(ListAgents {}).await.unwrap().agents, []);
     assert!(!world.home().agent_file("writer").unwrap().exists());
 
     world.write("client.json", world.client_file(DESKTOP_CLIENT));
-    let commands = [&add[..], &["accounts", "import", "client.json"], &["approvals"], &["agents", "remove", "writer"]];
+    let commands = [
+        &add[..],
+        &["accounts", "import", "client.json"],
+        &["approvals"],
+        &["agents", "remove", "writer"],
+    ];
     for command in commands {
         let (run, questions) = hosted.answering(true, world.cli(command)).await;
         run.success();
@@ -101,11 +140,22 @@ async fn a_command_raises_one_dialog_and_does_nothing_without_a_yes() {
     for provider in ["google", "linear"] {
         let signing_in = async {
             let connecting = world.spawn(&["accounts", "connect", provider]);
-            let link = connecting.stderr_line(|line| line.starts_with("http")).await;
-            world.sandbox.browser().sign_in(&link, Consent::allow()).await.unwrap();
+            let link = connecting
+                .stderr_line(|line| line.starts_with("http"))
+                .await;
+            world
+                .sandbox
+                .browser()
+                .sign_in(&link, Consent::allow())
+                .await
+                .unwrap();
             connecting.finish().await.success();
         };
-        assert_eq!(hosted.answering(true, signing_in).await.1.len(), 1, "{provider}");
+        assert_eq!(
+            hosted.answering(true, signing_in).await.1.len(),
+            1,
+            "{provider}"
+        );
     }
 }
 
@@ -114,7 +164,9 @@ async fn a_sign_in_that_the_window_started_is_not_the_operators_to_finish() {
     let hosted = Hosted::start().await;
     let started = hosted.window.call(StartLinear::default()).await.unwrap();
     let redirect = hosted.world.consent(&started, Consent::allow()).await;
-    let (finished, _) = hosted.answering(false, hosted.world.call(CompleteLinear(redirect.clone()))).await;
+    let (finished, _) = hosted
+        .answering(false, hosted.world.call(CompleteLinear(redirect.clone())))
+        .await;
     assert_eq!(finished.unwrap_err().error, Code::NotConfirmed);
     hosted.window.call(CompleteLinear(redirect)).await.unwrap();
 }
@@ -122,10 +174,15 @@ async fn a_sign_in_that_the_window_started_is_not_the_operators_to_finish() {
 #[tokio::test]
 async fn a_question_is_withdrawn_when_its_command_ends_and_a_late_yes_does_nothing() {
     let hosted = Hosted::start().await;
-    let adding = hosted.world.spawn(&["agents", "add", "writer", "--allow", "mail-read"]);
+    let adding = hosted
+        .world
+        .spawn(&["agents", "add", "writer", "--allow", "mail-read"]);
     let (id, _) = hosted.next_question().await;
     adding.kill().await;
-    hosted.window.event(|event| (event == Event::Answered { id: id.clone() }).then_some(())).await;
+    hosted
+        .window
+        .event(|event| (event == Event::Answered { id: id.clone() }).then_some(()))
+        .await;
     let _ = hosted.window.call(Answer { id, yes: true }).await;
     assert_eq!(hosted.window.call(ListAgents {}).await.unwrap().agents, []);
 }
@@ -143,20 +200,35 @@ async fn a_flood_of_operator_requests_is_turned_away() {
 #[tokio::test]
 async fn doctor_checks_that_links_open_the_app() {
     let hosted = Hosted::start().await;
-    for (handler, registered) in [("", false), ("other.desktop", false), ("vestibule-desktop.desktop", true)] {
+    for (handler, registered) in [
+        ("", false),
+        ("other.desktop", false),
+        ("vestibule-desktop.desktop", true),
+    ] {
         hosted.world.install("xdg-mime", &format!("echo {handler}"));
         let (run, questions) = hosted.answering(true, hosted.world.cli(&["doctor"])).await;
-        assert_eq!((run.status.success(), questions.len()), (registered, 1), "{run:?}");
+        assert_eq!(
+            (run.status.success(), questions.len()),
+            (registered, 1),
+            "{run:?}"
+        );
         assert_eq!(run.stdout.contains("do not open Vestibule"), !registered);
     }
 }
 
 #[tokio::test]
 async fn neither_host_opens_the_others_home() {
-    let Hosted { world, body, window } = Hosted::start().await;
+    let Hosted {
+        world,
+        body,
+        window,
+    } = Hosted::start().await;
     body.stop().await;
     drop((body, window));
-    assert_eq!(world.try_restart().await.unwrap_err().error, Code::WrongHost);
+    assert_eq!(
+        world.try_restart().await.unwrap_err().error,
+        Code::WrongHost
+    );
 
     let headless = World::start().await;
     headless.stop().await;

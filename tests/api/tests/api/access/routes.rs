@@ -86,7 +86,11 @@ fn table() -> Vec<Row> {
 
 impl Row {
     fn for_those(&self, let_in: &[Open]) -> Result<(), Code> {
-        if let_in.contains(&self.open) { self.outcome } else { Err(Code::Forbidden) }
+        if let_in.contains(&self.open) {
+            self.outcome
+        } else {
+            Err(Code::Forbidden)
+        }
     }
 }
 
@@ -94,24 +98,41 @@ const OPERATOR: &[Open] = &[Open::Status, Open::Owner, Open::Operator];
 const DEVICE: &[Open] = &[Open::Status, Open::Owner, Open::Device];
 
 /// Tries every route, and lists all that end otherwise than expected.
-async fn check(expected: impl Fn(&Row) -> Result<(), Code>, attempt: impl AsyncFn(&Row) -> Result<Value>) {
+async fn check(
+    expected: impl Fn(&Row) -> Result<(), Code>,
+    attempt: impl AsyncFn(&Row) -> Result<Value>,
+) {
     let mut wrong = Vec::new();
     for row in table() {
-        let (outcome, expected) = (attempt(&row).await.map(drop).map_err(|problem| problem.error), expected(&row));
+        let (outcome, expected) = (
+            attempt(&row)
+                .await
+                .map(drop)
+                .map_err(|problem| problem.error),
+            expected(&row),
+        );
         if outcome != expected {
-            wrong.push(format!("{}: {outcome:?} instead of {expected:?}", row.request.route().call));
+            wrong.push(format!(
+                "{}: {outcome:?} instead of {expected:?}",
+                row.request.route().call
+            ));
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 async fn check_over(device: &Device, expected: impl Fn(&Row) -> Result<(), Code>) {
-    check(expected, async |row| device.request(row.request.clone()).await).await;
+    check(expected, async |row| {
+        device.request(row.request.clone()).await
+    })
+    .await;
 }
 
 async fn send_to(world: &World, base: &str, bearer: Option<&str>, request: &Request) -> HttpReply {
     let route = request.route();
-    let mut http = world.http(route.method, &format!("{base}{}", route.path)).body(http_body(request));
+    let mut http = world
+        .http(route.method, &format!("{base}{}", route.path))
+        .body(http_body(request));
     if let Some(bearer) = bearer {
         http = http.bearer_auth(bearer);
     }
@@ -124,9 +145,21 @@ async fn without_the_present_bearer() {
     let earlier = world.home().read_bearer_file().unwrap().bearer;
     world.restart().await;
     let file = world.home().read_bearer_file().unwrap();
-    for bearer in [None, Some(""), Some(earlier.expose()), Some(&file.bearer.expose()[1..])] {
-        check(|_| Err(Code::Unauthorized), async |row| send_to(&world, &file.url, bearer, &row.request).await.result())
-            .await;
+    for bearer in [
+        None,
+        Some(""),
+        Some(earlier.expose()),
+        Some(&file.bearer.expose()[1..]),
+    ] {
+        check(
+            |_| Err(Code::Unauthorized),
+            async |row| {
+                send_to(&world, &file.url, bearer, &row.request)
+                    .await
+                    .result()
+            },
+        )
+        .await;
     }
     assert!(world.sandbox.requests().is_empty());
 }
@@ -134,7 +167,10 @@ async fn without_the_present_bearer() {
 #[tokio::test]
 async fn with_the_bearer_at_the_gateways_listener() {
     let world = World::setup().listen().start().await;
-    let (bearer, base) = (world.home().read_bearer_file().unwrap().bearer, world.envelope_url());
+    let (bearer, base) = (
+        world.home().read_bearer_file().unwrap().bearer,
+        world.envelope_url(),
+    );
     for Row { request, .. } in table() {
         let reply = send_to(&world, &base, Some(bearer.expose()), &request).await;
         assert_eq!(reply.status, 404, "{request:?}");
@@ -144,7 +180,11 @@ async fn with_the_bearer_at_the_gateways_listener() {
 #[tokio::test]
 async fn as_the_operator_of_a_headless_body() {
     let world = World::start().await;
-    check(|row| row.for_those(OPERATOR), async |row| world.request(&row.request).await).await;
+    check(
+        |row| row.for_those(OPERATOR),
+        async |row| world.request(&row.request).await,
+    )
+    .await;
 }
 
 #[tokio::test]
@@ -152,12 +192,27 @@ async fn as_the_operator_of_a_desktop_body() {
     let hosted = Hosted::start().await;
     let needs_yes = |row: &Row| matches!(row.open, Open::Owner | Open::Operator);
     for yes in [false, true] {
-        let expected =
-            |row: &Row| if needs_yes(row) && !yes { Err(Code::NotConfirmed) } else { row.for_those(OPERATOR) };
+        let expected = |row: &Row| {
+            if needs_yes(row) && !yes {
+                Err(Code::NotConfirmed)
+            } else {
+                row.for_those(OPERATOR)
+            }
+        };
         check(expected, async |row| {
-            let (reply, questions) = hosted.answering(yes, hosted.world.request(&row.request)).await;
-            let asked: Vec<_> = questions.iter().map(|it| it.text.contains(&row.request.question().text)).collect();
-            assert_eq!(asked, vec![true; needs_yes(row).into()], "{:?}: {questions:?}", row.request);
+            let (reply, questions) = hosted
+                .answering(yes, hosted.world.request(&row.request))
+                .await;
+            let asked: Vec<_> = questions
+                .iter()
+                .map(|it| it.text.contains(&row.request.question().text))
+                .collect();
+            assert_eq!(
+                asked,
+                vec![true; needs_yes(row).into()],
+                "{:?}: {questions:?}",
+                row.request
+            );
             reply
         })
         .await;
@@ -177,11 +232,27 @@ async fn as_a_paired_device_and_once_it_is_revoked() {
     let device = world.connect(&identity).await.unwrap();
     check_over(&device, |row| row.for_those(DEVICE)).await;
 
-    let id = world.call(ListDevices {}).await.unwrap().devices.remove(0).id;
+    let id = world
+        .call(ListDevices {})
+        .await
+        .unwrap()
+        .devices
+        .remove(0)
+        .id;
     world.call(RevokeDevice { id }).await.unwrap();
     device.closed().await;
     check_over(&device, |_| Err(Code::Unreachable)).await;
-    check(|_| Err(Code::Refused), async |row| world.connect(&identity).await?.request(row.request.clone()).await).await;
+    check(
+        |_| Err(Code::Refused),
+        async |row| {
+            world
+                .connect(&identity)
+                .await?
+                .request(row.request.clone())
+                .await
+        },
+    )
+    .await;
 }
 
 #[tokio::test]
@@ -192,9 +263,26 @@ async fn as_an_agent_with_every_grant_and_once_it_is_removed() {
     let agent = world.connect(&identity).await.unwrap();
     check_over(&agent, |row| row.for_those(&[Open::Agent])).await;
 
-    world.import_client(vestibule_sandbox::google::DESKTOP_CLIENT).await;
-    world.call(RemoveAgent { name: "coder".into() }).await.unwrap();
+    world
+        .import_client(vestibule_sandbox::google::DESKTOP_CLIENT)
+        .await;
+    world
+        .call(RemoveAgent {
+            name: "coder".into(),
+        })
+        .await
+        .unwrap();
     assert_eq!(agent.closed().await, [], "an agent gets no events");
     check_over(&agent, |_| Err(Code::NotRunning)).await;
-    check(|_| Err(Code::Refused), async |row| world.connect(&identity).await?.request(row.request.clone()).await).await;
+    check(
+        |_| Err(Code::Refused),
+        async |row| {
+            world
+                .connect(&identity)
+                .await?
+                .request(row.request.clone())
+                .await
+        },
+    )
+    .await;
 }

@@ -40,7 +40,12 @@ fn posts(world: &World) -> usize {
 
 /// Asks for a draft and approves it.
 async fn outcome(world: &World, agent: &Agent, arguments: Value) -> Operation {
-    world.ask(agent, "mail_draft", arguments).await.approve().await.unwrap()
+    world
+        .ask(agent, "mail_draft", arguments)
+        .await
+        .approve()
+        .await
+        .unwrap()
 }
 
 /// Asks for a draft that must be confirmed, and gives what the owner approved and what Gmail holds.
@@ -48,21 +53,35 @@ async fn confirmed(world: &World, agent: &Agent, arguments: Value) -> (Approval,
     let asked = world.ask(agent, "mail_draft", arguments).await;
     let receipt = asked.approve().await.unwrap();
     assert_eq!(receipt.status, Status::Confirmed, "{receipt:?}");
-    let stored = saved(world).into_iter().find(|draft| Some(&draft.id) == receipt.id.as_ref()).unwrap();
-    assert_eq!(stored.text.trim_end(), asked.approval.sheet().text.as_ref().unwrap().trim_end());
+    let stored = saved(world)
+        .into_iter()
+        .find(|draft| Some(&draft.id) == receipt.id.as_ref())
+        .unwrap();
+    assert_eq!(
+        stored.text.trim_end(),
+        asked.approval.sheet().text.as_ref().unwrap().trim_end()
+    );
     (asked.approval, stored)
 }
 
 async fn check_again(world: &World, id: &str) -> Operation {
-    world.call(CheckOperation { id: id.to_owned() }).await.unwrap()
+    world
+        .call(CheckOperation { id: id.to_owned() })
+        .await
+        .unwrap()
 }
 
 fn is_warned(approval: &Approval, words: &str) -> bool {
-    approval.warnings.iter().any(|warning| warning.severe && warning.text.contains(words))
+    approval
+        .warnings
+        .iter()
+        .any(|warning| warning.severe && warning.text.contains(words))
 }
 
 /// The owner acts in Gmail on the newest draft.
 fn on_newest(world: &World, act: impl FnOnce(&mut vestibule_sandbox::google::Mailbox, &str)) {
     let id = saved(world).pop().unwrap().id;
-    world.sandbox.google(|google| act(google.mailbox(OWNER), &id));
+    world
+        .sandbox
+        .google(|google| act(google.mailbox(OWNER), &id));
 }

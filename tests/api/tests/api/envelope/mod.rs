@@ -19,7 +19,12 @@ async fn listening_world() -> World {
 }
 
 async fn open_socket(body: std::net::SocketAddr) -> Option<Socket> {
-    Some(tokio_tungstenite::connect_async(format!("ws://{body}/v1/envelope")).await.ok()?.0)
+    Some(
+        tokio_tungstenite::connect_async(format!("ws://{body}/v1/envelope"))
+            .await
+            .ok()?
+            .0,
+    )
 }
 
 /// Sends `frames` on a new connection, and gives all that the body says before it hangs up.

@@ -15,11 +15,19 @@ pub struct Relay {
 impl Relay {
     /// At each frame from the client, `meddle` gets all so far and gives those to pass on now. The first is the
     /// handshake, the second the greeting, and requests follow.
-    pub async fn start(world: &World, meddle: impl Fn(&[Bytes]) -> Vec<Bytes> + Send + 'static) -> Self {
-        let (listener, body) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), world.listen_address());
+    pub async fn start(
+        world: &World,
+        meddle: impl Fn(&[Bytes]) -> Vec<Bytes> + Send + 'static,
+    ) -> Self {
+        let (listener, body) = (
+            TcpListener::bind("127.0.0.1:0").await.unwrap(),
+            world.listen_address(),
+        );
         let url = format!("http://{}", listener.local_addr().unwrap());
         let task = tokio::spawn(async move {
-            let mut client = tokio_tungstenite::accept_async(listener.accept().await.unwrap().0).await.unwrap();
+            let mut client = tokio_tungstenite::accept_async(listener.accept().await.unwrap().0)
+                .await
+                .unwrap();
             let (mut body, mut seen) = (super::open_socket(body).await.unwrap(), Vec::new());
             loop {
                 tokio::select! {

@@ -17,12 +17,22 @@ use vestibule_sandbox::{Consent, Request};
 pub const MAIL: &[Grant] = &[Grant::MailRead, Grant::MailDraft];
 
 pub fn adding(jobs: &[Grant]) -> StartGoogle {
-    let (capabilities, redirect_uri) = (jobs.iter().copied().collect(), Some(LOOPBACK_REDIRECT.to_owned()));
-    StartGoogle { capabilities, redirect_uri, ..StartGoogle::default() }
+    let (capabilities, redirect_uri) = (
+        jobs.iter().copied().collect(),
+        Some(LOOPBACK_REDIRECT.to_owned()),
+    );
+    StartGoogle {
+        capabilities,
+        redirect_uri,
+        ..StartGoogle::default()
+    }
 }
 
 pub fn reconnecting(account: &str) -> StartGoogle {
-    StartGoogle { account: Some(account.to_owned()), ..adding(&[]) }
+    StartGoogle {
+        account: Some(account.to_owned()),
+        ..adding(&[])
+    }
 }
 
 #[track_caller]
@@ -37,11 +47,21 @@ pub async fn writer(world: &World) -> Agent {
 }
 
 pub async fn disconnect(world: &World, forget: bool) -> Result<Disconnected> {
-    world.call(Disconnect { provider: Provider::Google, account: Some(OWNER.to_owned()), forget }).await
+    world
+        .call(Disconnect {
+            provider: Provider::Google,
+            account: Some(OWNER.to_owned()),
+            forget,
+        })
+        .await
 }
 
 pub async fn import(world: &World, file: impl Into<Vec<u8>>) -> Result<GoogleClient> {
-    world.call(ImportGoogleClient { file: Entered::new(file.into()) }).await
+    world
+        .call(ImportGoogleClient {
+            file: Entered::new(file.into()),
+        })
+        .await
 }
 
 pub async fn with_client() -> World {
@@ -52,7 +72,11 @@ pub async fn with_client() -> World {
 
 /// A consent whose redirect has not been handed to the body.
 async fn consented(world: &World, start: StartGoogle) -> CompleteGoogle {
-    CompleteGoogle(world.consent(&world.call(start).await.unwrap(), Consent::allow()).await)
+    CompleteGoogle(
+        world
+            .consent(&world.call(start).await.unwrap(), Consent::allow())
+            .await,
+    )
 }
 
 async fn status(world: &World) -> AccountStatus {
@@ -60,7 +84,14 @@ async fn status(world: &World) -> AccountStatus {
 }
 
 async fn connected(world: &World) -> Vec<String> {
-    world.call(ListAccounts {}).await.unwrap().accounts.into_iter().filter_map(|row| row.account).collect()
+    world
+        .call(ListAccounts {})
+        .await
+        .unwrap()
+        .accounts
+        .into_iter()
+        .filter_map(|row| row.account)
+        .collect()
 }
 
 /// A search that always asks Gmail, and finds nothing.

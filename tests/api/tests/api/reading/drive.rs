@@ -11,24 +11,45 @@ impl Reader {
 async fn shared_drives_are_searched_and_the_trash_is_not() {
     let reader = Reader::start().await;
     let found = reader.files("budget").await;
-    assert_eq!(column(&found["files"], "name"), ["Budget 2027", "Budget for the studio"]);
+    assert_eq!(
+        column(&found["files"], "name"),
+        ["Budget 2027", "Budget for the studio"]
+    );
     assert!(text(&found["note"]).starts_with("Metadata only") && found["incomplete"].is_null());
 
-    let file = reader.call("drive_file", json!({"id": found["files"][1]["id"]})).await;
+    let file = reader
+        .call("drive_file", json!({"id": found["files"][1]["id"]}))
+        .await;
     assert_has(&file, found["files"][1].clone());
-    assert_has(&file, json!({"shared_drive": "0AStudioSharedDrive", "size": 1024, "note": found["note"]}));
+    assert_has(
+        &file,
+        json!({"shared_drive": "0AStudioSharedDrive", "size": 1024, "note": found["note"]}),
+    );
     assert!(text(&file["link"]).ends_with("&authuser=owner%40example.com"));
 
-    reader.world.sandbox.google(|google| google.switches.incomplete_search = true);
+    reader
+        .world
+        .sandbox
+        .google(|google| google.switches.incomplete_search = true);
     assert!(text(&reader.files("budget").await["incomplete"]).contains("files may be missing"));
 }
 
 #[tokio::test]
 async fn a_name_stays_text() {
     let reader = Reader::start().await;
-    assert_eq!(column(&reader.files("Owner's notes \\ d").await["files"], "name"), ["Owner's notes \\ drafts.txt"]);
-    assert_eq!(column(&reader.files("会議").await["files"], "name"), ["会議資料.pdf"]);
-    for name in ["x' or name contains 'Budget", "x\\' or trashed = true or name = '", "x\\"] {
+    assert_eq!(
+        column(&reader.files("Owner's notes \\ d").await["files"], "name"),
+        ["Owner's notes \\ drafts.txt"]
+    );
+    assert_eq!(
+        column(&reader.files("会議").await["files"], "name"),
+        ["会議資料.pdf"]
+    );
+    for name in [
+        "x' or name contains 'Budget",
+        "x\\' or trashed = true or name = '",
+        "x\\",
+    ] {
         assert_eq!(reader.files(name).await["files"], json!([]), "{name}");
     }
 }
@@ -36,11 +57,28 @@ async fn a_name_stays_text() {
 #[tokio::test]
 async fn a_wrong_or_trashed_file_is_explained() {
     let reader = Reader::start().await;
-    let trashed = reader.user(OWNER, |user| user.files.iter().find(|file| file.trashed).unwrap().id.clone());
-    for (id, advice) in
-        [(&*trashed, "trash"), ("1missing", "drive_search"), ("", "drive_search"), ("1/export", "drive_search")]
-    {
-        assert!(reader.refused("drive_file", json!({"id": id}), Code::NotFound).await.message.contains(advice), "{id}");
+    let trashed = reader.user(OWNER, |user| {
+        user.files
+            .iter()
+            .find(|file| file.trashed)
+            .unwrap()
+            .id
+            .clone()
+    });
+    for (id, advice) in [
+        (&*trashed, "trash"),
+        ("1missing", "drive_search"),
+        ("", "drive_search"),
+        ("1/export", "drive_search"),
+    ] {
+        assert!(
+            reader
+                .refused("drive_file", json!({"id": id}), Code::NotFound)
+                .await
+                .message
+                .contains(advice),
+            "{id}"
+        );
     }
 }
 
@@ -48,11 +86,18 @@ async fn a_wrong_or_trashed_file_is_explained() {
 async fn many_files_with_huge_names_come_in_bounded_pages() {
     let reader = Reader::start().await;
     let name = format!("Scan\u{200b} {}", "\"".repeat(30_000));
-    let files: Vec<_> =
-        (0..120).map(|age| DriveFile { modified: -age, ..DriveFile::new(&name, "image/png") }).collect();
+    let files: Vec<_> = (0..120)
+        .map(|age| DriveFile {
+            modified: -age,
+            ..DriveFile::new(&name, "image/png")
+        })
+        .collect();
     let ids: Vec<_> = files.iter().map(|file| file.id.clone()).collect();
     reader.user(OWNER, |user| user.files = files);
     let pages = reader.pages("drive_search", json!({"limit": 50})).await;
     assert_eq!(column_of_pages(&pages, "files", "id"), ids);
-    assert_eq!(reader.call("drive_file", json!({"id": ids[0]})).await["hidden_text_dropped"], true);
+    assert_eq!(
+        reader.call("drive_file", json!({"id": ids[0]})).await["hidden_text_dropped"],
+        true
+    );
 }

@@ -39,7 +39,10 @@ impl Reader {
         for account in accounts {
             world.connect_google(account, &GRANTS).await;
         }
-        let chosen: Vec<_> = accounts.iter().flat_map(|account| ["--account", account]).collect();
+        let chosen: Vec<_> = accounts
+            .iter()
+            .flat_map(|account| ["--account", account])
+            .collect();
         let agent = world.add_agent_with("reader", &GRANTS, &chosen).await;
         Self { world, agent }
     }
@@ -63,8 +66,16 @@ impl Reader {
 
     /// Messages with the subject "Bulk", one an hour. Gives their ids, newest first.
     fn deliver_bulk(&self, account: &str, count: i64) -> Vec<String> {
-        let mail = |hours| Mail::new(SENDER, "Bulk").text("One of many.").hours_ago(hours);
-        self.user(account, |user| (1..=count).map(|hours| user.mailbox.deliver(mail(hours)).id).collect())
+        let mail = |hours| {
+            Mail::new(SENDER, "Bulk")
+                .text("One of many.")
+                .hours_ago(hours)
+        };
+        self.user(account, |user| {
+            (1..=count)
+                .map(|hours| user.mailbox.deliver(mail(hours)).id)
+                .collect()
+        })
     }
 
     async fn call(&self, tool: &str, arguments: Value) -> Value {
@@ -90,7 +101,8 @@ impl Reader {
     }
 
     async fn thread(&self, message: &Delivered) -> Value {
-        self.call("mail_thread", json!({"id": message.thread})).await
+        self.call("mail_thread", json!({"id": message.thread}))
+            .await
     }
 
     /// Follows the cursor to the end.
@@ -124,11 +136,18 @@ fn text(value: &Value) -> &str {
 /// One field of each row.
 #[track_caller]
 fn column<'a>(rows: &'a Value, field: &str) -> Vec<&'a str> {
-    rows.as_array().expect("a list").iter().map(|row| text(&row[field])).collect()
+    rows.as_array()
+        .expect("a list")
+        .iter()
+        .map(|row| text(&row[field]))
+        .collect()
 }
 
 fn column_of_pages<'a>(pages: &'a [Value], list: &str, field: &str) -> Vec<&'a str> {
-    pages.iter().flat_map(|page| column(&page[list], field)).collect()
+    pages
+        .iter()
+        .flat_map(|page| column(&page[list], field))
+        .collect()
 }
 
 /// `value` has each of the `expected` fields. Null stands for one that is absent.
@@ -140,6 +159,8 @@ fn assert_has(value: &Value, expected: Value) {
 }
 
 fn raw_mail(content_type: &str, body: impl AsRef<[u8]>) -> Vec<u8> {
-    let head = format!("From: {SENDER}\r\nTo: {OWNER}\r\nSubject: Handmade\r\nContent-Type: {content_type}\r\n\r\n");
+    let head = format!(
+        "From: {SENDER}\r\nTo: {OWNER}\r\nSubject: Handmade\r\nContent-Type: {content_type}\r\n\r\n"
+    );
     [head.as_bytes(), body.as_ref()].concat()
 }

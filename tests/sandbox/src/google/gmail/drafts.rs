@@ -24,17 +24,27 @@ impl Source {
     fn of(raw: &[u8]) -> Self {
         let mut lines = raw.split_inclusive(|byte| *byte == b'\n');
         let mut fields: Vec<Vec<u8>> = Vec::new();
-        for line in lines.by_ref().take_while(|line| !matches!(*line, b"\n" | b"\r\n")) {
+        for line in lines
+            .by_ref()
+            .take_while(|line| !matches!(*line, b"\n" | b"\r\n"))
+        {
             match (fields.last_mut(), line) {
                 (Some(field), [b' ' | b'\t', ..]) => field.extend(line),
                 _ => fields.push(line.into()),
             }
         }
-        Self { fields, body: lines.collect::<Vec<_>>().concat() }
+        Self {
+            fields,
+            body: lines.collect::<Vec<_>>().concat(),
+        }
     }
 
     fn remove(&mut self, lowercase_prefix: &str) {
-        self.fields.retain(|field| !field.to_ascii_lowercase().starts_with(lowercase_prefix.as_bytes()));
+        self.fields.retain(|field| {
+            !field
+                .to_ascii_lowercase()
+                .starts_with(lowercase_prefix.as_bytes())
+        });
     }
 
     fn add(&mut self, name: &str, value: &str) {
@@ -49,13 +59,23 @@ impl Source {
     fn replace_body(&mut self, text: &str, html: Option<&str>) {
         let boundary = format!("000000000000{}", random(16));
         self.remove("content-");
-        self.add("Content-Type", &format!("multipart/alternative; boundary=\"{boundary}\""));
+        self.add(
+            "Content-Type",
+            &format!("multipart/alternative; boundary=\"{boundary}\""),
+        );
         self.body.clear();
-        for (kind, content) in [("plain", text)].into_iter().chain(html.map(|html| ("html", html))) {
-            let head = format!("Content-Type: text/{kind}; charset=\"UTF-8\"\r\nContent-Transfer-Encoding: base64");
-            self.body.extend(format!("--{boundary}\r\n{head}\r\n\r\n").bytes());
+        for (kind, content) in [("plain", text)]
+            .into_iter()
+            .chain(html.map(|html| ("html", html)))
+        {
+            let head = format!(
+                "Content-Type: text/{kind}; charset=\"UTF-8\"\r\nContent-Transfer-Encoding: base64"
+            );
+            self.body
+                .extend(format!("--{boundary}\r\n{head}\r\n\r\n").bytes());
             for line in content.replace('\n', "\r\n").as_bytes().chunks(57) {
-                self.body.extend(format!("{}\r\n", BASE64_STANDARD.encode(line)).bytes());
+                self.body
+                    .extend(format!("{}\r\n", BASE64_STANDARD.encode(line)).bytes());
             }
         }
         self.body.extend(format!("--{boundary}--\r\n").bytes());
@@ -73,7 +93,10 @@ impl Mailbox {
     }
 
     pub fn draft(&self, id: &str) -> Option<Decoded> {
-        Some(Decoded { id: id.into(), ..self.message(&self.drafts.get(id)?.message)? })
+        Some(Decoded {
+            id: id.into(),
+            ..self.message(&self.drafts.get(id)?.message)?
+        })
     }
 
     pub fn draft_count(&self) -> usize {
@@ -91,7 +114,13 @@ impl Mailbox {
         let mut source = Source::of(&draft.raw);
         source.remove("x-");
         source.replace_message_id();
-        source.replace_body(text, Some(&format!("<div dir=\"ltr\">{}</div>", html_escape::encode_text(text))));
+        source.replace_body(
+            text,
+            Some(&format!(
+                "<div dir=\"ltr\">{}</div>",
+                html_escape::encode_text(text)
+            )),
+        );
         self.remove(&draft.message);
         self.save(Some(id), source.into_raw(), Some(&draft.thread));
     }
@@ -116,9 +145,19 @@ impl Mailbox {
     }
 
     /// `None` when a recipient is not an address.
-    pub(super) fn create_draft(&mut self, raw: &[u8], thread: Option<&str>, switches: &Switches) -> Option<String> {
+    pub(super) fn create_draft(
+        &mut self,
+        raw: &[u8],
+        thread: Option<&str>,
+        switches: &Switches,
+    ) -> Option<String> {
         let (given, mut source) = (Decoded::of(raw), Source::of(raw));
-        if !given.to.iter().chain(&given.cc).all(|address| address.contains('@')) {
+        if !given
+            .to
+            .iter()
+            .chain(&given.cc)
+            .all(|address| address.contains('@'))
+        {
             return None;
         }
         if !switches.keep_message_id || given.header("Message-ID").is_none() {
@@ -133,19 +172,34 @@ impl Mailbox {
         if given.header("From").is_none() {
             source.add("From", &self.address);
         }
-        let date = timestamp(now()).strftime("%a, %-d %b %Y %H:%M:%S +0000").to_string();
+        let date = timestamp(now())
+            .strftime("%a, %-d %b %Y %H:%M:%S +0000")
+            .to_string();
         source.remove("date:");
         source.add("Date", &date);
-        source
-            .add("Received", &format!("from 100000000001 named unknown by gmailapi.google.com with HTTPREST; {date}"));
+        source.add(
+            "Received",
+            &format!(
+                "from 100000000001 named unknown by gmailapi.google.com with HTTPREST; {date}"
+            ),
+        );
         // The thread's id is enough for the sender. The reply headers and the subject matter only to the recipient.
         Some(self.save(None, source.into_raw(), thread))
     }
 
     fn save(&mut self, id: Option<&str>, raw: Vec<u8>, thread: Option<&str>) -> String {
         let message = self.store(raw, thread, &["DRAFT"], now()).id;
-        let id = id.map_or_else(|| format!("r-358{:016}", self.history * 7919), str::to_owned);
-        self.drafts.insert(id.clone(), Draft { message, listings_before: self.draft_listings });
+        let id = id.map_or_else(
+            || format!("r-358{:016}", self.history * 7919),
+            str::to_owned,
+        );
+        self.drafts.insert(
+            id.clone(),
+            Draft {
+                message,
+                listings_before: self.draft_listings,
+            },
+        );
         id
     }
 }

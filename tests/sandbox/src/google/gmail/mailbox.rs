@@ -49,7 +49,11 @@ pub struct Mailbox {
 
 impl Mailbox {
     pub(in crate::google) fn new(number: usize, email: &str) -> Self {
-        let own = Alias { email: email.into(), verified: true, ..Alias::default() };
+        let own = Alias {
+            email: email.into(),
+            verified: true,
+            ..Alias::default()
+        };
         let history = (number as u64 + 1) * 10_000_000;
         Self {
             aliases: vec![own],
@@ -67,7 +71,12 @@ impl Mailbox {
     pub fn deliver(&mut self, mail: Mail) -> Delivered {
         let (thread, labels, date) = (mail.thread.clone(), mail.labels.clone(), mail.date);
         let labels: Vec<_> = labels.iter().map(String::as_str).collect();
-        self.store(mail.into_raw(&self.address), thread.as_deref(), &labels, date)
+        self.store(
+            mail.into_raw(&self.address),
+            thread.as_deref(),
+            &labels,
+            date,
+        )
     }
 
     /// Puts any bytes in the inbox, unread and in a thread of their own.
@@ -76,7 +85,13 @@ impl Mailbox {
     }
 
     /// Stores any bytes with a chosen thread, label ids and time in seconds since the epoch.
-    pub fn store(&mut self, raw: Vec<u8>, thread: Option<&str>, labels: &[&str], date: i64) -> Delivered {
+    pub fn store(
+        &mut self,
+        raw: Vec<u8>,
+        thread: Option<&str>,
+        labels: &[&str],
+        date: i64,
+    ) -> Delivered {
         let id = format!("{:016x}", 0x19b0_0000_0000_0000 + (self.history + 1) * 7919);
         let mut message = Message {
             id: id.clone(),
@@ -93,14 +108,31 @@ impl Mailbox {
 
     /// The newest message whose subject contains this. Panics when there is none.
     pub fn find(&self, subject: &str) -> Delivered {
-        let found = self.messages.values().filter(|message| message.header("Subject").contains(subject));
-        receipt(found.max_by_key(|message| message.date).expect("a message with that subject"))
+        let found = self
+            .messages
+            .values()
+            .filter(|message| message.header("Subject").contains(subject));
+        receipt(
+            found
+                .max_by_key(|message| message.date)
+                .expect("a message with that subject"),
+        )
     }
 
     pub fn message(&self, id: &str) -> Option<Decoded> {
         let message = self.messages.get(id)?;
-        let (id, thread, account) = (message.id.clone(), message.thread.clone(), self.address.clone());
-        Some(Decoded { message: id.clone(), id, thread, account, ..Decoded::of(&message.raw) })
+        let (id, thread, account) = (
+            message.id.clone(),
+            message.thread.clone(),
+            self.address.clone(),
+        );
+        Some(Decoded {
+            message: id.clone(),
+            id,
+            thread,
+            account,
+            ..Decoded::of(&message.raw)
+        })
     }
 
     /// Replaces a message's label ids. Panics when there is no such message.
@@ -108,8 +140,15 @@ impl Mailbox {
         let mut message = self.messages.remove(id).expect("a message with that id");
         let after: Vec<_> = labels.iter().map(|label| label.to_string()).collect();
         let before = std::mem::replace(&mut message.labels, after.clone());
-        for (kind, labels, others) in [(Kind::LabelAdded, &after, &before), (Kind::LabelRemoved, &before, &after)] {
-            let changed: Vec<_> = labels.iter().filter(|label| !others.contains(label)).cloned().collect();
+        for (kind, labels, others) in [
+            (Kind::LabelAdded, &after, &before),
+            (Kind::LabelRemoved, &before, &after),
+        ] {
+            let changed: Vec<_> = labels
+                .iter()
+                .filter(|label| !others.contains(label))
+                .cloned()
+                .collect();
             if !changed.is_empty() {
                 message.history = self.record(kind, &message, changed);
             }
@@ -137,7 +176,9 @@ impl Mailbox {
     }
 
     pub(super) fn in_thread<'a>(&'a self, thread: &'a str) -> impl Iterator<Item = &'a Message> {
-        self.messages.values().filter(move |message| message.thread == thread)
+        self.messages
+            .values()
+            .filter(move |message| message.thread == thread)
     }
 }
 

@@ -47,7 +47,9 @@ pub(super) fn route(call: &mut Call, path: &[&str]) -> Outcome<Value> {
         ("GET", ["settings", "sendAs"]) => aliases(call),
         ("GET", ["messages"]) => list_messages(call),
         ("GET", ["messages", id]) => get_message(call, id),
-        ("GET", ["messages", id, "attachments", attachment]) => get_attachment(call, id, attachment),
+        ("GET", ["messages", id, "attachments", attachment]) => {
+            get_attachment(call, id, attachment)
+        }
         ("GET", ["threads", id]) => get_thread(call, id),
         ("GET", ["drafts"]) => list_drafts(call),
         ("GET", ["drafts", id]) => get_draft(call, id),
@@ -63,7 +65,11 @@ fn admit(call: &mut Call, scopes: &str, units: u64) -> Outcome<()> {
 }
 
 fn profile(call: &mut Call) -> Outcome<Value> {
-    admit(call, "gmail.readonly gmail.modify gmail.metadata gmail.compose", 1)?;
+    admit(
+        call,
+        "gmail.readonly gmail.modify gmail.metadata gmail.compose",
+        1,
+    )?;
     let mailbox = &call.user.mailbox;
     Ok(json!({
         "emailAddress": call.user.email,
@@ -75,8 +81,15 @@ fn profile(call: &mut Call) -> Outcome<Value> {
 
 fn labels(call: &mut Call) -> Outcome<Value> {
     admit(call, READ, 1)?;
-    let system = SYSTEM_LABELS.split_whitespace().map(|id| json!({"id": id, "name": id, "type": "system"}));
-    let own = call.user.mailbox.labels.iter().map(|(id, name)| json!({"id": id, "name": name, "type": "user"}));
+    let system = SYSTEM_LABELS
+        .split_whitespace()
+        .map(|id| json!({"id": id, "name": id, "type": "system"}));
+    let own = call
+        .user
+        .mailbox
+        .labels
+        .iter()
+        .map(|(id, name)| json!({"id": id, "name": name, "type": "user"}));
     Ok(json!({"labels": system.chain(own).collect::<Vec<_>>()}))
 }
 
@@ -102,7 +115,9 @@ fn listing<T>(call: &Call, key: &str, found: Vec<T>, row: impl Fn(T) -> Value) -
     // Gmail's estimate is not a count.
     let estimate = if next.is_some() { 201 } else { page.len() };
     let rows: Vec<_> = page.into_iter().map(row).collect();
-    Ok(sparse(json!({key: rows, "nextPageToken": next, "resultSizeEstimate": estimate})))
+    Ok(sparse(
+        json!({key: rows, "nextPageToken": next, "resultSizeEstimate": estimate}),
+    ))
 }
 
 fn ids(message: &Message) -> Value {
@@ -113,37 +128,70 @@ fn list_messages(call: &mut Call) -> Outcome<Value> {
     admit(call, READ, 5)?;
     let (request, mailbox) = (call.request, &call.user.mailbox);
     if request.param("q").is_some() && call.grant.has("gmail.metadata") {
-        return Err(call.error(403, "forbidden", "Metadata scope does not support 'q' parameter"));
+        return Err(call.error(
+            403,
+            "forbidden",
+            "Metadata scope does not support 'q' parameter",
+        ));
     }
-    let (query, labels) = (Query::parse(request.param("q").unwrap_or_default()), request.query.all("labelIds"));
+    let (query, labels) = (
+        Query::parse(request.param("q").unwrap_or_default()),
+        request.query.all("labelIds"),
+    );
     // Reports differ on whether `in:spam` is enough, so this takes the stricter side.
     let hidden = |label| !request.flag("includeSpamTrash") && !labels.contains(&label);
     let mut found: Vec<_> = (mailbox.messages.values().rev())
-        .filter(|message| !["SPAM", "TRASH"].into_iter().any(|label| hidden(label) && message.has(label)))
-        .filter(|message| labels.iter().all(|label| message.has(label)) && query.matches(message, mailbox))
+        .filter(|message| {
+            !["SPAM", "TRASH"]
+                .into_iter()
+                .any(|label| hidden(label) && message.has(label))
+        })
+        .filter(|message| {
+            labels.iter().all(|label| message.has(label)) && query.matches(message, mailbox)
+        })
         .collect();
     found.sort_by_key(|message| -message.date);
     listing(call, "messages", found, ids)
 }
 
 fn check_id(call: &Call, id: &str) -> Outcome<()> {
-    u64::from_str_radix(id, 16).map(drop).map_err(|_| call.invalid("id value"))
+    u64::from_str_radix(id, 16)
+        .map(drop)
+        .map_err(|_| call.invalid("id value"))
 }
 
 fn find_message<'a>(call: &'a Call, id: &str) -> Outcome<&'a Message> {
     check_id(call, id)?;
-    call.user.mailbox.messages.get(id).ok_or_else(|| call.not_found())
+    call.user
+        .mailbox
+        .messages
+        .get(id)
+        .ok_or_else(|| call.not_found())
 }
 
 fn get_message(call: &mut Call, id: &str) -> Outcome<Value> {
     let format = Format::of(call)?;
-    admit(call, if format.has_content() { "gmail.readonly gmail.modify" } else { READ }, format.units())?;
-    Ok(render::message(find_message(call, id)?, format, &call.request.query.all("metadataHeaders"), call.switches))
+    admit(
+        call,
+        if format.has_content() {
+            "gmail.readonly gmail.modify"
+        } else {
+            READ
+        },
+        format.units(),
+    )?;
+    Ok(render::message(
+        find_message(call, id)?,
+        format,
+        &call.request.query.all("metadataHeaders"),
+        call.switches,
+    ))
 }
 
 fn get_attachment(call: &mut Call, id: &str, attachment: &str) -> Outcome<Value> {
     admit(call, "gmail.readonly gmail.modify", 20)?;
-    render::attachment(find_message(call, id)?, attachment).ok_or_else(|| call.invalid("attachment token"))
+    render::attachment(find_message(call, id)?, attachment)
+        .ok_or_else(|| call.invalid("attachment token"))
 }
 
 fn get_thread(call: &mut Call, id: &str) -> Outcome<Value> {
@@ -153,33 +201,56 @@ fn get_thread(call: &mut Call, id: &str) -> Outcome<Value> {
     }
     admit(call, READ, 2 * format.units())?;
     check_id(call, id)?;
-    let (mailbox, headers) = (&call.user.mailbox, call.request.query.all("metadataHeaders"));
+    let (mailbox, headers) = (
+        &call.user.mailbox,
+        call.request.query.all("metadataHeaders"),
+    );
     let mut members: Vec<_> = mailbox.in_thread(id).collect();
     if members.is_empty() {
         return Err(call.not_found());
     }
     members.sort_by_key(|message| message.date);
-    let history = members.iter().map(|message| message.history).max().unwrap_or_default();
-    let messages: Vec<_> =
-        members.iter().map(|message| render::message(message, format, &headers, call.switches)).collect();
+    let history = members
+        .iter()
+        .map(|message| message.history)
+        .max()
+        .unwrap_or_default();
+    let messages: Vec<_> = members
+        .iter()
+        .map(|message| render::message(message, format, &headers, call.switches))
+        .collect();
     Ok(json!({"id": id, "historyId": history.to_string(), "messages": messages}))
 }
 
 fn list_drafts(call: &mut Call) -> Outcome<Value> {
     admit(call, READ_DRAFTS, 5)?;
     call.user.mailbox.draft_listings += 1;
-    let (mailbox, query) = (&call.user.mailbox, Query::parse(call.request.param("q").unwrap_or_default()));
+    let (mailbox, query) = (
+        &call.user.mailbox,
+        Query::parse(call.request.param("q").unwrap_or_default()),
+    );
     let found = (mailbox.drafts.iter().rev())
-        .filter(|(_, draft)| mailbox.draft_listings - draft.listings_before > call.switches.late_listing)
+        .filter(|(_, draft)| {
+            mailbox.draft_listings - draft.listings_before > call.switches.late_listing
+        })
         .filter_map(|(id, draft)| Some((id, mailbox.messages.get(&draft.message)?)))
         .filter(|(_, message)| query.matches(message, mailbox));
-    listing(call, "drafts", found.collect(), |(id, message)| json!({"id": id, "message": ids(message)}))
+    listing(
+        call,
+        "drafts",
+        found.collect(),
+        |(id, message)| json!({"id": id, "message": ids(message)}),
+    )
 }
 
 fn get_draft(call: &mut Call, id: &str) -> Outcome<Value> {
     let format = Format::of(call)?;
     admit(call, READ_DRAFTS, format.units())?;
-    let message = call.user.mailbox.draft_message(id).ok_or_else(|| call.not_found())?;
+    let message = call
+        .user
+        .mailbox
+        .draft_message(id)
+        .ok_or_else(|| call.not_found())?;
     Ok(json!({"id": id, "message": render::message(message, format, &[], call.switches)}))
 }
 
@@ -189,29 +260,51 @@ fn create_draft(call: &mut Call) -> Outcome<Value> {
     }
     call.charge(10)?;
     let body = call.request.json();
-    let raw = body["message"]["raw"].as_str().ok_or_else(|| call.invalid("draft: missing message"))?;
-    let raw = URL_SAFE_PAD_INDIFFERENT.decode(raw).map_err(|_| call.invalid("value at 'draft.message.raw'"))?;
+    let raw = body["message"]["raw"]
+        .as_str()
+        .ok_or_else(|| call.invalid("draft: missing message"))?;
+    let raw = URL_SAFE_PAD_INDIFFERENT
+        .decode(raw)
+        .map_err(|_| call.invalid("value at 'draft.message.raw'"))?;
     if raw.len() > UPLOAD_LIMIT {
-        return Err(call.error(413, "uploadTooLarge", "Request payload size exceeds the limit."));
+        return Err(call.error(
+            413,
+            "uploadTooLarge",
+            "Request payload size exceeds the limit.",
+        ));
     }
     let thread = body["message"]["threadId"].as_str();
     if thread.is_some_and(|thread| call.user.mailbox.in_thread(thread).next().is_none()) {
         return Err(call.not_found());
     }
-    let id = call.user.mailbox.create_draft(&raw, thread, call.switches).ok_or_else(|| call.invalid("To header"))?;
-    let message = call.user.mailbox.draft_message(&id).ok_or_else(|| call.not_found())?;
-    Ok(json!({"id": id, "message": {"id": message.id, "threadId": message.thread, "labelIds": message.labels}}))
+    let id = call
+        .user
+        .mailbox
+        .create_draft(&raw, thread, call.switches)
+        .ok_or_else(|| call.invalid("To header"))?;
+    let message = call
+        .user
+        .mailbox
+        .draft_message(&id)
+        .ok_or_else(|| call.not_found())?;
+    Ok(
+        json!({"id": id, "message": {"id": message.id, "threadId": message.thread, "labelIds": message.labels}}),
+    )
 }
 
 fn send(call: &mut Call) -> Outcome<Value> {
     admit(call, "gmail.compose gmail.modify gmail.send", 100)?;
     call.sent.push(call.request.url.clone());
     let (body, mailbox) = (call.request.json(), &mut call.user.mailbox);
-    let sent =
-        match (body["id"].as_str(), body["raw"].as_str().and_then(|raw| URL_SAFE_PAD_INDIFFERENT.decode(raw).ok())) {
-            (Some(draft), _) => mailbox.send_draft(draft),
-            (_, raw) => raw.map(|raw| mailbox.store(raw, None, &["SENT"], crate::wire::now())),
-        };
+    let sent = match (
+        body["id"].as_str(),
+        body["raw"]
+            .as_str()
+            .and_then(|raw| URL_SAFE_PAD_INDIFFERENT.decode(raw).ok()),
+    ) {
+        (Some(draft), _) => mailbox.send_draft(draft),
+        (_, raw) => raw.map(|raw| mailbox.store(raw, None, &["SENT"], crate::wire::now())),
+    };
     let sent = sent.ok_or_else(|| call.invalid("message"))?;
     Ok(json!({"id": sent.id, "threadId": sent.thread, "labelIds": ["SENT"]}))
 }

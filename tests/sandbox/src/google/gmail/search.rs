@@ -44,7 +44,10 @@ impl Query {
         let mut terms = Vec::new();
         while let Some(first) = Self::single(tokens, operator) {
             let mut choices = vec![first];
-            while tokens.next_if(|token| token == "OR" || token == "|").is_some() {
+            while tokens
+                .next_if(|token| token == "OR" || token == "|")
+                .is_some()
+            {
                 choices.extend(Self::single(tokens, operator));
             }
             terms.push(Self::Any(choices));
@@ -76,24 +79,40 @@ impl Query {
 }
 
 fn holds(operator: &str, value: &str, message: &Message, mailbox: &Mailbox) -> bool {
-    let in_header =
-        |name| message.header(name).to_lowercase().contains(if value == "me" { &mailbox.address } else { value });
-    let named = |name: &str| name.to_lowercase().replace([' ', '/'], "-") == value.replace([' ', '/'], "-");
+    let in_header = |name| {
+        message
+            .header(name)
+            .to_lowercase()
+            .contains(if value == "me" {
+                &mailbox.address
+            } else {
+                value
+            })
+    };
+    let named =
+        |name: &str| name.to_lowercase().replace([' ', '/'], "-") == value.replace([' ', '/'], "-");
     match (operator, value) {
         ("", _) => message.words.contains(value),
         ("to", _) => ["To", "Cc", "Bcc"].into_iter().any(in_header),
         ("from" | "cc" | "bcc" | "subject", _) => in_header(operator),
         ("deliveredto", _) => in_header("Delivered-To"),
-        ("rfc822msgid", _) => {
-            message.header("Message-ID").trim_matches(['<', '>']).eq_ignore_ascii_case(value.trim_matches(['<', '>']))
-        }
+        ("rfc822msgid", _) => message
+            .header("Message-ID")
+            .trim_matches(['<', '>'])
+            .eq_ignore_ascii_case(value.trim_matches(['<', '>'])),
         ("is", "read") => !message.has("UNREAD"),
         ("in", "anywhere") => true,
         ("in", "drafts") => message.has("DRAFT"),
         ("is" | "in" | "label", _) => {
-            message.has(value) || mailbox.labels.iter().any(|(id, name)| named(name) && message.has(id))
+            message.has(value)
+                || mailbox
+                    .labels
+                    .iter()
+                    .any(|(id, name)| named(name) && message.has(id))
         }
-        ("category", "primary") => message.has("INBOX") && !message.labels.iter().any(|id| id.starts_with("CATEGORY_")),
+        ("category", "primary") => {
+            message.has("INBOX") && !message.labels.iter().any(|id| id.starts_with("CATEGORY_"))
+        }
         ("category", _) => message.has(&format!("CATEGORY_{value}")),
         ("has", "attachment") => message.root.has_file(""),
         ("filename", _) => message.root.has_file(value),
@@ -107,7 +126,9 @@ fn holds(operator: &str, value: &str, message: &Message, mailbox: &Mailbox) -> b
 
 fn ago(span: &str) -> Option<i64> {
     let units = [('h', 1), ('d', 24), ('m', 30 * 24), ('y', 365 * 24)];
-    let (count, hours) = units.into_iter().find_map(|(unit, hours)| Some((span.strip_suffix(unit)?, hours)))?;
+    let (count, hours) = units
+        .into_iter()
+        .find_map(|(unit, hours)| Some((span.strip_suffix(unit)?, hours)))?;
     Some(now() - i64::from(count.parse::<u32>().ok()?) * hours * 3600)
 }
 
@@ -115,6 +136,11 @@ fn ago(span: &str) -> Option<i64> {
 fn moment(text: &str) -> Option<i64> {
     text.parse().ok().or_else(|| {
         let date = jiff::civil::Date::strptime("%Y/%m/%d", text.replace('-', "/")).ok()?;
-        Some(date.in_tz("America/Los_Angeles").ok()?.timestamp().as_second())
+        Some(
+            date.in_tz("America/Los_Angeles")
+                .ok()?
+                .timestamp()
+                .as_second(),
+        )
     })
 }

@@ -17,7 +17,13 @@ pub struct ClientsProps {
 }
 
 #[component]
-pub fn Clients(ClientsProps { clients, chosen, onchoose }: &ClientsProps) -> Html {
+pub fn Clients(
+    ClientsProps {
+        clients,
+        chosen,
+        onchoose,
+    }: &ClientsProps,
+) -> Html {
     let (app, action, group) = (use_app(), use_action(), use_id());
     let pasting = use_state(|| false);
     let pasted = use_state(String::new);
@@ -29,11 +35,16 @@ pub fn Clients(ClientsProps { clients, chosen, onchoose }: &ClientsProps) -> Htm
             pasted.set(String::new());
         }
     });
-    let import = ImportGoogleClient { file: Entered::new(pasted.as_bytes().to_vec()) };
+    let import = ImportGoogleClient {
+        file: Entered::new(pasted.as_bytes().to_vec()),
+    };
 
     let row = |client: &GoogleClient| {
         let id = client.id.clone();
-        let remove = action.call(RemoveGoogleClient { client: id.clone() }, app.say("Removed the client."));
+        let remove = action.call(
+            RemoveGoogleClient { client: id.clone() },
+            app.say("Removed the client."),
+        );
         html! {
             <div key={id.clone()} class="row">
                 <div class="grow">
@@ -52,11 +63,19 @@ pub fn Clients(ClientsProps { clients, chosen, onchoose }: &ClientsProps) -> Htm
         </>
     };
     let (invitation, detail) = match clients.as_slice() {
-        [] => ("Drop your client file here", "The JSON of a Desktop client, from Google's console"),
-        _ => ("Drop another client file here", "For a second project, or a new secret"),
+        [] => (
+            "Drop your client file here",
+            "The JSON of a Desktop client, from Google's console",
+        ),
+        _ => (
+            "Drop another client file here",
+            "For a second project, or a new secret",
+        ),
     };
     let title = html! { <strong>{ invitation }</strong> };
-    let web = clients.iter().find(|client| Some(&client.id) == chosen.as_ref() && client.kind == ClientKind::Web);
+    let web = clients
+        .iter()
+        .find(|client| Some(&client.id) == chosen.as_ref() && client.kind == ClientKind::Web);
     html! {
         <>
             if clients.is_empty() {
@@ -89,7 +108,10 @@ fn name(client: &GoogleClient) -> String {
         ClientKind::Ios => "iOS",
         ClientKind::Web => "Web",
     };
-    client.project.as_ref().map_or_else(|| format!("{kind} client"), |project| format!("{kind} client of {project}"))
+    client.project.as_ref().map_or_else(
+        || format!("{kind} client"),
+        |project| format!("{kind} client of {project}"),
+    )
 }
 
 /// Says which URI to register, unless the client's file shows that it is.
@@ -120,6 +142,9 @@ mod tests {
     #[test]
     fn a_remote_body_takes_the_callback_at_its_own_address() {
         assert_eq!(web_redirect(None), GOOGLE_WEB_REDIRECT);
-        assert_eq!(web_redirect(Some("https://example.org/")), "https://example.org/oauth/google/callback");
+        assert_eq!(
+            web_redirect(Some("https://example.org/")),
+            "https://example.org/oauth/google/callback"
+        );
     }
 }

@@ -11,14 +11,20 @@ use yew::prelude::*;
 /// Each API's name, its service, and the job that needs it.
 const APIS: [(&str, &str, Grant); 3] = [
     ("Gmail API", "gmail.googleapis.com", Grant::MailRead),
-    ("Calendar API", "calendar-json.googleapis.com", Grant::CalendarRead),
+    (
+        "Calendar API",
+        "calendar-json.googleapis.com",
+        Grant::CalendarRead,
+    ),
     ("Drive API", "drive.googleapis.com", Grant::DriveRead),
 ];
 
 pub fn view(jobs: &BTreeSet<Grant>, project: Option<&str>) -> Html {
     let page = |label: &str, path: &str| console::page(label, path, project);
     let apis = APIS.iter().filter(|(.., job)| jobs.contains(job));
-    let apis = apis.map(|(name, service, _)| page(name, &format!("apis/library/{service}"))).collect();
+    let apis = apis
+        .map(|(name, service, _)| page(name, &format!("apis/library/{service}")))
+        .collect();
 
     let audience = bullets(&[
         "*Internal* is for a Google Workspace account. It takes only your organisation's accounts, and lets you skip \
@@ -38,7 +44,8 @@ pub fn view(jobs: &BTreeSet<Grant>, project: Option<&str>) -> Html {
          use *Add secret* on the client's page.",
     ]);
     let creating = paragraph("Give it any name. It needs no billing account.");
-    let enabling = paragraph("Check that your project is selected, then choose *Enable* on each page.");
+    let enabling =
+        paragraph("Check that your project is selected, then choose *Enable* on each page.");
     let naming = html! { <>{ paragraph("Choose *Get started*, and enter a name and your address.") }{ audience }</> };
     let dropping = paragraph("Vestibule seals a copy, so you can delete the file afterwards.");
     html! {

@@ -12,7 +12,9 @@ use crate::hooks::*;
 use crate::parts::*;
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use vestibule_protocol::{Account, Accounts, GMAIL_DRAFTS_CREATE, Grant, Provider, StartSignIn, google_scopes};
+use vestibule_protocol::{
+    Account, Accounts, GMAIL_DRAFTS_CREATE, Grant, Provider, StartSignIn, google_scopes,
+};
 use yew::prelude::*;
 
 pub const GUIDE: Guide = Guide {
@@ -45,9 +47,14 @@ fn mail_jobs() -> BTreeSet<Grant> {
 /// Asks again for what the account has. One that was refused everything is asked for mail.
 pub fn reconnect_plan(account: &Account) -> StartSignIn {
     StartSignIn {
-        capabilities: Some(account.capabilities.clone()).filter(|jobs| !jobs.is_empty()).unwrap_or_else(mail_jobs),
+        capabilities: Some(account.capabilities.clone())
+            .filter(|jobs| !jobs.is_empty())
+            .unwrap_or_else(mail_jobs),
         account: account.id.clone(),
-        draft_only: account.scopes.iter().any(|scope| scope == GMAIL_DRAFTS_CREATE),
+        draft_only: account
+            .scopes
+            .iter()
+            .any(|scope| scope == GMAIL_DRAFTS_CREATE),
         ..StartSignIn::new(account.provider, None)
     }
 }
@@ -65,16 +72,25 @@ pub struct ConnectGoogleProps {
 pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGoogleProps) -> Html {
     let (app, action) = (use_app(), use_action());
     let start = account.as_ref().map(reconnect_plan);
-    let ticked = use_state(|| start.as_ref().map_or_else(mail_jobs, |start| start.capabilities.clone()));
+    let ticked = use_state(|| {
+        start
+            .as_ref()
+            .map_or_else(mail_jobs, |start| start.capabilities.clone())
+    });
     let draft_only = use_state(|| start.as_ref().is_some_and(|start| start.draft_only));
     let picked = use_state(|| account.as_ref().and_then(|account| account.client.clone()));
 
     let drafts = ticked.contains(&Grant::MailDraft);
-    let had = account.iter().flat_map(|account| account.capabilities.iter().copied());
+    let had = account
+        .iter()
+        .flat_map(|account| account.capabilities.iter().copied());
     let required: BTreeSet<_> = had.chain(drafts.then_some(Grant::MailRead)).collect();
     let jobs = &*ticked | &required;
     let clients = &accounts.google_clients;
-    let client = clients.iter().find(|client| Some(&client.id) == picked.as_ref()).or(clients.last());
+    let client = clients
+        .iter()
+        .find(|client| Some(&client.id) == picked.as_ref())
+        .or(clients.last());
     let plan = StartSignIn {
         capabilities: jobs.clone(),
         client: client.map(|client| client.id.clone()),
@@ -87,11 +103,19 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
     };
 
     // The guide is open for a newcomer, and folds away when their client arrives. A sandbox brings its own.
-    let guided = clients.is_empty() && app.state.screen == Some(Screen::FirstRun) && !app.shell.sandbox;
-    let guide_title =
-        if clients.is_empty() { "No client yet? Make one, step by step" } else { "Google's console, step by step" };
+    let guided =
+        clients.is_empty() && app.state.screen == Some(Screen::FirstRun) && !app.shell.sandbox;
+    let guide_title = if clients.is_empty() {
+        "No client yet? Make one, step by step"
+    } else {
+        "Google's console, step by step"
+    };
     let job = |(job, about): (Grant, &'static str)| {
-        let hint = if job == Grant::MailRead && drafts { "Drafts need this, to be read back" } else { about };
+        let hint = if job == Grant::MailRead && drafts {
+            "Drafts need this, to be read back"
+        } else {
+            about
+        };
         html! {
             <Choice label={job.title()} {hint} checked={jobs.contains(&job)} disabled={required.contains(&job)}
                 onchange={toggle(&ticked, job)} />

@@ -13,8 +13,9 @@ pub fn view(project: Option<&str>) -> Html {
         "Enter both addresses, add their domain under *Authorised domains*, and save. Until then, *Publish app* is \
          greyed out.",
     );
-    let publishing =
-        paragraph("Choose *Publish app*. Your own use needs no verification, only a click through a warning.");
+    let publishing = paragraph(
+        "Choose *Publish app*. Your own use needs no verification, only a click through a warning.",
+    );
     html! {
         <Fold title="Stay signed in for longer than 7 days">
             <ol class="steps">

@@ -39,10 +39,32 @@ pub struct AwaitedRedirect {
 impl SignInSender {
     /// Gives the address of the consent page.
     pub fn authorize(&self, flow: CodeFlow) -> Result<(Url, AwaitedRedirect)> {
-        let CodeFlow { issuer, consent_page, redirect_uri, parameters, nonce, iss, .. } = flow;
-        let (state, client) = (ids::unguessable()?, self.custody.oauth_client(self.provider, &issuer));
-        let (address, proof) = client.authorize(consent_page, &redirect_uri, &state, &parameters)?;
-        Ok((address, AwaitedRedirect { state, sender: self.clone(), issuer, proof, nonce, iss }))
+        let CodeFlow {
+            issuer,
+            consent_page,
+            redirect_uri,
+            parameters,
+            nonce,
+            iss,
+            ..
+        } = flow;
+        let (state, client) = (
+            ids::unguessable()?,
+            self.custody.oauth_client(self.provider, &issuer),
+        );
+        let (address, proof) =
+            client.authorize(consent_page, &redirect_uri, &state, &parameters)?;
+        Ok((
+            address,
+            AwaitedRedirect {
+                state,
+                sender: self.clone(),
+                issuer,
+                proof,
+                nonce,
+                iss,
+            },
+        ))
     }
 }
 
@@ -52,7 +74,11 @@ impl AwaitedRedirect {
         if redirect.code.is_none() && redirect.error.is_none() {
             return Err(Code::BadRedirect.into());
         }
-        if redirect.iss.as_ref().map_or(self.iss.required, |iss| *iss != self.iss.issuer) {
+        if redirect
+            .iss
+            .as_ref()
+            .map_or(self.iss.required, |iss| *iss != self.iss.issuer)
+        {
             return Err(Code::BadRedirect.saying(
                 "The redirect does not come from the server that the sign-in began at. If you pasted it, paste the whole address.",
             ));
@@ -72,17 +98,21 @@ impl AwaitedRedirect {
             (Some(code), None) => code,
             (_, error) => return Err(refused(error.as_deref().unwrap_or_default())),
         };
-        let issued =
-            match self.sender.custody.oauth_client(self.sender.provider, &self.issuer).exchange(code, self.proof).await
-            {
-                Ok(issued) => issued,
-                Err(Refusal::Said(error)) => return Err(refused(&error)),
-                Err(Refusal::Fault(problem)) => {
-                    return Err(problem.reworded(
+        let issued = match self
+            .sender
+            .custody
+            .oauth_client(self.sender.provider, &self.issuer)
+            .exchange(code, self.proof)
+            .await
+        {
+            Ok(issued) => issued,
+            Err(Refusal::Said(error)) => return Err(refused(&error)),
+            Err(Refusal::Fault(problem)) => {
+                return Err(problem.reworded(
                         "The provider gave no usable answer, so nothing was connected. Start connecting again.",
                     ));
-                }
-            };
+            }
+        };
         self.sender.consent(self.issuer, issued, self.nonce).await
     }
 }

@@ -55,33 +55,63 @@ struct Offer {
 
 impl SignInSender {
     pub async fn offer_code(&self, flow: DeviceFlow) -> Result<(DeviceOffer, Polling)> {
-        let DeviceFlow { issuer, code_url, scope } = flow;
-        let fields = [("client_id", Field::Text(&issuer.client_id)), ("scope", Field::Text(scope))];
+        let DeviceFlow {
+            issuer,
+            code_url,
+            scope,
+        } = flow;
+        let fields = [
+            ("client_id", Field::Text(&issuer.client_id)),
+            ("scope", Field::Text(scope)),
+        ];
         let response = post(self, &code_url, &fields).await?;
         let offer: Offer = match oauth::read_answer(&response) {
-            Err(Refusal::Said(error)) if error == "device_flow_disabled" => return Err(Code::DeviceFlowDisabled.into()),
+            Err(Refusal::Said(error)) if error == "device_flow_disabled" => {
+                return Err(Code::DeviceFlowDisabled.into());
+            }
             Err(Refusal::Said(_)) => return Err(unknown_client()),
             Err(Refusal::Fault(problem)) if !response.status.is_success() => return Err(problem),
             _ => response.json()?,
         };
         // The owner is sent to this page, and shown this code.
-        let is_code =
-            offer.user_code.len() <= 20 && offer.user_code.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+        let is_code = offer.user_code.len() <= 20
+            && offer
+                .user_code
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || c == '-');
         if offer.verification_uri.origin() != code_url.origin() || !is_code {
             return Err(Code::BadProviderReply.into());
         }
-        let interval = offer.interval.unwrap_or(USUAL_INTERVAL).min(MAX_SECONDS.into());
-        let polling =
-            Polling { sender: self.clone(), issuer, code: offer.device_code, interval, next: Some(Instant::now()) };
+        let interval = offer
+            .interval
+            .unwrap_or(USUAL_INTERVAL)
+            .min(MAX_SECONDS.into());
+        let polling = Polling {
+            sender: self.clone(),
+            issuer,
+            code: offer.device_code,
+            interval,
+            next: Some(Instant::now()),
+        };
         let (page, seconds) = (offer.verification_uri, offer.expires_in.min(MAX_SECONDS));
-        Ok((DeviceOffer { user_code: offer.user_code, page, seconds, interval: interval.max(1) }, polling))
+        Ok((
+            DeviceOffer {
+                user_code: offer.user_code,
+                page,
+                seconds,
+                interval: interval.max(1),
+            },
+            polling,
+        ))
     }
 }
 
 impl Polling {
     /// If a poll is due, gives the copy that makes it. No other is due until that copy has taken this one's place.
     pub fn take_turn(&mut self) -> Option<Self> {
-        self.next.take_if(|next| *next <= Instant::now()).map(|_| self.clone())
+        self.next
+            .take_if(|next| *next <= Instant::now())
+            .map(|_| self.clone())
     }
 
     /// `None` while the owner has not entered the code.
@@ -90,7 +120,10 @@ impl Polling {
             self.next = Some(Instant::now() + self.pause());
             return Ok(None);
         };
-        self.sender.consent(self.issuer.clone(), issued, String::new()).await.map(Some)
+        self.sender
+            .consent(self.issuer.clone(), issued, String::new())
+            .await
+            .map(Some)
     }
 
     pub fn seconds_between_polls(&self) -> u64 {
@@ -106,9 +139,14 @@ impl Polling {
         let fields = [
             ("client_id", Field::Text(&self.issuer.client_id)),
             ("device_code", Field::Secret(&self.code)),
-            ("grant_type", Field::Text("urn:ietf:params:oauth:grant-type:device_code")),
+            (
+                "grant_type",
+                Field::Text("urn:ietf:params:oauth:grant-type:device_code"),
+            ),
         ];
-        let Ok(response) = post(&self.sender, &self.issuer.token_url, &fields).await else { return Ok(None) };
+        let Ok(response) = post(&self.sender, &self.issuer.token_url, &fields).await else {
+            return Ok(None);
+        };
         let error = match oauth::read_answer(&response) {
             Ok(issued) => return Ok(Some(issued)),
             Err(Refusal::Fault(_)) => return Ok(None),
@@ -117,8 +155,13 @@ impl Polling {
         match error.as_str() {
             "authorization_pending" => Ok(None),
             "slow_down" => {
-                let told = response.json::<Value>()?.get("interval").and_then(Value::as_u64);
-                let longer = told.filter(|told| *told > self.interval).unwrap_or(self.interval + SLOW_DOWN_STEP);
+                let told = response
+                    .json::<Value>()?
+                    .get("interval")
+                    .and_then(Value::as_u64);
+                let longer = told
+                    .filter(|told| *told > self.interval)
+                    .unwrap_or(self.interval + SLOW_DOWN_STEP);
                 self.interval = longer.min(MAX_SECONDS.into());
                 Ok(None)
             }
@@ -131,7 +174,9 @@ impl Polling {
 }
 
 async fn post(sender: &SignInSender, url: &Url, fields: &[(&str, Field<'_>)]) -> Result<Response> {
-    let request = ApiRequest::new(Method::POST, url.clone()).header(header::ACCEPT, "application/json").form(fields);
+    let request = ApiRequest::new(Method::POST, url.clone())
+        .header(header::ACCEPT, "application/json")
+        .form(fields);
     sender.send(request).await
 }
 

@@ -37,18 +37,28 @@ pub struct TokenCommand<'a> {
 
 impl Custody {
     pub fn sign_in_sender(self: &Arc<Self>, provider: Provider) -> SignInSender {
-        SignInSender { custody: self.clone(), provider }
+        SignInSender {
+            custody: self.clone(),
+            provider,
+        }
     }
 }
 
 impl SignInSender {
     pub async fn send(&self, request: ApiRequest) -> Result<Response> {
-        self.custody.transport.sign_in(self.custody.service(self.provider).rules(), request).await
+        self.custody
+            .transport
+            .sign_in(self.custody.service(self.provider).rules(), request)
+            .await
     }
 
     pub fn api_key(&self, key: String) -> Candidate {
         let token = Token::new(key);
-        Candidate { sender: self.clone(), credential: Credential::ApiKey(token.clone()), token }
+        Candidate {
+            sender: self.clone(),
+            credential: Credential::ApiKey(token.clone()),
+            token,
+        }
     }
 
     /// `None` if the program fails or prints nothing. Its token is never stored or revoked.
@@ -57,23 +67,67 @@ impl SignInSender {
         for name in command.hidden_variables {
             program.env_remove(name);
         }
-        program.args(command.arguments).stdin(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
-        let output = tokio::time::timeout(COMMAND_LIMIT, program.output()).await.ok()?.ok()?;
+        program
+            .args(command.arguments)
+            .stdin(Stdio::null())
+            .stderr(Stdio::null())
+            .kill_on_drop(true);
+        let output = tokio::time::timeout(COMMAND_LIMIT, program.output())
+            .await
+            .ok()?
+            .ok()?;
         let printed = Zeroizing::new(output.stdout);
-        let token =
-            str::from_utf8(&printed).ok().map(str::trim).filter(|it| output.status.success() && !it.is_empty())?;
-        Some(Candidate { sender: self.clone(), token: Token::new(token), credential: Credential::Borrowed })
+        let token = str::from_utf8(&printed)
+            .ok()
+            .map(str::trim)
+            .filter(|it| output.status.success() && !it.is_empty())?;
+        Some(Candidate {
+            sender: self.clone(),
+            token: Token::new(token),
+            credential: Credential::Borrowed,
+        })
     }
 
     /// Has the provider say whose tokens these are.
-    pub(super) async fn consent(&self, issuer: Issuer, issued: Issued, nonce: String) -> Result<Consent> {
-        let Issued { tokens, scopes, id_token, refresh_ends } = issued;
+    pub(super) async fn consent(
+        &self,
+        issuer: Issuer,
+        issued: Issued,
+        nonce: String,
+    ) -> Result<Consent> {
+        let Issued {
+            tokens,
+            scopes,
+            id_token,
+            refresh_ends,
+        } = issued;
         let (client_id, can_be_renewed) = (issuer.client_id.clone(), tokens.refresh.is_some());
-        let granted = Granted { client_id, nonce, scopes, id_token, can_be_renewed, refresh_ends };
-        let (token, credential) = (tokens.access.clone(), Credential::Oauth { issuer: Box::new(issuer), tokens });
-        let candidate = Candidate { sender: self.clone(), token, credential };
+        let granted = Granted {
+            client_id,
+            nonce,
+            scopes,
+            id_token,
+            can_be_renewed,
+            refresh_ends,
+        };
+        let (token, credential) = (
+            tokens.access.clone(),
+            Credential::Oauth {
+                issuer: Box::new(issuer),
+                tokens,
+            },
+        );
+        let candidate = Candidate {
+            sender: self.clone(),
+            token,
+            credential,
+        };
         // A grant that is refused here is dropped but not revoked, which could also end the account's good one.
-        let identified = self.custody.service(self.provider).identify(&candidate, &granted).await?;
+        let identified = self
+            .custody
+            .service(self.provider)
+            .identify(&candidate, &granted)
+            .await?;
         Ok(candidate.into_consent(identified))
     }
 }
@@ -89,6 +143,9 @@ impl Candidate {
     }
 
     pub fn into_consent(self, identified: Identified) -> Consent {
-        Consent { identified, credential: self.credential }
+        Consent {
+            identified,
+            credential: self.credential,
+        }
     }
 }
