@@ -1,4 +1,5 @@
-//! Compiles a Yew program to WebAssembly and gathers the window's files, so that a plain `cargo build` gives the whole app.
+//! Compiles a Yew program to WebAssembly and gathers the window's files, so that a plain `cargo
+//! build` gives the whole app.
 
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
@@ -9,7 +10,8 @@ const WASM: &str = "wasm32-unknown-unknown";
 /// Names the folder of a second Rust toolchain, for when the one in use cannot get the wasm target.
 const TOOLCHAIN: &str = "VESTIBULE_WASM_TOOLCHAIN";
 
-/// `package` is the Yew program, `files` the folder of its page, and `sources` all that they are made from.
+/// `package` is the Yew program, `files` the folder of its page, and `sources` all that they are
+/// made from.
 pub fn build(package: &str, files: &str, sources: &[&str]) -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let assets = out.join("assets");
@@ -44,7 +46,8 @@ pub fn build(package: &str, files: &str, sources: &[&str]) -> Result<()> {
 }
 
 fn compile_ui(package: &str, out: &Path, release: bool) -> Result<PathBuf> {
-    // The outer build holds its own folder's lock. This one is beside `build`, and outlasts a change of `OUT_DIR`.
+    // The outer build holds its own folder's lock. This one is beside `build`, and outlasts a
+    // change of `OUT_DIR`.
     let target = out
         .ancestors()
         .nth(3)
@@ -77,7 +80,8 @@ fn compile_ui(package: &str, out: &Path, release: bool) -> Result<PathBuf> {
     }
     ensure!(
         cargo.status()?.success(),
-        "the window's code did not compile. If the target is missing, run `rustup target add {WASM}`"
+        "the window's code did not compile. If the target is missing, run `rustup target add \
+         {WASM}`"
     );
     Ok(target
         .join(WASM)
@@ -85,7 +89,8 @@ fn compile_ui(package: &str, out: &Path, release: bool) -> Result<PathBuf> {
         .join(format!("{package}.wasm")))
 }
 
-/// Flags, wrappers and features are meant for this machine's target. Where crates come from holds for both builds.
+/// Flags, wrappers and features are meant for this machine's target. Where crates come from holds
+/// for both builds.
 fn is_for_outer_build(name: &str) -> bool {
     let shared = [
         "CARGO_HOME",

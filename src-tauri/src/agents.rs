@@ -83,7 +83,8 @@ fn check_free(shell: &Shell, body: &str, name: &str) -> Result<()> {
     if file.exists() && !has_key(shell, body, name) {
         let file = file.display();
         return Err(Code::NameTaken.saying(format!(
-            "On this computer, an agent of another body has that name. Choose another name, or delete {file}."
+            "On this computer, an agent of another body has that name. Choose another name, or \
+             delete {file}."
         )));
     }
     Ok(())

@@ -121,8 +121,9 @@ fn open(shell: &Shell, url: String) -> Result<()> {
 }
 
 async fn use_key_file(shell: &'static Shell) -> Result<()> {
-    if !matches!(&shell.state.borrow().phase, Phase::Failed { problem } if problem.error == Code::NoKeyring)
-    {
+    if !matches!(
+        &shell.state.borrow().phase, Phase::Failed { problem } if problem.error == Code::NoKeyring
+    ) {
         return Err(Code::BadRequest
             .saying("A key file is offered only for a new home on a system with no keyring."));
     }

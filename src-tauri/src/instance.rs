@@ -1,5 +1,5 @@
-//! Tells a second launch whether the app is running, and on which home. The single-instance plugin cannot: it ends
-//! every second launch with success.
+//! Tells a second launch whether the app is running, and on which home. The single-instance plugin
+//! cannot: it ends every second launch with success.
 
 #[cfg(target_os = "linux")]
 use crate::session_bus::{has_owner, own};

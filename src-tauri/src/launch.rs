@@ -32,7 +32,8 @@ fn deep_link(text: &str) -> Result<String, &'static str> {
     match text.split_once(':') {
         Some((scheme, _)) if is_ours(scheme) => Ok(text.to_owned()),
         _ => Err(
-            "only a vestibule: sign-in link is taken here. Drop files and paste pairing links in the window",
+            "only a vestibule: sign-in link is taken here. Drop files and paste pairing links in \
+             the window",
         ),
     }
 }

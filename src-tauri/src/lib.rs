@@ -67,7 +67,8 @@ pub fn run(context: Context) -> Result<(), Failure> {
                 .build(),
         )
         .plugin(autostart::plugin(&launch, &home));
-    // On macOS the bundle registers the schemes, and all the plugin would add is to pass each link to the page.
+    // On macOS the bundle registers the schemes, and all the plugin would add is to pass each link
+    // to the page.
     #[cfg(not(target_os = "macos"))]
     let builder = builder.plugin(tauri_plugin_deep_link::init());
 
@@ -143,7 +144,8 @@ fn on_window_event(shell: &'static Shell, event: WindowEvent) {
     }
 }
 
-/// Sign-ins live in memory, so a link that had to start the app matches none. No home is opened or made for it.
+/// Sign-ins live in memory, so a link that had to start the app matches none. No home is opened or
+/// made for it.
 fn refuse_link(context: Context) -> Result<(), Failure> {
     let advice = Code::UnknownFlow.advice();
     eprintln!("{advice}");

@@ -1,7 +1,7 @@
 //! Embeds the window's files, and starts the shell.
 //!
-//! Only this target may use Tauri's embedding macros. They share an unlocked cache, so a test build that ran them at
-//! the same time could leave the program with half a file.
+//! Only this target may use Tauri's embedding macros. They share an unlocked cache, so a test build
+//! that ran them at the same time could leave the program with half a file.
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 

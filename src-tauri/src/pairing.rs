@@ -18,9 +18,9 @@ pub async fn pair(shell: &'static Shell, link: &str) -> Result<()> {
             .saying("That link is for this computer's own body. Paste it on the other device."));
     }
     let text = format!(
-        "Pair with the body at this address.\n\nAddress: {}\nFingerprint: {fingerprint}\n\n\
-         Go on only if you made this link yourself, and the fingerprint is the one printed with it. \
-         That body will hold the tokens of the accounts that you connect to it.",
+        "Pair with the body at this address.\n\nAddress: {}\nFingerprint: {fingerprint}\n\nGo on \
+         only if you made this link yourself, and the fingerprint is the one printed with it. That \
+         body will hold the tokens of the accounts that you connect to it.",
         link.url
     );
     dialogs::confirm(
@@ -49,7 +49,8 @@ pub async fn forget(shell: &'static Shell, id: &str) -> Result<()> {
         .find(|remote| remote.body_key.fingerprint() == id);
     let remote =
         remote.ok_or_else(|| Code::BadRequest.saying("Only a paired body can be forgotten."))?;
-    let text = "Forget this body. Its accounts and agents stay there, but its requests no longer reach this computer.";
+    let text = "Forget this body. Its accounts and agents stay there, but its requests no longer \
+        reach this computer.";
     dialogs::confirm(
         shell,
         id,
@@ -63,7 +64,8 @@ pub async fn forget(shell: &'static Shell, id: &str) -> Result<()> {
     let client = links::client(shell, id);
     store(shell, id, None)?;
     bodies::detach(shell, id);
-    // The key is gone, so the body need not list it. If the body is out of reach, it stays listed and harmless.
+    // The key is gone, so the body need not list it. If the body is out of reach, it stays listed
+    // and harmless.
     tokio::spawn(async move {
         let (client, own) = (client?, remote.keys.public.fingerprint());
         let listed = client

@@ -1,4 +1,5 @@
-//! What the shell's parts share: the app, the state that the page shows, and the ways to reach the owner.
+//! What the shell's parts share: the app, the state that the page shows, and the ways to reach the
+//! owner.
 
 use crate::{launch::Launch, window};
 use std::sync::OnceLock;
@@ -54,7 +55,8 @@ impl Shell {
         app.try_state::<&'static Self>().map(|shell| *shell)
     }
 
-    /// The one value of this type. A part keeps its state in a private type, so no other part can reach it.
+    /// The one value of this type. A part keeps its state in a private type, so no other part can
+    /// reach it.
     pub fn part<T: Default + Send + Sync + 'static>(&self) -> &T {
         if self.app.try_state::<T>().is_none() {
             self.app.manage(T::default());
@@ -107,7 +109,8 @@ impl Shell {
         result
     }
 
-    /// Tells the owner how something ended. With the window closed, only a failure is worth a notification.
+    /// Tells the owner how something ended. With the window closed, only a failure is worth a
+    /// notification.
     pub fn report(&self, outcome: Result<String>) {
         match outcome {
             Ok(message) => {

@@ -19,7 +19,8 @@ const HAND_ON: Duration = Duration::from_secs(2);
 #[derive(Default)]
 struct SignIns {
     current: Mutex<Option<Arc<Flow>>>,
-    /// A redirect that the loopback page is handing on, so that its deep link is no stranger when it comes late.
+    /// A redirect that the loopback page is handing on, so that its deep link is no stranger when
+    /// it comes late.
     handed_on: Mutex<Option<Redirect>>,
     /// A redirect can arrive two ways at once.
     completing: tokio::sync::Mutex<()>,

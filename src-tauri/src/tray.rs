@@ -11,7 +11,8 @@ const ID: &str = "vestibule";
 const QUIET: &[u8] = include_bytes!("../../icons/tray.png");
 const WAITING: &[u8] = include_bytes!("../../icons/tray-waiting.png");
 
-/// Whether the owner can see the icon now. A Linux desktop may have no tray, or start it after the app.
+/// Whether the owner can see the icon now. A Linux desktop may have no tray, or start it after the
+/// app.
 pub fn is_shown(shell: &Shell) -> bool {
     #[cfg(target_os = "linux")]
     if !crate::session_bus::has_owner("org.kde.StatusNotifierWatcher") {

@@ -1,4 +1,5 @@
-//! What the web view itself provides: the clipboard, a timer, the owner's time zone and a little memory.
+//! What the web view itself provides: the clipboard, a timer, the owner's time zone and a little
+//! memory.
 
 use js_sys::{Array, Date, Intl, JSON, Object};
 use vestibule_protocol::Timestamp;

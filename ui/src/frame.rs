@@ -49,7 +49,8 @@ pub fn Frame() -> Html {
                         <p class="banner warn">
                             { Icon::Flask }
                             <span>
-                                <strong>{ "Sandbox." }</strong>{ " Every account here is a fake on this computer." }
+                                <strong>{ "Sandbox." }
+                                </strong>{ " Every account here is a fake on this computer." }
                             </span>
                         </p>
                     }
@@ -58,7 +59,11 @@ pub fn Frame() -> Html {
                             { Icon::Warning }
                             <span>
                                 <strong>{ line(&body.name) }{ " is offline. " }</strong>
-                                { body.problem.as_ref().map(|problem| line(&to_owner(&problem.message))) }
+                                {
+                                    body.problem.as_ref().map(
+                                        |problem| line(&to_owner(&problem.message))
+                                    )
+                                }
                                 { " Vestibule keeps trying." }
                             </span>
                         </p>
@@ -66,7 +71,9 @@ pub fn Frame() -> Html {
                     { app.state.screen.map_or_else(loading, screens::view) }
                     <MessageBar />
                     if app.state.dragging {
-                        <p class="drop-veil">{ Icon::Import }{ "Drop to import your Google client" }</p>
+                        <p class="drop-veil">
+                            { Icon::Import }{ "Drop to import your Google client" }
+                        </p>
                     }
                 </main>
             </div>
@@ -108,7 +115,11 @@ fn MessageBar() -> Html {
                 <div class={classes!("notice", tone.class())}>
                     { tone.icon() }
                     <p class="grow">{ line(&to_owner(text)) }</p>
-                    { link.as_ref().map(|url| html! { <Link label="Open in browser" url={url.clone()} /> }) }
+                    {
+                        link.as_ref().map(
+                            |url| html! { <Link label="Open in browser" url={url.clone()} /> }
+                        )
+                    }
                     <Button label="Close" look={Look::Quiet} onpress={dismiss} />
                 </div>
             }

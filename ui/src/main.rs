@@ -1,4 +1,5 @@
-//! The window's screens. They hold no secret and can approve nothing: all they do is send the shell a `Command`.
+//! The window's screens. They hold no secret and can approve nothing: all they do is send the shell
+//! a `Command`.
 
 /// A `Callback` that keeps its own clone of each named value.
 macro_rules! callback {

@@ -36,7 +36,9 @@ pub fn Root() -> Html {
     };
     let content = match &shell.phase {
         Phase::Starting => {
-            let hint = html! { <p class="muted">{ "If your keyring asks to be unlocked, unlock it to go on." }</p> };
+            let hint = html! {
+                <p class="muted">{ "If your keyring asks to be unlocked, unlock it to go on." }</p>
+            };
             splash("Starting Vestibule", html! { <>{ hint }{ loading() }</> })
         }
         Phase::Failed { problem } => html! { <Failure problem={problem.clone()} /> },
@@ -70,19 +72,21 @@ fn Failure(FailureProps { problem }: &FailureProps) -> Html {
                 <Button label="Try again" look={Look::Primary} busy={action.busy()}
                     onpress={action.send(Command::Restart)} />
                 if problem.error == Code::NoKeyring {
-                    <Button label="Use a key file" busy={action.busy()} onpress={action.send(Command::UseKeyFile)} />
+                    <Button label="Use a key file" busy={action.busy()}
+                        onpress={action.send(Command::UseKeyFile)} />
                 }
             </div>
             if problem.error == Code::NoKeyring {
-                { hint("A key file is weaker than a keyring: an agent that can read your files could take your \
-                    tokens.") }
+                { hint("A key file is weaker than a keyring: an agent that can read your files \
+                    could take your tokens.") }
             }
         </>
     };
     splash("Vestibule could not start", content)
 }
 
-/// Shows the body whose request is under review, and ends the review when the owner leaves the approvals.
+/// Shows the body whose request is under review, and ends the review when the owner leaves the
+/// approvals.
 #[component]
 fn FollowReview() -> Html {
     let app = use_app();

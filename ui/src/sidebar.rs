@@ -37,7 +37,8 @@ pub fn Sidebar() -> Html {
         let count_id = count.map(|_| format!("count-{name}"));
         html! {
             <li>
-                <button type="button" class="place" onclick={app.go(screen)} aria-describedby={count_id.clone()}
+                <button type="button" class="place" onclick={app.go(screen)}
+                    aria-describedby={count_id.clone()}
                     aria-current={current(screen)}>
                     { icon }{ name }
                 </button>
@@ -54,7 +55,14 @@ pub fn Sidebar() -> Html {
             <p class="brand">{ mark() }{ "Vestibule" }</p>
             <nav aria-label="Screens">
                 <ul>
-                    { place(Screen::Accounts, Icon::Person, "Accounts", Some((troubled, Tone::Warn, " to look at"))) }
+                    {
+                        place(
+                            Screen::Accounts,
+                            Icon::Person,
+                            "Accounts",
+                            Some((troubled, Tone::Warn, " to look at"))
+                        )
+                    }
                     { place(Screen::Approvals, Icon::Inbox, "Approvals", Some(approvals)) }
                     { place(Screen::Agents, Icon::Agent, "Agents", None) }
                     { place(Screen::Activity, Icon::Clock, "Activity", None) }
@@ -86,7 +94,8 @@ fn bodies(app: &App) -> Html {
         };
         let tone = if body.online { Tone::Good } else { Tone::Bad };
         html! {
-            <button type="button" class="place" aria-pressed={selected.to_string()} title={reveal_line(&body.name)}
+            <button type="button" class="place" aria-pressed={selected.to_string()}
+                title={reveal_line(&body.name)}
                 onclick={callback!([app] move |_| app.select(id.clone()))}>
                 { if body.url.is_some() { Icon::Server } else { Icon::Computer } }
                 <span class="grow">
@@ -97,6 +106,8 @@ fn bodies(app: &App) -> Html {
         }
     };
     html! {
-        <div class="tight" role="group" aria-label="Body to show">{ for app.shell.bodies.iter().map(choice) }</div>
+        <div class="tight" role="group" aria-label="Body to show">
+            { for app.shell.bodies.iter().map(choice) }
+        </div>
     }
 }

@@ -21,7 +21,8 @@ const QUIET: Duration = Duration::from_secs(60);
 
 struct Dialogs {
     queue: watch::Sender<Queue>,
-    /// Handed out in order, and the queue asks for one turn at a time, so the owner's own questions come first.
+    /// Handed out in order, and the queue asks for one turn at a time, so the owner's own questions
+    /// come first.
     screen: Mutex<()>,
     own_questions: Semaphore,
 }
@@ -195,7 +196,8 @@ async fn ask_approval(
                 });
             });
             if pressed == Pressed::Yes {
-                let advice = "Nothing is written yet: that was too long for the dialog. Read it here, then choose Decide.";
+                let advice = "Nothing is written yet: that was too long for the dialog. Read it \
+                    here, then choose Decide.";
                 shell.report(Err(Code::NotConfirmed.saying(advice)));
             }
             Ok(None)

@@ -22,7 +22,8 @@ pub enum Pressed {
     Last,
 }
 
-/// `None` if `moot` came first or the app is quitting, when whatever closed the dialog was no answer.
+/// `None` if `moot` came first or the app is quitting, when whatever closed the dialog was no
+/// answer.
 pub async fn ask(shell: &Shell, dialog: &Dialog, moot: impl Future) -> Option<Pressed> {
     let (mut moot, mut title) = (pin!(moot), dialog.title.clone());
     loop {
@@ -80,7 +81,8 @@ async fn show(shell: &Shell, title: &str, dialog: &Dialog) -> Option<(Pressed, D
     Some((pressed, at.saturating_duration_since(appeared.await.ok()?)))
 }
 
-/// Runs `then` after the dialogs asked for so far have been made. A busy machine can take a while over that.
+/// Runs `then` after the dialogs asked for so far have been made. A busy machine can take a while
+/// over that.
 #[cfg(target_os = "linux")]
 fn once_drawn(shell: &Shell, then: impl FnOnce() + Send + 'static) {
     let _ = shell.app.run_on_main_thread(|| {
@@ -111,6 +113,7 @@ fn withdraw(shell: &Shell) {
     with_open_dialogs(shell, |dialog| dialog.response(FIRST_BUTTON));
 }
 
-/// Elsewhere a dialog cannot be closed from code. It stays until it is pressed, and that press does nothing.
+/// Elsewhere a dialog cannot be closed from code. It stays until it is pressed, and that press does
+/// nothing.
 #[cfg(not(target_os = "linux"))]
 fn withdraw(_: &Shell) {}

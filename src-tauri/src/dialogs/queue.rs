@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use vestibule_protocol::{Approval, Question};
 
-/// Once the owner has put off one of an agent's requests, and those put off and those waiting add up to this, the
-/// agent raises no dialog until none of its requests is left. They wait in the window.
+/// Once the owner has put off one of an agent's requests, and those put off and those waiting add
+/// up to this, the agent raises no dialog until none of its requests is left. They wait in the
+/// window.
 const FLOOD: usize = 6;
 /// From one body. It keeps to fewer by itself, but a paired one is not taken on trust.
 const MAX_QUESTIONS: usize = 8;

@@ -177,7 +177,8 @@ pub fn question(question: &Question, asker: Asker, remote: Option<&str>) -> Resu
         Asker::CommandLine { insistent } => (
             "Vestibule: a request from the command line".to_owned(),
             Some(
-                "A program on the command line asks for this. Agents can run commands too, so agree only if it was you.",
+                "A program on the command line asks for this. Agents can run commands too, so \
+                 agree only if it was you.",
             ),
             if insistent {
                 "Deny all for a minute"
@@ -263,8 +264,8 @@ pub mod tests {
         assert_eq!(dialog.buttons, ["Review", "Save draft", "Deny"]);
         assert_eq!(
             dialog.text,
-            "Body: server\nAgent: claude-code\nAccount: owner@example.com (Google)\nTo: billing@example.org\nSubject: Hi\n\n\
-             │ One\n│ \n│ Two"
+            "Body: server\nAgent: claude-code\nAccount: owner@example.com (Google)\nTo: \
+             billing@example.org\nSubject: Hi\n\n│ One\n│ \n│ Two"
         );
     }
 
@@ -272,7 +273,9 @@ pub mod tests {
     fn a_kind_of_write_that_the_app_does_not_know_is_shown_from_its_sheet() {
         let mut sent = serde_json::json!(draft("claude-code", "1", "", ""));
         sent["write"] = serde_json::json!({"kind": "chat_message", "channel": "C1"});
-        let fields = serde_json::json!([{"label": "Channel", "values": [{"text": "#general"}], "later": true}]);
+        let fields = serde_json::json!([
+            {"label": "Channel", "values": [{"text": "#general"}], "later": true}
+        ]);
         sent["sheet"] = serde_json::json!({"verb": "Send", "fields": fields, "text": "Hello"});
         let ApprovalDialog { dialog, whole } =
             approval(&serde_json::from_value(sent).unwrap(), None, false);

@@ -1,4 +1,5 @@
-//! Breaking lines before a dialog does. A dialog neither scrolls nor marks the lines that it breaks.
+//! Breaking lines before a dialog does. A dialog neither scrolls nor marks the lines that it
+//! breaks.
 
 /// In tenths of an em. GTK breaks a dialog's lines at about 34 em.
 const LINE_WIDTH: usize = 320;
@@ -35,7 +36,8 @@ fn measure(text: &str) -> usize {
     text.chars().map(width).sum()
 }
 
-/// Breaks one line, at spaces where it can. The first part starts with `first`, and each later one with `rest`.
+/// Breaks one line, at spaces where it can. The first part starts with `first`, and each later one
+/// with `rest`.
 pub fn wrap(line: &str, first: &str, rest: &str) -> Vec<String> {
     let (mut lines, mut current, mut used, mut has_text) =
         (Vec::new(), first.to_owned(), measure(first), false);

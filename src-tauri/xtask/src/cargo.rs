@@ -59,7 +59,8 @@ impl Cargo {
 
 fn cargo() -> Command {
     let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    // These describe xtask itself. Some build scripts watch them, and would run again after each plain `cargo` command.
+    // These describe xtask itself. Some build scripts watch them, and would run again after each
+    // plain `cargo` command.
     let is_own = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
     for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_own)) {
         command.env_remove(name);

@@ -35,7 +35,8 @@ enum Task {
     },
     /// Measure the release programs against the fakes (Linux)
     Bench {
-        /// Parts to run (startup, calls, search, load, comments, scale, desktop, soak), --seed N, --writes N
+        /// Parts to run (startup, calls, search, load, comments, scale, desktop, soak), --seed N,
+        /// --writes N
         #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
         arguments: Vec<OsString>,
     },
@@ -79,7 +80,8 @@ fn test(cargo: &Cargo, arguments: &[OsString]) -> Result<()> {
                 .flat_map(|package| ["--exclude", package]),
         );
     }
-    // With the tests among the targets, both commands choose the same features, and nothing is compiled twice.
+    // With the tests among the targets, both commands choose the same features, and nothing is
+    // compiled twice.
     run(cargo
         .command("build")
         .args(&packages)

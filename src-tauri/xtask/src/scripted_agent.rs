@@ -1,4 +1,5 @@
-//! The demo's agent. It has no more power than any other: it is added, and it writes, only after the owner's yes.
+//! The demo's agent. It has no more power than any other: it is added, and it writes, only after
+//! the owner's yes.
 
 use crate::{demo::Running, output};
 use anyhow::{Context, Result, bail};

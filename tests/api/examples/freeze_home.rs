@@ -1,5 +1,5 @@
-//! Makes a home with one of everything, to keep under `fixtures` whenever the store gets a new format:
-//! `cargo run -p vestibule-api-tests --example freeze_home -- tests/api/fixtures/format-N`
+//! Makes a home with one of everything, to keep under `fixtures` whenever the store gets a new
+//! format: `cargo run -p vestibule-api-tests --example freeze_home -- tests/api/fixtures/format-N`
 
 use serde_json::json;
 use std::path::PathBuf;
@@ -105,6 +105,10 @@ async fn main() -> std::io::Result<()> {
         )?;
     }
     std::fs::copy(world.key_file(), fixture.join("sandbox.key"))?;
-    let expected = json!({"frozen": Timestamp::now(), "replies": replies, "fake_secrets": world.sandbox.secrets()});
+    let expected = json!({
+        "frozen": Timestamp::now(),
+        "replies": replies,
+        "fake_secrets": world.sandbox.secrets()
+    });
     std::fs::write(fixture.join("expected.json"), format!("{expected:#}\n"))
 }

@@ -1,4 +1,5 @@
-//! A tool call from the MCP client to the fake and back. Ours is the share of `vestibule mcp` and the body.
+//! A tool call from the MCP client to the fake and back. Ours is the share of `vestibule mcp` and
+//! the body.
 
 use crate::figures::{Figure, median_time};
 use crate::usage::cpu_milliseconds;
@@ -57,8 +58,9 @@ pub async fn measure() -> Vec<Figure> {
     time("calendar_events", "one day", &|_| json!({})).await;
     time("mail_search", "20 rows, repeated", &|_| json!({})).await;
 
-    let html =
-        "<p>Thank you for the <b>figures</b>. They match ours, and the invoice goes out on Friday.</p>".repeat(20);
+    let html = "<p>Thank you for the <b>figures</b>. They match ours, and the invoice goes out on \
+         Friday.</p>"
+        .repeat(20);
     let ids: Vec<_> = (0..RUNS)
         .map(|_| {
             deliver(

@@ -18,7 +18,8 @@ pub async fn measure() -> Vec<Figure> {
         let (half, whole) = (requests(tracker, 500).await, requests(tracker, 1000).await);
         figures.extend([
             Figure::count(format!("comments: requests for 1,000 at {name}"), whole),
-            // Twice is linear, and four times is quadratic. The rest is for pages that are not full.
+            // Twice is linear, and four times is quadratic. The rest is for pages that are not
+            // full.
             Figure::new("  times those for 500", whole as f64 / half as f64, "").at_most(2.2),
         ]);
     }

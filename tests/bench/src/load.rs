@@ -1,4 +1,5 @@
-//! One agent asks for far too much: what that costs another agent, the body's memory and the provider.
+//! One agent asks for far too much: what that costs another agent, the body's memory and the
+//! provider.
 
 use crate::calls::{deliver, reading};
 use crate::figures::{Figure, median, timed};
@@ -108,7 +109,8 @@ async fn middle(flood: Flood) -> Passed {
     }
 }
 
-/// A read and an approved draft, both begun when the flood has its hits and starts to fetch their rows.
+/// A read and an approved draft, both begun when the flood has its hits and starts to fetch their
+/// rows.
 async fn pass(flood: Flood) -> Passed {
     let (world, other) = reading().await;
     let flooder = world.add_agent("flood", &[Grant::MailRead]).await;

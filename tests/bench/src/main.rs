@@ -1,4 +1,5 @@
-//! Measures the programs beside this one. The table goes to stdout, and the same figures to a JSON file.
+//! Measures the programs beside this one. The table goes to stdout, and the same figures to a JSON
+//! file.
 
 mod calls;
 mod comments;

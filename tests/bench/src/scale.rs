@@ -103,9 +103,11 @@ async fn search_time(world: &World) -> f64 {
 }
 
 async fn read_time(world: &World, agent: &Agent, times: usize) -> f64 {
-    let item = "<tr><td class=\"item\" style=\"padding:12px;font-family:sans-serif;color:#222\"><table><tr><td><h2>A heading</h2>\
-        <p>Two lines about the article, and <a href=\"https://example.net/articles/1?from=letter\">a link to it</a>.</p>\
-        <span style=\"display:none\">Preview</span></td></tr></table></td></tr>";
+    let item = "<tr><td class=\"item\" \
+        style=\"padding:12px;font-family:sans-serif;color:#222\"><table><tr><td><h2>A \
+        heading</h2><p>Two lines about the article, and <a \
+        href=\"https://example.net/articles/1?from=letter\">a link to it</a>.</p><span \
+        style=\"display:none\">Preview</span></td></tr></table></td></tr>";
     let html = format!(
         "<style>.item p {{ margin: 0 }}</style><table>{}</table>",
         item.repeat(times * 60_000 / item.len())

@@ -46,7 +46,8 @@ impl Screen {
         all.into_iter().filter(is_shown).collect()
     }
 
-    /// A few columns of a window that is not among `known`, without its title bar, once they cross some text.
+    /// A few columns of a window that is not among `known`, without its title bar, once they cross
+    /// some text.
     fn text_in_new_window(&self, known: &HashSet<Window>) -> Option<Vec<u8>> {
         self.windows().difference(known).find_map(|&window| {
             let size = self.0.get_geometry(window).unwrap().reply().ok()?;
@@ -69,7 +70,8 @@ impl Screen {
         })
     }
 
-    /// Milliseconds from `start` until a new window first shows text, and until it changes for the last time.
+    /// Milliseconds from `start` until a new window first shows text, and until it changes for the
+    /// last time.
     pub fn time_drawing(&self, known: &HashSet<Window>, start: Instant) -> (f64, f64) {
         let (mut seen, mut times, mut changed) = (None, Vec::new(), Instant::now());
         while seen.is_none() || changed.elapsed() < STILL_FOR {

@@ -1,4 +1,5 @@
-//! `mail_search` with 25 rows while the fake delays every request, in delays and in Gmail's quota units.
+//! `mail_search` with 25 rows while the fake delays every request, in delays and in Gmail's quota
+//! units.
 
 use crate::calls::reading;
 use crate::figures::{Figure, median, timed};

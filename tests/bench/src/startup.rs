@@ -65,8 +65,8 @@ pub async fn measure() -> Vec<Figure> {
     ]
 }
 
-/// Linux caches a file that was just linked in large blocks, and counts each whole block as resident. An installed
-/// program is read from disk.
+/// Linux caches a file that was just linked in large blocks, and counts each whole block as
+/// resident. An installed program is read from disk.
 fn drop_from_page_cache(file: &Path) {
     std::fs::File::open(file).unwrap().sync_all().unwrap();
     let mut dd = Command::new("dd");
@@ -75,10 +75,15 @@ fn drop_from_page_cache(file: &Path) {
     assert!(dd.status().unwrap().success());
 }
 
-/// Milliseconds, the list's bytes, and MiB. By hand and blocking, so that no client library is in the time.
+/// Milliseconds, the list's bytes, and MiB. By hand and blocking, so that no client library is in
+/// the time.
 fn list_tools(world: &World) -> (f64, usize, f64) {
     let mut command = world.command(&["mcp", "--agent", "bench"]).into_std();
-    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}});
+    let hello = json!({
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "bench", "version": "1"}
+    });
     let start = Instant::now();
     let mut server = command
         .stdin(Stdio::piped())

@@ -102,7 +102,8 @@ impl App<'_> {
 
     /// Waits for what the page holds to be painted.
     pub async fn screenshot(&self, name: &str) -> PathBuf {
-        let painted = "return new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(done, 100))))";
+        let painted = "return new Promise((done) => requestAnimationFrame(() => \
+            requestAnimationFrame(() => setTimeout(done, 100))))";
         self.run(painted).await;
         self.desktop.screenshot(name)
     }
@@ -116,7 +117,8 @@ impl App<'_> {
             .await;
     }
 
-    /// Drags from another program's window with the pointer, and lets go once the page shows that it would take it.
+    /// Drags from another program's window with the pointer, and lets go once the page shows that
+    /// it would take it.
     pub async fn drop_uris(&self, uris: &[&str]) {
         let desktop = self.desktop;
         let source = desktop.serve(target_folder().join("drag-source"), uris);

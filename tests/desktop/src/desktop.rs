@@ -10,9 +10,11 @@ use vestibule_harness::{
 use vestibule_sandbox::Sandbox;
 use zbus::zvariant::ObjectPath;
 
-/// It names no service folder, so the bus starts nothing by itself and every process is ours to end.
-const BUS: &str = "<busconfig><type>session</type><listen>unix:dir=FOLDER</listen><policy context='default'>\
-    <allow send_destination='*'/><allow receive_sender='*'/><allow own='*'/></policy></busconfig>";
+/// It names no service folder, so the bus starts nothing by itself and every process is ours to
+/// end.
+const BUS: &str = "<busconfig><type>session</type><listen>unix:dir=FOLDER</listen><policy \
+    context='default'><allow send_destination='*'/><allow receive_sender='*'/><allow \
+    own='*'/></policy></busconfig>";
 const SECRETS: &str = "org.freedesktop.secrets";
 
 /// Everything that a [`Machine`] does, it does too.

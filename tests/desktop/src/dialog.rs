@@ -1,4 +1,5 @@
-//! The app's native dialogs: read as a screen reader does, and answered with the real pointer and keyboard.
+//! The app's native dialogs: read as a screen reader does, and answered with the real pointer and
+//! keyboard.
 
 use crate::Desktop;
 use std::time::Duration;

@@ -1,4 +1,5 @@
-//! A Linux desktop of its own for each test, and the means to use the real app on it. The README shows how.
+//! A Linux desktop of its own for each test, and the means to use the real app on it. The README
+//! shows how.
 
 mod app;
 mod desktop;

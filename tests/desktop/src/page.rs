@@ -124,7 +124,8 @@ impl Page {
 
     /// Closes the message at the foot of the window, unless it has gone by itself.
     pub async fn clear_message(&self) {
-        let script = "const close = document.querySelector('.notice button:last-child'); close?.click(); return !close";
+        let script = "const close = document.querySelector('.notice button:last-child'); \
+            close?.click(); return !close";
         eventually("the message to go", || async {
             (self.run(script).await == true).then_some(())
         })

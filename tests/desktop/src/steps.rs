@@ -34,7 +34,8 @@ impl Desktop {
         .await;
     }
 
-    /// Allows all on the consent page that the app has opened, and gives the address that the browser is sent to.
+    /// Allows all on the consent page that the app has opened, and gives the address that the
+    /// browser is sent to.
     pub async fn consent(&self) -> String {
         let opened = self.opened_page().await;
         self.sandbox

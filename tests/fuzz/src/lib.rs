@@ -1,5 +1,5 @@
-//! Seeded fuzzing for the small parsers: texts spliced from each one's own fragments and awkward characters.
-//! `VESTIBULE_FUZZ_RUNS` makes it run longer.
+//! Seeded fuzzing for the small parsers: texts spliced from each one's own fragments and awkward
+//! characters. `VESTIBULE_FUZZ_RUNS` makes it run longer.
 
 const AWKWARD: &[&str] = &[
     "",

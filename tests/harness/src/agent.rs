@@ -39,7 +39,8 @@ impl Machine {
         self.agent(name).await
     }
 
-    /// Starts a new server for an agent, with `HOME` alone in its environment, beside any from `with_env`.
+    /// Starts a new server for an agent, with `HOME` alone in its environment, beside any from
+    /// `with_env`.
     pub async fn agent(&self, name: &str) -> Agent {
         let mut command = self.command(&["mcp", "--agent", name]);
         Agent::launch(name, command.env_remove("PATH"), &self.transcript).await

@@ -9,7 +9,11 @@ use vestibule_protocol::{
 
 /// The arguments of an ordinary `mail_draft`.
 pub fn draft(subject: &str) -> Value {
-    json!({"to": ["billing@example.org"], "subject": subject, "body": "Thank you. The invoice is paid."})
+    json!({
+        "to": ["billing@example.org"],
+        "subject": subject,
+        "body": "Thank you. The invoice is paid."
+    })
 }
 
 /// A write that waits for the owner, and the tool call that waits with it.

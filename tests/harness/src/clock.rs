@@ -1,4 +1,5 @@
-//! Clocks for the body that a test can set, through libfaketime. A shift leaves steady clocks alone, as sleep does.
+//! Clocks for the body that a test can set, through libfaketime. A shift leaves steady clocks
+//! alone, as sleep does.
 
 use crate::World;
 use std::path::PathBuf;
@@ -28,7 +29,8 @@ impl World {
         self.set_clock(&format!("{seconds:+}"));
     }
 
-    /// Restarts the body that far ahead, with all of its clocks so fast that ten minutes take six seconds.
+    /// Restarts the body that far ahead, with all of its clocks so fast that ten minutes take six
+    /// seconds.
     pub async fn restart_with_fast_clocks(&self, seconds: i64) {
         self.kill().await;
         self.set_clock(&format!("{seconds:+} x100"));

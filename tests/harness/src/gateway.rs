@@ -85,8 +85,8 @@ impl Gateway {
 
 async fn make_certificate(machine: &Machine) {
     std::fs::create_dir(machine.folder().join("logs")).expect("a writable folder");
-    let arguments = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=gateway \
-        -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE \
+    let arguments = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj \
+        /CN=gateway -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE \
         -keyout privkey.pem -out fullchain.pem";
     let mut openssl = Command::new("openssl");
     openssl

@@ -85,7 +85,8 @@ fn encodings(secret: &str) -> Vec<(&'static str, String)> {
         ("byte list", decimal.join(",")),
         ("byte list", decimal.join(", ")),
     ];
-    // Inside a longer text, only the secret's whole groups of three bytes always encode alike. Few would match by chance.
+    // Inside a longer text, only the secret's whole groups of three bytes always encode alike. Few
+    // would match by chance.
     for skipped in 0..3 {
         let groups = secret
             .as_bytes()

@@ -1,6 +1,7 @@
 //! Drives the real programs as their users do, for tests and benchmarks. The README shows how.
 //!
-//! A step that a test takes for granted panics when it fails. One that a test may expect to fail gives a `Result`.
+//! A step that a test takes for granted panics when it fails. One that a test may expect to fail
+//! gives a `Result`.
 
 mod agent;
 mod approvals;

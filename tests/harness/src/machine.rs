@@ -68,7 +68,8 @@ impl Machine {
         path
     }
 
-    /// Puts a shell script on `PATH`, which holds nothing else: no test opens a real browser or finds a real `gh`.
+    /// Puts a shell script on `PATH`, which holds nothing else: no test opens a real browser or
+    /// finds a real `gh`.
     #[cfg(unix)]
     pub fn install(&self, name: &str, script: &str) {
         let path = self.write(&format!("bin/{name}"), format!("#!/bin/sh\n{script}\n"));

@@ -12,7 +12,8 @@ use tokio::process::{Child, Command};
 use tokio::task::JoinHandle;
 use vestibule_protocol::Problem;
 
-/// A built program: in `VESTIBULE_BIN_DIR`, or in the target folder of the running test or benchmark.
+/// A built program: in `VESTIBULE_BIN_DIR`, or in the target folder of the running test or
+/// benchmark.
 pub fn program(name: &str) -> PathBuf {
     let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
     let folders: Vec<PathBuf> = match std::env::var_os("VESTIBULE_BIN_DIR") {
@@ -34,7 +35,8 @@ pub fn program(name: &str) -> PathBuf {
     })
 }
 
-/// For servers, which would outlive a test that is killed. On Linux they end with the thread that spawned them.
+/// For servers, which would outlive a test that is killed. On Linux they end with the thread that
+/// spawned them.
 pub fn command_that_dies_with_us(program: impl AsRef<OsStr>) -> Command {
     if !cfg!(target_os = "linux") {
         return Command::new(program);

@@ -69,7 +69,8 @@ impl Recorder {
         self.state.lock().relays.abort_all();
     }
 
-    /// Lets nothing more pass on the open connections but closes none, as when a laptop sleeps. New ones still work.
+    /// Lets nothing more pass on the open connections but closes none, as when a laptop sleeps. New
+    /// ones still work.
     pub fn silence(&self) {
         self.state
             .lock()

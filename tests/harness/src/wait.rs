@@ -30,7 +30,8 @@ pub async fn eventually<T, F: Future<Output = Option<T>>>(
     .await
 }
 
-/// A loopback port below those that the system hands out, so that it stays free while a server restarts.
+/// A loopback port below those that the system hands out, so that it stays free while a server
+/// restarts.
 pub fn free_port() -> u16 {
     std::iter::repeat_with(|| fastrand::u16(10_000..32_000))
         .take(1000)

@@ -161,8 +161,8 @@ impl Browser {
         }
     }
 
-    /// Goes through a Google or Linear consent page. `address` is the real or the loopback authorize address, or a
-    /// loopback page that redirects there.
+    /// Goes through a Google or Linear consent page. `address` is the real or the loopback
+    /// authorize address, or a loopback page that redirects there.
     ///
     /// Fails, quoting the page, when the provider stops without calling back.
     pub async fn consent(&self, address: &str, consent: Consent) -> Result<Redirect> {
@@ -186,7 +186,8 @@ impl Browser {
         self.visit(&self.consent(address, consent).await?.url).await
     }
 
-    /// Fetches a page with this browser's cookies. Redirects are followed, except to an app's own scheme.
+    /// Fetches a page with this browser's cookies. Redirects are followed, except to an app's own
+    /// scheme.
     pub async fn visit(&self, address: &str) -> Result<Page> {
         self.follow(address, |next| next.starts_with("http")).await
     }

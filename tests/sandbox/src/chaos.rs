@@ -12,7 +12,8 @@ use crate::{
 
 /// The chance of each fault, for each request that carries a bearer token.
 ///
-/// Token endpoints are spared: no client can survive losing the answer that rotates a GitHub refresh token.
+/// Token endpoints are spared: no client can survive losing the answer that rotates a GitHub
+/// refresh token.
 #[derive(Clone, Debug)]
 pub struct Chaos {
     /// Act, then close the connection.
@@ -23,7 +24,8 @@ pub struct Chaos {
     pub stall_for: Duration,
     /// The provider's own short rate limit, without acting.
     pub rate_limit: f64,
-    /// End the provider's refreshable access tokens. The refresh that follows rotates at GitHub and Linear.
+    /// End the provider's refreshable access tokens. The refresh that follows rotates at GitHub and
+    /// Linear.
     pub expire_tokens: f64,
     dice: fastrand::Rng,
 }

@@ -179,12 +179,16 @@ fn canned(status: u16, body: impl ToString) -> Reply {
 }
 
 pub(crate) fn server_error(status: u16) -> Reply {
-    let errors = [
-        serde_json::json!({"domain": "global", "reason": "backendError", "message": "Backend Error"}),
-    ];
+    let errors = [serde_json::json!({
+        "domain": "global",
+        "reason": "backendError",
+        "message": "Backend Error"
+    })];
     canned(
         status,
-        serde_json::json!({"error": {"code": status, "message": "Backend Error {secrets}", "errors": errors}}),
+        serde_json::json!({
+            "error": {"code": status, "message": "Backend Error {secrets}", "errors": errors}
+        }),
     )
 }
 

@@ -1,5 +1,6 @@
-//! Fake Google, GitHub and Linear over real HTTP. One loopback server answers for `https://HOST/PATH` at
-//! `http://127.0.0.1:PORT/HOST/PATH`. The README lists the API and every switch.
+//! Fake Google, GitHub and Linear over real HTTP. One loopback server answers for
+//! `https://HOST/PATH` at `http://127.0.0.1:PORT/HOST/PATH`. The README lists the API and every
+//! switch.
 
 mod browser;
 mod chaos;
@@ -76,7 +77,8 @@ impl Sandbox {
         act(&mut self.world.linear.lock())
     }
 
-    /// Removes Gmail's quota and concurrency limit and GitHub's rate limits, for benchmarks and soaks.
+    /// Removes Gmail's quota and concurrency limit and GitHub's rate limits, for benchmarks and
+    /// soaks.
     pub fn lift_limits(&self) {
         self.google(|google| {
             (google.switches.quota, google.switches.concurrency) = (u64::MAX, usize::MAX)
@@ -139,7 +141,8 @@ impl Sandbox {
         self.world.secrets.except(kinds)
     }
 
-    /// Begins a fault for requests with this method (`*` for any) whose real address contains `fragment`.
+    /// Begins a fault for requests with this method (`*` for any) whose real address contains
+    /// `fragment`.
     pub fn on(&self, method: &str, fragment: &str) -> Fault<'_> {
         Fault::new(&self.world.faults, method, fragment)
     }

@@ -7,7 +7,8 @@ use clap::Parser;
 use serde_json::{Map, json};
 use vestibule_sandbox::{Sandbox, github, google, linear};
 
-/// Fake Google, GitHub and Linear on a loopback port. Prints one JSON line that says how to reach them.
+/// Fake Google, GitHub and Linear on a loopback port. Prints one JSON line that says how to reach
+/// them.
 #[derive(Parser)]
 struct Options {
     /// The port to listen on; a free one by default.

@@ -35,7 +35,8 @@ impl Challenge {
     }
 }
 
-/// Sends the browser back to the app with the request's `state`. Like Google, it leaves `:` and `/` unescaped.
+/// Sends the browser back to the app with the request's `state`. Like Google, it leaves `:` and `/`
+/// unescaped.
 pub(crate) fn call_back(request: &Request, fields: &[(&str, &str)]) -> Reply {
     let address = request.param("redirect_uri").unwrap_or_default();
     let state = request.param("state").map(|state| ("state", state));

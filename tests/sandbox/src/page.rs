@@ -11,10 +11,11 @@ pub(crate) fn escape(text: &str) -> Cow<'_, str> {
 pub(crate) fn page(status: u16, title: &str, content: &str) -> Reply {
     let (title, style) = (escape(title), include_str!("page.css"));
     let html = format!(
-        "<!doctype html><html lang=\"en\"><meta charset=\"utf-8\"><title>{title} (sandbox)</title>\
-         <meta name=\"viewport\" content=\"width=device-width\"><style>{style}</style>\
-         <header><b>Vestibule sandbox.</b> This is an imitation. No real account is involved.</header>\
-         <main><h1>{title}</h1>{content}</main></html>"
+        "<!doctype html><html lang=\"en\"><meta charset=\"utf-8\"><title>{title} \
+         (sandbox)</title><meta name=\"viewport\" \
+         content=\"width=device-width\"><style>{style}</style><header><b>Vestibule sandbox.</b> \
+         This is an imitation. No real account is \
+         involved.</header><main><h1>{title}</h1>{content}</main></html>"
     );
     Reply::new(status, "text/html; charset=utf-8", html)
 }
@@ -53,8 +54,15 @@ pub(crate) fn choices<'a>(
     options: impl IntoIterator<Item = (&'a str, String, bool)>,
 ) -> String {
     let inputs = options.into_iter().map(|(value, label, chosen)| {
-        let (value, label, checked) = (escape(value), escape(&label), if chosen { " checked" } else { "" });
-        format!("<label><input type=\"{kind}\" name=\"{name}\" value=\"{value}\"{checked}> {label}</label>")
+        let (value, label, checked) = (
+            escape(value),
+            escape(&label),
+            if chosen { " checked" } else { "" },
+        );
+        format!(
+            "<label><input type=\"{kind}\" name=\"{name}\" value=\"{value}\"{checked}> \
+            {label}</label>"
+        )
     });
     match inputs.collect::<String>() {
         inputs if inputs.is_empty() => inputs,

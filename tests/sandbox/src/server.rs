@@ -1,4 +1,5 @@
-//! The one HTTP server: it logs each request, applies faults, and hands it to the fake for its host.
+//! The one HTTP server: it logs each request, applies faults, and hands it to the fake for its
+//! host.
 
 use std::{
     collections::BTreeMap,
@@ -32,7 +33,8 @@ pub(crate) trait Fake: Send {
     /// The provider's answer when it wants a short pause.
     fn too_many_requests(&self, request: &Request) -> Reply;
     fn expire_tokens(&mut self);
-    /// Takes one of the user's places for concurrent requests. Each `true` is followed by one `leave`.
+    /// Takes one of the user's places for concurrent requests. Each `true` is followed by one
+    /// `leave`.
     fn enter(&mut self, _request: &Request) -> bool {
         true
     }

@@ -132,7 +132,8 @@ impl Request {
             .join(" ")
     }
 
-    /// An error text that repeats the request's credentials, so that passing it on shows up as a leak.
+    /// An error text that repeats the request's credentials, so that passing it on shows up as a
+    /// leak.
     pub(crate) fn echo(&self, text: &str) -> String {
         match self.credentials() {
             sent if sent.is_empty() => text.into(),
@@ -227,7 +228,8 @@ pub(crate) fn sparse(mut value: Value) -> Value {
     value
 }
 
-/// One page of a list, and the opaque token of the next. `None` for a token that this function did not make.
+/// One page of a list, and the opaque token of the next. `None` for a token that this function did
+/// not make.
 pub(crate) fn paged<T>(
     mut items: Vec<T>,
     token: Option<&str>,

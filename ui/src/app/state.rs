@@ -65,7 +65,8 @@ pub struct State {
 
 pub enum Change {
     Heard(Notice),
-    /// The reply to the first question. It travels apart from notices, so a newer one may have overtaken it.
+    /// The reply to the first question. It travels apart from notices, so a newer one may have
+    /// overtaken it.
     Asked(Box<ShellState>),
     Go(Screen),
     Show(Option<Message>),

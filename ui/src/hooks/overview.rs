@@ -24,7 +24,8 @@ pub fn connected(accounts: &Accounts) -> impl Iterator<Item = &Account> {
         .filter(|account| account.id.is_some())
 }
 
-/// What requests call an account: its label, which reads well in a dialog, unless another account shares that.
+/// What requests call an account: its label, which reads well in a dialog, unless another account
+/// shares that.
 pub fn account_handle(account: &Account, all: &Accounts) -> String {
     let shared = connected(all)
         .filter(|other| other.account == account.account)

@@ -58,7 +58,11 @@ impl Progress {
         html! {
             <>
                 <span class="progress" aria-hidden="true">
-                    { for (0..STEPS).map(|step| html! { <span class={(step < count).then_some("done")} /> }) }
+                    {
+                        for (0..STEPS).map(
+                            |step| html! { <span class={(step < count).then_some("done")} /> }
+                        )
+                    }
                 </span>
                 <span class="muted small">{ format!("{count} of {STEPS} steps done") }</span>
             </>

@@ -12,7 +12,8 @@ use yew::prelude::*;
 
 #[derive(Clone, PartialEq)]
 pub struct Query<T> {
-    /// The last good answer. It stays through a refetch and a failure, and so do the forms that show it.
+    /// The last good answer. It stays through a refetch and a failure, and so do the forms that
+    /// show it.
     pub data: Option<Rc<T>>,
     problem: Option<Problem>,
     retry: Callback<()>,
@@ -66,7 +67,8 @@ impl<T> Reducible for Answers<T> {
     }
 }
 
-/// Sends `command` now, and again when it or one of `topics` changes, or the body comes back online.
+/// Sends `command` now, and again when it or one of `topics` changes, or the body comes back
+/// online.
 #[hook]
 pub fn use_query<T>(command: Command, topics: &'static [Topic]) -> Query<T>
 where

@@ -54,8 +54,10 @@ pub fn Button(props: &ButtonProps) -> Html {
         .filter(|_| !props.busy)
         .map(|onpress| onpress.reform(drop::<MouseEvent>));
     html! {
-        <button ref={node} type={if props.onpress.is_some() { "button" } else { "submit" }} {onclick}
-            class={classes!("button", look)} disabled={props.disabled} aria-disabled={props.busy.then_some("true")}
+        <button ref={node} type={if props.onpress.is_some() { "button" } else { "submit" }}
+            {onclick}
+            class={classes!("button", look)} disabled={props.disabled}
+            aria-disabled={props.busy.then_some("true")}
             title={&props.title}>
             { props.icon }{ &props.label }
         </button>
@@ -108,7 +110,11 @@ pub fn Copyable(
         spawn_local(async move {
             match browser::copy(&text).await {
                 Ok(_) => copied.set(true),
-                Err(_) => app.show(Message::new(Tone::Bad, "That could not be copied. Select it and copy it by hand.")),
+                Err(_) => app.show(
+                    Message::new(
+                        Tone::Bad, "That could not be copied. Select it and copy it by hand."
+                    )
+                ),
             }
         });
     });
@@ -141,10 +147,12 @@ pub fn AskTwice(
     html! {
         <div class="actions">
             if *asking == Some(true) {
-                <Button label={format!("Yes, {}", label.to_lowercase())} look={Look::Danger} busy={*busy} {onpress} />
+                <Button label={format!("Yes, {}", label.to_lowercase())} look={Look::Danger}
+                    busy={*busy} {onpress} />
                 <Button label="Keep" focus=true onpress={set(&asking, Some(false))} />
             } else {
-                <Button key="first" {label} focus={asking.is_some()} onpress={set(&asking, Some(true))} />
+                <Button key="first" {label} focus={asking.is_some()}
+                    onpress={set(&asking, Some(true))} />
             }
         </div>
     }

@@ -62,14 +62,17 @@ pub fn Field(
     };
     let oninput = callback!([value] move |event: InputEvent| {
         let area = event.target_dyn_into::<HtmlTextAreaElement>().map(|area| area.value());
-        value.set(area.unwrap_or_else(|| event.target_unchecked_into::<HtmlInputElement>().value()));
+        value.set(
+            area.unwrap_or_else(|| event.target_unchecked_into::<HtmlInputElement>().value())
+        );
     });
     html! {
         <div class="field tight">
             <label for={&id}>{ label }</label>
             <div class="row">
                 <@{if *entry == Entry::Lines { "textarea" } else { "input" }}
-                    ref={node} id={&id} type={(*entry != Entry::Lines).then_some(kind)} value={(**value).clone()}
+                    ref={node} id={&id} type={(*entry != Entry::Lines).then_some(kind)}
+                    value={(**value).clone()}
                     {oninput} {placeholder} required={*required} aria-describedby={hint_id.clone()}
                     autocomplete="off" spellcheck="false" />
                 { children.clone() }
@@ -110,11 +113,18 @@ pub fn Choice(
         onchange.reform(|event: Event| event.target_unchecked_into::<HtmlInputElement>().checked());
     html! {
         <div class={classes!("choice", checked.then_some("chosen"))}>
-            <input id={&id} type={if group.is_some() { "radio" } else { "checkbox" }} name={group} checked={*checked}
+            <input id={&id} type={if group.is_some() { "radio" } else { "checkbox" }} name={group}
+                checked={*checked}
                 disabled={*disabled} aria-describedby={hint_id.clone()} {onchange} />
             <div class="grow">
                 <label for={&id}><bdi>{ reveal_line(label) }</bdi></label>
-                { hint.as_ref().map(|hint| html! { <p id={hint_id} class="muted small">{ reveal_line(hint) }</p> }) }
+                {
+                    hint.as_ref().map(
+                        |hint| html! {
+                            <p id={hint_id} class="muted small">{ reveal_line(hint) }</p>
+                        }
+                    )
+                }
             </div>
         </div>
     }
@@ -123,7 +133,8 @@ pub fn Choice(
 /// Choices side by side under one question.
 pub fn choices(question: &str, choices: impl IntoIterator<Item = Html>) -> Html {
     html! {
-        <div><fieldset><legend>{ question }</legend><div class="columns">{ for choices }</div></fieldset></div>
+        <div><fieldset><legend>{ question }
+        </legend><div class="columns">{ for choices }</div></fieldset></div>
     }
 }
 

@@ -36,7 +36,8 @@ impl Icon {
     const fn path(self) -> &'static str {
         match self {
             Self::Agent => {
-                "M7 8h10a3 3 0 0 1 3 3v6a3 3 0 0 1-3 3H7a3 3 0 0 1-3-3v-6a3 3 0 0 1 3-3zM12 8V4h2M9 13v2M15 13v2"
+                "M7 8h10a3 3 0 0 1 3 3v6a3 3 0 0 1-3 3H7a3 3 0 0 1-3-3v-6a3 3 0 0 1 3-3zM12 \
+                 8V4h2M9 13v2M15 13v2"
             }
             Self::Branch => {
                 "M7 3v12a3 3 0 1 0 0 6 3 3 0 0 0 0-6M17 10a3 3 0 1 0 0-6 3 3 0 0 0 0 6c0 5-3 8-7 8"
@@ -46,11 +47,13 @@ impl Icon {
             Self::Clock => "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM12 7.5V12l3 2",
             Self::Computer => "M5 16V7a2 2 0 0 1 2-2h10a2 2 0 0 1 2 2v9zM2.5 19.5h19",
             Self::Copy => {
-                "M11 9h7a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2h-7a2 2 0 0 1-2-2v-7a2 2 0 0 1 2-2zM5 15V7a2 2 0 0 1 2-2h8"
+                "M11 9h7a2 2 0 0 1 2 2v7a2 2 0 0 1-2 2h-7a2 2 0 0 1-2-2v-7a2 2 0 0 1 2-2zM5 15V7a2 \
+                 2 0 0 1 2-2h8"
             }
             Self::Cross => "M6.5 6.5l11 11M17.5 6.5l-11 11",
             Self::Eye => {
-                "M2.5 12C7 3.5 17 3.5 21.5 12 17 20.5 7 20.5 2.5 12zM12 9.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5z"
+                "M2.5 12C7 3.5 17 3.5 21.5 12 17 20.5 7 20.5 2.5 12zM12 9.5a2.5 2.5 0 1 0 0 5 2.5 \
+                 2.5 0 0 0 0-5z"
             }
             Self::Flask => "M9 3h6M10 3v6l-5 9a2 2 0 0 0 2 3h10a2 2 0 0 0 2-3l-5-9V3M7 15h10",
             Self::Import => {
@@ -63,10 +66,12 @@ impl Icon {
             Self::Issue => "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM12 7.5a4.5 4.5 0 0 1 0 9z",
             Self::Key => "M8 11.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zM11.3 12.7L20 4M16.5 7.5l3 3",
             Self::Lock => {
-                "M7 11h10a2 2 0 0 1 2 2v5a2 2 0 0 1-2 2H7a2 2 0 0 1-2-2v-5a2 2 0 0 1 2-2zM8 11V8a4 4 0 0 1 8 0v3"
+                "M7 11h10a2 2 0 0 1 2 2v5a2 2 0 0 1-2 2H7a2 2 0 0 1-2-2v-5a2 2 0 0 1 2-2zM8 11V8a4 \
+                 4 0 0 1 8 0v3"
             }
             Self::Mail => {
-                "M5 5h14a2 2 0 0 1 2 2v10a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V7a2 2 0 0 1 2-2zM3.5 7.5L12 13l8.5-5.5"
+                "M5 5h14a2 2 0 0 1 2 2v10a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V7a2 2 0 0 1 2-2zM3.5 \
+                 7.5L12 13l8.5-5.5"
             }
             Self::Outside => "M7 17L17 7M8.5 7H17v8.5",
             Self::Pen => "M4 20l1-4.5L16 4.5a2.5 2.5 0 0 1 3.5 3.5L8.5 19zM14 6.5l3.5 3.5",
@@ -86,7 +91,9 @@ impl Icon {
 /// Icons only decorate: words always stand beside them.
 impl From<Icon> for Html {
     fn from(icon: Icon) -> Self {
-        html! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d={icon.path()} /></svg> }
+        html! {
+            <svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d={icon.path()} /></svg>
+        }
     }
 }
 

@@ -7,8 +7,9 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
-/// What a component renders when it has nothing to show. Yew 0.23 places a new component before its next sibling's
-/// first node, and panics if that sibling has none and what came after it was removed in the same render.
+/// What a component renders when it has nothing to show. Yew 0.23 places a new component before its
+/// next sibling's first node, and panics if that sibling has none and what came after it was
+/// removed in the same render.
 pub fn nothing() -> Html {
     "".into()
 }

@@ -42,7 +42,8 @@ pub fn badge(tone: Tone, text: &str) -> Html {
 /// A write's status, by the name that the CLI and agents see too.
 pub fn status_badge(status: Status) -> Html {
     html! {
-        <span class={classes!("badge", "status", Tone::of(status).class())} title={to_owner(status.meaning())}>
+        <span class={classes!("badge", "status", Tone::of(status).class())}
+            title={to_owner(status.meaning())}>
             { status.as_str() }
         </span>
     }
@@ -54,7 +55,10 @@ pub fn tile(tone: Tone, icon: Icon) -> Html {
 
 pub fn callout(tone: Tone, content: Html) -> Html {
     html! {
-        <div class={classes!("callout", tone.class())}>{ tone.icon() }<div class="grow tight">{ content }</div></div>
+        <div class={classes!("callout", tone.class())}>
+            { tone.icon() }<div class="grow tight">{ content }
+        </div>
+        </div>
     }
 }
 
@@ -63,7 +67,11 @@ pub fn loading() -> Html {
 }
 
 pub fn empty(icon: Icon, title: &str, text: &str) -> Html {
-    html! { <div class="empty">{ tile(Tone::Info, icon) }<h2>{ title }</h2><p class="muted">{ text }</p></div> }
+    html! {
+        <div class="empty">
+            { tile(Tone::Info, icon) }<h2>{ title }</h2><p class="muted">{ text }</p>
+        </div>
+    }
 }
 
 #[derive(PartialEq, Properties)]
@@ -83,8 +91,16 @@ pub fn ProblemNote(ProblemNoteProps { problem, retry }: &ProblemNoteProps) -> Ht
             <p role="alert">{ line(&to_owner(message)) }</p>
             if link.is_some() || retry.is_some() {
                 <div class="actions">
-                    { link.as_ref().map(|url| html! { <Link label="Open in browser" url={url.clone()} /> }) }
-                    { retry.as_ref().map(|retry| html! { <Button label="Try again" onpress={retry} /> }) }
+                    {
+                        link.as_ref().map(
+                            |url| html! { <Link label="Open in browser" url={url.clone()} /> }
+                        )
+                    }
+                    {
+                        retry.as_ref().map(
+                            |retry| html! { <Button label="Try again" onpress={retry} /> }
+                        )
+                    }
                 </div>
             }
         </>

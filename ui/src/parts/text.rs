@@ -1,4 +1,5 @@
-//! Text. What comes from outside is shown with its hidden characters revealed, and cannot reorder its surroundings.
+//! Text. What comes from outside is shown with its hidden characters revealed, and cannot reorder
+//! its surroundings.
 
 use vestibule_protocol::{reveal, reveal_line};
 use yew::prelude::*;
@@ -8,7 +9,8 @@ pub fn line(text: &str) -> Html {
     html! { <bdi dir="auto">{ reveal_line(text) }</bdi> }
 }
 
-/// The body's advice or a status's meaning. Agents get the same words, which therefore speak of "the owner".
+/// The body's advice or a status's meaning. Agents get the same words, which therefore speak of
+/// "the owner".
 pub fn to_owner(text: &str) -> String {
     const PHRASES: [(&str, &str); 7] = [
         ("The owner must ", "You must "),
@@ -76,7 +78,9 @@ pub fn hint(text: &'static str) -> Html {
 }
 
 pub fn bullets(items: &[&'static str]) -> Html {
-    html! { <ul class="bullets">{ for items.iter().map(|item| html! { <li>{ words(item) }</li> }) }</ul> }
+    html! {
+        <ul class="bullets">{ for items.iter().map(|item| html! { <li>{ words(item) }</li> }) }</ul>
+    }
 }
 
 /// Labels beside their values.
@@ -87,11 +91,16 @@ pub fn facts<'a>(rows: impl IntoIterator<Item = (&'a str, Html)>) -> Html {
 
 /// Several values of outside text on one line, with `between` between them.
 pub fn joined<T: AsRef<str>>(values: impl IntoIterator<Item = T>, between: &'static str) -> Html {
-    let value = |(index, value): (usize, T)| html! { <>{ (index > 0).then_some(between) }{ line(value.as_ref()) }</> };
+    let value = |(index, value): (usize, T)| {
+        html! {
+            <>{ (index > 0).then_some(between) }{ line(value.as_ref()) }</>
+        }
+    };
     values.into_iter().enumerate().map(value).collect()
 }
 
-/// The items of a list that the owner typed, parted by commas or line breaks. A Linear team's name can hold spaces.
+/// The items of a list that the owner typed, parted by commas or line breaks. A Linear team's name
+/// can hold spaces.
 pub fn typed_list(text: &str) -> impl Iterator<Item = String> {
     text.split([',', '\n'])
         .map(str::trim)

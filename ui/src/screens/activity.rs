@@ -55,9 +55,21 @@ pub fn ActivityScreen() -> Html {
                 if !activity.entries.is_empty() {
                     { by_day(&activity.entries) }
                 } else if query.is_some() {
-                    { empty(Icon::Search, "Nothing matches", "An entry must hold every word. Try fewer, or others.") }
+                    {
+                        empty(
+                            Icon::Search,
+                            "Nothing matches",
+                            "An entry must hold every word. Try fewer, or others."
+                        )
+                    }
                 } else {
-                    { empty(Icon::Clock, "No activity yet", "All that your agents read or write will be listed here.") }
+                    {
+                        empty(
+                            Icon::Clock,
+                            "No activity yet",
+                            "All that your agents read or write will be listed here."
+                        )
+                    }
                 }
                 <div class="actions">
                     { newer.map(|onpress| html! { <Button label="Newer" {onpress} /> }) }
@@ -83,7 +95,13 @@ fn by_day(entries: &[ActivityEntry]) -> Html {
         html! {
             <div class="tight">
                 <h2 class="muted small">{ group.first().map(|(day, _)| day.clone()) }</h2>
-                <ul class="card">{ for group.iter().map(|(_, it)| html! { <li class="entry">{ entry(it) }</li> }) }</ul>
+                <ul class="card">
+                    {
+                        for group.iter().map(
+                            |(_, it)| html! { <li class="entry">{ entry(it) }</li> }
+                        )
+                    }
+                </ul>
             </div>
         }
     };
@@ -97,7 +115,8 @@ fn entry(entry: &ActivityEntry) -> Html {
         ActivityKind::Setup => (Tone::Plain, Icon::Sliders),
     };
     let time = time_of_day(entry.at);
-    // A change of set-up is told in full by its summary, and its request's name means nothing to the owner.
+    // A change of set-up is told in full by its summary, and its request's name means nothing to
+    // the owner.
     let action = (entry.kind != ActivityKind::Setup).then_some(&entry.action);
     let detail = joined(
         [&time, &entry.actor]
@@ -117,7 +136,11 @@ fn entry(entry: &ActivityEntry) -> Html {
     let end = html! {
         <>
             { entry.status.map(status) }
-            { entry.link.as_ref().map(|url| html! { <Link label="Open" look={Look::Quiet} url={url.clone()} /> }) }
+            {
+                entry.link.as_ref().map(
+                    |url| html! { <Link label="Open" look={Look::Quiet} url={url.clone()} /> }
+                )
+            }
         </>
     };
     item(tile(tone, icon), line(&entry.summary), detail, end)

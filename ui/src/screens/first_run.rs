@@ -55,12 +55,17 @@ fn steps(app: &App, progress: &Progress, accounts: &Rc<Accounts>, agents: &[Agen
             <ProviderAccounts provider={Provider::Google} {accounts} />
             <div class="actions">
                 <span class="muted">{ "Only need GitHub or Linear?" }</span>
-                <Button label="See all providers" look={Look::Quiet} onpress={app.go(Screen::Accounts)} />
+                <Button label="See all providers" look={Look::Quiet}
+                    onpress={app.go(Screen::Accounts)} />
             </div>
         </>
     };
-    let set_up = agent
-        .map(|agent| html! { <div class="card"><div class="stack"><ClientSetups agent={agent.clone()} /></div></div> });
+    let set_up = agent.map(|agent| {
+        html! {
+            <div class="card"><div class="stack"><ClientSetups agent={agent.clone()} />
+            </div></div>
+        }
+    });
     let milestones = [
         (
             "Connect your Google account",
@@ -88,19 +93,22 @@ fn steps(app: &App, progress: &Progress, accounts: &Rc<Accounts>, agents: &[Agen
         ((&'static str, Html, Html), bool),
     )| {
         html! {
-            <Milestone number={index + 1} {title} {done} current={progress.current() == Some(index)} {outcome}>
+            <Milestone number={index + 1} {title} {done} current={progress.current() == Some(index)}
+                {outcome}>
                 { content }
             </Milestone>
         }
     };
     html! {
         <>
-            <ol class="milestones">{ for milestones.into_iter().zip(progress.done).enumerate().map(milestone) }</ol>
+            <ol class="milestones">
+                { for milestones.into_iter().zip(progress.done).enumerate().map(milestone) }
+            </ol>
             if progress.current().is_none() {
                 { callout(Tone::Good, html! {
                     <>
-                        { paragraph("*You are all set.* Each write will ask you in the same way, and leave a \
-                            receipt.") }
+                        { paragraph("*You are all set.* Each write will ask you in the same way, \
+                            and leave a receipt.") }
                         <div class="actions">
                             <Button label="See the receipt" onpress={app.go(Screen::Approvals)} />
                         </div>
@@ -144,7 +152,9 @@ fn Milestone(
             <span class={classes!("tile", tone.class())} aria-hidden="true">
                 if *done { { Icon::Check } } else { { number } }
             </span>
-            <h2 ref={heading} tabindex="-1" class={(!done && !current).then_some("muted")}>{ title }</h2>
+            <h2 ref={heading} tabindex="-1" class={(!done && !current).then_some("muted")}>
+                { title }
+            </h2>
             if *done {
                 <p class="muted">{ outcome.clone() }</p>
             } else if *current {
@@ -168,7 +178,8 @@ fn first_request(app: &App, accounts: &Accounts, agent: Option<&Agent>) -> Html 
             "Use Vestibule to list my projects, then create a test issue in one.".to_owned()
         }
         _ => {
-            let text = "Your agent can only read so far. To try a draft, allow *Ask to save drafts* under Agents.";
+            let text = "Your agent can only read so far. To try a draft, allow *Ask to save \
+                drafts* under Agents.";
             return callout(Tone::Info, paragraph(text));
         }
     };
@@ -177,11 +188,12 @@ fn first_request(app: &App, accounts: &Accounts, agent: Option<&Agent>) -> Html 
             <div class="stack">
                 { paragraph("Give your agent this prompt:") }
                 <Copyable text={prompt} label="Copy prompt" />
-                { hint("A dialog will show you exactly what it wants to write. Only your yes there writes it, and \
-                    mail is never sent.") }
+                { hint("A dialog will show you exactly what it wants to write. Only your yes there \
+                    writes it, and mail is never sent.") }
                 if app.body().is_some_and(|body| body.waiting > 0) {
                     <div class="actions">
-                        <Button label="See the request" look={Look::Primary} onpress={app.go(Screen::Approvals)} />
+                        <Button label="See the request" look={Look::Primary}
+                            onpress={app.go(Screen::Approvals)} />
                     </div>
                 }
             </div>

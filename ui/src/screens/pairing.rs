@@ -35,25 +35,29 @@ pub fn PairingLink(PairingLinkProps { agent, disabled }: &PairingLinkProps) -> H
     let content = html! {
         <>
             if app.body().is_some_and(|body| body.url.is_none()) {
-                { callout(Tone::Plain, paragraph("The built-in body listens only on this computer, on a new port at \
-                    each start (see `envelope.json` in its home). For a lasting address, run `vestibule serve` on a \
-                    server and pair it under *Settings*.")) }
+                { callout(Tone::Plain, paragraph("The built-in body listens only on this computer, \
+                    on a new port at each start (see `envelope.json` in its home). For a lasting \
+                    address, run `vestibule serve` on a server and pair it under *Settings*.")) }
             }
             <Field label="Address of this body" value={&url} required=true placeholder="https://vestibule.example.org"
                 hint="Where the other machine reaches it, through your gateway or tunnel." />
             { action.view() }
-            <div class="actions"><Button label="Make a pairing link" busy={action.busy()} disabled={*disabled} /></div>
+            <div class="actions">
+                <Button label="Make a pairing link" busy={action.busy()} disabled={*disabled} />
+            </div>
             if let Some(Pairing { link, fingerprint, expires }) = &*made {
                 if agent.is_some() {
                     { paragraph("Run this on the agent's machine:") }
-                    <Copyable text={format!("vestibule join '{}'", link.replace('\'', "%27"))} label="Copy command" />
+                    <Copyable text={format!("vestibule join '{}'", link.replace('\'', "%27"))}
+                        label="Copy command" />
                 } else {
                     { paragraph("Paste this under *Settings* in Vestibule on the other device:") }
                     <Copyable text={link.clone()} label="Copy link" />
                 }
                 <p class="muted small" role="status">
                     { format!("It works once, until {}. Keep it private. ", time_of_day(*expires)) }
-                    { "The other machine should show the fingerprint " }<code>{ line(fingerprint) }</code>{ "." }
+                    { "The other machine should show the fingerprint " }
+                    <code>{ line(fingerprint) }</code>{ "." }
                 </p>
             }
         </>

@@ -1,4 +1,5 @@
-//! The log's size. Whoever has the most entries loses their oldest, so a flood of reads erases nobody else's record.
+//! The log's size. Whoever has the most entries loses their oldest, so a flood of reads erases
+//! nobody else's record.
 
 use crate::READS_SHOWN;
 use rusqlite::{Connection, Result};
@@ -35,9 +36,14 @@ fn trim(database: &Connection, most: i64) -> Result<Option<Trimmed>> {
     let count = database.execute(
         "DELETE FROM activity WHERE id IN (
              SELECT id FROM activity WHERE reader IS ?1
-                 AND id NOT IN (SELECT id FROM activity WHERE reader = ?1 AND mail ORDER BY id DESC LIMIT ?2)
+                 AND id NOT IN (SELECT id FROM activity WHERE reader = ?1 AND mail
+                 ORDER BY id DESC LIMIT ?2)
              ORDER BY id LIMIT ?3)",
-        (&reader, READS_SHOWN, (total - most + most / 20).min(own / 2)),
+        (
+            &reader,
+            READS_SHOWN,
+            (total - most + most / 20).min(own / 2),
+        ),
     )?;
     Ok(Some(Trimmed { reader, count }))
 }
@@ -68,7 +74,8 @@ mod tests {
         }
         let Trimmed { reader, count } = trim(&database, 100).unwrap().unwrap();
         assert_eq!((reader.as_deref(), count), (Some("flood"), 25));
-        let gap = "SELECT min(id), (SELECT count(*) FROM activity WHERE id <= 11) FROM activity WHERE id > 11";
+        let gap = "SELECT min(id), (SELECT count(*) FROM activity WHERE id <= 11) FROM activity \
+            WHERE id > 11";
         assert_eq!(
             database.query_row(gap, [], |row| row.try_into()),
             Ok((37, 11))

@@ -1,5 +1,5 @@
-//! The sealed log of who read or wrote what. An agent's reads are also its taint: they outlast its process, and each
-//! approval shows them.
+//! The sealed log of who read or wrote what. An agent's reads are also its taint: they outlast its
+//! process, and each approval shows them.
 
 #![cfg_attr(
     not(test),
@@ -28,7 +28,8 @@ const ANNOUNCE_EVERY: Duration = Duration::from_millis(250);
 
 pub const TABLES: &str = "
     CREATE TABLE IF NOT EXISTS activity (
-        id INTEGER PRIMARY KEY, at INTEGER NOT NULL, account TEXT, reader TEXT, mail INTEGER NOT NULL,
+        id INTEGER PRIMARY KEY, at INTEGER NOT NULL, account TEXT, reader TEXT,
+        mail INTEGER NOT NULL,
         sealed BLOB NOT NULL);
     CREATE INDEX IF NOT EXISTS activity_by_reader ON activity (reader, at) WHERE reader IS NOT NULL;
 ";
@@ -107,7 +108,8 @@ impl ActivityLog {
         )
     }
 
-    /// For a change of setup that has been made. A full disk must not make it look as if it had failed.
+    /// For a change of setup that has been made. A full disk must not make it look as if it had
+    /// failed.
     pub fn note_setup(
         &self,
         actor: &str,
@@ -124,7 +126,8 @@ impl ActivityLog {
 
     /// As the agent's latest entry has it.
     fn name_of_reader(&self, agent: &str) -> Result<String> {
-        let select = "SELECT (SELECT sealed FROM activity WHERE reader = ?1 AND sealed != x'' ORDER BY id DESC LIMIT 1)";
+        let select = "SELECT (SELECT sealed FROM activity WHERE reader = ?1 AND sealed != x'' \
+            ORDER BY id DESC LIMIT 1)";
         let sealed: Option<Vec<u8>> = self
             .store
             .with(|database| Ok(database.query_row(select, [agent], |row| row.get(0))?))?;
@@ -167,7 +170,8 @@ impl ActivityLog {
     }
 }
 
-/// An agent still knows the mail that it read, so the bare fact of such a read stays, with no content or account.
+/// An agent still knows the mail that it read, so the bare fact of such a read stays, with no
+/// content or account.
 pub fn erase_account(database: &Connection, key: &str) -> rusqlite::Result<()> {
     database.execute(
         "UPDATE activity SET account = NULL, sealed = x'' WHERE account = ?1 AND mail",

@@ -26,11 +26,14 @@ impl<'a> Reads<'a> {
     pub fn latest(&self, log: &ActivityLog, only_mail: bool) -> Result<Vec<ActivityEntry>> {
         let sealed: Vec<Vec<u8>> = log.store.with(|database| {
             let mut select = database.prepare_cached(
-                "SELECT sealed FROM activity WHERE reader = ?1 AND at BETWEEN ?2 AND ?3 AND mail >= ?4 AND sealed != x''
+                "SELECT sealed FROM activity WHERE reader = ?1 AND at BETWEEN ?2 AND ?3
+                 AND mail >= ?4 AND sealed != x''
                  ORDER BY at DESC, id DESC LIMIT ?5",
             )?;
-            let rows =
-                select.query_map((self.agent, self.since, self.until, only_mail, READS_SHOWN), |row| row.get(0))?;
+            let rows = select.query_map(
+                (self.agent, self.since, self.until, only_mail, READS_SHOWN),
+                |row| row.get(0),
+            )?;
             Ok(rows.collect::<rusqlite::Result<_>>()?)
         })?;
         let mut reads: Vec<_> = sealed
@@ -45,9 +48,14 @@ impl<'a> Reads<'a> {
     pub fn count(&self, log: &ActivityLog, only_mail: bool) -> Result<u32> {
         log.store.with(|database| {
             let mut count = database.prepare_cached(
-                "SELECT count(*) FROM activity WHERE reader = ?1 AND at BETWEEN ?2 AND ?3 AND mail >= ?4",
+                "SELECT count(*) FROM activity WHERE reader = ?1 AND at BETWEEN ?2 AND ?3 AND mail \
+                 >= ?4",
             )?;
-            Ok(count.query_row((self.agent, self.since, self.until, only_mail), |row| row.get(0))?)
+            Ok(
+                count.query_row((self.agent, self.since, self.until, only_mail), |row| {
+                    row.get(0)
+                })?,
+            )
         })
     }
 }

@@ -21,7 +21,8 @@ impl ActivityLog {
         loop {
             let batch: Vec<(i64, i64, Vec<u8>)> = self.store.with(|database| {
                 let mut select = database.prepare_cached(
-                    "SELECT id, at, sealed FROM activity WHERE id < ?1 AND sealed != x'' ORDER BY id DESC LIMIT ?2",
+                    "SELECT id, at, sealed FROM activity WHERE id < ?1 AND sealed != x'' ORDER BY \
+                     id DESC LIMIT ?2",
                 )?;
                 let rows = select.query_map((before, SEARCH_BATCH), |row| row.try_into())?;
                 Ok(rows.collect::<rusqlite::Result<_>>()?)

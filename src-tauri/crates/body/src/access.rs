@@ -67,17 +67,22 @@ impl Access {
             let (before, peer) = (peer.allowed.replace(allowed.clone()), peer.clone());
             if !may_widen
                 && !before.is_some_and(|before| {
-                    allowances::view(&connected, &allowed).is_within(&allowances::view(&connected, &before))
+                    allowances::view(&connected, &allowed)
+                        .is_within(&allowances::view(&connected, &before))
                 })
             {
                 return Err(Code::Forbidden.saying(
-                    "That would allow the agent something new, which needs the owner's yes. Update the agent instead.",
+                    "That would allow the agent something new, which needs the owner's yes. Update \
+                     the agent instead.",
                 ));
             }
             Ok(self.agent_view(&peer, &allowed))
         })
         .map_err(|problem| match problem.error {
-            Code::StorageFailed => problem.reworded(format!("{} Removing the agent works even so.", problem.message)),
+            Code::StorageFailed => problem.reworded(format!(
+                "{} Removing the agent works even so.",
+                problem.message
+            )),
             _ => problem,
         })
     }
@@ -98,7 +103,8 @@ impl Access {
             }
             Ok(())
         })?;
-        // The agents have the account by now, so this must not look like a failure. The owner is only asked again.
+        // The agents have the account by now, so this must not look like a failure. The owner is
+        // only asked again.
         let _ = self
             .custody
             .set_choices(&key, |_, ask_agents| *ask_agents = false);

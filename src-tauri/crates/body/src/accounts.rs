@@ -167,8 +167,9 @@ impl Accounts {
         let is_id = |id: &String| id.contains('@') && !id.contains('/') && id.len() <= 255;
         if options.calendars.len() > MAX_CALENDARS || !options.calendars.iter().all(is_id) {
             return Err(Code::BadRequest.saying(format!(
-            "Give at most {MAX_CALENDARS} calendar ids. An id looks like an email address, and stands in the calendar's settings under \"Integrate calendar\"."
-        )));
+                "Give at most {MAX_CALENDARS} calendar ids. An id looks like an email address, and \
+                 stands in the calendar's settings under \"Integrate calendar\"."
+            )));
         }
         let connected = self.custody.connected();
         let with_options = connected

@@ -53,7 +53,8 @@ impl Gate {
         Ok(())
     }
 
-    /// An operator's `approve` on the desktop's body: it raises the write's own dialog, and approves nothing.
+    /// An operator's `approve` on the desktop's body: it raises the write's own dialog, and
+    /// approves nothing.
     pub async fn raise_dialog(&self, id: &str) -> Result<Operation> {
         if !self.ledger.find(id)?.is_waiting() {
             return Err(Code::StaleApproval.into());

@@ -1,4 +1,5 @@
-//! The gh login. No sandbox home offers it, so this enters below that check, with a script standing in for `gh`.
+//! The gh login. No sandbox home offers it, so this enters below that check, with a script standing
+//! in for `gh`.
 
 use crate::roster::Caller;
 use crate::routes::Routes;
@@ -17,7 +18,8 @@ use vestibule_protocol::{
 use vestibule_sandbox::github::{COLLEAGUE, OAUTH_APP, OWNER};
 use vestibule_sandbox::{Consent, Sandbox};
 
-/// Prints the file named after the login that is asked for, or else the file `active`. With the file `old`, it is Debian 12's.
+/// Prints the file named after the login that is asked for, or else the file `active`. With the
+/// file `old`, it is Debian 12's.
 const GH: &str = "#!/bin/sh\necho >> \"$GH_FOLDER/runs\"\n\
     [ -e \"$GH_FOLDER/old\" -a -n \"$6\" ] && echo 'unknown flag: --user' >&2 && exit 1\n\
     read -r token < \"$GH_FOLDER/${6:-active}\" && echo \"${GH_TOKEN:-$token}\"\n";

@@ -1,5 +1,6 @@
-//! The body: who is calling, the routes, and the list of providers, on top of the layers that keep every secret and
-//! make every provider call. Little more than "start" and "give me a connection" is exported.
+//! The body: who is calling, the routes, and the list of providers, on top of the layers that keep
+//! every secret and make every provider call. Little more than "start" and "give me a connection"
+//! is exported.
 
 #![cfg_attr(
     not(test),

@@ -17,8 +17,8 @@ use vestibule_protocol::{Code, Result};
 const MAX_HTTP_CONNECTIONS: usize = 256;
 const MAX_HEAD_BYTES: usize = 64 * 1024;
 
-/// Holds a bounded number of unproven callers. When it is full the oldest goes, so that silent connections cannot
-/// keep out a paired device, which needs only a moment.
+/// Holds a bounded number of unproven callers. When it is full the oldest goes, so that silent
+/// connections cannot keep out a paired device, which needs only a moment.
 pub struct Lobby {
     capacity: usize,
     guests: Mutex<VecDeque<Weak<CancellationToken>>>,

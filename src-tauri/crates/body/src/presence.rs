@@ -27,7 +27,8 @@ impl Presence {
         (Arc::strong_count(&token) <= MAX_CONNECTIONS_PER_PEER).then_some(token)
     }
 
-    /// Counted for the peer and not its connection, because a call runs on after its caller hangs up.
+    /// Counted for the peer and not its connection, because a call runs on after its caller hangs
+    /// up.
     pub fn begin_call(&self, peer: &str) -> Result<OwnedSemaphorePermit> {
         let calls = self
             .calls

@@ -28,7 +28,8 @@ impl Questions {
         }
     }
 
-    /// Has devices show a write's own dialog. It counts as an open question while the permit is held.
+    /// Has devices show a write's own dialog. It counts as an open question while the permit is
+    /// held.
     pub fn raise(&self, approval: &str) -> Result<SemaphorePermit<'_>> {
         self.take_turn().inspect(|_| {
             self.announcer.emit(Event::Raise {

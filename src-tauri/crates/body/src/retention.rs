@@ -1,4 +1,5 @@
-//! Erasing activity and receipts after 90 days. That cannot be undone, so this machine's clock is not taken on trust.
+//! Erasing activity and receipts after 90 days. That cannot be undone, so this machine's clock is
+//! not taken on trust.
 
 use std::sync::Arc;
 use std::time::Duration;

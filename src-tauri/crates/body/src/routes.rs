@@ -31,14 +31,19 @@ pub fn parse(request: Value) -> Result<Request> {
         let error = error.to_string();
         match error.strip_prefix("missing field ") {
             _ if !known => Code::UnknownRoute.into(),
-            Some(field) => Code::BadRequest.saying(format!("The request lacks {field}. Add it and try again.")),
-            None => Code::BadRequest
-                .saying("A field of the request is unknown, or its value is not valid. Check it against docs/api.md."),
+            Some(field) => {
+                Code::BadRequest.saying(format!("The request lacks {field}. Add it and try again."))
+            }
+            None => Code::BadRequest.saying(
+                "A field of the request is unknown, or its value is not valid. Check it against \
+                 docs/api.md.",
+            ),
         }
     })
 }
 
-/// What serves each request. Only the listeners hold this, and no part is handed more than it is built with.
+/// What serves each request. Only the listeners hold this, and no part is handed more than it is
+/// built with.
 pub struct Routes {
     pub gate: Gate,
     pub roster: Arc<Roster>,
@@ -119,7 +124,10 @@ impl Routes {
                 .await
         };
         arms! {
-                    ListAccounts(_) => protocol::Accounts { held: sign_ins.held(), ..accounts.list() },
+                    ListAccounts(_) => protocol::Accounts {
+                        held: sign_ins.held(),
+                        ..accounts.list()
+                    },
                     StartSignIn(it) => sign_ins.start(caller, &it).await?,
                     CompleteSignIn(it) => sign_ins.complete(&it).await?,
                     PollSignIn(it) => sign_ins.poll(&it.flow).await?,
@@ -209,7 +217,8 @@ impl Routes {
     async fn use_gh_login(&self, caller: &Caller) -> Result<Account> {
         if !self.accounts.options.offers_gh_login() {
             return Err(Code::GhUnavailable.saying(
-                "A headless body or a sandbox home never uses the gh login. Instead, connect GitHub to Vestibule.",
+                "A headless body or a sandbox home never uses the gh login. Instead, connect \
+                 GitHub to Vestibule.",
             ));
         }
         self.sign_ins

@@ -110,8 +110,10 @@ impl Settings {
             .and_then(tidy)
             .is_some_and(|uri| url::Url::parse(&uri).is_err())
         {
-            return Err(Code::BadRequest
-                .saying("Give the redirect as a whole address, such as http://localhost:47821/oauth/linear."));
+            return Err(Code::BadRequest.saying(
+                "Give the redirect as a whole address, such as \
+                 http://localhost:47821/oauth/linear.",
+            ));
         }
         blocking(|| {
             let _changing = self.changing.lock();

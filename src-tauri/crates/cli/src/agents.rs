@@ -48,9 +48,17 @@ pub enum Action {
 #[derive(clap::Args)]
 pub struct Allowed {
     /// What the agent may do
-    #[arg(long, value_name = "GRANT,…", value_delimiter = ',', value_parser = parsers::grant_among(|_| true))]
+    #[
+        arg(
+            long,
+            value_name = "GRANT,…",
+            value_delimiter = ',',
+            value_parser = parsers::grant_among(|_| true)
+        )
+    ]
     allow: Vec<Grant>,
-    /// An address, login or workspace that it may use; repeatable. Needed where a provider has several
+    /// An address, login or workspace that it may use; repeatable. Needed where a provider has
+    /// several
     #[arg(long = "account", value_name = "ACCOUNT", value_delimiter = ',')]
     accounts: Vec<String>,
     /// Limit it to github:OWNER/REPO or linear:TEAM; repeatable
@@ -133,7 +141,8 @@ pub fn held_key(home: &Home, name: &str) -> Result<Option<Identity>> {
 async fn add(home: &Home, name: &str, allowance: Allowance) -> Result<AgentAdded> {
     if let Some(url) = held_key(home, name)?.and_then(|identity| identity.url) {
         return Err(Code::NameTaken.saying(format!(
-            "{name} is joined to the body at {url}. Choose another name, or run `vestibule agents forget {name}` first."
+            "{name} is joined to the body at {url}. Choose another name, or run `vestibule agents \
+             forget {name}` first."
         )));
     }
     let keys = KeyPair::generate()?;
@@ -203,9 +212,12 @@ async fn remove(home: &Home, name: &str) -> Result<Done> {
     .await;
     match (removed, joined_to) {
         (Ok(done), None) => home.forget_agent(name).map(|()| done),
-        (Err(problem), Some(url)) if matches!(problem.error, Code::NotRunning | Code::UnknownAgent) => {
+        (Err(problem), Some(url))
+            if matches!(problem.error, Code::NotRunning | Code::UnknownAgent) =>
+        {
             Err(problem.error.saying(format!(
-                "{name} is joined to the body at {url}. Remove it there, then run `vestibule agents forget {name}` here."
+                "{name} is joined to the body at {url}. Remove it there, then run `vestibule \
+                 agents forget {name}` here."
             )))
         }
         (removed, _) => removed,

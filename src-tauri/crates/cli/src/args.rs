@@ -80,9 +80,8 @@ pub enum Command {
     /// Check the home, the keyring, the body and each account's APIs
     Doctor(doctor::Args),
     /// Print a shell's completion script
-    #[command(
-        after_help = "Example:\n  vestibule completions bash > ~/.local/share/bash-completion/completions/vestibule"
-    )]
+    #[command(after_help = "Example:\n  vestibule completions bash > \
+            ~/.local/share/bash-completion/completions/vestibule")]
     Completions { shell: clap_complete::Shell },
 }
 

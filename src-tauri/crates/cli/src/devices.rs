@@ -16,7 +16,12 @@ pub const EXAMPLES: &str = "Examples:
 pub enum Action {
     /// Print a link that pairs the desktop app, or an agent, once and within five minutes
     // Without --agent these would be dropped, and the link would give full control.
-    #[command(mut_arg("allow", |arg| arg.requires("agent")), mut_arg("accounts", |arg| arg.requires("agent")))]
+    #[
+        command(
+            mut_arg("allow", |arg| arg.requires("agent")),
+            mut_arg("accounts", |arg| arg.requires("agent"))
+        )
+    ]
     #[command(mut_arg("projects", |arg| arg.requires("agent")))]
     Pair {
         /// Where the other machine reaches this body
@@ -45,19 +50,28 @@ pub async fn run(action: Option<Action>, Context { home, output }: &Context) -> 
             let next_step = match agent {
                 Some(_) => "On the agent's machine, run `vestibule join -` and paste this link.",
                 None => {
-                    "Paste this link into the Vestibule app. Whoever holds it can do all that you can."
+                    "Paste this link into the Vestibule app. Whoever holds it can do all that you \
+                     can."
                 }
             };
             let agent = agent.map(|name| UpdateAgent {
                 name,
                 allowance: allowed.into(),
             });
-            output.show(&operator.call(Pair { url, agent }).await?, |Pairing { link, fingerprint, expires }| {
-                let expires = local_time(*expires);
-                format!(
-                    "{next_step}\n\n{link}\n\nIt works once, until {expires}. This body's fingerprint is {fingerprint}."
-                )
-            })
+            output.show(
+                &operator.call(Pair { url, agent }).await?,
+                |Pairing {
+                     link,
+                     fingerprint,
+                     expires,
+                 }| {
+                    let expires = local_time(*expires);
+                    format!(
+                        "{next_step}\n\n{link}\n\nIt works once, until {expires}. This body's \
+                         fingerprint is {fingerprint}."
+                    )
+                },
+            )
         }
         Action::List => output.show(&operator.call(ListDevices {}).await?, describe),
         Action::Revoke { id } => output.show(&operator.call(RevokeDevice { id }).await?, |_| {

@@ -6,7 +6,8 @@ use vestibule_protocol::{Code, Entered, Result};
 
 const MAX_LINE_BYTES: u64 = 16 * 1024;
 
-/// Reads a secret from a hidden prompt or a pipe. An argument would show in the process list and the shell's history.
+/// Reads a secret from a hidden prompt or a pipe. An argument would show in the process list and
+/// the shell's history.
 pub fn secret(what: &str) -> Result<Entered> {
     let read = if std::io::stdin().is_terminal() {
         rpassword::prompt_password(format!("{what} (hidden): "))
@@ -26,7 +27,8 @@ pub fn secret(what: &str) -> Result<Entered> {
     }
 }
 
-/// The lines of stdin that are not blank, read on a thread of their own so that waiting for one can be given up.
+/// The lines of stdin that are not blank, read on a thread of their own so that waiting for one can
+/// be given up.
 pub fn lines() -> mpsc::Receiver<Entered> {
     let (sender, lines) = mpsc::channel(1);
     std::thread::spawn(move || {

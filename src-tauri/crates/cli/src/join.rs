@@ -12,8 +12,8 @@ pub const EXAMPLES: &str = "Examples:
   vestibule join vestibule-agent:…
   vestibule join - < link.txt       Keeps the link out of the process list";
 
-const FOR_A_DEVICE: &str = "That link pairs a device that can approve writes, so paste it into the Vestibule app. \
-    For an agent, run `vestibule devices pair` with --agent and --allow.";
+const FOR_A_DEVICE: &str = "That link pairs a device that can approve writes, so paste it into the \
+    Vestibule app. For an agent, run `vestibule devices pair` with --agent and --allow.";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -59,8 +59,8 @@ pub async fn run(Args { link }: Args, context: &Context) -> Exit {
     )
 }
 
-/// The name is learnt only by spending the link, so a clash gives another name rather than an error. An older key for
-/// the same body is replaced: that body has one agent of each name.
+/// The name is learnt only by spending the link, so a clash gives another name rather than an
+/// error. An older key for the same body is replaced: that body has one agent of each name.
 fn free_name(home: &Home, wanted: &str, identity: &Identity) -> Result<String> {
     if held_key(home, wanted)?.is_none_or(|held| held.body_key == identity.body_key) {
         return Ok(wanted.to_owned());

@@ -33,7 +33,8 @@ pub struct Operator {
 impl Operator {
     pub fn open(home: &Home) -> Result<Self> {
         let not_running = Code::NotRunning.saying(format!(
-            "Vestibule is not running on {}. Start the Vestibule app or `vestibule serve`, or choose another --home.",
+            "Vestibule is not running on {}. Start the Vestibule app or `vestibule serve`, or \
+             choose another --home.",
             home.path().display()
         ));
         let file = home.read_bearer_file().map_err(|problem| {
@@ -104,8 +105,10 @@ impl Operator {
         let answer =
             tokio::time::timeout(REPLY_LIMIT, self.exchange(&mut connection, head, body)).await;
         let (succeeded, bytes) = answer.ok().flatten().ok_or_else(|| {
-            Code::NotRunning
-                .saying("Vestibule stopped before it answered. Start it again, and check whether this took effect.")
+            Code::NotRunning.saying(
+                "Vestibule stopped before it answered. Start it again, and check whether this took \
+                 effect.",
+            )
         })?;
         let reply = if succeeded {
             serde_json::from_slice(&bytes).map(Ok)
@@ -113,8 +116,10 @@ impl Operator {
             serde_json::from_slice(&bytes).map(Err)
         };
         reply.unwrap_or_else(|_| {
-            Err(Code::UnknownRoute
-                .saying("The body's reply could not be read. Restart it, so that both run the same version."))
+            Err(Code::UnknownRoute.saying(
+                "The body's reply could not be read. Restart it, so that both run the same \
+                 version.",
+            ))
         })
     }
 
@@ -132,13 +137,17 @@ impl Operator {
             let reply: serde_json::Value = serde_json::from_slice(&bytes).ok()?;
             (reply["proof"] == self.file.proof(&challenge)).then_some(connection)
         };
-        tokio::time::timeout(HANDSHAKE_LIMIT * 2, proving).await.ok().flatten().ok_or_else(|| {
-            Code::NotRunning.saying(format!(
-                "The program at {} did not prove that it is this home's Vestibule, so nothing was sent to it. Start \
-                 Vestibule or, if it was updated while it ran, restart it.",
+        tokio::time::timeout(HANDSHAKE_LIMIT * 2, proving)
+            .await
+            .ok()
+            .flatten()
+            .ok_or_else(|| {
+                Code::NotRunning.saying(format!(
+                "The program at {} did not prove that it is this home's Vestibule, so nothing was \
+                 sent to it. Start Vestibule or, if it was updated while it ran, restart it.",
                 self.address
             ))
-        })
+            })
     }
 
     /// Whether the reply is a success, and its body.

@@ -1,4 +1,5 @@
-//! The only way to the terminal. Replies go to stdout, all else to stderr, and no control character gets through.
+//! The only way to the terminal. Replies go to stdout, all else to stderr, and no control character
+//! gets through.
 
 use indicatif::ProgressBar;
 use serde::Serialize;

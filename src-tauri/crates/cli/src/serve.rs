@@ -16,7 +16,8 @@ pub const EXAMPLES: &str = "Examples:
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Seal the store with this file instead of the keyring, which is stronger. Created for a new home
+    /// Seal the store with this file instead of the keyring, which is stronger. Created for a new
+    /// home
     #[arg(long, value_name = "PATH")]
     key_file: Option<PathBuf>,
     /// Where a gateway or tunnel reaches the envelope, such as 127.0.0.1:47800
@@ -58,7 +59,8 @@ pub async fn run(
 
     if let Some(path) = used_key_file {
         note(format!(
-            "The store is sealed with the key file {}. That is weaker than a keyring: any program that can read the file can open the store.",
+            "The store is sealed with the key file {}. That is weaker than a keyring: any program \
+             that can read the file can open the store.",
             path.display()
         ));
     }
@@ -92,7 +94,8 @@ pub async fn run(
     shown
 }
 
-/// Listens from the moment it is called, so that a signal during the start also stops the body cleanly.
+/// Listens from the moment it is called, so that a signal during the start also stops the body
+/// cleanly.
 #[cfg(unix)]
 fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};

@@ -3,8 +3,8 @@
 use url::Url;
 use vestibule_protocol::{Code, Provider, Result, Sandbox};
 
-/// The address to hand to the browser: a provider's own page, or one on `own_page`'s origin, which is the redirect
-/// that the owner registered for a Web client.
+/// The address to hand to the browser: a provider's own page, or one on `own_page`'s origin, which
+/// is the redirect that the owner registered for a Web client.
 pub fn browser_address(
     address: &str,
     own_page: Option<&Url>,

@@ -1,5 +1,5 @@
-//! What the desktop shell and the command line share: finding the home, connecting to a body, taking the owner through
-//! a sign-in, and setting up MCP clients.
+//! What the desktop shell and the command line share: finding the home, connecting to a body,
+//! taking the owner through a sign-in, and setting up MCP clients.
 
 mod browser;
 mod connect;

@@ -8,12 +8,15 @@ use vestibule_protocol::{AgentSetup, ClientSetup};
 /// PowerShell drops a bare `--`.
 const END_OF_OPTIONS: &str = if cfg!(windows) { "\"--\"" } else { "--" };
 const CLAUDE_DESKTOP: &str = if cfg!(windows) {
-    r"Add this to claude_desktop_config.json, then quit and restart it. If %LOCALAPPDATA%\Packages has a Claude folder, the file is in its LocalCache\Roaming\Claude; otherwise use Settings, Developer, Edit Config."
+    "Add this to claude_desktop_config.json, then quit and restart it. If %LOCALAPPDATA%\\Packages \
+     has a Claude folder, the file is in its LocalCache\\Roaming\\Claude; otherwise use Settings, \
+     Developer, Edit Config."
 } else {
     "Add this to claude_desktop_config.json (Settings, Developer, Edit Config), then restart it."
 };
 
-/// `program` is the absolute path of `vestibule`. The home is always named, because clients strip the environment.
+/// `program` is the absolute path of `vestibule`. The home is always named, because clients strip
+/// the environment.
 pub fn agent_setup(program: &Path, home: &Home, name: &str) -> AgentSetup {
     let command = program.display().to_string();
     let args = [
@@ -43,7 +46,8 @@ pub fn agent_setup(program: &Path, home: &Home, name: &str) -> AgentSetup {
         (
             "Claude Code",
             format!(
-                "Run this in a terminal. If the name exists already, first run: claude mcp remove --scope user {server}"
+                "Run this in a terminal. If the name exists already, first run: claude mcp remove \
+                 --scope user {server}"
             ),
             format!("claude mcp add --scope user {server} {END_OF_OPTIONS} {line}"),
         ),

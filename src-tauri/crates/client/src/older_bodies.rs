@@ -1,4 +1,5 @@
-//! The three requests of a sign-in. A body from before they served every provider knows them only by their aliases.
+//! The three requests of a sign-in. A body from before they served every provider knows them only
+//! by their aliases.
 
 use crate::BodyConnection;
 use vestibule_protocol::{
@@ -95,7 +96,12 @@ mod tests {
                     json!({"flow": "f", "authorize_url": "page"})
                 }
                 Request::StartGithub(_) => {
-                    json!({"flow": "f", "verification_uri": "page", "user_code": "A", "interval": 5})
+                    json!({
+                        "flow": "f",
+                        "verification_uri": "page",
+                        "user_code": "A",
+                        "interval": 5
+                    })
                 }
                 Request::PollGithub(_) => json!({"status": "pending", "interval": 7}),
                 Request::CompleteGoogle(_) | Request::CompleteLinear(_) => {

@@ -34,8 +34,8 @@ pub struct Watcher {
 }
 
 pub enum Step {
-    /// It came to loopback, and is still to be given to [`SignIn::completion`]. If it `is_handed_on`, the browser also
-    /// sends it as a deep link.
+    /// It came to loopback, and is still to be given to [`SignIn::completion`]. If it
+    /// `is_handed_on`, the browser also sends it as a deep link.
     Redirect {
         redirect: Redirect,
         is_handed_on: bool,
@@ -161,7 +161,8 @@ impl SignIn {
 }
 
 impl Watcher {
-    /// Waits until there is something to do. It can be dropped, and called again after an error, without loss.
+    /// Waits until there is something to do. It can be dropped, and called again after an error,
+    /// without loss.
     pub async fn next(&mut self, body: &impl BodyConnection) -> Result<Step> {
         loop {
             let pause = self

@@ -1,4 +1,5 @@
-//! What is known of the connected accounts, without their secrets, and finding one by what a caller calls it.
+//! What is known of the connected accounts, without their secrets, and finding one by what a caller
+//! calls it.
 
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -73,7 +74,8 @@ impl ConnectedAccount {
         format!("{}:{}", self.provider, self.name)
     }
 
-    /// Where the owner chooses the grants, Reconnect asks only for those that the account has, so the advice names the way to more.
+    /// Where the owner chooses the grants, Reconnect asks only for those that the account has, so
+    /// the advice names the way to more.
     pub fn check_capability(&self, grant: Grant) -> Result<()> {
         if self.capabilities.contains(&grant) {
             return Ok(());
@@ -81,8 +83,8 @@ impl ConnectedAccount {
         let (provider, name, job) = (self.provider, &self.name, grant.title());
         let way = match provider.facts().chosen_scopes {
             Some(_) => format!(
-                "open \"Add jobs\" on its card under Accounts in Vestibule and tick \"{job}\", or run \
-                 `vestibule accounts connect {provider} --account {name} --allow {grant}`"
+                "open \"Add jobs\" on its card under Accounts in Vestibule and tick \"{job}\", or \
+                 run `vestibule accounts connect {provider} --account {name} --allow {grant}`"
             ),
             None => "choose Reconnect under Accounts in Vestibule, and allow it".to_owned(),
         };

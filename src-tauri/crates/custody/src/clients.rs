@@ -39,7 +39,8 @@ impl Clients {
             .collect()
     }
 
-    /// Adds the client `id`, or replaces it. `describe` is given all that are known, and its result must have that `id`.
+    /// Adds the client `id`, or replaces it. `describe` is given all that are known, and its result
+    /// must have that `id`.
     pub fn import<T: Serialize + DeserializeOwned>(
         &self,
         id: &str,

@@ -17,7 +17,8 @@ fn blocks(problem: &Problem) -> bool {
 }
 
 impl Custody {
-    /// The account's status, and what is wrong with it. One that is connected can have a problem too.
+    /// The account's status, and what is wrong with it. One that is connected can have a problem
+    /// too.
     pub fn health(
         self: &Arc<Self>,
         account: &ConnectedAccount,
@@ -46,7 +47,8 @@ impl Custody {
         }
     }
 
-    /// A token that cannot be renewed has just worked, so its earlier rejection was the provider's mistake.
+    /// A token that cannot be renewed has just worked, so its earlier rejection was the provider's
+    /// mistake.
     pub(crate) fn clear_rejection(&self, account: &ConnectedAccount) {
         let is_rejected = || {
             self.connected()
@@ -69,8 +71,8 @@ impl Custody {
         })
     }
 
-    /// Tells the owner once when a consent's known end has come, before an agent runs into it. Nothing is stored,
-    /// because the clock may be wrong.
+    /// Tells the owner once when a consent's known end has come, before an agent runs into it.
+    /// Nothing is stored, because the clock may be wrong.
     pub async fn announce_lapses(self: Arc<Self>) {
         let mut told = HashSet::new();
         loop {

@@ -55,7 +55,8 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Rows<T> {
     }
 }
 
-/// Services that cut a text in the middle of an emoji leave such an escape, and `serde_json` refuses all of the answer.
+/// Services that cut a text in the middle of an emoji leave such an escape, and `serde_json`
+/// refuses all of the answer.
 pub fn without_half_characters(json: &str) -> Cow<'_, str> {
     let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let (mut mended, mut next) = (Cow::Borrowed(json), 0);

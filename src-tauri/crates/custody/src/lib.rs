@@ -1,7 +1,9 @@
-//! The only code that can read a token. A provider describes requests; custody checks each against that provider's
-//! list, attaches the token, and bounds time and size. It knows no provider by name.
+//! The only code that can read a token. A provider describes requests; custody checks each against
+//! that provider's list, attaches the token, and bounds time and size. It knows no provider by
+//! name.
 //!
-//! A provider's code gets a [`Reader`] for one account, or a [`SignInSender`]. The one [`Writer`] goes to the ledger.
+//! A provider's code gets a [`Reader`] for one account, or a [`SignInSender`]. The one [`Writer`]
+//! goes to the ledger.
 
 #![cfg_attr(
     not(test),
@@ -88,7 +90,8 @@ impl Custody {
         self.vault.get().connected.clone()
     }
 
-    /// The time in the latest answer since this was last asked. It does not depend on this machine's clock.
+    /// The time in the latest answer since this was last asked. It does not depend on this
+    /// machine's clock.
     pub fn take_providers_time(&self) -> Option<Timestamp> {
         self.transport.take_providers_time()
     }

@@ -92,7 +92,8 @@ impl Custody {
 }
 
 impl Client<'_> {
-    /// The consent page's address, with PKCE. `parameters` include the scope, which providers join in their own ways.
+    /// The consent page's address, with PKCE. `parameters` include the scope, which providers join
+    /// in their own ways.
     pub fn authorize(
         &self,
         page: Url,
@@ -281,7 +282,8 @@ fn refusal(error: RequestTokenError<Problem, BasicErrorResponse>) -> Refusal {
     }
 }
 
-/// The closed code for an OAuth `error`. `dead_grant` is what a refused code or refresh token means to the caller.
+/// The closed code for an OAuth `error`. `dead_grant` is what a refused code or refresh token means
+/// to the caller.
 pub fn code_for(error: &str, dead_grant: Code) -> Code {
     match error {
         "access_denied" => Code::ConsentDenied,

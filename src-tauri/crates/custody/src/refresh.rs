@@ -17,7 +17,8 @@ pub struct Refreshes(Mutex<HashMap<String, Arc<tokio::sync::Mutex<Slot>>>>);
 /// What one refresh leaves for the next.
 #[derive(Default)]
 pub struct Slot {
-    /// Tokens that the disk would not take, and their consent. The old ones may be dead, so these must not be lost.
+    /// Tokens that the disk would not take, and their consent. The old ones may be dead, so these
+    /// must not be lost.
     unsaved: Option<(u64, Renewed)>,
     /// Those who waited behind a failure share it, instead of each failing in turn.
     failed: Option<(Instant, u64, Problem)>,
@@ -61,7 +62,8 @@ impl Custody {
         if let Some(token) = usable(&self.vault.get(), key, rejected.as_ref())? {
             return Ok(token);
         }
-        // In a task of its own: a caller that gives up must not drop a rotated token on its way to the disk.
+        // In a task of its own: a caller that gives up must not drop a rotated token on its way to
+        // the disk.
         let (custody, key) = (self.clone(), key.to_owned());
         tokio::spawn(async move { custody.refresh(&key, rejected).await })
             .await
@@ -101,7 +103,8 @@ impl Custody {
                     slot.failed = Some((Instant::now(), account.generation, problem.clone()));
                     return Err(problem);
                 }
-                // The owner reconnected meanwhile. Neither outcome concerns the new grant, so look again.
+                // The owner reconnected meanwhile. Neither outcome concerns the new grant, so look
+                // again.
                 Err(_) => {}
             }
         }
@@ -144,7 +147,8 @@ impl Custody {
         }
     }
 
-    /// Stores refreshed tokens, unless the consent that they belong to has been replaced. Says whether it did.
+    /// Stores refreshed tokens, unless the consent that they belong to has been replaced. Says
+    /// whether it did.
     fn save(&self, key: &str, slot: &mut Slot) -> Result<bool> {
         let Some((generation, fresh)) = slot.unsaved.clone() else {
             return Ok(false);
@@ -171,7 +175,8 @@ impl Custody {
 
 fn usable(vault: &Vault, key: &str, rejected: Option<&Token>) -> Result<Option<Token>> {
     let token = match (vault.credential(key)?, &vault.account(key)?.problem) {
-        // What cannot be renewed is tried again each time, since only using it can show that it works after all.
+        // What cannot be renewed is tried again each time, since only using it can show that it
+        // works after all.
         (Credential::ApiKey(key), _) => Some(key),
         (
             Credential::Oauth {
@@ -186,7 +191,8 @@ fn usable(vault: &Vault, key: &str, rejected: Option<&Token>) -> Result<Option<T
         {
             Some(&tokens.access)
         }
-        // A blocked account is tried again each time, as the owner may have put it right at the provider.
+        // A blocked account is tried again each time, as the owner may have put it right at the
+        // provider.
         _ => None,
     };
     Ok(token.filter(|token| Some(*token) != rejected).cloned())

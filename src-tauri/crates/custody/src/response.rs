@@ -37,7 +37,8 @@ impl Response {
             .ok()
     }
 
-    /// From the answer until a `time` that it names, which does not depend on this machine's clock being right.
+    /// From the answer until a `time` that it names, which does not depend on this machine's clock
+    /// being right.
     pub fn seconds_until(&self, time: Timestamp) -> u64 {
         let left = time.duration_since(self.date().unwrap_or_else(Timestamp::now));
         left.as_secs_f64().ceil().max(1.0) as u64
@@ -65,7 +66,8 @@ impl Response {
         }
     }
 
-    /// A success with nothing in it, as a broken proxy gives. A provider that means "nothing" answers 204.
+    /// A success with nothing in it, as a broken proxy gives. A provider that means "nothing"
+    /// answers 204.
     pub(crate) fn is_hollow(&self) -> bool {
         self.status == StatusCode::OK && matches!(self.body.trim_ascii(), b"" | b"{}" | b"null")
     }

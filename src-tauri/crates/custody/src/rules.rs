@@ -33,7 +33,8 @@ impl Rule {
         }
     }
 
-    /// A parameter can turn one request into another, as when it asks for a file's content in place of its name.
+    /// A parameter can turn one request into another, as when it asks for a file's content in place
+    /// of its name.
     pub const fn with_query(self, query: &'static [&'static str]) -> Self {
         Self { query, ..self }
     }

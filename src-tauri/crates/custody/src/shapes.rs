@@ -87,12 +87,17 @@ mod tests {
     #[test]
     fn a_shape_has_every_field_and_no_content() {
         let shapes = Shapes::default();
-        let rows = json!([{"title": "Secret", "due": null}, {"title": "Plan", "due": "2027-01-01", "tags": []}]);
+        let rows = json!([
+            {"title": "Secret", "due": null}, {"title": "Plan", "due": "2027-01-01", "tags": []}
+        ]);
         shapes.note(
             "list".into(),
             &json!({"rows": rows, "by": {"owner@example.com": 1, "Private Label": 2}}),
         );
-        let expected = json!({"rows": [{"title": "string", "due": "null|string", "tags": []}], "by": {"*": "number"}});
+        let expected = json!({
+            "rows": [{"title": "string", "due": "null|string", "tags": []}],
+            "by": {"*": "number"}
+        });
         assert_eq!(shapes.all()["list"], expected);
     }
 }

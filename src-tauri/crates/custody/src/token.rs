@@ -1,5 +1,5 @@
-//! Secrets that act at a provider. None of these types leaves the crate, and a token has no `Debug`,
-//! `Display` or `Serialize`.
+//! Secrets that act at a provider. None of these types leaves the crate, and a token has no
+//! `Debug`, `Display` or `Serialize`.
 
 use crate::Issuer;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,5 @@
-//! What all calls to one account have in common: their turns, the provider's pauses, and the reads under way.
+//! What all calls to one account have in common: their turns, the provider's pauses, and the reads
+//! under way.
 
 use crate::Response;
 use crate::waits::Waits;
@@ -9,7 +10,8 @@ use url::Url;
 use vestibule_protocol::Result;
 use vestibule_support::{Shared, Turns};
 
-/// Enough for a page of search rows in one wave, and under the 48 that one mailbox has been seen to take.
+/// Enough for a page of search rows in one wave, and under the 48 that one mailbox has been seen to
+/// take.
 const REQUESTS_AT_ONCE: usize = 32;
 const SPARE_REQUESTS: usize = 4;
 const LARGE_ANSWERS_AT_ONCE: usize = 2;

@@ -53,7 +53,8 @@ impl Transport {
         }
     }
 
-    /// A request that gets, checks or ends a grant. It carries only the secrets that its maker put in.
+    /// A request that gets, checks or ends a grant. It carries only the secrets that its maker put
+    /// in.
     pub async fn sign_in(&self, rules: &[Rule], request: ApiRequest) -> Result<Response> {
         let place = request.place().to_owned();
         self.sign_in_waits.sit_out(&place).await?;
@@ -87,12 +88,16 @@ impl Transport {
         if !rules.iter().any(|rule| rule.allows(purpose, &request)) {
             return Err(not_sent(Code::CustodyRefused));
         }
-        let client = self.client.get_or_init(|| self.build()).as_ref().ok_or_else(|| {
-            Failure::NotSent(
-                Code::Internal
-                    .saying("HTTPS could not be set up. Install the system's CA certificates and restart Vestibule."),
-            )
-        })?;
+        let client = self
+            .client
+            .get_or_init(|| self.build())
+            .as_ref()
+            .ok_or_else(|| {
+                Failure::NotSent(Code::Internal.saying(
+                    "HTTPS could not be set up. Install the system's CA certificates and restart \
+                     Vestibule.",
+                ))
+            })?;
         // The last step before the wire, so that every check above saw the real address.
         let address = self.sandbox.as_ref().map_or_else(
             || request.url.to_string(),

@@ -1,4 +1,5 @@
-//! Custody's fields of the sealed state. Only here does a token become bytes, and only for the store to seal.
+//! Custody's fields of the sealed state. Only here does a token become bytes, and only for the
+//! store to seal.
 
 use crate::accounts::SignedIn;
 use crate::token::{Credential, Token, stored};
@@ -104,7 +105,8 @@ impl Vault {
         &mut Arc::make_mut(&mut self.connected).accounts
     }
 
-    /// The account, if it still has this consent. Whatever comes back from the network late goes through here.
+    /// The account, if it still has this consent. Whatever comes back from the network late goes
+    /// through here.
     pub fn consent_mut(&mut self, key: &str, generation: u64) -> Option<&mut ConnectedAccount> {
         self.accounts_mut()
             .iter_mut()

@@ -1,4 +1,5 @@
-//! The pauses that providers have asked for. Nothing is sent to an address until its pause has ended.
+//! The pauses that providers have asked for. Nothing is sent to an address until its pause has
+//! ended.
 
 use parking_lot::Mutex;
 use std::collections::HashMap;

@@ -22,8 +22,8 @@ impl Writer {
         Self(())
     }
 
-    /// Sends `request` as the reader's account, under the consent that it had when the reader was made. Only a success
-    /// is returned as a response.
+    /// Sends `request` as the reader's account, under the consent that it had when the reader was
+    /// made. Only a success is returned as a response.
     pub async fn send(&self, reader: &Reader, request: ApiRequest) -> Result<Response, WriteError> {
         reader.write(request).await
     }
@@ -38,7 +38,8 @@ impl Reader {
             .sit_out(&place)
             .await
             .map_err(WriteError::NotWritten)?;
-        // The last check before the wire: the consent that the owner approved under is still the account's.
+        // The last check before the wire: the consent that the owner approved under is still the
+        // account's.
         if !self
             .custody
             .connected()

@@ -1,5 +1,5 @@
-//! Messages of any size over an established Noise session. Counted nonces make a replayed, dropped or
-//! reordered frame fail to decrypt, which ends the channel.
+//! Messages of any size over an established Noise session. Counted nonces make a replayed, dropped
+//! or reordered frame fail to decrypt, which ends the channel.
 
 use crate::wire::{Broken, FrameSink, FrameStream, MAX_FRAME_BYTES, Wire};
 use futures::{SinkExt, StreamExt};

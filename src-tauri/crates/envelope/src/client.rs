@@ -175,7 +175,8 @@ async fn read(
                         waiter.operation.get_or_init(|| operation);
                     }
                 }
-                // A listener this far behind has missed something; reconnecting makes it ask afresh.
+                // A listener this far behind has missed something; reconnecting makes it ask
+                // afresh.
                 Ok(event) => {
                     if let Err(mpsc::error::TrySendError::Full(_)) = events.try_send(event) {
                         return Err(Broken);

@@ -26,7 +26,8 @@ pub struct Welcome {
     pub agent: bool,
 }
 
-/// A request or an event stays plain JSON here, so one that a newer peer added does not end the channel.
+/// A request or an event stays plain JSON here, so one that a newer peer added does not end the
+/// channel.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ToBody<R = Value> {

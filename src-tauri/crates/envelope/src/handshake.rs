@@ -1,5 +1,5 @@
-//! Noise IK for a paired key, and IKpsk2 to pair one. The version and the mode lead the first frame and are
-//! bound into the prologue.
+//! Noise IK for a paired key, and IKpsk2 to pair one. The version and the mode lead the first frame
+//! and are bound into the prologue.
 
 use crate::channel::{self, Receiver, Sender};
 use crate::frames::{Hello, MAX_GREETING_BYTES, Welcome};
@@ -90,7 +90,8 @@ pub struct Accepted {
     pub receiver: Receiver,
 }
 
-/// The body's side. `expects` refuses a claim, or gives its link's PSK; it must not act, as the claim may be a replay.
+/// The body's side. `expects` refuses a claim, or gives its link's PSK; it must not act, as the
+/// claim may be a replay.
 pub async fn accept(
     mut wire: Wire,
     keys: &KeyPair,

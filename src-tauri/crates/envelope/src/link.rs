@@ -1,4 +1,5 @@
-//! The pairing link. Its scheme is registered nowhere, so it can be pasted but no web page can deliver it.
+//! The pairing link. Its scheme is registered nowhere, so it can be pasted but no web page can
+//! deliver it.
 
 use crate::{PublicKey, SecretKey};
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};

@@ -4,7 +4,8 @@ use crate::{Client, Hello, Identity, KeyPair, PairingLink, Welcome, Wire};
 use vestibule_protocol::Result;
 
 impl Identity {
-    /// Spends `link` on a new key. `name` is how the body should list a device; it names an agent itself.
+    /// Spends `link` on a new key. `name` is how the body should list a device; it names an agent
+    /// itself.
     pub async fn pair(link: &PairingLink, name: &str) -> Result<(Self, Welcome)> {
         let identity = Self {
             url: Some(link.url.clone()),

@@ -19,7 +19,8 @@ fn hello() -> Hello {
     }
 }
 
-/// Shakes hands, with `tamper` applied to the client's frames after the greeting, and gives what the body then reads.
+/// Shakes hands, with `tamper` applied to the client's frames after the greeting, and gives what
+/// the body then reads.
 async fn deliver(messages: &[String], tamper: impl FnOnce(&mut Vec<Bytes>)) -> Vec<String> {
     let (body, device) = (KeyPair::generate().unwrap(), KeyPair::generate().unwrap());
     let ((near, mut tap_near), (mut tap_far, far)) = (Wire::in_process(), Wire::in_process());
@@ -90,7 +91,16 @@ fn is_bad_link(text: &str) -> bool {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+    #![
+        proptest_config(
+            ProptestConfig {
+                cases: 48,
+                rng_seed: RngSeed::Fixed(7),
+                failure_persistence: None,
+                ..Default::default()
+            }
+        )
+    ]
 
     #[test]
     fn messages_of_any_size_arrive_whole(sent in messages()) {
@@ -99,7 +109,9 @@ proptest! {
     }
 
     #[test]
-    fn nothing_is_read_past_a_tampered_frame(sent in messages(), kind in 0..4, at: prop::sample::Index, byte: prop::sample::Index) {
+    fn nothing_is_read_past_a_tampered_frame(
+        sent in messages(), kind in 0..4, at: prop::sample::Index, byte: prop::sample::Index
+    ) {
         let read = run(deliver(&sent, |frames| {
             let at = at.index(frames.len());
             let mut changed = frames[at].to_vec();
@@ -108,7 +120,9 @@ proptest! {
                 0 => changed[byte] ^= 1,
                 1 => changed.truncate(byte),
                 2 => changed = frames.get(at + 1).map_or(Vec::new(), |next| next.to_vec()),
-                _ => changed = at.checked_sub(1).map_or(Vec::new(), |before| frames[before].to_vec()),
+                _ => changed = at.checked_sub(1).map_or(
+                    Vec::new(), |before| frames[before].to_vec()
+                ),
             }
             frames.insert(at, changed.into());
         }));

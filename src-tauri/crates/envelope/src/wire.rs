@@ -1,4 +1,5 @@
-//! What carries frames: a WebSocket, or a channel inside the process. Everything above is the same for both.
+//! What carries frames: a WebSocket, or a channel inside the process. Everything above is the same
+//! for both.
 
 use axum::extract::ws;
 use bytes::Bytes;

@@ -18,11 +18,13 @@ pub struct BearerFile {
     pub bearer: Entered,
 }
 
-/// Where the body shows, to a caller that sends no secret yet, that it is the one that wrote `body.json`.
+/// Where the body shows, to a caller that sends no secret yet, that it is the one that wrote
+/// `body.json`.
 pub const PROOF_PATH: &str = "/v1/proof";
 
 impl BearerFile {
-    /// After a crash the file stays, and any program may have taken its port. Only the body can give this.
+    /// After a crash the file stays, and any program may have taken its port. Only the body can
+    /// give this.
     pub fn proof(&self, challenge: &str) -> String {
         hex::encode(keyed_hash(
             self.bearer.expose().as_bytes(),
@@ -31,7 +33,8 @@ impl BearerFile {
     }
 }
 
-/// `envelope.json`: where local agents connect. It holds no secret, so agents need not read `body.json`.
+/// `envelope.json`: where local agents connect. It holds no secret, so agents need not read
+/// `body.json`.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct EnvelopeFile {
     pub url: Url,

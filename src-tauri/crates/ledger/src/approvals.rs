@@ -12,7 +12,8 @@ use vestibule_protocol::{
 };
 
 const MAX_NOTE_CHARS: usize = 2000;
-/// Keeps the list within what the envelope carries, although each text is in it twice. The rest follow as these are answered.
+/// Keeps the list within what the envelope carries, although each text is in it twice. The rest
+/// follow as these are answered.
 const MAX_LISTED_TEXT_BYTES: usize = 16 * 1024 * 1024;
 
 impl Ledger {
@@ -153,7 +154,8 @@ impl Ledger {
             })
         })?;
         if record.status() == Status::Running {
-            // With the account as it was when the digest was checked: the write is bound to that consent.
+            // With the account as it was when the digest was checked: the write is bound to that
+            // consent.
             return self
                 .execute(accounts.account(&record.account)?, &record)
                 .await;
@@ -175,8 +177,8 @@ impl Ledger {
     }
 }
 
-/// Which of these agents' requests to list in `room` bytes. What is left out is the newest of whoever has asked most,
-/// so that one agent's flood hides nothing of another's.
+/// Which of these agents' requests to list in `room` bytes. What is left out is the newest of
+/// whoever has asked most, so that one agent's flood hides nothing of another's.
 fn fair_share<'a>(
     sizes: impl Iterator<Item = (Option<&'a str>, usize)>,
     room: usize,

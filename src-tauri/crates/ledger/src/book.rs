@@ -16,12 +16,14 @@ const RECENT: u32 = 30;
 pub(crate) enum Unsaved {
     /// It did not happen. For all that comes before a write.
     Refuse,
-    /// It holds in memory until there is room. For a write's outcome, which the next start would find out again.
+    /// It holds in memory until there is room. For a write's outcome, which the next start would
+    /// find out again.
     Keep,
 }
 
 impl Ledger {
-    /// A change holds this lock while it waits for the disk, so others must not wait for it on a worker.
+    /// A change holds this lock while it waits for the disk, so others must not wait for it on a
+    /// worker.
     pub(crate) fn live(&self) -> MutexGuard<'_, Vec<Arc<Record>>> {
         self.live
             .try_lock()
@@ -70,7 +72,8 @@ impl Ledger {
         {
             record = self.find(id).map_err(|problem| match problem.error {
                 Code::NotFound => Code::NotConnected.saying(
-                    "The owner disconnected the account, which erased this request. Ask them before trying again.",
+                    "The owner disconnected the account, which erased this request. Ask them \
+                     before trying again.",
                 ),
                 _ => problem,
             })?;
@@ -119,7 +122,8 @@ impl Ledger {
 }
 
 impl Ledger {
-    /// Changes one operation. Of two changes that cross, the second sees the first, so only one answer can win.
+    /// Changes one operation. Of two changes that cross, the second sees the first, so only one
+    /// answer can win.
     pub(crate) fn change(
         &self,
         id: &str,

@@ -9,7 +9,8 @@ use vestibule_protocol::{Code, Operation, Problem, Result, Status};
 
 /// Listings lag behind writes, so an unknown one is looked for again after each of these pauses.
 const LOOK_AGAIN_SECONDS: [u64; 6] = [1, 3, 10, 30, 120, 600];
-/// How often a write is sent that the provider refuses in passing, and the pause before it is looked for and sent again.
+/// How often a write is sent that the provider refuses in passing, and the pause before it is
+/// looked for and sent again.
 const MAX_SENDS: usize = 3;
 const SEND_AGAIN_AFTER: Duration = Duration::from_secs(1);
 const MAX_CANDIDATES: usize = 5;
@@ -83,7 +84,8 @@ impl Ledger {
                 Err(WriteError::RefusedInPassing(problem)) if sends < MAX_SENDS => problem,
                 outcome => break kind.written_id(reader, &outcome?).await?,
             };
-            // The refusal says that nothing was written. A look must bear that out before anything is sent again.
+            // The refusal says that nothing was written. A look must bear that out before anything
+            // is sent again.
             tokio::time::sleep(SEND_AGAIN_AFTER).await;
             match kind.find(reader, &attempt).await {
                 Ok(Finding::Found { id, .. }) => break id,

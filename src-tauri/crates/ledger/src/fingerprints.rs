@@ -1,5 +1,5 @@
-//! What remains of every write that was sent, for ever and beyond its account: enough to know an equal request, and
-//! nothing of its content.
+//! What remains of every write that was sent, for ever and beyond its account: enough to know an
+//! equal request, and nothing of its content.
 
 use crate::{Ledger, Record, rows};
 use rusqlite::{Connection, OptionalExtension};
@@ -23,8 +23,8 @@ pub struct EarlierWrite {
 }
 
 impl Ledger {
-    /// One of the agent's call and one of what it writes. The first survives a change of the account's options, and the
-    /// second another spelling of the call.
+    /// One of the agent's call and one of what it writes. The first survives a change of the
+    /// account's options, and the second another spelling of the call.
     fn fingerprints(&self, record: &Record) -> Result<[[u8; 32]; 2]> {
         let accounts = self.custody.connected();
         let account = accounts.account(&record.account)?;
@@ -74,9 +74,12 @@ impl Ledger {
         let [call, write] = self.fingerprints(record)?;
         self.store.with(|database| {
             let mut select = database.prepare_cached(
-                "SELECT at, certain FROM fingerprints WHERE write IN (?1, ?2) ORDER BY certain DESC, at DESC LIMIT 1",
+                "SELECT at, certain FROM fingerprints WHERE write IN (?1, ?2) ORDER BY certain \
+                 DESC, at DESC LIMIT 1",
             )?;
-            let found = select.query_row((call, write), |row| row.try_into()).optional()?;
+            let found = select
+                .query_row((call, write), |row| row.try_into())
+                .optional()?;
             Ok(found.map(|(at, is_certain)| EarlierWrite {
                 at: Timestamp::from_second(at).unwrap_or_default(),
                 is_certain,

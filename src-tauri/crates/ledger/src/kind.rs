@@ -17,10 +17,12 @@ pub trait WriteKind: Send + Sync {
 
     fn needs(&self) -> Needs<'_>;
 
-    /// Equal for two writes that would put the same thing in the same place. Its fingerprint is kept for ever.
+    /// Equal for two writes that would put the same thing in the same place. Its fingerprint is
+    /// kept for ever.
     fn essence(&self) -> Value;
 
-    /// For a write that sets fields of an item, their names. Making such a write twice doubles nothing.
+    /// For a write that sets fields of an item, their names. Making such a write twice doubles
+    /// nothing.
     fn updated_fields(&self) -> Option<Vec<&'static str>> {
         None
     }
@@ -38,11 +40,12 @@ pub trait WriteKind: Send + Sync {
         None
     }
 
-    /// Runs between the approval and the write. Refuses if the target has changed, and gives the ids of existing
-    /// items that must not be taken for the new one.
+    /// Runs between the approval and the write. Refuses if the target has changed, and gives the
+    /// ids of existing items that must not be taken for the new one.
     async fn check_target(&self, reader: &Reader) -> Result<Vec<String>>;
 
-    /// The one request that makes the write. `marker` goes into the item where the provider has a place for it.
+    /// The one request that makes the write. `marker` goes into the item where the provider has a
+    /// place for it.
     async fn request(&self, reader: &Reader, marker: &str) -> Result<ApiRequest>;
 
     /// The provider's id for what was written, from its successful answer.

@@ -1,5 +1,6 @@
-//! Every requested write, from its approval to its receipt. A write happens at most once, and is reported as done
-//! only after it has been read back. What a write is, the ledger leaves to its [`WriteKind`].
+//! Every requested write, from its approval to its receipt. A write happens at most once, and is
+//! reported as done only after it has been read back. What a write is, the ledger leaves to its
+//! [`WriteKind`].
 
 #![cfg_attr(
     not(test),
@@ -37,7 +38,8 @@ use vestibule_store::Store;
 use vestibule_support::{Announcer, Tasks};
 
 pub struct Ledger {
-    /// The operations that can still change or be repeated, in the order in which they were requested.
+    /// The operations that can still change or be repeated, in the order in which they were
+    /// requested.
     live: Mutex<Vec<Arc<Record>>>,
     changes: watch::Sender<()>,
     /// The keys of accounts that are being disconnected, once for each such request.

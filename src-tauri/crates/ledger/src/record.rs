@@ -12,8 +12,9 @@ use vestibule_support::clock;
 const PENDING_FOR: SignedDuration = SignedDuration::from_hours(72);
 /// MCP clients retry silently, so for this long an equal request still means the one that ended.
 pub const REPEAT_WINDOW: SignedDuration = SignedDuration::from_mins(10);
-const MAY_BE_RESTORED: &str = "This request waited in a home that has since been restored, moved or upgraded. If that \
-    was from a backup, it may have been written already: check before you approve.";
+const MAY_BE_RESTORED: &str = "This request waited in a home that has since been restored, moved \
+    or upgraded. If that was from a backup, it may have been written already: check before you \
+    approve.";
 
 /// A write that a provider has resolved, with what helps the owner judge it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -76,7 +77,8 @@ pub struct Record {
     pub revises: Option<String>,
     /// `None` until just before the write is sent, so without one nothing was written.
     pub attempt: Option<Attempt>,
-    /// The time of the agent's latest read, which is after the request's own if the clock went back between them.
+    /// The time of the agent's latest read, which is after the request's own if the clock went back
+    /// between them.
     pub last_read: Option<Timestamp>,
     /// The disk has an older state of it.
     #[serde(skip)]
@@ -123,7 +125,8 @@ impl Record {
         Ok(())
     }
 
-    /// Covers the account, its present consent, the resolved write and what the owner is shown of it.
+    /// Covers the account, its present consent, the resolved write and what the owner is shown of
+    /// it.
     pub(crate) fn digest(&self, account: &ConnectedAccount, sheet: &Sheet) -> Result<String> {
         hash(&(
             // A yes to what was shown before the warning must not fit.

@@ -1,4 +1,5 @@
-//! Recognising a request as one that was taken already. MCP clients repeat calls without telling anyone.
+//! Recognising a request as one that was taken already. MCP clients repeat calls without telling
+//! anyone.
 
 use crate::record::hash;
 use crate::{Ledger, Record};
@@ -50,7 +51,8 @@ impl Ledger {
         let place = own.iter().rposition(|record| is_equal(record))?;
         let (equal, mut later) = (own[place], own[place + 1..].iter());
         let is_overtaken = later.any(|later| self.overtakes(later, equal));
-        // Setting a value back after another update is a new wish. Asking again for a new item never is.
+        // Setting a value back after another update is a new wish. Asking again for a new item
+        // never is.
         let is_still_meant = !is_overtaken || self.updated_fields(equal).is_none();
         let stands = match equal.status() {
             Status::Pending => equal.is_waiting() && is_still_meant,
@@ -62,15 +64,16 @@ impl Ledger {
         stands.then(|| equal.clone())
     }
 
-    /// The operation that this call repeats. Asked before resolving, which a write that was made can make fail.
+    /// The operation that this call repeats. Asked before resolving, which a write that was made
+    /// can make fail.
     pub fn repeated(&self, requested: &Requested) -> Option<Arc<Record>> {
         self.earlier(requested, &self.live(), |record| {
             record.request == requested.request
         })
     }
 
-    /// Whether the agent asked for `later` in place of `earlier`. Only an update of one of the same fields takes the
-    /// place of an update.
+    /// Whether the agent asked for `later` in place of `earlier`. Only an update of one of the same
+    /// fields takes the place of an update.
     fn overtakes(&self, later: &Record, earlier: &Record) -> bool {
         let fields = (self.updated_fields(later), self.updated_fields(earlier));
         let was_not_written = matches!(

@@ -17,8 +17,8 @@ pub const OPERATIONS_TABLE: &str = "
 
 /// In the column `open`, for a row that was open when it was found damaged.
 const SET_ASIDE: u8 = 2;
-const DAMAGED: &str = "The record of that request is damaged. It may or may not have been written, so the owner must \
-    check at the provider before it is asked for again.";
+const DAMAGED: &str = "The record of that request is damaged. It may or may not have been written, \
+    so the owner must check at the provider before it is asked for again.";
 
 fn label(id: &str) -> String {
     format!("operation {id}")
@@ -89,12 +89,14 @@ pub fn all(store: &Store) -> Result<impl Iterator<Item = Result<Record>>> {
 /// In the order in which they were requested, without those that are damaged.
 pub fn live(store: &Store) -> Result<Vec<Record>> {
     let since = clock::from_now(-REPEAT_WINDOW.as_secs()).as_second();
-    let indexed = "SELECT rowid FROM operations WHERE open = 1 UNION ALL SELECT rowid FROM operations WHERE open = 0 AND updated >= ?1";
+    let indexed = "SELECT rowid FROM operations WHERE open = 1 UNION ALL SELECT rowid FROM \
+        operations WHERE open = 0 AND updated >= ?1";
     let condition = format!("rowid IN ({indexed}) ORDER BY rowid");
     Ok(select(store, &condition, [since])?.flatten().collect())
 }
 
-/// Marks the open rows that are damaged, and says how many they were. Their fingerprints still warn of a repeat.
+/// Marks the open rows that are damaged, and says how many they were. Their fingerprints still warn
+/// of a repeat.
 pub fn set_damaged_aside(store: &Store) -> Result<usize> {
     let damaged: Vec<_> = select_rows(store, "open = 1", [])?
         .filter(|(_, record)| record.is_err())

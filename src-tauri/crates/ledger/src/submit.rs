@@ -7,13 +7,14 @@ use vestibule_protocol::{Code, Operation, Result, Status, Warning, shorten};
 use vestibule_support::{clock, ids};
 
 const MAX_PENDING: usize = 50;
-/// The most requests that an agent can withdraw within the repeat window. Each revision raises a dialog and is stored,
-/// so an agent that revises in a loop has to be stopped.
+/// The most requests that an agent can withdraw within the repeat window. Each revision raises a
+/// dialog and is stored, so an agent that revises in a loop has to be stopped.
 const MAX_WITHDRAWN: usize = 100;
 
 impl Ledger {
-    /// Gives the operation that stands for this request: an earlier one that it repeats, or else a new one that waits
-    /// for the owner. `replaces` is the id of an operation that the agent is revising.
+    /// Gives the operation that stands for this request: an earlier one that it repeats, or else a
+    /// new one that waits for the owner. `replaces` is the id of an operation that the agent is
+    /// revising.
     pub fn submit(
         &self,
         requested: &Requested,
@@ -21,7 +22,8 @@ impl Ledger {
         replaces: Option<&str>,
     ) -> Result<Arc<Record>> {
         self.expire();
-        // Revisions form a chain. Models often name its first operation each time, and mean its latest.
+        // Revisions form a chain. Models often name its first operation each time, and mean its
+        // latest.
         let first_in_chain = replaces.map(|id| {
             self.find(id)
                 .ok()
@@ -30,7 +32,8 @@ impl Ledger {
         });
         let mut new = self.new_record(requested, proposal)?;
 
-        // The lock is held until the change is stored, so that two equal requests cannot both be taken as new.
+        // The lock is held until the change is stored, so that two equal requests cannot both be
+        // taken as new.
         let mut live = self.live();
         live.retain(|record| record.is_live());
         let is_equal = |other: &Record| {
@@ -39,7 +42,8 @@ impl Ledger {
         let repeated = self.earlier(requested, &live, is_equal);
         let latest_in_chain =
             first_in_chain.and_then(|first| latest_revision(&live, requested, &first));
-        // A revision that is sent twice finds itself as the latest in its chain, and must not withdraw itself.
+        // A revision that is sent twice finds itself as the latest in its chain, and must not
+        // withdraw itself.
         let replaced = latest_in_chain
             .as_deref()
             .or(replaces)
@@ -76,8 +80,8 @@ impl Ledger {
         Ok(operation)
     }
 
-    /// Withdraws the waiting requests that their agents could no longer make. Call it after an agent was removed or
-    /// allowed less.
+    /// Withdraws the waiting requests that their agents could no longer make. Call it after an
+    /// agent was removed or allowed less.
     pub fn withdraw_disallowed(&self) {
         // A request of a kind that only a newer build knows is left for that build to judge.
         let is_disallowed = |record: &Record| self.kind(record).is_ok() && !self.is_allowed(record);
@@ -152,8 +156,10 @@ impl Ledger {
                 .count()
                 >= MAX_WITHDRAWN
         {
-            return Err(Code::Busy
-                .saying("This agent has revised too many drafts. Wait ten minutes, or for the owner's answer."));
+            return Err(Code::Busy.saying(
+                "This agent has revised too many drafts. Wait ten minutes, or for the owner's \
+                 answer.",
+            ));
         }
         if self.is_allowed(new) {
             Ok(())
@@ -162,20 +168,25 @@ impl Ledger {
         }
     }
 
-    /// Links `new` to the operation `id`. If that one still waits, gives it withdrawn, for the caller to store.
+    /// Links `new` to the operation `id`. If that one still waits, gives it withdrawn, for the
+    /// caller to store.
     fn replace(&self, live: &[Arc<Record>], new: &mut Record, id: &str) -> Result<Option<Record>> {
         let old = match live.iter().find(|record| record.id() == id) {
             Some(record) => Some(Record::clone(record)),
             None => rows::find(&self.store, id)?,
         };
         let can_be_revised = |old: &Record| self.kind(old).is_ok_and(|kind| kind.can_be_revised());
-        let mut old = old.filter(|old| old.agent == new.agent && can_be_revised(old)).ok_or_else(|| {
-            Code::NotFound.saying(
-                "`replaces` must be the `operation` of one of this agent's drafts. See operation_status for them.",
-            )
-        })?;
+        let mut old = old
+            .filter(|old| old.agent == new.agent && can_be_revised(old))
+            .ok_or_else(|| {
+                Code::NotFound.saying(
+                    "`replaces` must be the `operation` of one of this agent's drafts. See \
+                     operation_status for them.",
+                )
+            })?;
         new.revises = Some(old.revises.as_deref().unwrap_or(id).to_owned());
-        // The owner is shown which saved item to delete. If the old request was not saved, one before it may have been.
+        // The owner is shown which saved item to delete. If the old request was not saved, one
+        // before it may have been.
         new.receipt.replaces_link = old
             .receipt
             .link
@@ -215,7 +226,8 @@ fn warning_of_unsettled(
             && other.account == new.account
             && (other.proposal.target == new.proposal.target || Some(other.id()) == replaced)
     })?;
-    // An equal request that was sent has left a fingerprint, and the approval warns of that already.
+    // An equal request that was sent has left a fingerprint, and the approval warns of that
+    // already.
     let has_fingerprint = unsettled.request == new.request && unsettled.attempt.is_some();
     let opening =
         "An earlier request like this may have been written already, so this could make two";

@@ -6,11 +6,13 @@ use std::sync::Arc;
 use std::time::Duration;
 use vestibule_protocol::{Code, Result, Status, set_aside_warning};
 
-/// A steady timer can stand still in sleep, so the wall clock is looked at this often while something waits.
+/// A steady timer can stand still in sleep, so the wall clock is looked at this often while
+/// something waits.
 const EXPIRY_CHECK: Duration = Duration::from_secs(30);
 
 impl Ledger {
-    /// Before anyone can ask or answer. What a full disk keeps from being stored is done again at the next start.
+    /// Before anyone can ask or answer. What a full disk keeps from being stored is done again at
+    /// the next start.
     pub fn recover_at_start(&self) -> Result<()> {
         let _ = self.add_missing_fingerprints();
         if let Some(warning) = rows::set_damaged_aside(&self.store)
@@ -72,7 +74,8 @@ impl Ledger {
         )
     }
 
-    /// Also done before each look at what waits, so that what once seemed expired stays so if the clock goes back.
+    /// Also done before each look at what waits, so that what once seemed expired stays so if the
+    /// clock goes back.
     pub(crate) fn expire(&self) {
         for record in
             self.matching(|record| record.status() == Status::Pending && !record.is_waiting())

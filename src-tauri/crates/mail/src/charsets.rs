@@ -1,4 +1,5 @@
-//! Character sets by their labels. `mail-parser` lacks the names that Windows and Java programs use, such as `cp949`.
+//! Character sets by their labels. `mail-parser` lacks the names that Windows and Java programs
+//! use, such as `cp949`.
 
 use std::ops::Range;
 
@@ -14,7 +15,8 @@ pub(crate) fn decode(label: &str, bytes: &[u8]) -> String {
     )
 }
 
-/// A header line whose encoded words (RFC 2047, `=?LABEL?Q?`) are labelled as `mail-parser` knows them.
+/// A header line whose encoded words (RFC 2047, `=?LABEL?Q?`) are labelled as `mail-parser` knows
+/// them.
 pub(crate) fn relabel_words(line: &[u8]) -> Vec<u8> {
     relabel(line, b"=", |piece| {
         let [b"", label, b"B" | b"b" | b"Q" | b"q", _] =

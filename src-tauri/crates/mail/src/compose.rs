@@ -75,7 +75,8 @@ impl Outgoing {
     }
 }
 
-/// `text` with the plain form of the signature `html` after it. A signature that shows nothing is left out.
+/// `text` with the plain form of the signature `html` after it. A signature that shows nothing is
+/// left out.
 pub fn sign(text: &str, html: &str) -> (String, Option<Signature>) {
     let (own, words) = (text.trim_end(), crate::html::words_only(html));
     if words.is_empty() && !html.to_lowercase().contains("<img") {
@@ -165,7 +166,8 @@ fn address(mailbox: &Mailbox) -> Address<'static> {
         .as_deref()
         .map(header_text)
         .filter(|name| !name.is_empty());
-    // Readers decode an encoded word even in quotes. A final space makes the builder encode the name instead.
+    // Readers decode an encoded word even in quotes. A final space makes the builder encode the
+    // name instead.
     let name = name.map(|name| {
         if name.contains("=?") {
             name + " "
@@ -181,7 +183,8 @@ fn address(mailbox: &Mailbox) -> Address<'static> {
     )
 }
 
-/// The builder leaves ASCII as it is, so text that looks like an encoded word would be decoded by its reader.
+/// The builder leaves ASCII as it is, so text that looks like an encoded word would be decoded by
+/// its reader.
 fn encoded_words(text: &str) -> String {
     let mut words = Vec::new();
     let mut rest = text;

@@ -7,8 +7,8 @@ use crate::mime::{self, Part};
 use crate::notes::Notes;
 use crate::plain::{one_line, unix_lines};
 
-/// Which of "from", "to", "cc", "bcc", "subject", "body", "html", "reply headers" and "attachments" differ.
-/// Empty means exactly as approved, whatever the encoding.
+/// Which of "from", "to", "cc", "bcc", "subject", "body", "html", "reply headers" and "attachments"
+/// differ. Empty means exactly as approved, whatever the encoding.
 pub fn differences(draft: &Outgoing, stored_raw: &[u8]) -> Vec<&'static str> {
     let notes = &mut Notes::default();
     let (fields, root) = mime::parse(stored_raw, notes);
@@ -35,7 +35,9 @@ pub fn differences(draft: &Outgoing, stored_raw: &[u8]) -> Vec<&'static str> {
         (
             "from",
             once("from")
-                && matches!(&from[..], [one] if one.address.eq_ignore_ascii_case(&draft.from.address)),
+                && matches!(
+                    &from[..], [one] if one.address.eq_ignore_ascii_case(&draft.from.address)
+                ),
         ),
         ("to", once("to") && comparable(&to) == comparable(&draft.to)),
         ("cc", once("cc") && comparable(&cc) == comparable(&draft.cc)),

@@ -1,4 +1,5 @@
-//! Header fields, each cut to size before `mail-parser` decodes it: some of its decoders take quadratic time.
+//! Header fields, each cut to size before `mail-parser` decodes it: some of its decoders take
+//! quadratic time.
 
 use mail_parser::parsers::MessageStream;
 use mail_parser::{ContentType, HeaderName, HeaderValue, MessageParser};

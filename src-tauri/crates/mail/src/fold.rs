@@ -14,7 +14,8 @@ use phrases::{
 /// Stands where quoted history was.
 pub const FOLD_MARK: &str = "[quoted text folded]";
 
-/// `None` when there is no history, or when folding it could lose what the sender wrote or passed on.
+/// `None` when there is no history, or when folding it could lose what the sender wrote or passed
+/// on.
 pub(crate) fn fold(text: &str, headers: &Headers) -> Option<String> {
     if is_forward_subject(&headers.subject) {
         return None;

@@ -72,7 +72,8 @@ impl Headers {
     }
 }
 
-/// In an address an invisible character is marked: without it, this would be somebody else's address.
+/// In an address an invisible character is marked: without it, this would be somebody else's
+/// address.
 fn shown(mailbox: Mailbox, notes: &mut Notes) -> Mailbox {
     Mailbox {
         name: mailbox

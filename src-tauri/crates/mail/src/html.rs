@@ -1,4 +1,5 @@
-//! HTML to text: parse it, work out each element's style, keep what shows, and have `html2text` lay that out.
+//! HTML to text: parse it, work out each element's style, keep what shows, and have `html2text` lay
+//! that out.
 
 mod boxes;
 mod cascade;
@@ -23,7 +24,8 @@ use crate::Visible;
 use crate::notes::Notes;
 use crate::plain::tidy;
 
-/// The text that a person sees of `html`. Past a limit, a last line in brackets says what could not be read.
+/// The text that a person sees of `html`. Past a limit, a last line in brackets says what could not
+/// be read.
 pub fn html_to_text(html: &str) -> Visible {
     convert(html, Notes::default())
 }

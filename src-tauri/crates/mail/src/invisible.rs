@@ -65,7 +65,8 @@ pub(crate) fn is_invisible(c: char) -> bool {
     c.is_control() || has::<DefaultIgnorableCodePoint>(c) || matches!(c, '\u{fff9}'..='\u{fffb}')
 }
 
-/// Whether `c` changes how its neighbours are drawn. The second of a run never does, so a run cannot carry data.
+/// Whether `c` changes how its neighbours are drawn. The second of a run never does, so a run
+/// cannot carry data.
 fn shapes(before: Option<char>, c: char, after: Option<char>) -> bool {
     let Some(before) = before else { return false };
     match c {
@@ -87,7 +88,11 @@ fn shapes(before: Option<char>, c: char, after: Option<char>) -> bool {
 
 /// Arabic to N'Ko, the Indic scripts, Myanmar, Khmer and Arabic's presentation forms.
 fn uses_joiners(c: char) -> bool {
-    matches!(c, '\u{600}'..='\u{dff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{fb50}'..='\u{fdff}')
+    matches!(
+        c,
+        '\u{600}'..='\u{dff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}'
+        | '\u{fb50}'..='\u{fdff}'
+    )
 }
 
 fn has<P: BinaryProperty>(c: char) -> bool {

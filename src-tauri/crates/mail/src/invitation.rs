@@ -6,7 +6,8 @@ use jiff::civil::{Date, DateTime};
 use crate::limits::{MAX_CALENDAR_COMPONENTS, MAX_INVITED_EVENTS};
 use crate::plain::one_line;
 
-/// `None` if it is no calendar, or has no event. The description is the message's own text again, where there is one.
+/// `None` if it is no calendar, or has no event. The description is the message's own text again,
+/// where there is one.
 pub(crate) fn invitation(source: &str, with_description: bool) -> Option<String> {
     let source = unfold(source.trim_start_matches('\u{feff}').trim());
     // The parser recurses once for each level.

@@ -1,5 +1,5 @@
-//! Mail as the text that a person would see, and drafts as MIME. Nothing here does I/O, fails or panics, and
-//! [`limits`] bounds the work for any input.
+//! Mail as the text that a person would see, and drafts as MIME. Nothing here does I/O, fails or
+//! panics, and [`limits`] bounds the work for any input.
 
 mod charsets;
 mod compose;

@@ -5,7 +5,8 @@ const MIB: usize = 1024 * KIB;
 
 /// Bytes of a raw message. Gmail accepts 50 MB.
 pub const MAX_MESSAGE_BYTES: usize = 64 * MIB;
-/// Bytes of base64 and quoted-printable that are decoded. Those of an enclosed message may count again.
+/// Bytes of base64 and quoted-printable that are decoded. Those of an enclosed message may count
+/// again.
 pub const MAX_DECODED_BYTES: usize = 2 * MAX_MESSAGE_BYTES;
 /// MIME parts, at all levels together.
 pub const MAX_PARTS: usize = 1000;

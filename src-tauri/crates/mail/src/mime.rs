@@ -1,7 +1,8 @@
 //! Raw bytes to a tree of parts.
 //!
-//! `mail-parser` is driven one part at a time. Given a whole message it has no limit on parts or nesting (deep
-//! nesting overflows the stack), and it ends a part at a boundary in the middle of a line.
+//! `mail-parser` is driven one part at a time. Given a whole message it has no limit on parts or
+//! nesting (deep nesting overflows the stack), and it ends a part at a boundary in the middle of a
+//! line.
 
 use std::borrow::Cow;
 
@@ -17,7 +18,8 @@ use crate::{Headers, charsets};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Part {
-    /// `text/plain`, or the whole Content-Type value: its `format` and `delsp` are honoured, its charset is not.
+    /// `text/plain`, or the whole Content-Type value: its `format` and `delsp` are honoured, its
+    /// charset is not.
     pub media_type: String,
     pub filename: Option<String>,
     pub is_attachment: bool,
@@ -28,7 +30,8 @@ pub struct Part {
 }
 
 impl Part {
-    /// The first child of a `message/rfc822` part: who wrote the enclosed message, when and to whom.
+    /// The first child of a `message/rfc822` part: who wrote the enclosed message, when and to
+    /// whom.
     pub fn enclosed_headers(headers: &Headers) -> Self {
         let list = |mailboxes: &[Mailbox]| {
             mailboxes
@@ -227,7 +230,8 @@ fn decode<'a>(body: &'a [u8], encoding: &str, notes: &mut Notes) -> Cow<'a, [u8]
     }
 }
 
-/// Senders leave `=` unescaped in links, and the decoder gives up on a whole part at the first `==`.
+/// Senders leave `=` unescaped in links, and the decoder gives up on a whole part at the first
+/// `==`.
 fn escape_stray_equals(body: &[u8]) -> Vec<u8> {
     let mut pieces = body.split(|byte| *byte == b'=').peekable();
     let mut escaped = pieces.next().unwrap_or_default().to_vec();

@@ -55,7 +55,8 @@ impl Problem {
                 "The HTML part shows no text, so this is the plain part, which people may not see."
             }
             Self::NoText => {
-                "The message shows no text. It is empty, or has only pictures, attachments or hidden text."
+                "The message shows no text. It is empty, or has only pictures, attachments or \
+                 hidden text."
             }
             Self::InvitationUnreadable => {
                 "A calendar invitation could not be read, and is listed as an attachment."

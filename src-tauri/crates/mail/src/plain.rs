@@ -8,7 +8,8 @@ pub(crate) fn unix_lines(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
-/// No space at the ends of lines, no blank lines at either end, and never two together, in quotes either.
+/// No space at the ends of lines, no blank lines at either end, and never two together, in quotes
+/// either.
 pub(crate) fn tidy(text: &str) -> String {
     let mut tidied = String::with_capacity(text.len());
     let mut gap: Option<&str> = None;

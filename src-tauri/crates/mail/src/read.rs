@@ -147,7 +147,8 @@ impl Reader {
         } else if essence == "text/calendar" && (!part.is_attachment || part.text.is_some()) {
             self.calendar(part);
         } else {
-            // A text with a file name is an attachment, unless the message has nothing else to show.
+            // A text with a file name is an attachment, unless the message has nothing else to
+            // show.
             let is_file = part.is_attachment || part.name().is_some();
             let is_body = is_body_type(&essence)
                 && !part.is_attachment

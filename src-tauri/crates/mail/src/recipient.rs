@@ -7,7 +7,8 @@ use crate::limits::MAX_NAME_BYTES;
 use crate::plain::one_line;
 use crate::visible;
 
-/// Exactly one `address` or `Name <address>`. A name that holds any of `,;:<>@"` must be in double quotes.
+/// Exactly one `address` or `Name <address>`. A name that holds any of `,;:<>@"` must be in double
+/// quotes.
 pub fn parse_recipient(text: &str) -> Option<Mailbox> {
     if text.contains(char::is_control) || visible(text).text != text {
         return None;

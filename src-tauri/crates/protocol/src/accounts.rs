@@ -99,7 +99,10 @@ impl Accounts {
             .map(|row| row.unsettled)
             .sum();
         (count > 0).then(|| {
-            format!("Writes of this account that are not settled: {count}. A running one ends first. Vestibule can then no longer find out whether an unknown one was made.")
+            format!(
+                "Writes of this account that are not settled: {count}. A running one ends \
+                first. Vestibule can then no longer find out whether an unknown one was made."
+            )
         })
     }
 }
@@ -165,7 +168,8 @@ pub struct Account {
 pub struct AccountOptions {
     /// Add the Gmail signature to drafts.
     pub signature: bool,
-    /// Leave it off replies. Gmail tells only the signature for new mail, and may have another for those.
+    /// Leave it off replies. Gmail tells only the signature for new mail, and may have another for
+    /// those.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub unsigned_replies: bool,
     /// Quote the original in replies.

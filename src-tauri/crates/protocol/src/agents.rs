@@ -8,7 +8,8 @@ use std::collections::BTreeSet;
 #[serde(default)]
 pub struct Allowance {
     pub grants: BTreeSet<Grant>,
-    /// Addresses, logins or workspaces; ids work too. Empty when adding an agent means each provider's only account.
+    /// Addresses, logins or workspaces; ids work too. Empty when adding an agent means each
+    /// provider's only account.
     pub accounts: BTreeSet<String>,
     /// `github:OWNER/REPO` or `linear:TEAM`. Empty means every project of the accounts.
     pub projects: BTreeSet<String>,
@@ -24,7 +25,8 @@ impl Allowance {
     }
 }
 
-/// An [`Allowance`] whose accounts are keys, so that it never reaches an account connected later under the same name.
+/// An [`Allowance`] whose accounts are keys, so that it never reaches an account connected later
+/// under the same name.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Allowed {
     pub grants: BTreeSet<Grant>,
@@ -120,7 +122,8 @@ pub struct ClientSetup {
     pub text: String,
 }
 
-/// Asks for a pairing link: for an agent if one is described, or else for a device that can do all an owner can.
+/// Asks for a pairing link: for an agent if one is described, or else for a device that can do all
+/// an owner can.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pair {
     /// Where the other machine reaches this body.

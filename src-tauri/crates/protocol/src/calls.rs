@@ -30,7 +30,13 @@ macro_rules! calls {
         impl Request {
             pub const fn route(&self) -> Route {
                 match self {
-                    $(Self::$name(_) => Route { method: stringify!($method), path: $path, call: stringify!($name) },)*
+                    $(
+                        Self::$name(_) => Route {
+                            method: stringify!($method),
+                            path: $path,
+                            call: stringify!($name)
+                        },
+                    )*
                 }
             }
         }
@@ -47,7 +53,11 @@ macro_rules! calls {
 
 macro_rules! without_fields {
     ($($name:ident),*) => {
-        $(#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)] pub struct $name {})*
+        $(
+            #[
+                derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)
+            ] pub struct $name {}
+        )*
     };
 }
 

@@ -39,7 +39,8 @@ pub enum Event {
         provider: Provider,
         account: String,
     },
-    /// The request `call` on this connection now waits for `operation`, which outlasts the connection.
+    /// The request `call` on this connection now waits for `operation`, which outlasts the
+    /// connection.
     Waiting {
         call: u64,
         operation: String,

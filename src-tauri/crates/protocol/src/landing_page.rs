@@ -2,8 +2,8 @@
 
 use html_escape::{encode_double_quoted_attribute, encode_text};
 
-const STYLE: &str = ":root{color-scheme:light dark}body{font:16px/1.5 system-ui,sans-serif;max-width:28em;margin:22vh auto;\
-    padding:0 1.5em}h1{font-size:1.4em}";
+const STYLE: &str = ":root{color-scheme:light dark}body{font:16px/1.5 \
+    system-ui,sans-serif;max-width:28em;margin:22vh auto;padding:0 1.5em}h1{font-size:1.4em}";
 
 /// The headers and the HTML. With `hand_on`, the page opens that deep link, which raises the app.
 pub fn landing_page(

@@ -1,5 +1,5 @@
-//! Everything that crosses between the body and its callers: requests, replies, events and error codes.
-//! No I/O, so the window's code can use it too.
+//! Everything that crosses between the body and its callers: requests, replies, events and error
+//! codes. No I/O, so the window's code can use it too.
 
 mod accounts;
 mod activity;
@@ -59,7 +59,20 @@ pub use writes::*;
 /// Declares a closed set of public names, each spelled once for JSON, `Display` and `FromStr`.
 macro_rules! names {
     ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $text:literal,)* }) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[
+            derive(
+                Clone,
+                Copy,
+                Debug,
+                PartialEq,
+                Eq,
+                PartialOrd,
+                Ord,
+                Hash,
+                serde::Serialize,
+                serde::Deserialize
+            )
+        ]
         $(#[$meta])*
         pub enum $name {
             $($(#[$doc])* #[serde(rename = $text)] $variant,)*

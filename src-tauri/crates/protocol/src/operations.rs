@@ -123,14 +123,16 @@ pub struct Operations {
 
 /// What to tell the owner of [`Operations::set_aside`].
 pub fn set_aside_warning(count: usize) -> Option<String> {
-    let advice = "It may or may not have been written, so check at the provider before you approve one like it.";
+    let advice = "It may or may not have been written, so check at the provider before you approve \
+        one like it.";
     match count {
         0 => None,
         1 => Some(format!(
             "The record of one unfinished request was damaged, and is set aside. {advice}"
         )),
         _ => Some(format!(
-            "The records of {count} unfinished requests were damaged, and are set aside. For each: {advice}"
+            "The records of {count} unfinished requests were damaged, and are set aside. For each: \
+             {advice}"
         )),
     }
 }

@@ -62,7 +62,8 @@ impl Request {
                     true => (
                         "Forget anyway",
                         format!(
-                            "If {provider} cannot be reached, the account is erased here but its access lives on until you revoke it there. Otherwise: "
+                            "If {provider} cannot be reached, the account is erased here but its \
+                             access lives on until you revoke it there. Otherwise: "
                         ),
                     ),
                     false => ("Disconnect", String::new()),
@@ -88,7 +89,8 @@ impl Request {
                 (
                     "Change",
                     format!(
-                        "Set {account}: signature {signature}, quoting {quote}, more calendars: {calendars}."
+                        "Set {account}: signature {signature}, quoting {quote}, more calendars: \
+                         {calendars}."
                     ),
                 )
             }
@@ -225,7 +227,8 @@ fn pairing(agent: Option<&UpdateAgent>, url: &str) -> String {
             )
         }
         None => format!(
-            "Make a pairing link for a device, at {}.\n\nWhoever holds the link can do all that you can, approving writes too.",
+            "Make a pairing link for a device, at {}.\n\nWhoever holds the link can do all that \
+             you can, approving writes too.",
             shown(url)
         ),
     }

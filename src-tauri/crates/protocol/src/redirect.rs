@@ -1,4 +1,5 @@
-//! The address at which a browser ends a sign-in, whether caught or pasted. It is parsed, never fetched.
+//! The address at which a browser ends a sign-in, whether caught or pasted. It is parsed, never
+//! fetched.
 
 use crate::{Code, Entered, Result};
 use serde::{Deserialize, Serialize};
@@ -60,7 +61,8 @@ pub fn loopback_socket(address: &str) -> Option<SocketAddr> {
     (url.scheme() == "http").then_some((ip, url.port_or_known_default()?).into())
 }
 
-/// An address without what copying adds: quotes or brackets around it, spaces, and a terminal's line breaks.
+/// An address without what copying adds: quotes or brackets around it, spaces, and a terminal's
+/// line breaks.
 pub fn unwrap_pasted(text: &str) -> String {
     let joined: String = text
         .chars()

@@ -1,4 +1,5 @@
-//! Secrets that an owner hands in. Tokens have their own type inside the body, and no reply can hold one.
+//! Secrets that an owner hands in. Tokens have their own type inside the body, and no reply can
+//! hold one.
 
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;

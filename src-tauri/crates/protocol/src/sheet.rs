@@ -1,4 +1,5 @@
-//! What the owner sees of a write. The dialog, the window and the command line draw this, and know no kind of write.
+//! What the owner sees of a write. The dialog, the window and the command line draw this, and know
+//! no kind of write.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,5 @@
-//! The sign-in requests that name their provider in the route. Each stands for one of those in `sign_in`.
+//! The sign-in requests that name their provider in the route. Each stands for one of those in
+//! `sign_in`.
 
 use crate::{CompleteSignIn, Grant, PollSignIn, Provider, Redirect, Request, StartSignIn};
 use serde::{Deserialize, Serialize};

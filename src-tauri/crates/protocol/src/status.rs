@@ -21,7 +21,8 @@ names! {
 }
 
 impl Status {
-    /// A running write waits again if it could not be begun, for a cause that will pass or that the owner can mend.
+    /// A running write waits again if it could not be begun, for a cause that will pass or that the
+    /// owner can mend.
     pub const fn can_become(self, next: Self) -> bool {
         use Status::*;
         matches!(
@@ -48,7 +49,8 @@ impl Status {
             Self::Differs => "Written, but not as approved. Open it to check.",
             Self::Failed => "Approved, but certainly not written.",
             Self::Unknown => {
-                "It may or may not have been written. Vestibule will not write it again; open the link to check."
+                "It may or may not have been written. Vestibule will not write it again; open the \
+                 link to check."
             }
             Self::Dismissed => {
                 "The owner stopped looking into it. It may or may not have been written."

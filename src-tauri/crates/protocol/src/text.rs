@@ -1,6 +1,7 @@
 //! Showing outside text to the owner so that it cannot hide or rearrange anything.
 
-/// Replaces control, direction and invisible characters with their code, such as `⟦U+202E⟧`. Line breaks stay.
+/// Replaces control, direction and invisible characters with their code, such as `⟦U+202E⟧`. Line
+/// breaks stay.
 pub fn reveal(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     let mut previous = ' ';
@@ -25,7 +26,8 @@ fn is_concealed(c: char, previous: char) -> bool {
     let selects = |c| matches!(c, '\u{FE00}'..='\u{FE0F}');
     match c {
         '\n' | '\t' => false,
-        // Emoji and several scripts need one of these after a character; a run of them, or one in ASCII, hides data.
+        // Emoji and several scripts need one of these after a character; a run of them, or one in
+        // ASCII, hides data.
         _ if joins(c) => previous.is_ascii() || joins(previous),
         '\u{FE0E}' | '\u{FE0F}' if previous.is_ascii() => {
             !matches!(previous, '0'..='9' | '#' | '*')

@@ -1,5 +1,6 @@
-//! What the web view and the shell say to each other. The page has one Tauri command, `shell`, whose argument
-//! `command` is a [`Command`] and whose error is a [`Problem`]; it hears one Tauri event, `notice`, a [`Notice`].
+//! What the web view and the shell say to each other. The page has one Tauri command, `shell`,
+//! whose argument `command` is a [`Command`] and whose error is a [`Problem`]; it hears one Tauri
+//! event, `notice`, a [`Notice`].
 
 use crate::{Allowance, Event, Problem, Request, StartSignIn};
 use serde::{Deserialize, Serialize};
@@ -26,7 +27,8 @@ pub enum Command {
     PickClientFile {
         body: String,
     },
-    /// Starts a sign-in in place of any other and opens the browser. Its course shows in [`ShellState::sign_in`].
+    /// Starts a sign-in in place of any other and opens the browser. Its course shows in
+    /// [`ShellState::sign_in`].
     SignIn {
         body: String,
         plan: SignInPlan,
@@ -38,8 +40,8 @@ pub enum Command {
     /// The owner agrees that the held account is theirs.
     ConfirmSignIn,
     CancelSignIn,
-    /// The page has shown this request whole: raise its dialog again. Replies, once that is answered, with the
-    /// `Operation`, or `null` if the owner chose Review.
+    /// The page has shown this request whole: raise its dialog again. Replies, once that is
+    /// answered, with the `Operation`, or `null` if the owner chose Review.
     Decide {
         body: String,
         id: String,
@@ -170,7 +172,8 @@ pub enum Notice {
     Dragging {
         over: bool,
     },
-    /// The end of something that no command waits for: a drop, a deep link, a sign-in, a dialog's answer.
+    /// The end of something that no command waits for: a drop, a deep link, a sign-in, a dialog's
+    /// answer.
     Succeeded {
         message: String,
     },

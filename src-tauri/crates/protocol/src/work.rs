@@ -53,7 +53,8 @@ names! {
     }
 }
 
-/// The fields that a write sets. `None` leaves a field alone; an empty assignee or label list clears it.
+/// The fields that a write sets. `None` leaves a field alone; an empty assignee or label list
+/// clears it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WorkFields {
     pub title: Option<String>,

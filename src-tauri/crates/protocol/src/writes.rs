@@ -22,7 +22,8 @@ pub struct DraftWrite {
     /// With the signature and the quoted original, where the account has them on.
     pub body: String,
     pub reply: Option<ReplyBinding>,
-    // These two are left out when absent, so that a draft without them looks as it does to older callers.
+    // These two are left out when absent, so that a draft without them looks as it does to older
+    // callers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signature: Option<Signature>,
     /// Where the owner's Gmail settings send answers to `from`.

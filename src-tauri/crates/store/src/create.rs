@@ -12,12 +12,13 @@ use vestibule_support::ids;
 
 const FORMAT: u32 = 1;
 
-const HOME_TABLE: &str = "CREATE TABLE IF NOT EXISTS home (format INTEGER NOT NULL, keyring_entry TEXT, state BLOB NOT NULL);";
+const HOME_TABLE: &str = "CREATE TABLE IF NOT EXISTS home (format INTEGER NOT NULL, keyring_entry \
+    TEXT, state BLOB NOT NULL);";
 
 /// What the layers above keep in a store.
 pub struct Layout<'a> {
-    /// Statements that make the tables which do not exist. They run at each opening, so a table can be added without a
-    /// new format, and a release that does not know it leaves it alone.
+    /// Statements that make the tables which do not exist. They run at each opening, so a table can
+    /// be added without a new format, and a release that does not know it leaves it alone.
     pub tables: &'a [&'a str],
     /// Fills in the state of a new home.
     pub begin: &'a dyn Fn(&mut Fields) -> Result<(), Problem>,
@@ -75,7 +76,8 @@ fn open_database(path: &Path) -> Result<Connection, Fault> {
     Ok(database)
 }
 
-/// The name of the key in the keyring, for a home whose body does not run. `None` if it has a key file.
+/// The name of the key in the keyring, for a home whose body does not run. `None` if it has a key
+/// file.
 pub fn keyring_entry(home: &Home) -> Result<Option<String>, Problem> {
     let _lock = lock(&home.path().join(LOCK_FILE))?;
     let entry = open_database(&home.path().join(DATABASE_FILE)).and_then(|database| {

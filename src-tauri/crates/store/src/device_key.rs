@@ -41,7 +41,8 @@ impl KeySource {
     }
 }
 
-/// `Entry::new` connects once for the whole process, so a keyring that was started late would never be found.
+/// `Entry::new` connects once for the whole process, so a keyring that was started late would never
+/// be found.
 #[cfg(target_os = "linux")]
 fn entry(name: &str) -> keyring::Result<Entry> {
     use keyring_core::api::CredentialStoreApi;
@@ -77,7 +78,8 @@ pub(super) fn load(source: &KeySource) -> Result<SecretKey> {
     }
 }
 
-/// The key is read back before anything is sealed with it: a locked keychain can accept a secret and keep nothing.
+/// The key is read back before anything is sealed with it: a locked keychain can accept a secret
+/// and keep nothing.
 pub(super) fn create(source: &KeySource) -> Result<SecretKey> {
     let key = SecretKey::generate()?.expose_hex();
     match source {
@@ -99,7 +101,10 @@ fn read_file(path: &Path) -> Result<SecretKey> {
         ))
     };
     let not_a_key = || {
-        Code::KeyMissing.saying(format!("{shown} is not a Vestibule key file (64 hex digits). Name this home's key file or, for a new home, a file that does not exist yet."))
+        Code::KeyMissing.saying(format!(
+            "{shown} is not a Vestibule key file (64 hex digits). Name \
+            this home's key file or, for a new home, a file that does not exist yet."
+        ))
     };
     let metadata = path.metadata().map_err(|_| unreadable())?;
     if !metadata.is_file() || metadata.len() > 1024 {

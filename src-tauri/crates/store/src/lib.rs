@@ -68,7 +68,8 @@ impl Store {
         create::open(home, key_file, layout).map_err(|Fault(problem)| problem)
     }
 
-    /// For reads, and for writes that must survive a crash of the program but may be lost with the power.
+    /// For reads, and for writes that must survive a crash of the program but may be lost with the
+    /// power.
     pub fn with<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Fault>) -> Result<T> {
         self.with_open(|open| work(&open.database))
     }

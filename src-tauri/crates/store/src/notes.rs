@@ -1,4 +1,5 @@
-//! Single numbers that are kept by name, and by one of them, telling a restored home from the original.
+//! Single numbers that are kept by name, and by one of them, telling a restored home from the
+//! original.
 
 use crate::Store;
 use rusqlite::OptionalExtension;
@@ -6,7 +7,8 @@ use std::fs::Metadata;
 use std::time::SystemTime;
 use vestibule_protocol::{Code, Problem, Result};
 
-pub const TABLE: &str = "CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;";
+pub const TABLE: &str = "CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value INTEGER \
+    NOT NULL) WITHOUT ROWID;";
 /// The note of when the lock file last changed.
 const LOCK_STAMP: &str = "lock stamp";
 
@@ -27,8 +29,9 @@ impl Store {
         self.with(|database| Ok(database.execute(insert, (name, value)).map(drop)?))
     }
 
-    /// Whether these files may be a copy, which lacks what happened after it was made. Copying cannot keep the time at
-    /// which the lock file changed, and an older database has an older time on record.
+    /// Whether these files may be a copy, which lacks what happened after it was made. Copying
+    /// cannot keep the time at which the lock file changed, and an older database has an older time
+    /// on record.
     pub fn may_be_restored(&self) -> Result<bool> {
         Ok(self.note(LOCK_STAMP)? != Some(self.lock_stamp(false)?))
     }

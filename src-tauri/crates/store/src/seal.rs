@@ -1,5 +1,5 @@
-//! Sealed values: a version byte, a random nonce, then XChaCha20-Poly1305 over JSON. The label is authenticated, so a
-//! value sealed for one place does not open in another.
+//! Sealed values: a version byte, a random nonce, then XChaCha20-Poly1305 over JSON. The label is
+//! authenticated, so a value sealed for one place does not open in another.
 
 use chacha20poly1305::XChaCha20Poly1305;
 use chacha20poly1305::aead::{Aead, KeyInit, Payload};
@@ -25,7 +25,8 @@ impl Sealer {
         }
     }
 
-    /// Equal for equal values. Without the device key it tells nothing of the value, not even by guessing.
+    /// Equal for equal values. Without the device key it tells nothing of the value, not even by
+    /// guessing.
     pub fn fingerprint(&self, value: &impl Serialize) -> Result<[u8; 32]> {
         Ok(keyed_hash(
             self.fingerprint_key.as_slice(),

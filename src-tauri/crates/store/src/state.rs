@@ -1,4 +1,5 @@
-//! The state: one sealed JSON object, whose fields belong to different layers. Each layer holds a [`Section`] of it.
+//! The state: one sealed JSON object, whose fields belong to different layers. Each layer holds a
+//! [`Section`] of it.
 
 use crate::Store;
 use parking_lot::RwLock;
@@ -89,7 +90,8 @@ impl<T: Part> Section<T> {
         self.value.read().clone()
     }
 
-    /// The one way to change it: the change is on disk before anyone sees it, and an error changes nothing.
+    /// The one way to change it: the change is on disk before anyone sees it, and an error changes
+    /// nothing.
     pub fn commit<R>(&self, change: impl FnOnce(&mut T) -> Result<R>) -> Result<R> {
         self.commit_with(change, |_| Ok(()))
     }
@@ -115,7 +117,8 @@ impl<T: Part> Section<T> {
         })
     }
 
-    /// Changes it in memory alone, for what must hold although the disk is full. The next commit stores it.
+    /// Changes it in memory alone, for what must hold although the disk is full. The next commit
+    /// stores it.
     pub fn hold(&self, change: impl FnOnce(&mut T)) {
         let _no_commit = blocking(|| self.store.open.lock());
         let mut value = T::clone(&self.get());

@@ -3,7 +3,8 @@
 use jiff::{SignedDuration, Timestamp};
 use std::time::{Duration, Instant};
 
-/// The wall clock counts sleep but can be set back; the steady one cannot, but may stand still in sleep.
+/// The wall clock counts sleep but can be set back; the steady one cannot, but may stand still in
+/// sleep.
 #[derive(Clone, Copy, Debug)]
 pub struct Deadline {
     wall: Timestamp,

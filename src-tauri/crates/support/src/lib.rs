@@ -1,5 +1,5 @@
-//! What every layer of the body needs, and none of it about accounts: time, random names, background work, events, and
-//! keeping callers out of each other's way.
+//! What every layer of the body needs, and none of it about accounts: time, random names,
+//! background work, events, and keeping callers out of each other's way.
 
 #![cfg_attr(
     not(test),

@@ -20,10 +20,11 @@ impl<K, V> Default for Shared<K, V> {
 }
 
 impl<K: Clone + Eq + Hash, V: Clone> Shared<K, V> {
-    /// The outcome of equal work that is under way, or else of `work`. Work that began before `not_before` is too old.
+    /// The outcome of equal work that is under way, or else of `work`. Work that began before
+    /// `not_before` is too old.
     ///
-    /// Only work that has had its `turn` can be joined, so nobody waits in another agent's line. If its caller gives up,
-    /// one of those who joined takes over.
+    /// Only work that has had its `turn` can be joined, so nobody waits in another agent's line. If
+    /// its caller gives up, one of those who joined takes over.
     pub async fn run<T, E, Taking: Future<Output = Result<T, E>>, Working: Future<Output = V>>(
         &self,
         key: &K,

@@ -9,7 +9,8 @@ use tokio_util::task::TaskTracker;
 #[derive(Clone, Default)]
 pub struct Tasks {
     pub stopping: CancellationToken,
-    /// Work whose result would be lost if the body stopped now. It is closed when the body begins to stop.
+    /// Work whose result would be lost if the body stopped now. It is closed when the body begins
+    /// to stop.
     pub unfinished: TaskTracker,
     /// Told when the disk would not take something that is held in memory meanwhile.
     pub unsaved: Arc<Notify>,
@@ -26,8 +27,8 @@ impl Tasks {
 
 /// Runs work that waits for the disk, after this thread has handed its other tasks to a new worker.
 ///
-/// Unlike a spawned task, the work stays one step of its caller. A caller that is cancelled cannot leave a change
-/// stored but not yet in memory.
+/// Unlike a spawned task, the work stays one step of its caller. A caller that is cancelled cannot
+/// leave a change stored but not yet in memory.
 pub fn blocking<T>(work: impl FnOnce() -> T) -> T {
     match Handle::try_current().map(|runtime| runtime.runtime_flavor()) {
         Ok(RuntimeFlavor::MultiThread) => tokio::task::block_in_place(work),

@@ -143,7 +143,8 @@ impl Places {
 }
 
 impl Turn {
-    /// The provider found the requests too many: a quarter as many for a minute. A whole wave of refusals counts once.
+    /// The provider found the requests too many: a quarter as many for a minute. A whole wave of
+    /// refusals counts once.
     pub fn slow_down(self) {
         let mut places = self.turns.0.lock();
         places.slowed = Some((places.limit().0.min(self.among / 4).max(1), Instant::now()));

@@ -49,7 +49,8 @@ async fn answer(context: &Context<'_>, sets: &[&dyn Toolset]) -> Result<Value> {
     Err(Code::Internal.into())
 }
 
-/// What a tool has read is on record and marked as untrusted, whether or not the tool thought of that.
+/// What a tool has read is on record and marked as untrusted, whether or not the tool thought of
+/// that.
 fn leave(context: &Context<'_>, outcome: Result<Value>) -> Result<Value> {
     let content = outcome?;
     if context.tool.effect() != Effect::Read {

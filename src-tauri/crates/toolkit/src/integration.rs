@@ -32,8 +32,8 @@ pub trait Integration: Service {
     /// `None` for a write that is not of this provider's kinds.
     fn write_kind<'a>(&'a self, proposal: &'a Proposal) -> Option<Box<dyn WriteKind + 'a>>;
 
-    /// Reads a little of everything that the tools read, and says which of our assumptions held. The checks' names and
-    /// details hold nothing of the account.
+    /// Reads a little of everything that the tools read, and says which of our assumptions held.
+    /// The checks' names and details hold nothing of the account.
     async fn check_assumptions(&self, reader: &Reader) -> Vec<Check>;
 
     /// A harmless write for the live check, in `project` if the provider has projects.

@@ -1,5 +1,5 @@
-//! What a provider's tools are built from: one call by one agent, its accounts, cursors and result size, and the one
-//! exit by which every result leaves.
+//! What a provider's tools are built from: one call by one agent, its accounts, cursors and result
+//! size, and the one exit by which every result leaves.
 
 #![cfg_attr(
     not(test),

@@ -21,16 +21,24 @@ impl Toolset for OwnTools {
 
 fn accounts(context: &Context) -> Value {
     let (connected, allowed) = (&context.connected, context.allowed);
-    let accounts = connected.accounts.iter().filter(|account| allowed.accounts.contains(&account.key)).map(|account| {
-        let (status, problem) = context.toolkit.custody.health(account);
-        let may: Vec<&Grant> = allowed.grants.intersection(&account.capabilities).collect();
-        let mut row =
-            json!({"provider": account.provider, "account": connected.label(account), "status": status, "may": may});
-        if let Some(problem) = problem {
-            row["problem"] = json!(problem);
-        }
-        row
-    });
+    let accounts = connected
+        .accounts
+        .iter()
+        .filter(|account| allowed.accounts.contains(&account.key))
+        .map(|account| {
+            let (status, problem) = context.toolkit.custody.health(account);
+            let may: Vec<&Grant> = allowed.grants.intersection(&account.capabilities).collect();
+            let mut row = json!({
+                "provider": account.provider,
+                "account": connected.label(account),
+                "status": status,
+                "may": may
+            });
+            if let Some(problem) = problem {
+                row["problem"] = json!(problem);
+            }
+            row
+        });
     let accounts: Vec<_> = accounts.collect();
     let mut result =
         json!({"agent": context.agent.name, "grants": allowed.grants, "accounts": accounts});
@@ -39,7 +47,8 @@ fn accounts(context: &Context) -> Value {
     }
     if accounts.is_empty() {
         result["note"] =
-            "This agent may use no account yet. The owner can connect one and allow it under Agents in Vestibule."
+            "This agent may use no account yet. The owner can connect one and allow it under \
+             Agents in Vestibule."
                 .into();
     }
     result

@@ -1,4 +1,5 @@
-//! Lists and long texts within a result's size, over any number of sources that each page in their own way.
+//! Lists and long texts within a result's size, over any number of sources that each page in their
+//! own way.
 
 use crate::{Context, RESULT_CHARS};
 use futures::future::join_all;
@@ -63,7 +64,8 @@ pub struct Run<T> {
 }
 
 impl<T> Run<Result<T>> {
-    /// Ends the run at its first error, so that the cursor goes on there. Fails if no item came before that.
+    /// Ends the run at its first error, so that the cursor goes on there. Fails if no item came
+    /// before that.
     pub fn until_error(mut self) -> Result<Run<T>> {
         let end = self.items.iter().position(|(_, item)| item.is_err());
         match end.and_then(|end| self.items.drain(end..).next()) {
@@ -147,7 +149,8 @@ pub async fn gather<T, F: Future<Output = Result<Page<T>>>>(
             page => page?,
         };
         run.unreadable += page.unreadable;
-        // Items that arrived since the last call shift the page, so the item is a better mark than its index.
+        // Items that arrived since the last call shift the page, so the item is a better mark than
+        // its index.
         let skip = page
             .items
             .iter()
@@ -217,7 +220,8 @@ pub async fn list_accounts<'a, F: Future<Output = Result<Run<Row>>>>(
     )
 }
 
-/// Merges the sources into `{name: […], more, cursor, failed, shortened, left_out}`. It fails only if every source did.
+/// Merges the sources into `{name: […], more, cursor, failed, shortened, left_out}`. It fails only
+/// if every source did.
 pub fn merge(
     context: &Context,
     name: &str,
@@ -292,7 +296,8 @@ pub fn merge(
     });
     let mut positions: Positions = positions.collect();
     if !positions.is_empty() {
-        // A source that failed is tried again with the next page, so that a passing fault leaves no gap.
+        // A source that failed is tried again with the next page, so that a passing fault leaves no
+        // gap.
         positions.extend(
             failures
                 .iter()
@@ -303,14 +308,20 @@ pub fn merge(
         .then(|| context.seal_cursor(&positions))
         .transpose()?;
     let failed = Some(failures).filter(|failures| !failures.is_empty());
-    Ok(
-        json!({name: rows, "more": cursor.is_some(), "cursor": cursor, "failed": failed, "shortened": shortened, "left_out": left_out}),
-    )
+    Ok(json!({
+        name: rows,
+        "more": cursor.is_some(),
+        "cursor": cursor,
+        "failed": failed,
+        "shortened": shortened,
+        "left_out": left_out
+    }))
 }
 
 pub fn left_out(unreadable: usize) -> String {
     format!(
-        "The provider gave {unreadable} more in a form that Vestibule cannot read. The owner can see them there."
+        "The provider gave {unreadable} more in a form that Vestibule cannot read. The owner can \
+         see them there."
     )
 }
 
@@ -385,7 +396,8 @@ pub fn size_of(value: &Value) -> usize {
     value.to_string().chars().count() + 1
 }
 
-/// As much of `text`, from the byte `offset`, as takes `room` characters in JSON, and where the rest begins.
+/// As much of `text`, from the byte `offset`, as takes `room` characters in JSON, and where the
+/// rest begins.
 pub fn piece(text: &str, offset: usize, room: usize) -> Result<(&str, Option<usize>)> {
     let rest = text.get(offset..).ok_or(Code::BadCursor)?;
     let mut taken = 0;
@@ -417,7 +429,15 @@ mod tests {
     use proptest::prelude::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(3), failure_persistence: None, ..Default::default() })]
+        #![
+            proptest_config(
+                ProptestConfig {
+                    rng_seed: proptest::test_runner::RngSeed::Fixed(3),
+                    failure_persistence: None,
+                    ..Default::default()
+                }
+            )
+        ]
 
         #[test]
         fn pieces_fit_and_add_up_to_the_text(text in "[a-z \"\n日🙂]{0,300}", room in 1..80usize) {

@@ -157,24 +157,33 @@ pub fn refusal(response: &Response) -> Problem {
     match (response.status.as_u16(), response.retry_after()) {
         (403 | 429, Some(seconds)) => Problem::from(Code::RateLimited).with_retry_after(seconds),
         (403 | 429, None) if number("x-ratelimit-remaining") == Some(0) => {
-            let reset =
-                number("x-ratelimit-reset").and_then(|reset| Timestamp::from_second(reset.try_into().ok()?).ok());
+            let reset = number("x-ratelimit-reset")
+                .and_then(|reset| Timestamp::from_second(reset.try_into().ok()?).ok());
             let left = reset.map_or(60, |reset| response.seconds_until(reset));
             Problem::from(Code::QuotaSpent).with_retry_after(left.clamp(1, 3600))
         }
-        (status, _) if status == 429 || says("rate limit") => Problem::from(Code::RateLimited).with_retry_after(60),
-        _ if sso.is_some() => Problem { link: sso.and_then(sso_page), ..Code::SsoRequired.into() },
+        (status, _) if status == 429 || says("rate limit") => {
+            Problem::from(Code::RateLimited).with_retry_after(60)
+        }
+        _ if sso.is_some() => Problem {
+            link: sso.and_then(sso_page),
+            ..Code::SsoRequired.into()
+        },
         (403, _) if says("access restrictions") => Code::AdminBlocked
-            .saying("The organisation has not approved this app. The owner must request that on GitHub.")
+            .saying(
+                "The organisation has not approved this app. The owner must request that on \
+                GitHub.",
+            )
             .with_link(format!("{WEB}/settings/applications")),
         (403, _) if says("not accessible by") => Code::ScopeMissing.saying(
-            "The GitHub App may not do that here. The owner must give it read and write access to Issues, and install \
-             it on this repository.",
+            "The GitHub App may not do that here. The owner must give it read and write access to \
+             Issues, and install it on this repository.",
         ),
         (403, _) if says("locked") => locked(),
         (403, _) if says("archived") => archived(),
-        (403, _) => Code::ProviderRefused
-            .saying("GitHub does not let this account do that here. Ask the repository's owner for access."),
+        (403, _) => Code::ProviderRefused.saying(
+            "GitHub does not let this account do that here. Ask the repository's owner for access.",
+        ),
         (410, _) if says("disabled") => Code::IssuesDisabled.into(),
         (404 | 410, _) => Code::NotFound.into(),
         (422, _) => invalid(&body),

@@ -10,9 +10,11 @@ use vestibule_protocol::{Apps, Code, Grant, Problem, Result};
 
 pub fn plan(apps: Apps) -> Result<DeviceFlow> {
     let client_id = apps.github_client_id.ok_or_else(|| {
-        let advice = "GitHub needs a client id. Register an OAuth app with device flow on, then set its id under \
-                      Accounts in Vestibule or with `vestibule accounts apps set`.";
-        Code::Unconfigured.saying(advice).with_link(format!("{WEB}/settings/applications/new"))
+        let advice = "GitHub needs a client id. Register an OAuth app with device flow on, then \
+            set its id under Accounts in Vestibule or with `vestibule accounts apps set`.";
+        Code::Unconfigured
+            .saying(advice)
+            .with_link(format!("{WEB}/settings/applications/new"))
     })?;
     let url = |path| Url::parse(&format!("{WEB}/login/{path}")).map_err(|_| Code::Internal);
     let issuer = Issuer {
@@ -42,7 +44,8 @@ pub async fn identify(candidate: &Candidate) -> Result<Identified> {
                 .filter(Problem::is_passing)
                 .unwrap_or_else(|| Code::ProviderUnavailable.into());
             return Err(problem.reworded(
-                "GitHub did not say whose sign-in this is, so nothing was connected. Start connecting again.",
+                "GitHub did not say whose sign-in this is, so nothing was connected. Start \
+                 connecting again.",
             ));
         }
     };

@@ -46,7 +46,8 @@ pub fn state(status: WorkStatus) -> (&'static str, Option<&'static str>) {
     }
 }
 
-/// Makes the write's labels say its status, so that the owner approves the very labels that are sent.
+/// Makes the write's labels say its status, so that the owner approves the very labels that are
+/// sent.
 pub fn mark(item: Option<&Item>, known: &[String], after: &mut WorkFields) -> Result<()> {
     let present = item.map_or(&[][..], |item| &item.labels);
     let Some(status) = after.status else {
@@ -66,8 +67,10 @@ pub fn mark(item: Option<&Item>, known: &[String], after: &mut WorkFields) -> Re
         return Ok(());
     };
     if item.is_none() && !is_open(status) {
-        return Err(Code::UnknownState
-            .saying("A new GitHub issue is always open. Create it as todo, then change its status with work_update."));
+        return Err(Code::UnknownState.saying(
+            "A new GitHub issue is always open. Create it as todo, then change its status with \
+             work_update.",
+        ));
     }
     // GitHub ignores the reason for closing unless the state changes.
     if let Some(now) = item
@@ -75,7 +78,8 @@ pub fn mark(item: Option<&Item>, known: &[String], after: &mut WorkFields) -> Re
         .filter(|now| !is_open(*now) && !is_open(status) && *now != status)
     {
         return Err(Code::UnknownState.saying(format!(
-            "GitHub cannot move an issue from {now} to {status} in one step. Set its `status` to todo first."
+            "GitHub cannot move an issue from {now} to {status} in one step. Set its `status` to \
+             todo first."
         )));
     }
     let mut labels = after.labels.clone().unwrap_or_else(|| present.to_vec());

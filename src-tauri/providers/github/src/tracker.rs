@@ -118,8 +118,10 @@ impl Tracker for Github {
             .ok_or(Code::NotFound)?
             .json()?;
         let item = issue.into_item().ok_or_else(|| {
-            Code::NotFound
-                .saying("That is a pull request, and Vestibule works only on issues. Take an id from work_list.")
+            Code::NotFound.saying(
+                "That is a pull request, and Vestibule works only on issues. Take an id from \
+                 work_list.",
+            )
         })?;
         Ok((self.project(reader, &item.project.usual).await?, item))
     }
@@ -218,7 +220,8 @@ fn check_outsider_may(reader: &Reader, item: Option<&Item>, write: &WorkWrite) -
             "change other people's issues here. Comment instead"
         }
         _ if write.after.labels.is_some() || write.after.assignee.is_some() => {
-            "set labels or assignees here. Leave out `labels`, `assignee` and the statuses in_progress and in_review"
+            "set labels or assignees here. Leave out `labels`, `assignee` and the statuses \
+             in_progress and in_review"
         }
         _ => return Ok(()),
     };

@@ -22,16 +22,23 @@ pub fn import_client(clients: &Clients, file: &[u8]) -> Result<GoogleClient> {
         public: new,
         secret,
     } = read(file)?;
-    clients.import(&new.id, secret.as_ref(), |all: Vec<GoogleClient>| match all.iter().find(|it| it.id == new.id) {
+    clients.import(&new.id, secret.as_ref(), |all: Vec<GoogleClient>| match all
+        .iter()
+        .find(|it| it.id == new.id)
+    {
         Some(known) if known.kind != new.kind => Err(Code::BadClientFile.saying(format!(
-            "That client id is already imported as a {} client. Check the file, or remove that client first.",
+            "That client id is already imported as a {} client. Check the file, or remove that \
+             client first.",
             known.kind
         ))),
         // The owner imports a Web client again after registering another redirect.
-        Some(known) => Ok(GoogleClient { redirect_uris: new.redirect_uris.clone(), ..known.clone() }),
-        None if all.len() >= MAX_CLIENTS => {
-            Err(Code::TooLarge.saying(format!("A home holds at most {MAX_CLIENTS} Google clients. Remove one first.")))
-        }
+        Some(known) => Ok(GoogleClient {
+            redirect_uris: new.redirect_uris.clone(),
+            ..known.clone()
+        }),
+        None if all.len() >= MAX_CLIENTS => Err(Code::TooLarge.saying(format!(
+            "A home holds at most {MAX_CLIENTS} Google clients. Remove one first."
+        ))),
         None => Ok(new.clone()),
     })
 }
@@ -45,7 +52,8 @@ fn this_is(what: &str) -> Problem {
 fn read(file: &[u8]) -> Result<ClientFile> {
     if file.len() > MAX_CLIENT_FILE_BYTES {
         return Err(Code::TooLarge.saying(format!(
-            "This file is far too large to be an OAuth client file, which has under 2 KB. {NEXT_STEP}"
+            "This file is far too large to be an OAuth client file, which has under 2 KB. \
+             {NEXT_STEP}"
         )));
     }
     let (text, ..) = encoding_rs::UTF_8.decode(file);
@@ -136,7 +144,8 @@ fn read_plist(text: &str) -> Result<ClientFile> {
     let plist = plist.ok_or_else(|| this_is("a web page or some other XML"))?;
     if plist.bundle_id != GOOGLE_IOS_BUNDLE_ID {
         return Err(Code::BadClientFile.saying(format!(
-            "This iOS-type client is for another app. Create one with the bundle id {GOOGLE_IOS_BUNDLE_ID}, or use a Desktop client."
+            "This iOS-type client is for another app. Create one with the bundle id \
+             {GOOGLE_IOS_BUNDLE_ID}, or use a Desktop client."
         )));
     }
     let public = GoogleClient {
@@ -202,15 +211,28 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 2000, rng_seed: proptest::test_runner::RngSeed::Fixed(5), failure_persistence: None, ..Default::default() })]
+        #![
+            proptest_config(
+                ProptestConfig {
+                    cases: 2000,
+                    rng_seed: proptest::test_runner::RngSeed::Fixed(5),
+                    failure_persistence: None,
+                    ..Default::default()
+                }
+            )
+        ]
 
         #[test]
-        fn a_damaged_file_is_read_or_named_but_never_echoed(at: prop::sample::Index, cut in 0..20usize, put: Vec<u8>) {
+        fn a_damaged_file_is_read_or_named_but_never_echoed(
+            at: prop::sample::Index, cut in 0..20usize, put: Vec<u8>
+        ) {
             let mut file = DESKTOP.as_bytes().to_vec();
             let at = at.index(file.len());
             file.splice(at..(at + cut).min(file.len()), put);
             if let Err(problem) = read(&file) {
-                prop_assert!(problem.error == Code::BadClientFile && !problem.message.contains("hush"));
+                prop_assert!(
+                    problem.error == Code::BadClientFile && !problem.message.contains("hush")
+                );
             }
         }
     }

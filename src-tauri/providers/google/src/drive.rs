@@ -77,8 +77,10 @@ async fn search(
 pub async fn drive_file(context: &Context<'_>, request: &DriveFile) -> Result<Value> {
     let reader = context.reader(Provider::Google, request.account.as_deref())?;
     let wrong_id = || {
-        Code::NotFound
-            .saying("This account has no file with that id. Use the `id` and `account` of a drive_search row.")
+        Code::NotFound.saying(
+            "This account has no file with that id. Use the `id` and `account` of a drive_search \
+             row.",
+        )
     };
     let id = &links::file_id(request.id.trim());
     if id.len() > 200
@@ -122,7 +124,9 @@ fn shown(account: &ConnectedAccount, file: &File) -> Value {
         "size": file.size.as_ref().and_then(|size| size.parse::<u64>().ok()),
         "created": file.created_time,
         "modified": file.modified_time,
-        "owners": owners.map(|owner| shorten(&visible(&owner.to_string()).text, 200)).collect::<Vec<_>>(),
+        "owners": owners.map(
+            |owner| shorten(&visible(&owner.to_string()).text, 200)
+        ).collect::<Vec<_>>(),
         "shared": file.shared.then_some(true),
         "shared_drive": file.drive_id,
         "hidden_text_dropped": name.hidden_dropped.then_some(true),

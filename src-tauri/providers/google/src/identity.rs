@@ -55,7 +55,8 @@ pub async fn identify(candidate: &Candidate, granted: &Granted) -> Result<Identi
     }
     if !granted.can_be_renewed {
         return Err(Code::SignInFailed.saying(
-            "Google gave no lasting sign-in. Remove the app at myaccount.google.com/connections, and connect again.",
+            "Google gave no lasting sign-in. Remove the app at myaccount.google.com/connections, \
+             and connect again.",
         ));
     }
 
@@ -69,7 +70,10 @@ pub async fn identify(candidate: &Candidate, granted: &Granted) -> Result<Identi
         .filter_map(|scope| Scope::find(Provider::Google, scope));
     let capabilities: BTreeSet<_> = known.flat_map(|scope| scope.grants).copied().collect();
     if capabilities.is_empty() {
-        return Err(Code::ConsentDenied.saying("Every box on Google's page was left unticked, so nothing was connected. Start again, and tick what agents may use."));
+        return Err(Code::ConsentDenied.saying(
+            "Every box on Google's page was left unticked, so \
+            nothing was connected. Start again, and tick what agents may use.",
+        ));
     }
     Ok(Identified {
         subject: claims.sub,
@@ -81,7 +85,8 @@ pub async fn identify(candidate: &Candidate, granted: &Granted) -> Result<Identi
     })
 }
 
-/// A refresh's ID token comes straight from the token endpoint and gives only a name, so its signature is not checked.
+/// A refresh's ID token comes straight from the token endpoint and gives only a name, so its
+/// signature is not checked.
 pub fn name_after_refresh(account: &ConnectedAccount, id_token: &str) -> Option<String> {
     let claims: serde_json::Value =
         jsonwebtoken::dangerous::insecure_decode_claims(id_token).ok()?;
@@ -153,7 +158,8 @@ async fn token_info(candidate: &Candidate) -> Result<TokenInfo> {
 }
 
 fn read<T: serde::de::DeserializeOwned>(answer: Result<Response>) -> Result<T> {
-    let unverified = "Google could not be asked to verify the sign-in, so nothing was connected. Start connecting again.";
+    let unverified = "Google could not be asked to verify the sign-in, so nothing was connected. \
+        Start connecting again.";
     match answer {
         Ok(response) if response.status.is_success() => {
             response.json().map_err(|_| Code::NotVerified.into())

@@ -1,4 +1,5 @@
-//! Google: Gmail, Calendar and Drive. Every REST call is in `rest`, below mail text, approvals and the ledger.
+//! Google: Gmail, Calendar and Drive. Every REST call is in `rest`, below mail text, approvals and
+//! the ledger.
 
 #![cfg_attr(
     not(test),

@@ -1,4 +1,5 @@
-//! `doctor --live`: one approved draft to the owner's own address, and which of our assumptions about Gmail held.
+//! `doctor --live`: one approved draft to the owner's own address, and which of our assumptions
+//! about Gmail held.
 
 use crate::draft;
 use crate::rest::gmail::{self, Format};
@@ -8,8 +9,9 @@ use vestibule_mail::MARKER_HEADER;
 use vestibule_protocol::tools::MailDraft;
 use vestibule_protocol::{Check, DraftWrite, GMAIL_DRAFTS_CREATE, Grant, Result};
 
-const BODY: &str = "Vestibule saved this draft to check its assumptions about Gmail. You can delete it. This paragraph is longer \
-    than seventy columns on purpose, and it should come back as one line.\n\nOther scripts should survive too: Grüße, 日本語, עברית, 🙂.";
+const BODY: &str = "Vestibule saved this draft to check its assumptions about Gmail. You can \
+    delete it. This paragraph is longer than seventy columns on purpose, and it should come back \
+    as one line.\n\nOther scripts should survive too: Grüße, 日本語, עברית, 🙂.";
 
 pub async fn propose_test_draft(reader: &Reader) -> Result<Proposal> {
     reader.account().check_capability(Grant::MailDraft)?;

@@ -28,7 +28,8 @@ pub fn plan(
         .map(|issuer| &issuer.client_id);
     let client = choose_google_client(clients, request.client.as_ref().or(own_client))?.clone();
 
-    // Installed apps get no incremental consent, so a reconnect asks again for all that the account had.
+    // Installed apps get no incremental consent, so a reconnect asks again for all that the account
+    // had.
     let jobs = request
         .capabilities
         .iter()
@@ -41,10 +42,13 @@ pub fn plan(
             .iter()
             .all(|job| job.applies_to(Provider::Google))
     {
-        return Err(Code::BadRequest
-            .saying("Choose what Google is for: one or more of mail-read, mail-draft, calendar-read and drive-read."));
+        return Err(Code::BadRequest.saying(
+            "Choose what Google is for: one or more of mail-read, mail-draft, calendar-read and \
+             drive-read.",
+        ));
     }
-    // The narrow draft scope is swapped for the one that could send only when the owner asks for drafts anew.
+    // The narrow draft scope is swapped for the one that could send only when the owner asks for
+    // drafts anew.
     let keeps_draft_only = !request.capabilities.contains(&Grant::MailDraft)
         && known.is_some_and(|account| {
             account
@@ -98,7 +102,8 @@ pub fn plan(
     })
 }
 
-/// Google shows a wrong redirect on its own page and never calls back, so it is refused here, with advice.
+/// Google shows a wrong redirect on its own page and never calls back, so it is refused here, with
+/// advice.
 fn redirect_uri(client: &GoogleClient, asked: Option<&str>) -> Result<String> {
     let is_loopback = |uri: &&str| loopback_socket(uri).is_some();
     let registered = &client.redirect_uris;
@@ -125,8 +130,9 @@ fn redirect_uri(client: &GoogleClient, asked: Option<&str>) -> Result<String> {
                     .map(String::as_str)
                     .find(|uri| wanted.is_none_or(|wanted| wanted == *uri)),
                 format!(
-                    "A Web client needs a redirect that its file lists. In Google's console register {GOOGLE_WEB_REDIRECT} \
-                     (for a remote body, https://ITS-HOST/oauth/google/callback), then import the file again."
+                    "A Web client needs a redirect that its file lists. In Google's console \
+                     register {GOOGLE_WEB_REDIRECT} (for a remote body, \
+                     https://ITS-HOST/oauth/google/callback), then import the file again."
                 ),
             )
         }
@@ -136,7 +142,8 @@ fn redirect_uri(client: &GoogleClient, asked: Option<&str>) -> Result<String> {
         .ok_or_else(|| Code::RedirectRefused.saying(advice))
 }
 
-/// The problem of a grant that has reached, by `time`, the end that Google gave it. One that dies earlier was revoked.
+/// The problem of a grant that has reached, by `time`, the end that Google gave it. One that dies
+/// earlier was revoked.
 pub fn lapse(account: &ConnectedAccount, time: Timestamp) -> Option<Problem> {
     let ends = account.ends.filter(|ends| time >= *ends)?;
     Some(

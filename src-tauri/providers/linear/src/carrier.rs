@@ -1,5 +1,5 @@
-//! The HTTP client under `rmcp`, which is custody. Each message gets one whole answer, so `rmcp` has no stream to
-//! resume and no session to recover, and never sends anything twice.
+//! The HTTP client under `rmcp`, which is custody. Each message gets one whole answer, so `rmcp`
+//! has no stream to resume and no session to recover, and never sends anything twice.
 
 use crate::MCP_URL;
 use futures::stream::{self, BoxStream, StreamExt};
@@ -20,7 +20,8 @@ use vestibule_custody::{ApiRequest, Candidate, Reader, Response};
 use vestibule_protocol::{Code, Problem, Result};
 
 const SESSION_ID: HeaderName = HeaderName::from_static("mcp-session-id");
-/// A kept call gets this id, by which its answer is known later. A handshake's ids stay far below it.
+/// A kept call gets this id, by which its answer is known later. A handshake's ids stay far below
+/// it.
 pub const KEPT_CALL_ID: RequestId = RequestId::Number(1000);
 
 pub type Failure = StreamableHttpError<Problem>;
@@ -31,7 +32,8 @@ pub enum Carrier {
     /// With a token that is not stored yet.
     SignIn(Candidate),
     Read(Reader),
-    /// Reads too, but a call of a tool is put here and not sent. That is how a write's request is formed.
+    /// Reads too, but a call of a tool is put here and not sent. That is how a write's request is
+    /// formed.
     KeepCall(Reader, Arc<Mutex<Option<ApiRequest>>>),
 }
 
@@ -55,7 +57,12 @@ impl Carrier {
         session: Option<Arc<str>>,
         headers: Headers,
     ) -> Result<Posted> {
-        let is_call = matches!(&message, ClientJsonRpcMessage::Request(it) if matches!(it.request, ClientRequest::CallToolRequest(_)));
+        let is_call = matches!(
+            &message,
+            ClientJsonRpcMessage::Request(it) if matches!(
+                it.request, ClientRequest::CallToolRequest(_)
+            )
+        );
         let mut json = json!(message);
         if is_call && matches!(self, Self::KeepCall(..)) {
             json["id"] = json!(KEPT_CALL_ID);
@@ -82,7 +89,8 @@ impl Carrier {
             200..=299 => answer_in(&response, &asked.id)
                 .await
                 .ok_or(Code::BadProviderReply)?,
-            // How a server from before `server/discover` refuses it. `rmcp` then begins with `initialize`.
+            // How a server from before `server/discover` refuses it. `rmcp` then begins with
+            // `initialize`.
             400 | 404 | 405 if matches!(asked.request, ClientRequest::DiscoverRequest(_)) => {
                 ServerJsonRpcMessage::error(ErrorData::invalid_request("", None), Some(asked.id))
             }

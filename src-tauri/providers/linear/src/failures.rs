@@ -1,10 +1,11 @@
-//! The failures of Linear's tools. They are text that can echo secrets, so each becomes a closed code here.
+//! The failures of Linear's tools. They are text that can echo secrets, so each becomes a closed
+//! code here.
 
 use serde_json::Value;
 use vestibule_protocol::{Code, Problem};
 
-/// Recorded words of Linear's checks of the arguments, which come before it acts. Looser words could also be those of a
-/// crash after the write.
+/// Recorded words of Linear's checks of the arguments, which come before it acts. Looser words
+/// could also be those of a crash after the write.
 const REFUSALS: &[&str] = &[
     "are required when creating",
     "cannot be combined with",
@@ -30,7 +31,8 @@ pub fn reads_as_failure(text: &str) -> bool {
         .any(|opening| text.starts_with(opening))
 }
 
-/// Linear words a failure in one of three ways: a validation message, a sentence, or JSON with an HTTP status.
+/// Linear words a failure in one of three ways: a validation message, a sentence, or JSON with an
+/// HTTP status.
 pub fn tool_failed(text: &str) -> Failed {
     let details: Value = vestibule_custody::json::parse(text.as_bytes()).unwrap_or_default();
     let message = details["message"].as_str().unwrap_or(text).to_lowercase();
@@ -59,15 +61,17 @@ pub fn tool_failed(text: &str) -> Failed {
     };
     let problem = match status {
         Some(500..) => Code::ProviderUnavailable.into(),
-        _ if status == Some(429) || says(&["rate limit"]) => Problem::from(Code::RateLimited).with_retry_after(60),
+        _ if status == Some(429) || says(&["rate limit"]) => {
+            Problem::from(Code::RateLimited).with_retry_after(60)
+        }
         _ if status == Some(404) || is_missing => Code::NotFound.into(),
         _ if is_full => Code::ProviderRefused.saying(
-            "The workspace has reached its plan's limit on issues, so no new issue will work, whatever its values. \
-             The owner must archive some or upgrade the plan.",
+            "The workspace has reached its plan's limit on issues, so no new issue will work, \
+             whatever its values. The owner must archive some or upgrade the plan.",
         ),
-        _ if says(&["not exclusive"]) => {
-            Code::BadRequest.saying("`labels` has two of one group, of which an issue takes one. Drop one of them.")
-        }
+        _ if says(&["not exclusive"]) => Code::BadRequest.saying(
+            "`labels` has two of one group, of which an issue takes one. Drop one of them.",
+        ),
         _ if is_refusal => Code::ProviderRefused.into(),
         _ => Code::ProviderUnavailable.into(),
     };

@@ -1,5 +1,6 @@
-//! Listing issues. Linear filters by one type of state at a time, so a list of several is merged here. Without that
-//! filter, an old team's few open issues would be spread over pages of closed ones.
+//! Listing issues. Linear filters by one type of state at a time, so a list of several is merged
+//! here. Without that filter, an old team's few open issues would be spread over pages of closed
+//! ones.
 
 use crate::shapes::Issue;
 use crate::{Linear, status};
@@ -15,7 +16,8 @@ const MAX_SEARCH_PAGES: u32 = 3;
 const SEARCH_CUT_SHORT: &str =
     "Linear's search is loose, and only its first matches are read. Try rarer words.";
 
-/// Where one type's list goes on: the type, Linear's cursor, and how many issues of that page were given already.
+/// Where one type's list goes on: the type, Linear's cursor, and how many issues of that page were
+/// given already.
 #[derive(Clone, Serialize, Deserialize)]
 struct Strand(Option<String>, Option<String>, usize);
 
@@ -66,7 +68,9 @@ impl Linear {
     ) -> Result<Page<Item>> {
         let arguments = json!({
             "team": filter.project.map(|team| &team.id),
-            "assignee": filter.assignee.map(|person| person.id.as_str()).or(filter.project.is_none().then_some("me")),
+            "assignee": filter.assignee.map(|person| person.id.as_str()).or(
+                filter.project.is_none().then_some("me")
+            ),
             "state": kind,
             "label": filter.label,
             "query": filter.text,

@@ -1,5 +1,5 @@
-//! Linear does not give Markdown back as it was written. It has tags of its own for references and files, and it
-//! respells bullets, escapes and links.
+//! Linear does not give Markdown back as it was written. It has tags of its own for references and
+//! files, and it respells bullets, escapes and links.
 
 use crate::WEB;
 use pulldown_cmark::{CowStr, Event, Options, Parser, Tag, TagEnd, TextMergeStream};
@@ -11,7 +11,8 @@ const UPLOADS: &str = "https://uploads.linear.app/";
 /// From a tag's attributes and content to the Markdown that it stands for.
 type Untag = fn(&str, &str) -> Option<String>;
 
-/// The text with Linear's tags as the Markdown that makes them. A tag that is not what it claims stays.
+/// The text with Linear's tags as the Markdown that makes them. A tag that is not what it claims
+/// stays.
 pub fn as_written(text: &str) -> String {
     let tags: [(&str, Untag); 4] = [
         ("issue", issue),
@@ -94,7 +95,8 @@ fn link(words: &str, address: &str) -> Option<String> {
     Some(format!("[{words}](<{}>)", Url::parse(address).ok()?))
 }
 
-/// Each read signs the address of an upload anew, and whoever has that signature can fetch the file.
+/// Each read signs the address of an upload anew, and whoever has that signature can fetch the
+/// file.
 fn unsigned(text: &str) -> String {
     let mut pieces = text.split(UPLOADS);
     let mut plain = pieces.next().unwrap_or_default().to_owned();
@@ -214,7 +216,8 @@ mod tests {
     use super::*;
 
     const PULL: &str = "https://github.com/example/site/pull/162";
-    const PULL_TAG: &str = "<pull-request id=\"1\" href=\"https://linear.app/s/review/x\">example/site#162</pull-request>";
+    const PULL_TAG: &str = "<pull-request id=\"1\" \
+        href=\"https://linear.app/s/review/x\">example/site#162</pull-request>";
 
     #[test]
     fn only_a_tag_that_links_to_its_own_text_is_a_written_reference() {

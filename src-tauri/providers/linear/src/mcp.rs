@@ -78,7 +78,8 @@ impl Connection {
             .map_err(|_| Code::ProviderUnavailable)?
     }
 
-    /// Linear renames tools and arguments without notice, and might ignore one that it no longer knows.
+    /// Linear renames tools and arguments without notice, and might ignore one that it no longer
+    /// knows.
     pub fn check(&self, tool: &str, arguments: &Value) -> Result<()> {
         self.takes(
             tool,
@@ -114,7 +115,8 @@ impl Connection {
     ) -> Result<T, Failed> {
         self.check(tool, &arguments).map_err(Failed::Refused)?;
         let arguments = arguments.as_object().cloned().unwrap_or_default();
-        // The peer's call is one request. The service's own would go on for as long as the server asks for more.
+        // The peer's call is one request. The service's own would go on for as long as the server
+        // asks for more.
         let calling = self
             .client
             .peer()
@@ -192,7 +194,8 @@ pub async fn read<T: DeserializeOwned>(
     call(connection(reader).await?).await
 }
 
-/// The request that calls a tool, on a connection of its own that cannot have gone stale. It is not sent.
+/// The request that calls a tool, on a connection of its own that cannot have gone stale. It is not
+/// sent.
 pub async fn request_for_call(
     reader: &Reader,
     tool: &'static str,

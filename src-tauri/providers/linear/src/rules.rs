@@ -1,5 +1,5 @@
-//! Every request that Vestibule can make to Linear. Its MCP server also has tools that delete, share and merge, all at
-//! one address, so the rules read the message.
+//! Every request that Vestibule can make to Linear. Its MCP server also has tools that delete,
+//! share and merge, all at one address, so the rules read the message.
 
 use serde_json::Value;
 use vestibule_custody::Purpose::{Read, SignIn, Write};
@@ -82,7 +82,12 @@ mod tests {
     }
 
     fn call(tool: &str, arguments: Value) -> Value {
-        json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}})
+        json!({
+            "jsonrpc": "2.0",
+            "id": 1,
+            "method": "tools/call",
+            "params": {"name": tool, "arguments": arguments}
+        })
     }
 
     #[test]

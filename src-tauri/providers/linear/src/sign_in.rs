@@ -1,4 +1,5 @@
-//! Starting and ending a Linear grant. The MCP server and a regular Linear app have separate OAuth servers.
+//! Starting and ending a Linear grant. The MCP server and a regular Linear app have separate OAuth
+//! servers.
 
 use crate::carrier::Carrier;
 use crate::mcp::Connection;
@@ -132,8 +133,8 @@ async fn discover(sender: &SignInSender) -> Result<Server> {
             .any(|method| method == "S256");
     trusted.then_some(server).ok_or_else(|| {
         Code::NotVerified.saying(
-            "Linear's sign-in server names another host or lacks PKCE, so nothing was started. Update Vestibule, or \
-             connect with an API key.",
+            "Linear's sign-in server names another host or lacks PKCE, so nothing was started. \
+             Update Vestibule, or connect with an API key.",
         )
     })
 }
@@ -260,7 +261,8 @@ pub async fn revoke(revoker: &Revoker) -> Result<bool> {
     else {
         return Ok(false);
     };
-    // A token that was rotated meanwhile would be unknown, and revoking an unknown token also succeeds.
+    // A token that was rotated meanwhile would be unknown, and revoking an unknown token also
+    // succeeds.
     let _no_refresh = revoker.hold_refreshes().await;
     let kind = if account.can_be_renewed() {
         "refresh_token"

@@ -1,4 +1,5 @@
-//! Finding a team by its key or its name. Linear's list of teams lacks their keys, which only issue ids show.
+//! Finding a team by its key or its name. Linear's list of teams lacks their keys, which only issue
+//! ids show.
 
 use crate::shapes::{Issue, List, Team};
 use crate::status::State;
@@ -60,7 +61,8 @@ impl Linear {
             .unwrap_or_default())
     }
 
-    /// The team with its key, if it has an issue. Linear may take `team` loosely, so the answer must bear it out.
+    /// The team with its key, if it has an issue. Linear may take `team` loosely, so the answer
+    /// must bear it out.
     pub(super) async fn team_by_issue(
         &self,
         reader: &Reader,
@@ -88,7 +90,8 @@ impl Linear {
         if let Some(team) = teams.iter().find(|team| team.names.include(name)) {
             return Ok(team.clone());
         }
-        // The key of a team with no issue, whose states show which team it is; or a key that Linear did not take.
+        // The key of a team with no issue, whose states show which team it is; or a key that Linear
+        // did not take.
         let state = self.states(reader, name).await?.pop();
         for team in teams.into_iter().take(MAX_TEAMS_TRIED) {
             let found = match (self.team_by_issue(reader, &team.id).await?, &state) {
@@ -110,7 +113,8 @@ impl Linear {
         Err(Code::UnknownProject.into())
     }
 
-    /// For a team with no issue, or one that `list_issues` did not find. Older servers lack the tool.
+    /// For a team with no issue, or one that `list_issues` did not find. Older servers lack the
+    /// tool.
     async fn team_by_lookup(&self, reader: &Reader, name: &str) -> Result<Project> {
         let team: Option<Team> = self
             .find(reader, "get_team", json!({"query": name}))

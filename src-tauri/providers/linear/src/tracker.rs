@@ -14,7 +14,8 @@ use vestibule_work::{
 
 const STATE_ID: &str = "state";
 
-/// The tools that reading needs and their arguments, for the live check. A write checks its own before it is asked for.
+/// The tools that reading needs and their arguments, for the live check. A write checks its own
+/// before it is asked for.
 pub const CALLS: &[(&str, &[&str])] = &[
     ("get_issue", &["id"]),
     ("get_user", &["query"]),

@@ -1,4 +1,5 @@
-//! Matching an agent's labels and people to the project's. An error lists the valid ones, which is a read like any other.
+//! Matching an agent's labels and people to the project's. An error lists the valid ones, which is
+//! a read like any other.
 
 use crate::locate::TrackerAccount;
 use crate::text::{choices, line};
@@ -6,7 +7,8 @@ use crate::{Item, Label, Person, Project, all_pages, same_name};
 use vestibule_protocol::{Code, Grant, Problem, Result};
 
 impl TrackerAccount<'_> {
-    /// The labels as the project spells them. GitHub would create an unknown one, typing error and all.
+    /// The labels as the project spells them. GitHub would create an unknown one, typing error and
+    /// all.
     pub async fn labels(
         &self,
         project: &Project,
@@ -49,7 +51,8 @@ impl TrackerAccount<'_> {
                     other.group.is_some() && other.group == label.group && other.name != label.name
                 }) {
                     let problem = format!(
-                        "`labels` has two of one group, of which an issue takes one. Drop “{}” or the other.",
+                        "`labels` has two of one group, of which an issue takes one. Drop “{}” or \
+                         the other.",
                         line(name)
                     );
                     return Err(Code::BadRequest.saying(problem));

@@ -1,4 +1,5 @@
-//! An issue's comments, kept in memory while an agent pages through them, so that no page fetches them all again.
+//! An issue's comments, kept in memory while an agent pages through them, so that no page fetches
+//! them all again.
 
 use crate::locate::TrackerAccount;
 use crate::tracker::first_pages;
@@ -76,7 +77,8 @@ struct Kept {
 }
 
 impl RecentComments {
-    /// What an earlier page left, if the issue has not changed since and it has the comment `from`, or the first.
+    /// What an earlier page left, if the issue has not changed since and it has the comment `from`,
+    /// or the first.
     pub fn find(&self, item: &Item, from: Option<&str>) -> Option<Arc<Stretch>> {
         let mut all = KEPT.lock();
         all.retain(|kept| !kept.until.passed());

@@ -1,4 +1,5 @@
-//! What an update would erase. Models fill unused fields with empty values, and write back a text that our read shortened.
+//! What an update would erase. Models fill unused fields with empty values, and write back a text
+//! that our read shortened.
 
 use crate::text::{choices, markdown};
 use crate::{Item, Tracker};

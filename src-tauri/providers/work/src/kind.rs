@@ -79,7 +79,8 @@ impl WriteKind for IssueWrite<'_> {
 
     fn warning(&self, agent_read_mail: bool) -> Option<Warning> {
         let text = if agent_read_mail {
-            "This repository is PUBLIC, and the agent has just read your mail. Check that nothing private is in the text."
+            "This repository is PUBLIC, and the agent has just read your mail. Check that nothing \
+             private is in the text."
         } else {
             "This repository is public: anyone can read what is written."
         };

@@ -30,7 +30,8 @@ pub async fn work_list(context: &WorkContext<'_>, request: &WorkList) -> Result<
     let Some(name) = &name else {
         if assignee.is_some_and(|name| !is_me(name)) {
             return Err(Code::BadRequest.saying(
-                "Without `project` the list is of the owner's own issues. Add `project`, or leave `assignee` out.",
+                "Without `project` the list is of the owner's own issues. Add `project`, or leave \
+                 `assignee` out.",
             ));
         }
         let mut readers = locate::readers(context, &context.providers(), &request.account)?;
@@ -166,6 +167,8 @@ pub fn shown(tracker_account: &TrackerAccount, item: &Item) -> Result<Value> {
         "assignee": Some(line(&assignee)).filter(|names| !names.is_empty()),
         "updated": item.updated,
         "link": shorten(&item.link, 500),
-        "hidden_text_dropped": texts.any(|text| visible(text).hidden_dropped).then_some(HIDDEN_DROPPED),
+        "hidden_text_dropped": texts.any(
+            |text| visible(text).hidden_dropped
+        ).then_some(HIDDEN_DROPPED),
     }))
 }

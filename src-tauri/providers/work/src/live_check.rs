@@ -1,4 +1,5 @@
-//! `doctor --live` for a tracker: a little of each read that the tools make, and one test issue if the owner asks.
+//! `doctor --live` for a tracker: a little of each read that the tools make, and one test issue if
+//! the owner asks.
 
 use crate::{Filter, Item, PROJECT_ID, Project, ProjectName, Tracker};
 use vestibule_custody::Reader;

@@ -1,5 +1,5 @@
-//! From what an agent calls a project or an issue to the thing itself. The agent's list of projects is checked against
-//! where the provider says that it is now.
+//! From what an agent calls a project or an issue to the thing itself. The agent's list of projects
+//! is checked against where the provider says that it is now.
 
 use crate::call::WorkContext;
 use crate::names::ItemName;
@@ -32,8 +32,8 @@ pub fn readers(
     Ok(readers)
 }
 
-/// The one account in which `look` finds something, and what it found. Only a read may take any of several at
-/// GitHub, where a name means the same to every account.
+/// The one account in which `look` finds something, and what it found. Only a read may take any of
+/// several at GitHub, where a name means the same to every account.
 pub async fn find_in<'a, T, F: Future<Output = Result<T>>>(
     context: &'a WorkContext<'a>,
     readers: &'a [Reader],
@@ -159,8 +159,8 @@ impl<'a> TrackerAccount<'a> {
     fn not_allowed(&self) -> Problem {
         let own: Vec<_> = self.context.allowed.projects.iter().cloned().collect();
         Code::NotGranted.saying(format!(
-            "That was not found in the projects that this agent may use; it may have moved. Use one of {}, or ask \
-             the owner to allow more under Agents in Vestibule.",
+            "That was not found in the projects that this agent may use; it may have moved. Use \
+             one of {}, or ask the owner to allow more under Agents in Vestibule.",
             choices(&own)
         ))
     }

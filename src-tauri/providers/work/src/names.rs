@@ -1,4 +1,5 @@
-//! What an agent calls a project or an issue: as our lists do, in a tracker's own short form, or by its link.
+//! What an agent calls a project or an issue: as our lists do, in a tracker's own short form, or by
+//! its link.
 
 use crate::text::{MAX_NAME_CHARS, argument, one_line};
 use url::Url;
@@ -72,7 +73,8 @@ impl ProjectName {
             (_, None) if is_team_key => (Provider::Linear, text.to_owned()),
             _ => {
                 return Err(Code::UnknownProject.saying(
-                    "Give `project` as github:OWNER/REPO or linear:TEAM. work_projects lists the exact values.",
+                    "Give `project` as github:OWNER/REPO or linear:TEAM. work_projects lists the \
+                     exact values.",
                 ));
             }
         };
@@ -106,7 +108,8 @@ impl ItemName {
             _ if id.contains('/') && id.contains('#') => whole(Provider::Github),
             _ if is_linear_id(id) => whole(Provider::Linear),
             _ => Err(Code::BadRequest.saying(
-                "Give `id` as work_list does (OWNER/REPO#12 or ENG-12), as the issue's link, or as a number with `project`.",
+                "Give `id` as work_list does (OWNER/REPO#12 or ENG-12), as the issue's link, or as \
+                 a number with `project`.",
             )),
         }
     }

@@ -81,7 +81,8 @@ async fn read(
     run.map(|_| rows.next()).until_error()
 }
 
-/// The projects on the agent's list. They need not be among those that the provider lists for the account.
+/// The projects on the agent's list. They need not be among those that the provider lists for the
+/// account.
 async fn own(tracker_account: &TrackerAccount<'_>) -> Result<Listed<Project>> {
     let names = tracker_account
         .context
@@ -103,7 +104,8 @@ async fn own(tracker_account: &TrackerAccount<'_>) -> Result<Listed<Project>> {
             Ok(project) if items.iter().all(|known| known.id != project.id) => items.push(project),
             Err(problem) if problem.error.http_status() == 403 || is_absence(&problem) => {
                 incomplete = Some(
-                    "An account cannot reach one of this agent's projects. work_list on it says why.",
+                    "An account cannot reach one of this agent's projects. work_list on it says \
+                     why.",
                 );
             }
             other => drop(other?),
@@ -142,7 +144,9 @@ async fn row(tracker_account: &TrackerAccount<'_>, project: Project) -> Result<R
         "name": project.names.other.as_deref().map(line),
         "visibility": if project.public { "public" } else { "private" },
         "labels": labels.as_deref().map(|labels| lines(labels, LABELS_CHARS)).ok(),
-        "note": project.unreadable.or(project.unwritable).or(labels.err()).map(|problem| problem.message),
+        "note": project.unreadable.or(project.unwritable).or(labels.err()).map(
+            |problem| problem.message
+        ),
     });
     Ok(Row { order: 0, value })
 }

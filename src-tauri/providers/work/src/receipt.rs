@@ -1,5 +1,5 @@
-//! The checks on either side of an approved write. Neither tracker has a place for a marker that is not also text,
-//! so an issue or a comment whose id was lost can only ever be a candidate.
+//! The checks on either side of an approved write. Neither tracker has a place for a marker that is
+//! not also text, so an issue or a comment whose id was lost can only ever be a candidate.
 
 use crate::names::ProjectName;
 use crate::{ASSIGNEE_ID, Filter, Item, PROJECT_ID, Project, Tracker, all_pages};

@@ -104,7 +104,8 @@ pub struct Comment {
     pub link: String,
 }
 
-/// Lets a provider send less. It may send more: the tool filters again by status, assignee and label.
+/// Lets a provider send less. It may send more: the tool filters again by status, assignee and
+/// label.
 #[derive(Default)]
 pub struct Filter<'a> {
     /// Without one, the issues assigned to the account's owner.

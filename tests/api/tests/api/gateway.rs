@@ -185,7 +185,8 @@ async fn one_body_serves_a_server_agent_and_a_laptop_agent_and_the_gateway_learn
     world.assert_no_leaks();
 }
 
-/// The control: a client masks its frames, so a plain search of the bytes would pass even without encryption.
+/// The control: a client masks its frames, so a plain search of the bytes would pass even without
+/// encryption.
 #[tokio::test]
 async fn the_recording_would_show_plain_text_in_a_masked_frame() {
     use futures::{SinkExt, StreamExt};

@@ -1,4 +1,5 @@
-//! Cargo refuses a cycle of crates. These tests hold what it cannot: their order, and what the lower ones may name.
+//! Cargo refuses a cycle of crates. These tests hold what it cannot: their order, and what the
+//! lower ones may name.
 
 use std::path::{Path, PathBuf};
 use vestibule_protocol::Provider;

@@ -8,7 +8,8 @@ use vestibule_protocol::Code;
 use vestibule_protocol::*;
 use vestibule_sandbox::google::{Mail, OWNER};
 
-/// Signs in, reads, writes, refreshes, meets errors that echo the token, and shows everything to everyone.
+/// Signs in, reads, writes, refreshes, meets errors that echo the token, and shows everything to
+/// everyone.
 async fn busy_world() -> World {
     let world = World::start().await;
     let device = world.pair_device("laptop").await;

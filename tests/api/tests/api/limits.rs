@@ -1,4 +1,5 @@
-//! Inputs past the limits in docs/limits.md are refused, oversized ones under a memory cap, and the body goes on working.
+//! Inputs past the limits in docs/limits.md are refused, oversized ones under a memory cap, and the
+//! body goes on working.
 
 use crate::google_accounts::{MAIL, adding, code, import, reconnecting, with_client};
 use serde_json::json;
@@ -215,7 +216,10 @@ async fn a_full_home_takes_no_new_account_and_still_reconnects() {
 async fn a_full_home_takes_no_new_client_and_still_replaces_a_secret() {
     let world = World::start().await;
     let numbered = async |number: usize, secret: &str| {
-        let client = json!({"client_id": format!("{number}-example.apps.googleusercontent.com"), "client_secret": secret});
+        let client = json!({
+            "client_id": format!("{number}-example.apps.googleusercontent.com"),
+            "client_secret": secret
+        });
         import(&world, json!({"installed": client}).to_string()).await
     };
     for number in 0..20 {

@@ -1,4 +1,5 @@
-//! Agents share equal fetches and take turns, and approved writes go first. The benchmark has the times.
+//! Agents share equal fetches and take turns, and approved writes go first. The benchmark has the
+//! times.
 
 use crate::google_accounts::{MAIL, writer};
 use futures::future::join_all;

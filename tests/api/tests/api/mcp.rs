@@ -217,7 +217,11 @@ async fn results_and_errors_stand_in_both_forms() {
 async fn a_waiting_write_reports_progress_blocks_nothing_and_outlasts_its_cancellation() {
     let (world, _) = world_with_writer().await;
     let mut server = Lines::initialized(&world).await;
-    let call = json!({"name": "mail_draft", "arguments": draft("Paid"), "_meta": {"progressToken": "wait"}});
+    let call = json!({
+        "name": "mail_draft",
+        "arguments": draft("Paid"),
+        "_meta": {"progressToken": "wait"}
+    });
     server.send(1, "tools/call", call).await;
     let approval = eventually("the approval", || async { world.approvals().await.pop() }).await;
     assert_eq!(
@@ -379,7 +383,13 @@ async fn what_models_and_clients_send_is_taken_as_it_is_meant() {
 async fn a_slow_provider_ends_the_call_and_leaves_no_approval_to_appear_later() {
     let (world, agent) = crate::work::connected(&[crate::work::GITHUB]).await;
     world.sandbox.set_delay(std::time::Duration::from_secs(17));
-    let create = json!({"project": crate::work::GITHUB.project, "title": "T", "labels": ["bug"], "assignee": "example-colleague", "status": "in_review"});
+    let create = json!({
+        "project": crate::work::GITHUB.project,
+        "title": "T",
+        "labels": ["bug"],
+        "assignee": "example-colleague",
+        "status": "in_review"
+    });
     let problem = agent.call("work_create", create).await.unwrap_err();
     assert!(problem.message.contains("too slow"), "{problem}");
     world.sandbox.set_delay(std::time::Duration::ZERO);

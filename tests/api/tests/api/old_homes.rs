@@ -1,4 +1,5 @@
-//! A home of every released format opens whole. The fixtures are never made again; their keys open only fakes.
+//! A home of every released format opens whole. The fixtures are never made again; their keys open
+//! only fakes.
 
 use serde_json::{Value, json};
 use std::path::Path;
@@ -54,7 +55,8 @@ async fn every_frozen_home_opens_whole() {
             .unwrap();
         }
         std::fs::copy(fixture.join("sandbox.key"), world.key_file()).unwrap();
-        // These fakes never issued the frozen tokens, and must not get the accounts marked as signed out.
+        // These fakes never issued the frozen tokens, and must not get the accounts marked as
+        // signed out.
         world.sandbox.on("GET", "googleapis.com").always().fail(503);
         world.restart().await;
 
@@ -69,7 +71,8 @@ async fn every_frozen_home_opens_whole() {
                 .into_iter()
                 .flatten()
                 .for_each(|operation| operation["problem"] = Value::Null);
-            // A home that was copied into place cannot know what became of the requests that wait in it.
+            // A home that was copied into place cannot know what became of the requests that wait
+            // in it.
             for approval in reply["approvals"].as_array_mut().into_iter().flatten() {
                 let warnings = approval["warnings"].as_array_mut().unwrap();
                 let of_restore = warnings

@@ -1,7 +1,8 @@
 //! A released app and `vestibule mcp` keep working against this body.
 //!
-//! Each file in `recordings` holds what one release's two programs sent to its own headless body, with the replies.
-//! The recordings are never made again. Their ids are swapped here for those that this body gives.
+//! Each file in `recordings` holds what one release's two programs sent to its own headless body,
+//! with the replies. The recordings are never made again. Their ids are swapped here for those that
+//! this body gives.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -79,7 +80,8 @@ impl Ids {
     }
 }
 
-/// The first place at which a program that expects `then` would fail on `now`. Added fields do no harm.
+/// The first place at which a program that expects `then` would fail on `now`. Added fields do no
+/// harm.
 fn misfit(name: &str, now: &Value, then: &Value) -> Option<String> {
     let differs = || Some(format!("`{name}` was {then} and is {now}"));
     match (now, then) {

@@ -1,4 +1,5 @@
-//! A wait that a provider asks for is obeyed: nothing is sent until it ends, whichever API or endpoint named it.
+//! A wait that a provider asks for is obeyed: nothing is sent until it ends, whichever API or
+//! endpoint named it.
 
 use crate::work::{GITHUB, LINEAR};
 use jiff::{SignedDuration, Timestamp};
@@ -31,7 +32,8 @@ fn expire_access_tokens(world: &World) {
     world.sandbox.linear(|linear| linear.expire_access_tokens());
 }
 
-/// The call meets the wait, is refused again without a request to `place`, and works once the wait is over.
+/// The call meets the wait, is refused again without a request to `place`, and works once the wait
+/// is over.
 async fn assert_obeyed(world: &World, agent: &Agent, place: &str, tool: &str, arguments: Value) {
     world.sandbox.clear_requests();
     for _ in 0..2 {

@@ -1,4 +1,5 @@
-//! One window of the same size as Vestibule's. It outlives that window, as Vestibule does in the tray.
+//! One window of the same size as Vestibule's. It outlives that window, as Vestibule does in the
+//! tray.
 
 fn main() -> tauri::Result<()> {
     tauri::Builder::default()

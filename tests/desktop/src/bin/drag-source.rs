@@ -1,4 +1,5 @@
-//! A small window from which its arguments can be dragged as URIs, as from a file manager. It ends after one drag.
+//! A small window from which its arguments can be dragged as URIs, as from a file manager. It ends
+//! after one drag.
 
 use gtk::{gdk, glib, prelude::*};
 

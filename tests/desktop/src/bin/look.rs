@@ -1,4 +1,5 @@
-//! Starts the app on a desktop of its own, does what the lines on stdin say, and stays up. See the README.
+//! Starts the app on a desktop of its own, does what the lines on stdin say, and stays up. See the
+//! README.
 
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, BufReader};

@@ -7,7 +7,8 @@ use vestibule_sandbox::google::{DESKTOP_CLIENT, OWNER};
 
 const FOCUSED: &str =
     "const it = document.activeElement; return (it.labels?.[0] ?? it).innerText.trim()";
-const FITS: &str = "return [document.documentElement, document.querySelector('main')].every((it) => it.scrollWidth <= it.clientWidth)";
+const FITS: &str = "return [document.documentElement, document.querySelector('main')].every((it) \
+    => it.scrollWidth <= it.clientWidth)";
 
 /// Presses Tab until the control of that name has the focus.
 async fn tab_to(app: &App<'_>, name: &str) {

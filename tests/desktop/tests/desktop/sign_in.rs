@@ -72,8 +72,11 @@ async fn the_listener_forwards_by_itself_and_a_late_link_draws_no_complaint() {
     let link = desktop.visit_loopback(&desktop.consent().await).await;
     app.sees(CONNECTED).await;
 
-    app.run("window.failures = 0; return __TAURI__.event.listen('notice', (it) => (failures += !!it.payload.problem))")
-        .await;
+    app.run(
+        "window.failures = 0; return __TAURI__.event.listen('notice', (it) => (failures += \
+        !!it.payload.problem))",
+    )
+    .await;
     for link in [&link, "vestibule://oauth/google?state=forged&code=forged"] {
         desktop.spawn_app(&[link]).finish().await.success();
     }

@@ -1,5 +1,6 @@
-//! Many approved writes at all three providers, while the body is killed at random and the fakes misbehave.
-//! The seed fixes the writes, the faults and the kills; how they interleave is up to the machine.
+//! Many approved writes at all three providers, while the body is killed at random and the fakes
+//! misbehave. The seed fixes the writes, the faults and the kills; how they interleave is up to the
+//! machine.
 
 mod audit;
 mod job;
@@ -143,8 +144,9 @@ async fn kill_at_random(
     report
 }
 
-/// GitHub ends the old tokens as it issues new ones, so a kill while that answer is on its way loses the sign-in, and
-/// no client can prevent it. That one case is counted apart, and the owner reconnects.
+/// GitHub ends the old tokens as it issues new ones, so a kill while that answer is on its way
+/// loses the sign-in, and no client can prevent it. That one case is counted apart, and the owner
+/// reconnects.
 async fn reconnect_after_cut_rotation(world: &World, report: &mut Report) {
     if world.account(Provider::Github).await.status != AccountStatus::Reconnect {
         return;

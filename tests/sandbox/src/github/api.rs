@@ -14,7 +14,11 @@ pub(super) struct Call<'a> {
 }
 
 fn error_body(request: &Request, status: u16, message: &str) -> Value {
-    json!({"message": request.echo(message), "documentation_url": "https://docs.github.com/rest", "status": status.to_string()})
+    json!({
+        "message": request.echo(message),
+        "documentation_url": "https://docs.github.com/rest",
+        "status": status.to_string()
+    })
 }
 
 pub(super) fn error(request: &Request, status: u16, message: &str) -> Reply {

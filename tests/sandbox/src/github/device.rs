@@ -75,7 +75,11 @@ pub(super) fn answer(request: &Request, status: u16, body: &Value) -> Reply {
 
 fn error_body(request: &Request, code: &str) -> Value {
     let description = request.echo(&code.replace('_', " "));
-    json!({"error": code, "error_description": description, "error_uri": "https://docs.github.com/apps/oauth-apps"})
+    json!({
+        "error": code,
+        "error_description": description,
+        "error_uri": "https://docs.github.com/apps/oauth-apps"
+    })
 }
 
 /// The token endpoint's errors come with status 200.
@@ -133,8 +137,8 @@ impl Github {
             .iter()
             .enumerate()
             .map(|(at, login)| (login.as_str(), login.clone(), at == 0));
-        let code = "<label>Enter the code that Vestibule shows \
-                    <input type=\"text\" name=\"user_code\" placeholder=\"XXXX-XXXX\" autofocus required></label>";
+        let code = "<label>Enter the code that Vestibule shows <input type=\"text\" \
+            name=\"user_code\" placeholder=\"XXXX-XXXX\" autofocus required></label>";
         page::consent(
             "GitHub device activation",
             &(page::choices("Sign in as", "radio", "account", accounts) + code),

@@ -39,7 +39,8 @@ impl Call<'_> {
         self.page(path, items, render, |page| page)
     }
 
-    /// The next page's link has `path`, which need not be the path that was asked for. There is no `rel="last"`.
+    /// The next page's link has `path`, which need not be the path that was asked for. There is no
+    /// `rel="last"`.
     fn page<T>(
         &self,
         path: &str,

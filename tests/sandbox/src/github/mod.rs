@@ -39,7 +39,8 @@ pub struct Switches {
     /// This many polls get `slow_down` however patient they were.
     pub forced_slow_downs: usize,
     pub device_flow_disabled: bool,
-    /// Spell `expired_token` as `token_expired`, and `bad_refresh_token` as `incorrect_client_credentials`.
+    /// Spell `expired_token` as `token_expired`, and `bad_refresh_token` as
+    /// `incorrect_client_credentials`.
     pub other_error_names: bool,
     /// The life of new access tokens in seconds. With `None` they last, and have no refresh token.
     pub expires_in: Option<i64>,

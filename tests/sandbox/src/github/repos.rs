@@ -119,7 +119,13 @@ impl Repo {
             .archived_labels
             .contains(name)
             .then_some("2026-08-20T09:00:00Z");
-        json!({"name": name, "color": "ededed", "default": false, "description": null, "archived_at": archived_at})
+        json!({
+            "name": name,
+            "color": "ededed",
+            "default": false,
+            "description": null,
+            "archived_at": archived_at
+        })
     }
 
     pub(super) fn render(&self, login: &String) -> Value {
@@ -139,7 +145,13 @@ impl Repo {
             "archived": self.archived,
             "fork": false,
             "open_issues_count": self.issues.iter().filter(|issue| issue.open).count(),
-            "permissions": {"admin": admin, "maintain": admin, "push": push, "triage": push, "pull": true},
+            "permissions": {
+                "admin": admin,
+                "maintain": admin,
+                "push": push,
+                "triage": push,
+                "pull": true
+            },
         })
     }
 }
@@ -148,7 +160,12 @@ pub(super) fn person(login: &str) -> Value {
     let id = login.bytes().fold(7_u32, |id, byte| {
         id.wrapping_mul(31).wrapping_add(byte.into())
     });
-    json!({"login": login, "id": id, "type": "User", "html_url": format!("https://github.com/{login}")})
+    json!({
+        "login": login,
+        "id": id,
+        "type": "User",
+        "html_url": format!("https://github.com/{login}")
+    })
 }
 
 impl Github {

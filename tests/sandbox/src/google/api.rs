@@ -17,7 +17,8 @@ pub struct Usage {
     pub units_this_minute: u64,
     /// The most requests that were under way at once.
     pub peak_concurrency: usize,
-    /// Until then, in seconds since the epoch, every call gets a 429 whose message alone names the time.
+    /// Until then, in seconds since the epoch, every call gets a 429 whose message alone names the
+    /// time.
     pub shut_out_until: i64,
     calls: u64,
     minute_began: Option<i64>,
@@ -87,7 +88,8 @@ impl Call<'_> {
         }
         let began = *usage.minute_began.get_or_insert_with(now);
         if usage.units_this_minute.saturating_add(units) > self.switches.quota {
-            let message = "Quota exceeded for quota metric 'Total Query Cost' and limit 'Units per minute per user'.";
+            let message = "Quota exceeded for quota metric 'Total Query Cost' and limit 'Units per \
+                minute per user'.";
             let metadata =
                 json!({"service": "gmail.googleapis.com", "window_start_time": began.to_string()});
             return Err(detailed(
@@ -211,7 +213,12 @@ fn disabled(request: &Request, api: Api, project: &str) -> Reply {
         "{title} has not been used in project {project} before or it is disabled. See {page}"
     );
     let consumer = format!("projects/{project}");
-    let metadata = json!({"service": service, "serviceTitle": title, "activationUrl": page, "consumer": consumer});
+    let metadata = json!({
+        "service": service,
+        "serviceTitle": title,
+        "activationUrl": page,
+        "consumer": consumer
+    });
     detailed(
         request,
         "accessNotConfigured",

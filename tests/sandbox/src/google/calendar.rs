@@ -6,10 +6,11 @@ use serde_json::{Value, json};
 use super::{api::Call, events::Calendar};
 use crate::wire::{Outcome, page_token, sparse};
 
-const FIELDS: &str = "kind etag summary description updated timeZone accessRole defaultReminders nextPageToken \
-    nextSyncToken items id status htmlLink created location colorId creator organizer start end endTimeUnspecified \
-    recurrence recurringEventId originalStartTime transparency visibility iCalUID sequence attendees attendeesOmitted \
-    extendedProperties hangoutLink conferenceData reminders source attachments eventType primary locked privateCopy \
+const FIELDS: &str = "kind etag summary description updated timeZone accessRole defaultReminders \
+    nextPageToken nextSyncToken items id status htmlLink created location colorId creator \
+    organizer start end endTimeUnspecified recurrence recurringEventId originalStartTime \
+    transparency visibility iCalUID sequence attendees attendeesOmitted extendedProperties \
+    hangoutLink conferenceData reminders source attachments eventType primary locked privateCopy \
     workingLocationProperties outOfOfficeProperties focusTimeProperties birthdayProperties";
 
 pub(super) fn route(call: &Call, path: &[&str]) -> Outcome<Value> {
@@ -28,9 +29,10 @@ pub(super) fn route(call: &Call, path: &[&str]) -> Outcome<Value> {
         }
         ("GET", ["users", "me", "calendarList"]) => {
             call.needs("calendar.calendarlist.readonly calendar.readonly")?;
-            Ok(
-                json!({"kind": "calendar#calendarList", "items": call.user.calendars.iter().map(entry).collect::<Value>()}),
-            )
+            Ok(json!({
+                "kind": "calendar#calendarList",
+                "items": call.user.calendars.iter().map(entry).collect::<Value>()
+            }))
         }
         ("GET", ["calendars", id]) => {
             call.needs("calendar.readonly")?;

@@ -11,13 +11,15 @@ use crate::{
 const SCOPES: &str = "drive.metadata.readonly drive.readonly";
 const USUAL_FIELDS: &str = "kind,id,name,mimeType,resourceKey";
 const LIST_FIELDS: &str = "kind nextPageToken incompleteSearch files";
-const FILE_FIELDS: &str = "kind id name mimeType resourceKey description starred trashed explicitlyTrashed trashedTime \
-    parents driveId size quotaBytesUsed owners ownedByMe shared sharingUser sharedWithMeTime createdTime modifiedTime \
-    modifiedByMe modifiedByMeTime viewedByMe viewedByMeTime lastModifyingUser webViewLink webContentLink iconLink \
-    thumbnailLink hasThumbnail fileExtension fullFileExtension originalFilename md5Checksum sha1Checksum \
-    sha256Checksum shortcutDetails capabilities permissions permissionIds version spaces properties exportLinks";
-const ORDERS: &str = "createdTime folder modifiedByMeTime modifiedTime name name_natural quotaBytesUsed recency \
-    sharedWithMeTime starred viewedByMeTime";
+const FILE_FIELDS: &str = "kind id name mimeType resourceKey description starred trashed \
+    explicitlyTrashed trashedTime parents driveId size quotaBytesUsed owners ownedByMe shared \
+    sharingUser sharedWithMeTime createdTime modifiedTime modifiedByMe modifiedByMeTime viewedByMe \
+    viewedByMeTime lastModifyingUser webViewLink webContentLink iconLink thumbnailLink \
+    hasThumbnail fileExtension fullFileExtension originalFilename md5Checksum sha1Checksum \
+    sha256Checksum shortcutDetails capabilities permissions permissionIds version spaces \
+    properties exportLinks";
+const ORDERS: &str = "createdTime folder modifiedByMeTime modifiedTime name name_natural \
+    quotaBytesUsed recency sharedWithMeTime starred viewedByMeTime";
 const GOOGLE_TYPE: &str = "application/vnd.google-apps.";
 
 #[derive(Clone, Debug, Default)]
@@ -52,7 +54,12 @@ impl DriveFile {
             self.mime.strip_prefix(GOOGLE_TYPE),
             Some("folder" | "shortcut")
         );
-        let person = json!({"kind": "drive#user", "displayName": call.user.name, "emailAddress": call.user.email, "me": true});
+        let person = json!({
+            "kind": "drive#user",
+            "displayName": call.user.name,
+            "emailAddress": call.user.email,
+            "me": true
+        });
         let time = |second| format!("{:.3}", timestamp(second));
         sparse(json!({
             "kind": "drive#file",
@@ -62,7 +69,9 @@ impl DriveFile {
             "description": self.description,
             "starred": false,
             "trashed": self.trashed,
-            "parents": [self.parent.as_deref().or(self.shared_drive.as_deref()).unwrap_or("0AMyDriveRoot")],
+            "parents": [
+                self.parent.as_deref().or(self.shared_drive.as_deref()).unwrap_or("0AMyDriveRoot")
+            ],
             "driveId": self.shared_drive,
             "size": (!sizeless).then(|| (1024 + self.content.len()).to_string()),
             "owners": self.shared_drive.is_none().then_some([&person]),

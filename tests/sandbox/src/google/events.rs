@@ -56,7 +56,8 @@ pub(super) struct Occurrence {
 }
 
 impl Event {
-    /// `start` is a local time such as `2027-03-08T09:30`, in the calendar's zone unless the event has its own.
+    /// `start` is a local time such as `2027-03-08T09:30`, in the calendar's zone unless the event
+    /// has its own.
     pub fn at(summary: &str, start: &str, minutes: i64) -> Self {
         Self {
             id: hex::encode(random(13)),
@@ -115,7 +116,8 @@ impl Event {
             .with("conferenceData", conference)
     }
 
-    /// Sets any other member, such as `location`, `description`, `status` or `eventType`. Null removes it.
+    /// Sets any other member, such as `location`, `description`, `status` or `eventType`. Null
+    /// removes it.
     pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
         self.fields[name] = value.into();
         self
@@ -146,7 +148,8 @@ impl Event {
             .collect()
     }
 
-    /// What a list shows for these occurrences: each of them, or the series and its cancelled exceptions.
+    /// What a list shows for these occurrences: each of them, or the series and its cancelled
+    /// exceptions.
     pub(super) fn rows(
         &self,
         calendar: &Calendar,
@@ -187,7 +190,12 @@ impl Event {
 
     fn row(&self, calendar: &Calendar, one: &Occurrence, id: &str, shown_in: &TimeZone) -> Value {
         // The offset is the calendar's even when `timeZone` names the event's own zone.
-        let moment = |at: Timestamp| json!({"dateTime": at.display_with_offset(shown_in.to_offset(at)).to_string(), "timeZone": self.zone_in(calendar)});
+        let moment = |at: Timestamp| {
+            json!({
+                "dateTime": at.display_with_offset(shown_in.to_offset(at)).to_string(),
+                "timeZone": self.zone_in(calendar)
+            })
+        };
         let date = |day: Date| json!({"date": day.to_string()});
         let link = BASE64_URL_SAFE_NO_PAD.encode(format!("{id} {}", calendar.id));
         let mut row = json!({
@@ -196,7 +204,9 @@ impl Event {
             "htmlLink": format!("https://www.google.com/calendar/event?eid={link}"),
             "organizer": {"email": calendar.id, "self": true},
             "start": if self.all_day { date(one.day) } else { moment(one.start) },
-            "end": if self.all_day { date(one.day.saturating_add(self.length)) } else { moment(one.end) },
+            "end": if self.all_day {
+                date(one.day.saturating_add(self.length))
+            } else { moment(one.end) },
         });
         for (name, value) in self.fields.as_object().into_iter().flatten() {
             row[name] = value.clone();

@@ -46,7 +46,8 @@ impl Mask {
         }
     }
 
-    /// The first name, at the top or among a list's items, that is not in the space-separated `known`.
+    /// The first name, at the top or among a list's items, that is not in the space-separated
+    /// `known`.
     pub fn unknown(&self, known: &str) -> Option<&str> {
         self.members.iter().find_map(|(name, inner)| {
             if !known.split_whitespace().any(|field| field == name) {

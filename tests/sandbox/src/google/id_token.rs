@@ -85,13 +85,17 @@ impl Google {
                 0
             };
         let claims = sparse(json!({
-            "iss": if broken(IdTokenFault::Issuer) { "https://accounts.example.net" } else { issuer },
+            "iss": if broken(IdTokenFault::Issuer) {
+                "https://accounts.example.net"
+            } else { issuer },
             "azp": audience,
             "aud": audience,
             "sub": user.sub,
             "hd": user.hd,
             "email": grant.has("userinfo.email").then_some(&user.email),
-            "email_verified": grant.has("userinfo.email").then_some(!broken(IdTokenFault::UnverifiedEmail)),
+            "email_verified": grant.has("userinfo.email").then_some(
+                !broken(IdTokenFault::UnverifiedEmail)
+            ),
             "name": grant.has("userinfo.profile").then_some(&user.name),
             "nonce": if broken(IdTokenFault::Nonce) { Some("of-another-sign-in") } else { nonce },
             "iat": issued,

@@ -40,7 +40,8 @@ pub struct Switches {
     pub quota: u64,
     /// Gmail requests at once for each user.
     pub concurrency: usize,
-    /// One Gmail call in this many gets "Precondition check failed.", as healthy accounts do. With 0, none does.
+    /// One Gmail call in this many gets "Precondition check failed.", as healthy accounts do. With
+    /// 0, none does.
     pub passing_400_every: u64,
     /// This many calls to Calendar or Drive get their rate limit's 403, which names no time.
     pub crowded_calls: usize,

@@ -202,7 +202,11 @@ impl Google {
             ))
         } else if user.needs_reauth {
             let description = request.echo("reauth related error (invalid_rapt)");
-            let body = json!({"error": "invalid_grant", "error_description": description, "error_subtype": "invalid_rapt"});
+            let body = json!({
+                "error": "invalid_grant",
+                "error_description": description,
+                "error_subtype": "invalid_rapt"
+            });
             Err(Reply::json(400, &body))
         } else {
             Ok(self.issue(at, None))

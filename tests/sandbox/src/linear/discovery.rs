@@ -61,12 +61,20 @@ impl Linear {
                 "authorization_endpoint": format!("{ISSUER}/authorize"),
                 "token_endpoint": format!("{ISSUER}/token"),
                 "registration_endpoint": format!("{ISSUER}/register"),
-                "revocation_endpoint": (!self.switches.hide_revocation).then(|| format!("{ISSUER}/token")),
+                "revocation_endpoint": (
+                    !self.switches.hide_revocation
+                ).then(|| format!("{ISSUER}/token")),
                 "scopes_supported": ["read", "write", "openid", "email"],
                 "response_types_supported": ["code"],
                 "response_modes_supported": ["query"],
-                "grant_types_supported": ["authorization_code", "refresh_token", "urn:ietf:params:oauth:grant-type:jwt-bearer"],
-                "token_endpoint_auth_methods_supported": ["client_secret_basic", "client_secret_post", "none"],
+                "grant_types_supported": [
+                    "authorization_code",
+                    "refresh_token",
+                    "urn:ietf:params:oauth:grant-type:jwt-bearer"
+                ],
+                "token_endpoint_auth_methods_supported": [
+                    "client_secret_basic", "client_secret_post", "none"
+                ],
                 "code_challenge_methods_supported": (!self.switches.hide_pkce).then_some(["S256"]),
                 "authorization_response_iss_parameter_supported": true,
                 "client_id_metadata_document_supported": true,

@@ -1,4 +1,5 @@
-//! Markdown does not round-trip: references and images come back as tags, and bare addresses as links.
+//! Markdown does not round-trip: references and images come back as tags, and bare addresses as
+//! links.
 
 use serde_json::json;
 

@@ -171,9 +171,11 @@ impl Linear {
                     .as_str()
                     .filter(|version| HANDSHAKE_VERSIONS.contains(version));
                 let version = asked.unwrap_or(HANDSHAKE_VERSIONS[0]);
-                Ok(
-                    json!({"protocolVersion": version, "capabilities": {"tools": {}}, "serverInfo": server_info()}),
-                )
+                Ok(json!({
+                    "protocolVersion": version,
+                    "capabilities": {"tools": {}},
+                    "serverInfo": server_info()
+                }))
             }
             ("ping", false) => Ok(json!({})),
             ("server/discover", true) => cacheable(json!({

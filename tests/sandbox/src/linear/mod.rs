@@ -1,4 +1,5 @@
-//! Fake Linear: its MCP server, that server's OAuth, and the separate OAuth of a regular Linear app.
+//! Fake Linear: its MCP server, that server's OAuth, and the separate OAuth of a regular Linear
+//! app.
 
 mod authorize;
 mod discovery;

@@ -42,7 +42,13 @@ impl Read<'_> {
             }
             "list_issue_statuses" => {
                 let team = workspace.team(required("team"))?;
-                let row = |state| json!({"id": workspace.state_uuid(team, state), "type": state.kind, "name": state.name});
+                let row = |state| {
+                    json!({
+                        "id": workspace.state_uuid(team, state),
+                        "type": state.kind,
+                        "name": state.name
+                    })
+                };
                 // In no useful order.
                 Ok(team.states.iter().rev().map(row).collect())
             }
@@ -62,9 +68,11 @@ impl Read<'_> {
                 self.page("users", members, |member| workspace.render_member(member))
             }
             "get_user" => Ok(workspace.render_member(workspace.member(required("query"))?)),
-            _ => Ok(
-                json!({"id": workspace.uuid(""), "name": workspace.name, "url": format!("https://linear.app/{}", workspace.key)}),
-            ),
+            _ => Ok(json!({
+                "id": workspace.uuid(""),
+                "name": workspace.name,
+                "url": format!("https://linear.app/{}", workspace.key)
+            })),
         }
     }
 
@@ -92,7 +100,10 @@ impl Read<'_> {
         let found = paged(items.into_iter().collect(), self.text("cursor"), size);
         let (page, next) =
             found.ok_or_else(|| api_failure(400, "invalid_request", "Invalid cursor"))?;
-        let mut result = json!({key: page.into_iter().map(render).collect::<Value>(), "hasNextPage": next.is_some()});
+        let mut result = json!({
+            key: page.into_iter().map(render).collect::<Value>(),
+            "hasNextPage": next.is_some()
+        });
         if let Some(next) = next {
             result["cursor"] = next.into();
         }

@@ -7,9 +7,10 @@ use super::{Comment, Issue, Label, Member, Switches, Team, Workspace};
 const PRIORITIES: [&str; 5] = ["No priority", "Urgent", "High", "Medium", "Low"];
 const LISTED_DESCRIPTION: usize = 450;
 
-pub(super) const ISSUE_FIELDS: &str = "id uuid title description priority estimate url gitBranchName createdAt updatedAt \
-    archivedAt completedAt startedAt canceledAt dueDate status statusType labels createdBy createdById assignee \
-    assigneeId project projectId parentId team teamId cycleId attachments documents stateHistory";
+pub(super) const ISSUE_FIELDS: &str = "id uuid title description priority estimate url \
+    gitBranchName createdAt updatedAt archivedAt completedAt startedAt canceledAt dueDate status \
+    statusType labels createdBy createdById assignee assigneeId project projectId parentId team \
+    teamId cycleId attachments documents stateHistory";
 
 fn time(milliseconds: i64) -> String {
     format!(
@@ -95,12 +96,23 @@ impl Workspace {
 
     pub(super) fn render_label(&self, label: &Label) -> Value {
         let archived_at = label.retired.then(|| time(0));
-        json!({"id": self.uuid(&label.name), "name": label.listed_name(), "color": "#bec2c8", "archivedAt": archived_at})
+        json!({
+            "id": self.uuid(&label.name),
+            "name": label.listed_name(),
+            "color": "#bec2c8",
+            "archivedAt": archived_at
+        })
     }
 
     /// Without the team's key.
     pub(super) fn render_team(&self, team: &Team) -> Value {
-        json!({"id": self.uuid(&team.key), "name": team.name, "icon": "Team", "createdAt": time(0), "updatedAt": time(0)})
+        json!({
+            "id": self.uuid(&team.key),
+            "name": team.name,
+            "icon": "Team",
+            "createdAt": time(0),
+            "updatedAt": time(0)
+        })
     }
 
     pub(super) fn render_member(&self, member: &Member) -> Value {
@@ -111,7 +123,9 @@ impl Workspace {
             "isAdmin": false,
             "isGuest": false,
             "isActive": true,
-            "teams": self.teams.iter().map(|team| json!({"id": self.uuid(&team.key), "name": team.name})).collect::<Value>(),
+            "teams": self.teams.iter().map(
+                |team| json!({"id": self.uuid(&team.key), "name": team.name})
+            ).collect::<Value>(),
         })
     }
 }

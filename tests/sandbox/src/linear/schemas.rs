@@ -12,8 +12,8 @@ pub(super) const DANGEROUS: [&str; 4] = [
 
 pub(super) struct Tool {
     pub name: &'static str,
-    /// Space-separated `name` or `name:type`; the type is `string` by default. A final `!` means required, and
-    /// a final `?` means that null is allowed.
+    /// Space-separated `name` or `name:type`; the type is `string` by default. A final `!` means
+    /// required, and a final `?` means that null is allowed.
     arguments: &'static str,
 }
 
@@ -24,14 +24,14 @@ const fn tool(name: &'static str, arguments: &'static str) -> Tool {
 pub(super) const TOOLS: [Tool; 16] = [
     tool(
         "list_issues",
-        "team state assignee? creator label project cycle priority:number parentId query createdAt updatedAt orderBy \
-         includeArchived:boolean fields:array limit:number cursor",
+        "team state assignee? creator label project cycle priority:number parentId query createdAt \
+         updatedAt orderBy includeArchived:boolean fields:array limit:number cursor",
     ),
     tool("get_issue", "id! includeRelations:boolean fields:array"),
     tool(
         "save_issue",
-        "id team title description? state assignee? priority:number labels:array addLabels:array removeLabels:array \
-         project? cycle? parentId? dueDate? estimate:number? links:array",
+        "id team title description? state assignee? priority:number labels:array addLabels:array \
+         removeLabels:array project? cycle? parentId? dueDate? estimate:number? links:array",
     ),
     tool("list_comments", "issueId! limit:number cursor orderBy"),
     tool("save_comment", "id issueId parentId body!"),
@@ -92,7 +92,11 @@ impl Tool {
     }
 
     pub fn describe(&self) -> Value {
-        let schema = |one: &Argument| json!({"type": if one.nullable { json!([one.kind, "null"]) } else { json!(one.kind) }});
+        let schema = |one: &Argument| {
+            json!({
+                "type": if one.nullable { json!([one.kind, "null"]) } else { json!(one.kind) }
+            })
+        };
         let properties: Map<_, _> = self
             .arguments()
             .map(|one| (one.name.to_owned(), schema(&one)))
@@ -105,7 +109,12 @@ impl Tool {
         json!({
             "name": self.name,
             "description": self.name.replace('_', " "),
-            "inputSchema": {"type": "object", "properties": properties, "required": required, "additionalProperties": false},
+            "inputSchema": {
+                "type": "object",
+                "properties": properties,
+                "required": required,
+                "additionalProperties": false
+            },
             "annotations": {"readOnlyHint": self.reads_only()},
         })
     }

@@ -167,7 +167,8 @@ impl Linear {
         {
             return Err(refusal());
         }
-        // A new sign-in through a dynamic client ends that client's older ones, whatever their workspace.
+        // A new sign-in through a dynamic client ends that client's older ones, whatever their
+        // workspace.
         for older in self
             .grants
             .iter_mut()
@@ -214,7 +215,13 @@ impl Linear {
             (true, false) => json!(""),
             (true, true) => json!(grant.scopes),
         };
-        let body = json!({"access_token": access, "token_type": kind, "expires_in": life, "refresh_token": refresh, "scope": scope});
+        let body = json!({
+            "access_token": access,
+            "token_type": kind,
+            "expires_in": life,
+            "refresh_token": refresh,
+            "scope": scope
+        });
         grant.refresh = Some(refresh);
         self.access.insert(
             access,
@@ -226,7 +233,8 @@ impl Linear {
         Reply::json(200, &body)
     }
 
-    /// A refresh token ends its grant, an access token only itself. Says whether the token was alive.
+    /// A refresh token ends its grant, an access token only itself. Says whether the token was
+    /// alive.
     fn end(&mut self, token: &str, client_id: &str) -> bool {
         if let Some(grant) = self
             .grants

@@ -148,7 +148,8 @@ impl Issue {
 }
 
 impl Workspace {
-    /// Adds an issue to the team with this key, in its first state. Panics when there is no such team.
+    /// Adds an issue to the team with this key, in its first state. Panics when there is no such
+    /// team.
     pub fn add_issue(&mut self, team: &str, title: &str) -> &mut Issue {
         let (issue, at) = (
             self.new_issue(self.team(team).expect("a team of this workspace"), title),

@@ -9,8 +9,10 @@ const READONLY: &str = "https://www.googleapis.com/auth/gmail.readonly";
 
 fn authorize_url(client: &str, redirect: &str) -> String {
     format!(
-        "https://accounts.google.com/o/oauth2/v2/auth?response_type=code&client_id={client}&redirect_uri={redirect}\
-         &scope=openid+email+{READONLY}+https://www.googleapis.com/auth/gmail.compose&state=s&nonce=n&{CHALLENGE}"
+        "https://accounts.google.com/o/oauth2/v2/auth?response_type=code&client_id={client}&\
+         redirect_uri={redirect}&\
+         scope=openid+email+{READONLY}+https://www.googleapis.com/auth/gmail.compose&state=s&\
+         nonce=n&{CHALLENGE}"
     )
 }
 

@@ -49,7 +49,8 @@ async fn sign_in(
     scope: &str,
 ) -> (Option<String>, Value) {
     let address = format!(
-        "{page}?response_type=code&client_id={client}&redirect_uri={REDIRECT}&scope={scope}&{CHALLENGE}"
+        "{page}?response_type=code&client_id={client}&redirect_uri={REDIRECT}&\
+         scope={scope}&{CHALLENGE}"
     );
     let back = sandbox
         .browser()
@@ -136,7 +137,12 @@ async fn tools_cut_rewrite_and_ignore_without_saying_so() {
     let sandbox = Sandbox::start().await;
     let key = sandbox.linear(|linear| linear.api_key(STUDIO));
     let call = |name, arguments| call(&sandbox, &key, name, arguments);
-    let new = json!({"team": "Operations", "title": "Order ink", "state": "In Review", "description": "After ENG-1."});
+    let new = json!({
+        "team": "Operations",
+        "title": "Order ink",
+        "state": "In Review",
+        "description": "After ENG-1."
+    });
     let saved = call("save_issue", new).await.unwrap();
     assert_eq!(
         [text(&saved, "id"), text(&saved, "status")],

@@ -67,10 +67,16 @@ pub fn AccountCard(
     let buttons = html! {
         <>
             if method.is_none() {
-                <Button label="Reconnect" busy={action.busy()} onpress={sign_in(&app, &action, plan)}
-                    look={if account.status == AccountStatus::Reconnect { Look::Primary } else { Look::Plain }} />
+                <Button label="Reconnect" busy={action.busy()}
+                    onpress={sign_in(&app, &action, plan)}
+                    look={
+                        if account.status == AccountStatus::Reconnect {
+                            Look::Primary
+                        } else { Look::Plain }
+                    } />
             }
-            <Button label="Disconnect" look={Look::Danger} busy={action.busy()} onpress={disconnect(false)} />
+            <Button label="Disconnect" look={Look::Danger} busy={action.busy()}
+                onpress={disconnect(false)} />
         </>
     };
     let client = accounts
@@ -86,7 +92,8 @@ pub fn AccountCard(
                 { action.view() }
                 if action.problem().is_some_and(|problem| problem.error == Code::RevokeFailed) {
                     <div class="actions">
-                        <Button label="Forget anyway" look={Look::Danger} onpress={disconnect(true)} />
+                        <Button label="Forget anyway" look={Look::Danger}
+                            onpress={disconnect(true)} />
                     </div>
                 }
                 <>{ ending(account) }</>
@@ -127,14 +134,19 @@ fn ending(account: &Account) -> Option<Html> {
     );
     let content = html! {
         <>
-            <p><strong>{ format!("{} will end this sign-in on {ends}.", account.provider.title()) }</strong></p>
+            <p>
+                <strong>
+                    { format!("{} will end this sign-in on {ends}.", account.provider.title()) }
+                </strong>
+            </p>
             if account.provider == Provider::Google {
-                { paragraph("It does so after 7 days while the Cloud project is in Testing. Reconnect gives you 7 \
-                    more, and the steps below end that limit.") }
+                { paragraph("It does so after 7 days while the Cloud project is in Testing. \
+                    Reconnect gives you 7 more, and the steps below end that limit.") }
             }
         </>
     };
-    // Other providers' refresh tokens run for months and renew themselves, so only Google's end is alarming.
+    // Other providers' refresh tokens run for months and renew themselves, so only Google's end is
+    // alarming.
     Some(callout(
         if account.provider == Provider::Google {
             Tone::Warn

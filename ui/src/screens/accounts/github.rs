@@ -18,7 +18,8 @@ pub const GUIDE: Guide = Guide {
     causes: &[
         "*The code is refused.* It lasts 15 minutes. Cancel, and connect again for a new one.",
         "*The wrong account is signed in.* Switch accounts on GitHub before you enter the code.",
-        "*An organisation is missing.* Choose *Grant* or *Request* beside it before you authorise the app.",
+        "*An organisation is missing.* Choose *Grant* or *Request* beside it before you authorise \
+         the app.",
     ],
 };
 
@@ -37,10 +38,11 @@ pub fn ConnectGithub(ConnectGithubProps { gh_offered }: &ConnectGithubProps) -> 
         .is_some_and(|apps| apps.github_client_id.is_none());
     let register = html! {
         <>
-            { paragraph("Give it any name. The homepage and the callback are never used, so `http://localhost` will \
-                do for both. Tick *Enable Device Flow*.") }
+            { paragraph("Give it any name. The homepage and the callback are never used, so \
+                `http://localhost` will do for both. Tick *Enable Device Flow*.") }
             <div class="actions">
-                <Link label="Open GitHub's form" url="https://github.com/settings/applications/new" />
+                <Link label="Open GitHub's form"
+                    url="https://github.com/settings/applications/new" />
             </div>
         </>
     };
@@ -49,23 +51,35 @@ pub fn ConnectGithub(ConnectGithubProps { gh_offered }: &ConnectGithubProps) -> 
             if unconfigured {
                 <ol class="steps">
                     { step("Register an OAuth app of your own", register) }
-                    { step("Enter its client id", html! { <OauthApp provider={Provider::Github} /> }) }
+                    {
+                        step(
+                            "Enter its client id",
+                            html! { <OauthApp provider={Provider::Github} /> }
+                        )
+                    }
                 </ol>
             }
             <div class="stack">
                 { scopes::asked_of(Provider::Github) }
                 { action.view() }
                 <div class="actions">
-                    <Button label="Connect GitHub" look={Look::Primary} disabled={unconfigured} busy={action.busy()}
-                        onpress={sign_in(&app, &action, StartSignIn::new(Provider::Github, None).into())} />
+                    <Button label="Connect GitHub" look={Look::Primary} disabled={unconfigured}
+                        busy={action.busy()}
+                        onpress={
+                            sign_in(&app, &action, StartSignIn::new(Provider::Github, None).into())
+                        } />
                     if *gh_offered {
                         <Button label="Use my gh login" busy={action.busy()}
-                            onpress={action.call(UseGhLogin {}, app.say("Vestibule now uses your gh login."))} />
+                            onpress={
+                                action.call(
+                                    UseGhLogin {}, app.say("Vestibule now uses your gh login.")
+                                )
+                            } />
                     }
                 </div>
                 if *gh_offered {
-                    { hint("Your `gh` login needs no app. Vestibule asks `gh` for its token each time, and never \
-                        stores or revokes it.") }
+                    { hint("Your `gh` login needs no app. Vestibule asks `gh` for its token each \
+                        time, and never stores or revokes it.") }
                 }
             </div>
         </div>

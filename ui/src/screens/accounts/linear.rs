@@ -16,8 +16,10 @@ pub const GUIDE: Guide = Guide {
     add_another: "Add another workspace",
     in_browser: "Choose your workspace there, and approve.",
     causes: &[
-        "*Linear refuses the redirect, or nothing happens after you approve.* Choose *Try another way*.",
-        "*The browser asks whether to open Vestibule.* Allow it: that is how the answer comes back.",
+        "*Linear refuses the redirect, or nothing happens after you approve.* Choose *Try another \
+         way*.",
+        "*The browser asks whether to open Vestibule.* Allow it: that is how the answer comes \
+         back.",
         "*The wrong workspace is shown.* Switch workspaces on Linear's page before you approve.",
     ],
 };
@@ -42,23 +44,26 @@ pub fn ConnectLinear() -> Html {
                 { scopes::asked_of(Provider::Linear) }
                 { action.view() }
                 <div class="actions">
-                    <Button label="Connect Linear" look={Look::Primary} busy={action.busy()} onpress={connect(false)} />
+                    <Button label="Connect Linear" look={Look::Primary} busy={action.busy()}
+                        onpress={connect(false)} />
                     if action.problem().is_some() {
                         <Button label="Try another way" onpress={connect(true)} />
                     }
                 </div>
             </div>
             <Fold title="Use an OAuth app of your own">
-                { paragraph("Create an app in Linear with this callback URL, enter its client id, then connect.") }
+                { paragraph("Create an app in Linear with this callback URL, enter its client id, \
+                    then connect.") }
                 <Copyable text={LINEAR_APP_REDIRECT} label="Copy URL" />
                 <div class="actions">
-                    <Link label="Open Linear's form" url="https://linear.app/settings/api/applications/new" />
+                    <Link label="Open Linear's form"
+                        url="https://linear.app/settings/api/applications/new" />
                 </div>
                 <OauthApp provider={Provider::Linear} />
             </Fold>
             <Fold title="Use a personal API key">
-                { paragraph("A key never passes through this window. Run this on the machine that keeps your \
-                    accounts:") }
+                { paragraph("A key never passes through this window. Run this on the machine that \
+                    keeps your accounts:") }
                 <Copyable text="vestibule accounts connect linear --api-key" label="Copy command" />
             </Fold>
         </div>

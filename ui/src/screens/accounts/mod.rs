@@ -50,7 +50,8 @@ pub fn AccountsScreen() -> Html {
         )
     };
     html! {
-        <Page title="Accounts" about="Vestibule keeps the tokens. Agents only get the tools that you allow.">
+        <Page title="Accounts"
+            about="Vestibule keeps the tokens. Agents only get the tools that you allow.">
             { overview.accounts.view(|accounts| html! {
                 <>
                     { accounts.body.key_file.then(key_file_warning) }
@@ -62,8 +63,8 @@ pub fn AccountsScreen() -> Html {
 }
 
 pub fn key_file_warning() -> Html {
-    let text = "*A key file seals these accounts.* That is weaker than a keyring: any program that can read the file \
-                can open the store.";
+    let text = "*A key file seals these accounts.* That is weaker than a keyring: any program that \
+        can read the file can open the store.";
     callout(Tone::Warn, paragraph(text))
 }
 
@@ -80,10 +81,12 @@ pub fn ProviderAccounts(ProviderProps { provider, accounts }: &ProviderProps) ->
     let own: Vec<_> = connected(accounts)
         .filter(|account| account.provider == *provider)
         .collect();
-    // The form is open for as long as the number of accounts stays what it was when the owner asked for it.
+    // The form is open for as long as the number of accounts stays what it was when the owner asked
+    // for it.
     let adding_to = use_state(|| None);
     let adding = *adding_to == Some(own.len());
-    // A new account comes into view, with its question about agents, once the sign-in's card has gone.
+    // A new account comes into view, with its question about agents, once the sign-in's card has
+    // gone.
     let ids_at_first = use_state(|| {
         own.iter()
             .map(|account| account.id.clone())
@@ -101,18 +104,30 @@ pub fn ProviderAccounts(ProviderProps { provider, accounts }: &ProviderProps) ->
     html! {
         <>
             { sign_in.map(|sign_in| html! { <waiting::Waiting sign_in={sign_in.clone()} /> }) }
-            <>{ for held.map(|held| html! { <HeldElsewhere key={held.flow.clone()} held={held.clone()} /> }) }</>
+            <>
+                {
+                    for held.map(
+                        |held| html! {
+                            <HeldElsewhere key={held.flow.clone()} held={held.clone()} />
+                        }
+                    )
+                }
+            </>
             <>
                 { for own.iter().map(|account| html! {
-                    <card::AccountCard key={account.id.clone().unwrap_or_default()} account={(*account).clone()}
-                        {accounts} focus={sign_in.is_none() && !ids_at_first.contains(&account.id)} />
+                    <card::AccountCard key={account.id.clone().unwrap_or_default()}
+                        account={(*account).clone()}
+                        {accounts}
+                        focus={sign_in.is_none() && !ids_at_first.contains(&account.id)} />
                 }) }
             </>
-            // Only hidden during a sign-in, so that the owner's choices are still there after a failure.
+            // Only hidden during a sign-in, so that the owner's choices are still there after a
+            // failure.
             <div class="stack" hidden={sign_in.is_some()}>
                 if !own.is_empty() {
                     <div class="actions">
-                        <Button label={if adding { "Cancel adding" } else { another }} look={Look::Quiet}
+                        <Button label={if adding { "Cancel adding" } else { another }}
+                            look={Look::Quiet}
                             icon={if adding { Icon::Cross } else { Icon::Plus }}
                             onpress={set(&adding_to, (!adding).then_some(own.len()))} />
                     </div>

@@ -31,17 +31,20 @@ pub fn Options(OptionsProps { account }: &OptionsProps) -> Html {
     let content = html! {
         <>
             if account.capabilities.contains(&Grant::MailDraft) {
-                <Choice label="Add my Gmail signature to drafts" checked={*signature} onchange={store(&signature)} />
+                <Choice label="Add my Gmail signature to drafts" checked={*signature}
+                    onchange={store(&signature)} />
                 if *signature {
-                    <Choice label="Also to replies (Gmail tells only the one for new mail)" checked={*signs_replies}
+                    <Choice label="Also to replies (Gmail tells only the one for new mail)"
+                        checked={*signs_replies}
                         onchange={store(&signs_replies)} />
                 }
-                <Choice label="Quote the original in replies" checked={*quote} onchange={store(&quote)} />
+                <Choice label="Quote the original in replies" checked={*quote}
+                    onchange={store(&quote)} />
             }
             if account.capabilities.contains(&Grant::CalendarRead) {
                 <Field label="More calendars" entry={Entry::Lines} value={&calendars}
-                    hint="One calendar id a line, read beside your primary one. Google Calendar shows the id in each \
-                        calendar's settings, under *Integrate calendar*." />
+                    hint="One calendar id a line, read beside your primary one. Google Calendar \
+                        shows the id in each calendar's settings, under *Integrate calendar*." />
             }
             { action.view() }
             <div class="actions"><Button label="Save options" busy={action.busy()} /></div>

@@ -41,7 +41,9 @@ pub fn granted(account: &Account) -> Html {
                 { list(ours) }
             }
             if !others.is_empty() {
-                <p class="muted small">{ "Also granted, and not used by Vestibule: " }{ joined(others, ", ") }</p>
+                <p class="muted small">
+                    { "Also granted, and not used by Vestibule: " }{ joined(others, ", ") }
+                </p>
             }
         </div>
     }
@@ -54,7 +56,9 @@ fn short(id: &str) -> &str {
 fn known(scope: &Scope) -> Html {
     html! {
         <li class="scope">
-            <div><strong>{ scope.title }</strong><code class="muted">{ short(scope.id) }</code></div>
+            <div>
+                <strong>{ scope.title }</strong><code class="muted">{ short(scope.id) }</code>
+            </div>
             <div>
                 <p class="row top good">{ Icon::Check }{ scope.allows }</p>
                 <p class="row top plain muted">{ Icon::Lock }{ scope.limits }</p>

@@ -48,14 +48,27 @@ pub fn Share(ShareProps { account, provider }: &ShareProps) -> Html {
         <>
             <fieldset>
                 <legend>{ "No agent can use this account yet. Which may?" }</legend>
-                <div class="tight">{ overview.agents.view(|list| list.agents.iter().map(choice).collect()) }</div>
+                <div class="tight">
+                    { overview.agents.view(|list| list.agents.iter().map(choice).collect()) }
+                </div>
             </fieldset>
             { action.view() }
             <div class="actions">
-                <Button label="Allow" look={Look::Primary} disabled={chosen.is_empty()} busy={action.busy()}
-                    onpress={share(chosen.iter().cloned().collect(), "Those agents may now use the account.")} />
+                <Button label="Allow" look={Look::Primary} disabled={chosen.is_empty()}
+                    busy={action.busy()}
+                    onpress={
+                        share(
+                            chosen.iter().cloned().collect(),
+                            "Those agents may now use the account."
+                        )
+                    } />
                 <Button label="None of them" busy={action.busy()}
-                    onpress={share(Vec::new(), "No agent may use the account. You can change that under Agents.")} />
+                    onpress={
+                        share(
+                            Vec::new(),
+                            "No agent may use the account. You can change that under Agents."
+                        )
+                    } />
             </div>
         </>
     };

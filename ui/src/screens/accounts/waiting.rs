@@ -1,4 +1,5 @@
-//! While the browser is open. Most failures stop on the provider's page, so this says what they mean.
+//! While the browser is open. Most failures stop on the provider's page, so this says what they
+//! mean.
 
 use super::{Guide, sign_in};
 use crate::app::*;
@@ -31,12 +32,18 @@ pub fn Waiting(WaitingProps { sign_in: state }: &WaitingProps) -> Html {
         causes,
         ..
     } = Guide::of(provider);
-    let title = html! { <h3 ref={heading} tabindex="-1">{ format!("Waiting for {} in your browser", provider.title()) }</h3> };
+    let title = html! {
+        <h3 ref={heading} tabindex="-1">
+            { format!("Waiting for {} in your browser", provider.title()) }
+        </h3>
+    };
     let buttons = html! {
         <>
             if provider == Provider::Linear && !state.plan.loopback {
                 <Button label="Try another way" busy={action.busy()}
-                    onpress={sign_in(&app, &action, SignInPlan { loopback: true, ..state.plan.clone() })} />
+                    onpress={
+                        sign_in(&app, &action, SignInPlan { loopback: true, ..state.plan.clone() })
+                    } />
             }
             <Button label="Cancel" busy={action.busy()} onpress={cancel} />
         </>
@@ -76,8 +83,8 @@ fn PasteBack() -> Html {
     let content = html! {
         <>
             <Field label="Address from the browser" value={&address} required=true
-                hint="If the browser ends on a page that does not load, as it does on another machine, paste that \
-                    page's whole address.">
+                hint="If the browser ends on a page that does not load, as it does on another \
+                    machine, paste that page's whole address.">
                 <Button label="Finish sign-in" busy={action.busy()} />
             </Field>
             { action.view() }
@@ -102,11 +109,12 @@ pub fn confirm_held(
         <div class="card">
             <div class="stack">
                 <div role="alert"><h3>{ "Is " }{ line(account) }{ " your account?" }</h3></div>
-                { paragraph("It is connected only if you confirm. If you did not just choose it in the browser, \
-                    refuse it.") }
+                { paragraph("It is connected only if you confirm. If you did not just choose it in \
+                    the browser, refuse it.") }
                 { action.view() }
                 <div class="actions">
-                    <Button label="Yes, it is mine" look={Look::Primary} busy={action.busy()} onpress={confirm} />
+                    <Button label="Yes, it is mine" look={Look::Primary} busy={action.busy()}
+                        onpress={confirm} />
                     <Button label="Refuse" busy={action.busy()} onpress={refuse} />
                 </div>
             </div>

@@ -85,7 +85,8 @@ impl AllowanceFields {
             html! {
                 <Choice key={handle.clone()} label={account.account.clone().unwrap_or_default()}
                     hint={account.provider.title()}
-                    checked={self.accounts.contains(&handle)} onchange={toggle(&self.accounts, handle.clone())} />
+                    checked={self.accounts.contains(&handle)}
+                    onchange={toggle(&self.accounts, handle.clone())} />
             }
         };
         let fitting = self.fitting(all);
@@ -93,15 +94,15 @@ impl AllowanceFields {
             <>
                 { choices("What may it do?", Grant::ALL.iter().map(grant)) }
                 if fitting.is_empty() {
-                    { hint("No connected account fits these jobs. When you connect one, Vestibule asks which agents \
-                        may use it.") }
+                    { hint("No connected account fits these jobs. When you connect one, Vestibule \
+                        asks which agents may use it.") }
                 } else {
                     { choices("In which accounts?", fitting.into_iter().map(account)) }
                 }
                 if self.covers(Provider::Github) || !self.projects.is_empty() {
                     <Field label="Projects" entry={Entry::Lines} value={&self.projects}
-                        hint="One a line, as `github:OWNER/REPO` or `linear:TEAM`. Leave it empty for every project \
-                            of those accounts." />
+                        hint="One a line, as `github:OWNER/REPO` or `linear:TEAM`. Leave it empty \
+                            for every project of those accounts." />
                 }
             </>
         }

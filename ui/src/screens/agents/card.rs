@@ -32,7 +32,8 @@ pub fn AgentCard(
     }: &AgentProps,
 ) -> Html {
     let (app, action, heading) = (use_app(), use_action(), use_focus(*focus));
-    // `None` until the owner first opens the form, so that Edit takes the focus only when that closes.
+    // `None` until the owner first opens the form, so that Edit takes the focus only when that
+    // closes.
     let editing = use_state(|| None);
     let state = match (agent.online, agent.first_connected) {
         (true, _) => badge(Tone::Good, "Online"),
@@ -58,14 +59,17 @@ pub fn AgentCard(
     let buttons = html! {
         <>
             if *editing != Some(true) {
-                <Button label="Edit" focus={editing.is_some()} onpress={set(&editing, Some(true))} />
+                <Button label="Edit" focus={editing.is_some()}
+                    onpress={set(&editing, Some(true))} />
             }
             <AskTwice label="Remove" busy={action.busy()} onpress={remove} />
         </>
     };
     html! {
         <article class="card" aria-label={reveal_line(&agent.name)}>
-            <div class="stack">{ item(tile(Tone::Info, Icon::Agent), title, detail, buttons) }{ action.view() }</div>
+            <div class="stack">
+                { item(tile(Tone::Info, Icon::Agent), title, detail, buttons) }{ action.view() }
+            </div>
             if *editing == Some(true) {
                 <Edit agent={agent.clone()} {accounts} onclose={set(&editing, Some(false))} />
             } else {
@@ -134,7 +138,9 @@ fn Edit(
         allowance: fields.value(accounts),
     };
     let saved = callback!([app, onclose] move |agent: Agent| {
-        app.show(Message::new(Tone::Good, format!("Saved. It applies from {}'s next call.", agent.name)));
+        app.show(
+            Message::new(Tone::Good, format!("Saved. It applies from {}'s next call.", agent.name))
+        );
         onclose.emit(());
     });
     // Allowing less needs no dialog.
@@ -153,6 +159,8 @@ fn Edit(
         </>
     };
     html! {
-        <div ref={top} tabindex="-1" role="group" aria-label="What the agent may use">{ form(save, content) }</div>
+        <div ref={top} tabindex="-1" role="group" aria-label="What the agent may use">
+            { form(save, content) }
+        </div>
     }
 }

@@ -25,7 +25,8 @@ pub fn AgentsScreen() -> Html {
         .is_some_and(|list| list.agents.is_empty());
     let action = html! {
         if overview.agents.data.is_some() && !none_yet && !*adding {
-            <Button label="Add agent" look={Look::Primary} icon={Icon::Plus} onpress={set(&adding, true)} />
+            <Button label="Add agent" look={Look::Primary} icon={Icon::Plus}
+                onpress={set(&adding, true)} />
         }
     };
     let onclose = callback!([adding, just_added] move |name| {
@@ -33,7 +34,8 @@ pub fn AgentsScreen() -> Html {
         just_added.set(name);
     });
     html! {
-        <Page title="Agents" about="Each has a key of its own, and only what you allow it." {action}>
+        <Page title="Agents" about="Each has a key of its own, and only what you allow it."
+            {action}>
             { overview.accounts.view(|accounts| overview.agents.view(|list| html! {
                 <>
                     if none_yet || *adding {

@@ -37,7 +37,8 @@ pub fn NewAgent(
     let lacking = if allowance.grants.is_empty() {
         Some("Choose at least one job.")
     } else {
-        // The body would take no account to mean each provider's only one, which is not what the form shows.
+        // The body would take no account to mean each provider's only one, which is not what the
+        // form shows.
         (allowance.accounts.is_empty() && !fields.fitting(accounts).is_empty())
             .then_some("Choose at least one account.")
     };
@@ -54,13 +55,15 @@ pub fn NewAgent(
     };
     let content = html! {
         <>
-            <Field label="Name" value={&typed_name} placeholder="claude-code" required=true focus={*cancellable}
+            <Field label="Name" value={&typed_name} placeholder="claude-code" required=true
+                focus={*cancellable}
                 hint="Shown in every approval, so that you know who is asking." />
             <ProblemNote problem={bad_name} />
             { fields.view(accounts) }
             { action.view() }
             <div class="actions">
-                <Button label="Add agent" look={Look::Primary} disabled={incomplete} busy={action.busy()} />
+                <Button label="Add agent" look={Look::Primary} disabled={incomplete}
+                    busy={action.busy()} />
                 if *cancellable {
                     <Button label="Cancel" onpress={onclose.reform(|()| None)} />
                 }
@@ -72,8 +75,10 @@ pub fn NewAgent(
         <div class="card">
             { form(action.ask(add, added), content) }
             <Fold title="Does this agent run on another machine?">
-                { paragraph("Then fill in the form above, and make a pairing link in place of adding it here.") }
-                <PairingLink disabled={incomplete || name.is_empty()} agent={UpdateAgent { name, allowance }} />
+                { paragraph("Then fill in the form above, and make a pairing link in place of \
+                    adding it here.") }
+                <PairingLink disabled={incomplete || name.is_empty()}
+                    agent={UpdateAgent { name, allowance }} />
             </Fold>
         </div>
     }

@@ -24,7 +24,8 @@ pub fn ClientSetups(ClientSetupsProps { agent }: &ClientSetupsProps) -> Html {
     let chosen = use_state(|| 0);
     let tab = |(index, client): (usize, &ClientSetup)| {
         html! {
-            <button type="button" aria-pressed={(index == *chosen).to_string()} onclick={set(&chosen, index)}>
+            <button type="button" aria-pressed={(index == *chosen).to_string()}
+                onclick={set(&chosen, index)}>
                 { line(&client.client) }
             </button>
         }
@@ -43,7 +44,8 @@ pub fn ClientSetups(ClientSetupsProps { agent }: &ClientSetupsProps) -> Html {
         },
         None => html! {
             <>
-                { paragraph("This agent's key is on another machine. There, give its MCP client this command:") }
+                { paragraph("This agent's key is on another machine. There, give its MCP client \
+                    this command:") }
                 <Copyable text={format!("vestibule mcp --agent {}", agent.name)} label="Copy" />
             </>
         },

@@ -21,7 +21,8 @@ pub fn ApprovalsScreen() -> Html {
         .as_ref()
         .is_some_and(|list| list.approvals.len() > 1);
     html! {
-        <Page title="Approvals" about="Nothing is written until you say yes in Vestibule's dialog." wide={several}>
+        <Page title="Approvals" about="Nothing is written until you say yes in Vestibule's dialog."
+            wide={several}>
             { approvals.view(|list| html! { <Queue {list} /> }) }
             if approvals.data.is_some() {
                 { overview.operations.view(|list| receipts::view(list)) }
@@ -100,14 +101,20 @@ fn Queue(QueueProps { list }: &QueueProps) -> Html {
     html! {
         <div class="review">
             if ids.len() > 1 {
-                <ul class="queue card" aria-label="Waiting requests">{ for list.approvals.iter().map(row) }</ul>
+                <ul class="queue card" aria-label="Waiting requests">
+                    { for list.approvals.iter().map(row) }
+                </ul>
             }
-            <><request::Request key={shown.id.clone()} approval={shown.clone()} focus={follows_another} /></>
+            <>
+                <request::Request key={shown.id.clone()} approval={shown.clone()}
+                    focus={follows_another} />
+            </>
         </div>
     }
 }
 
-/// The request that the owner asked for; or the one already shown; or, once that is answered, the one after it.
+/// The request that the owner asked for; or the one already shown; or, once that is answered, the
+/// one after it.
 fn index_to_show(
     ids: &[&str],
     wanted: Option<&str>,

@@ -33,7 +33,11 @@ pub fn view(
     };
     html! {
         <>
-            { set_aside_warning(*set_aside).map(|warning| callout(Tone::Warn, html! { <p>{ warning }</p> })) }
+            {
+                set_aside_warning(*set_aside).map(
+                    |warning| callout(Tone::Warn, html! { <p>{ warning }</p> })
+                )
+            }
             { list("To check", Status::Unknown.meaning(), unknown) }
             { list("Receipts", "", ended) }
         </>
@@ -104,12 +108,21 @@ fn Receipt(ReceiptProps { operation }: &ReceiptProps) -> Html {
     };
     html! {
         <li class="entry tight">
-            { item(tile(Tone::of(*status), Guide::of(*provider).icon), title, detail, end.unwrap_or_default()) }
+            {
+                item(
+                    tile(Tone::of(*status), Guide::of(*provider).icon),
+                    title,
+                    detail,
+                    end.unwrap_or_default()
+                )
+            }
             if let Some(note) = &operation.note {
                 <p class="small">{ "Your note: " }{ line(note) }</p>
             }
             if *status == Status::Differs {
-                <p class="small">{ status.meaning() }{ " What differs: " }{ joined(differences, ", ") }</p>
+                <p class="small">
+                    { status.meaning() }{ " What differs: " }{ joined(differences, ", ") }
+                </p>
             }
             if let Some(url) = &operation.replaces_link {
                 <div class="actions">
@@ -120,7 +133,8 @@ fn Receipt(ReceiptProps { operation }: &ReceiptProps) -> Html {
             <ProblemNote problem={action.problem().or(operation.problem.as_ref()).cloned()} />
             if unknown {
                 if !candidates.is_empty() {
-                    { hint("Something with the same content exists, which does not prove that Vestibule wrote it.") }
+                    { hint("Something with the same content exists, which does not prove that \
+                        Vestibule wrote it.") }
                 }
                 <div class="actions">
                     { for candidates.iter().enumerate().map(candidate) }

@@ -64,12 +64,21 @@ pub fn Request(RequestProps { approval, focus }: &RequestProps) -> Html {
         answered,
     );
 
-    let title = html! { <h2 ref={heading} tabindex="-1">{ line(agent) }{ " asks to " }{ line(&shown.intent) }</h2> };
+    let title = html! {
+        <h2 ref={heading} tabindex="-1">{ line(agent) }{ " asks to " }{ line(&shown.intent) }</h2>
+    };
     let detail = joined([account, &moment(approval.created)], " · ");
     html! {
         <article class="card grow" aria-label="Request">
             <div class="stack">
-                { item(tile(Tone::Info, Guide::of(approval.provider).icon), title, detail, Html::default()) }
+                {
+                    item(
+                        tile(Tone::Info, Guide::of(approval.provider).icon),
+                        title,
+                        detail,
+                        Html::default()
+                    )
+                }
                 <>{ for shown.warnings.iter().map(warning) }</>
             </div>
             { sheet::view(&shown) }
@@ -79,7 +88,8 @@ pub fn Request(RequestProps { approval, focus }: &RequestProps) -> Html {
                 if let Some(url) = &approval.replaces_link {
                     <div class="row">
                         <p class="grow">
-                            { "This replaces a draft that is already saved. Delete the old one yourself." }
+                            { "This replaces a draft that is already saved. Delete the old one \
+                                yourself." }
                         </p>
                         <Link label="Open the old draft" url={url.clone()} />
                     </div>
@@ -88,7 +98,8 @@ pub fn Request(RequestProps { approval, focus }: &RequestProps) -> Html {
                     placeholder="Optional, such as: make it shorter" />
                 { action.view() }
                 <div class="row">
-                    <Button label="Decide" look={Look::Primary} busy={action.busy()} onpress={decide} />
+                    <Button label="Decide" look={Look::Primary} busy={action.busy()}
+                        onpress={decide} />
                     <Button label="Deny" look={Look::Danger} busy={action.busy()} onpress={deny} />
                     <p class="grow muted small">
                         { format!("Decide opens the dialog with “{}”. ", shown.verb) }
@@ -131,7 +142,8 @@ fn source(
                 </div>
                 <Link label="Open in Gmail" look={Look::Quiet} url={link.clone()} />
             </div>
-            <div class="quoted muted" tabindex="0" role="group" aria-label="The message that it answers">
+            <div class="quoted muted" tabindex="0" role="group"
+                aria-label="The message that it answers">
                 { prose(text) }
             </div>
         </div>
@@ -141,7 +153,12 @@ fn source(
 fn reads(agent: &str, entries: &[ActivityEntry]) -> Html {
     let list = |entries: &[ActivityEntry]| {
         let read = |entry: &ActivityEntry| {
-            html! { <li>{ line(&entry.summary) }<span class="muted small">{ " · " }{ moment(entry.at) }</span></li> }
+            html! {
+                <li>
+                    { line(&entry.summary) }
+                    <span class="muted small">{ " · " }{ moment(entry.at) }</span>
+                </li>
+            }
         };
         html! { <ul class="bullets">{ for entries.iter().map(read) }</ul> }
     };

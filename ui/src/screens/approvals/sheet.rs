@@ -1,4 +1,5 @@
-//! Exactly what would be written, with each field's value before and after. Nothing is cut or folded.
+//! Exactly what would be written, with each field's value before and after. Nothing is cut or
+//! folded.
 
 use crate::app::Tone;
 use crate::parts::*;
@@ -18,7 +19,9 @@ pub fn view(sheet: &Sheet) -> Html {
     let before = sheet.replaced_text.as_deref();
     html! {
         <>
-            <div>{ facts(sheet.fields.iter().map(|field| (field.label.as_str(), value(field)))) }</div>
+            <div>
+                { facts(sheet.fields.iter().map(|field| (field.label.as_str(), value(field)))) }
+            </div>
             { before.map(|before| text(Some("Text before"), before)) }
             { sheet.text.as_deref().map(|after| text(before.map(|_| "Text after"), after)) }
         </>

@@ -49,7 +49,9 @@ fn GithubApp(AppProps { apps }: &AppProps) -> Html {
             { overrides(apps, "GITHUB") }
             <Field label="GitHub client id" value={&id} />
             <Field label="GitHub client secret (optional)" entry={Entry::Secret} value={&secret}
-                placeholder={apps.github_secret_held.then_some("One is held. Type another to replace it.")}
+                placeholder={
+                    apps.github_secret_held.then_some("One is held. Type another to replace it.")
+                }
                 hint="With it, Disconnect can revoke access at GitHub for you." />
             { action.view() }
             <div class="actions">
@@ -77,8 +79,10 @@ fn LinearApp(AppProps { apps }: &AppProps) -> Html {
     let content = html! {
         <>
             { overrides(apps, "LINEAR") }
-            <Field label="Linear client id" value={&id} hint="Leave it empty, and Vestibule registers itself." />
-            <Field label="Linear redirect (optional)" value={&redirect} placeholder={LINEAR_APP_REDIRECT}
+            <Field label="Linear client id" value={&id}
+                hint="Leave it empty, and Vestibule registers itself." />
+            <Field label="Linear redirect (optional)" value={&redirect}
+                placeholder={LINEAR_APP_REDIRECT}
                 hint="It must match the app's callback URL exactly, port included." />
             { action.view() }
             <div class="actions"><Button label="Save Linear app" busy={action.busy()} /></div>
@@ -90,7 +94,8 @@ fn LinearApp(AppProps { apps }: &AppProps) -> Html {
     )
 }
 
-/// Only what the owner changed is sent, so that a value from the environment is not copied into the file.
+/// Only what the owner changed is sent, so that a value from the environment is not copied into the
+/// file.
 fn changed(typed: &str, present: &Option<String>) -> Option<String> {
     Some(typed.trim().to_owned()).filter(|typed| typed != present.as_deref().unwrap_or_default())
 }
@@ -101,6 +106,11 @@ fn overrides(apps: &Apps, provider: &str) -> Option<Html> {
         .iter()
         .filter(|name| name.contains(provider))
         .collect();
-    let text = html! { <p>{ "The environment overrides what you save here: " }<code>{ joined(&names, ", ") }</code></p> };
+    let text = html! {
+        <p>
+            { "The environment overrides what you save here: " }
+            <code>{ joined(&names, ", ") }</code>
+        </p>
+    };
     (!names.is_empty()).then(|| callout(Tone::Warn, text))
 }

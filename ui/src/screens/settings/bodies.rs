@@ -41,10 +41,12 @@ pub fn Bodies() -> Html {
         let buttons = html! {
             <>
                 if id != app.shell.selected {
-                    <Button label="Show" onpress={callback!([app, id] move |()| app.select(id.clone()))} />
+                    <Button label="Show"
+                        onpress={callback!([app, id] move |()| app.select(id.clone()))} />
                 }
                 if !built_in {
-                    <Button label="Forget" look={Look::Danger} busy={forgetting.busy()} onpress={forget} />
+                    <Button label="Forget" look={Look::Danger} busy={forgetting.busy()}
+                        onpress={forget} />
                 }
             </>
         };
@@ -58,7 +60,8 @@ pub fn Bodies() -> Html {
     let pair = html! {
         <>
             <Field label="Pairing link" value={&link} required=true
-                hint="On the server, run `vestibule devices pair --url URL` and paste what it prints.">
+                hint="On the server, run `vestibule devices pair --url URL` and paste what it \
+                    prints.">
                 <Button label="Pair" busy={pairing.busy()} />
             </Field>
             { pairing.view() }

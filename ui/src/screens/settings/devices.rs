@@ -18,7 +18,12 @@ pub fn Devices() -> Html {
         } else {
             (Icon::Computer, "Can do all that you can")
         };
-        let title = html! { <><h3>{ line(&device.name) }</h3>{ device.online.then(|| badge(Tone::Good, "Online")) }</> };
+        let title = html! {
+            <>
+                <h3>{ line(&device.name) }
+                </h3>{ device.online.then(|| badge(Tone::Good, "Online")) }
+            </>
+        };
         let detail = joined(
             [
                 role,
@@ -34,7 +39,11 @@ pub fn Devices() -> Html {
             app.say(format!("Revoked {}.", device.name)),
         );
         let button = html! { <AskTwice label="Revoke" busy={action.busy()} onpress={revoke} /> };
-        html! { <div key={device.id.clone()}>{ item(tile(Tone::Plain, icon), title, detail, button) }</div> }
+        html! {
+            <div key={device.id.clone()}>
+                { item(tile(Tone::Plain, icon), title, detail, button) }
+            </div>
+        }
     };
     devices.view(|list| {
         html! {
@@ -46,7 +55,8 @@ pub fn Devices() -> Html {
                     }
                     <>{ for list.devices.iter().map(row) }</>
                     <Fold title="Add another device">
-                        { paragraph("Whoever holds the link can do all that you can, approving writes too.") }
+                        { paragraph("Whoever holds the link can do all that you can, approving \
+                            writes too.") }
                         <PairingLink />
                     </Fold>
                 </div>

@@ -28,7 +28,8 @@ pub fn Holdings() -> Html {
                         <ul class="stack">{ for inventory.secrets.iter().map(secret) }</ul>
                     </Fold>
                     <Fold title={format!("Files ({})", inventory.files.len())}>
-                        { hint("Put the secret ones on your agents' deny lists, and only in encrypted backups.") }
+                        { hint("Put the secret ones on your agents' deny lists, and only in \
+                            encrypted backups.") }
                         <ul class="stack">{ for inventory.files.iter().map(file) }</ul>
                     </Fold>
                 </div>
@@ -56,8 +57,17 @@ fn file(
         back_up,
     }: &HomeFile,
 ) -> Html {
-    let marks = html! { <>{ secret.then(|| badge(Tone::Warn, "Secret")) }{ back_up.then(|| badge(Tone::Info, "Back up")) }</> };
-    html! { <li>{ item(Html::default(), html! { <code>{ line(path) }</code> }, line(holds), marks) }</li> }
+    let marks = html! {
+        <>
+            { secret.then(|| badge(Tone::Warn, "Secret")) }
+            { back_up.then(|| badge(Tone::Info, "Back up")) }
+        </>
+    };
+    html! {
+        <li>
+            { item(Html::default(), html! { <code>{ line(path) }</code> }, line(holds), marks) }
+        </li>
+    }
 }
 
 #[component]
@@ -102,7 +112,14 @@ fn check(
         (Tone::Bad, "Failed")
     };
     let link = problem.as_ref().and_then(|problem| problem.link.clone());
-    let end = html! { <>{ link.map(|url| html! { <Link label="Open in browser" {url} /> }) }{ badge(tone, verdict) }</> };
+    let end = html! {
+        <>
+            { link.map(|url| html! { <Link label="Open in browser" {url} /> }) }
+            { badge(tone, verdict) }
+        </>
+    };
     let detail = to_owner(problem.as_ref().map_or(detail, |problem| &problem.message));
-    html! { <div class="entry">{ item(tile(tone, tone.icon()), line(name), line(&detail), end) }</div> }
+    html! {
+        <div class="entry">{ item(tile(tone, tone.icon()), line(name), line(&detail), end) }</div>
+    }
 }

@@ -14,7 +14,8 @@ use vestibule_protocol::Provider;
 use vestibule_protocol::window::Command;
 use yew::prelude::*;
 
-const BODIES: &str = "A body keeps the tokens and makes every call. One is built in; you can pair others on servers.";
+const BODIES: &str = "A body keeps the tokens and makes every call. One is built in; you can pair \
+    others on servers.";
 const HOLDINGS: &str = "What the body holds and what protects it. No value is ever shown.";
 
 #[component]
@@ -26,11 +27,24 @@ pub fn SettingsScreen() -> Html {
         </div>
     };
     html! {
-        <Page title="Settings" about="How Vestibule runs, where it keeps your accounts, and what it holds.">
+        <Page title="Settings"
+            about="How Vestibule runs, where it keeps your accounts, and what it holds.">
             <General />
             { section("Bodies", BODIES, html! { <bodies::Bodies /> }) }
-            { section("Devices", "What holds a key to the body that is shown.", html! { <devices::Devices /> }) }
-            { section("OAuth apps", "GitHub needs an app of your own. For Linear it is optional.", apps) }
+            {
+                section(
+                    "Devices",
+                    "What holds a key to the body that is shown.",
+                    html! { <devices::Devices /> }
+                )
+            }
+            {
+                section(
+                    "OAuth apps",
+                    "GitHub needs an app of your own. For Linear it is optional.",
+                    apps
+                )
+            }
             { section("Secrets and files", HOLDINGS, html! { <diagnostics::Holdings /> }) }
             { section("Checks", "", html! { <diagnostics::Doctor /> }) }
             <About />
@@ -43,10 +57,12 @@ fn General() -> Html {
     let (app, action) = (use_app(), use_action());
     let closing = match app.shell.tray {
         true => {
-            "Closing the window leaves Vestibule in the tray, where agents and dialogs keep working."
+            "Closing the window leaves Vestibule in the tray, where agents and dialogs keep \
+             working."
         }
         false => {
-            "This desktop has no tray, so closing the window quits Vestibule, and agents cannot reach it."
+            "This desktop has no tray, so closing the window quits Vestibule, and agents cannot \
+             reach it."
         }
     };
     let switch = action
@@ -57,7 +73,8 @@ fn General() -> Html {
     html! {
         <div class="card">
             <div class="stack">
-                <Choice label="Start at login" hint={closing} checked={app.shell.autostart} onchange={switch} />
+                <Choice label="Start at login" hint={closing} checked={app.shell.autostart}
+                    onchange={switch} />
                 { action.view() }
             </div>
         </div>

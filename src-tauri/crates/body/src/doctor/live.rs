@@ -1,4 +1,5 @@
-//! `doctor --live`: which of our assumptions hold on the owner's real accounts, and the shapes of their answers.
+//! `doctor --live`: which of our assumptions hold on the owner's real accounts, and the shapes of
+//! their answers.
 
 use super::Doctor;
 use crate::providers;

@@ -72,11 +72,14 @@ impl Doctor {
     }
 
     fn check_store(&self) -> Check {
-        let verdict = self.store.check_integrity().and_then(|()| match self.ledger.count_damaged()? {
+        let verdict = self.store.check_integrity().and_then(|()| {
+            match self.ledger.count_damaged()? {
             0 => Ok("Sound.".to_owned()),
             count => Err(Code::StoreDamaged.saying(format!(
-                "Damaged records of writes: {count}. The lists leave them out; a backup may have them."
+                "Damaged records of writes: {count}. The lists leave them out; a backup may have \
+                 them."
             ))),
+        }
         });
         Check::of("Store", verdict)
     }
@@ -88,7 +91,8 @@ impl Doctor {
             .and_then(|()| self.store.check_writable());
         // It is absent if it could not be written.
         let _ = std::fs::remove_file(probe);
-        let advice = "The home takes no writes, so agents can read nothing and no request can be approved. Free some disk space.";
+        let advice = "The home takes no writes, so agents can read nothing and no request can be \
+            approved. Free some disk space.";
         Check::of(
             "Disk",
             written

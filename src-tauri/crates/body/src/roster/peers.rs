@@ -57,7 +57,8 @@ pub fn begin_home(options: &Options, fields: &mut Fields) -> Result<()> {
     .write(fields)
 }
 
-/// Hosting the app's home headless would skip its dialogs, and sandboxing a real home would redirect its tokens.
+/// Hosting the app's home headless would skip its dialogs, and sandboxing a real home would
+/// redirect its tokens.
 pub fn check_home_fits(options: &Options, fields: &Fields) -> Result<()> {
     if fields.get::<Host>("host")? != options.host {
         return Err(Code::WrongHost.into());

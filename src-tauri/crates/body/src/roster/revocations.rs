@@ -1,5 +1,5 @@
-//! Taking a key away although the disk is full. An empty file needs no space, so its name keeps the revocation across a
-//! restart until the store can.
+//! Taking a key away although the disk is full. An empty file needs no space, so its name keeps the
+//! revocation across a restart until the store can.
 
 use super::Roster;
 use std::path::PathBuf;
@@ -21,10 +21,11 @@ impl Roster {
             .append(true)
             .open(self.home.path().join(format!("{PREFIX}{id}")));
         marked.map(drop).map_err(|_| {
-        Code::StorageFailed.saying(
-            "It is cut off, but that could not be stored, so it would be back after a restart. Free some disk space first.",
-        )
-    })
+            Code::StorageFailed.saying(
+                "It is cut off, but that could not be stored, so it would be back after a restart. \
+                 Free some disk space first.",
+            )
+        })
     }
 
     /// Each peer's id, and the file that stands for it.

@@ -1,4 +1,5 @@
-//! One envelope connection, from its handshake to its end. Every refusal looks the same: the connection closes.
+//! One envelope connection, from its handshake to its end. Every refusal looks the same: the
+//! connection closes.
 
 use crate::listener::Lobby;
 use crate::roster::Caller;

@@ -1,5 +1,5 @@
-//! The two listeners. The one behind a gateway has only the envelope and the sign-in pages; the bearer API has its
-//! own, on loopback. Neither logs anything.
+//! The two listeners. The one behind a gateway has only the envelope and the sign-in pages; the
+//! bearer API has its own, on loopback. Neither logs anything.
 
 mod envelope;
 mod operator;

@@ -95,7 +95,8 @@ impl Flows {
         })
     }
 
-    /// Whether an id or a `state` belongs to a sign-in that the operator started, and so has the owner's yes.
+    /// Whether an id or a `state` belongs to a sign-in that the operator started, and so has the
+    /// owner's yes.
     pub fn is_operators(&self, id_or_state: &str) -> bool {
         let is_it =
             |flow: &&Flow| ids::same_secret(&flow.id, id_or_state) || flow.awaits(id_or_state);
@@ -124,7 +125,10 @@ impl Flows {
 
 impl Flow {
     pub(super) fn awaits(&self, state: &str) -> bool {
-        matches!(&self.stage, Stage::Redirect(waiting) if ids::same_secret(&waiting.redirect.state, state))
+        matches!(
+            &self.stage,
+            Stage::Redirect(waiting) if ids::same_secret(&waiting.redirect.state, state)
+        )
     }
 
     pub(super) fn held(&self) -> Option<HeldSignIn> {

@@ -117,8 +117,9 @@ impl SignIns {
             .await
     }
 
-    /// Takes a redirect that an owner caught or pasted. Never a Web client's: a gateway knows that `state`, and could
-    /// send a deep link with the code of an account of its own, past the cookie and the owner's confirmation.
+    /// Takes a redirect that an owner caught or pasted. Never a Web client's: a gateway knows that
+    /// `state`, and could send a deep link with the code of an account of its own, past the cookie
+    /// and the owner's confirmation.
     pub async fn complete(
         &self,
         CompleteSignIn { provider, redirect }: &CompleteSignIn,
@@ -201,8 +202,8 @@ impl SignIns {
         self.flows.is_operators(id_or_state)
     }
 
-    /// Spends the redirect's `state` if it `came_the_right_way`, and gives its flow's id with what came of the code. An
-    /// error spends nothing.
+    /// Spends the redirect's `state` if it `came_the_right_way`, and gives its flow's id with what
+    /// came of the code. An error spends nothing.
     async fn redeem(
         &self,
         redirect: &Redirect,

@@ -1,5 +1,6 @@
-//! A Web client's redirect, which comes to the body's own page. A cookie from a one-use start page binds it to the
-//! owner's browser. A gateway can read all of that, so the account is then held until the owner confirms it.
+//! A Web client's redirect, which comes to the body's own page. A cookie from a one-use start page
+//! binds it to the owner's browser. A gateway can read all of that, so the account is then held
+//! until the owner confirms it.
 
 use super::SignIns;
 use super::flows::{Flow, Stage, Waiting};

@@ -70,13 +70,34 @@ pub struct OptionChanges {
     /// Needed when there are several
     account: Option<String>,
     /// Add the Gmail signature to drafts
-    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    #[
+        arg(
+            long,
+            value_name = "on|off",
+            value_parser = BoolishValueParser::new(),
+            hide_possible_values = true
+        )
+    ]
     signature: Option<bool>,
     /// Add it to replies too; Gmail tells only the one for new mail
-    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    #[
+        arg(
+            long,
+            value_name = "on|off",
+            value_parser = BoolishValueParser::new(),
+            hide_possible_values = true
+        )
+    ]
     sign_replies: Option<bool>,
     /// Quote the original in replies
-    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    #[
+        arg(
+            long,
+            value_name = "on|off",
+            value_parser = BoolishValueParser::new(),
+            hide_possible_values = true
+        )
+    ]
     quote: Option<bool>,
     /// The calendars to read beside the primary one; "" for none
     #[arg(long = "calendar", value_name = "ID", value_delimiter = ',')]

@@ -1,4 +1,5 @@
-//! A sign-in in the terminal: its link, a pasted address, and the owner's confirmation of the account.
+//! A sign-in in the terminal: its link, a pasted address, and the owner's confirmation of the
+//! account.
 
 use super::status::disclosure;
 use crate::input;
@@ -60,12 +61,17 @@ pub async fn run(operator: &Operator, start: &StartSignIn, open_browser: bool) -
         // The flow is cancelled, so that a browser tab left open can connect nothing later.
         Ok(()) = tokio::signal::ctrl_c() => {
             operator.call_quietly(CancelSignIn { flow: sign_in.started.flow.clone() }).await?;
-            Err(Code::ConsentDenied.saying("The sign-in was cancelled. Run the command again to connect."))
+            Err(
+                Code::ConsentDenied.saying(
+                    "The sign-in was cancelled. Run the command again to connect."
+                )
+            )
         }
     }
 }
 
-/// Ends when the body says that the flow has, which it does once its time has run out at the latest.
+/// Ends when the body says that the flow has, which it does once its time has run out at the
+/// latest.
 async fn finish(operator: &Operator, sign_in: &SignIn, mut watcher: Watcher) -> Result<Account> {
     let body = Quiet(operator);
     let (mut lines, _spinner) = if sign_in.started.user_code.is_some() {
@@ -78,7 +84,8 @@ async fn finish(operator: &Operator, sign_in: &SignIn, mut watcher: Watcher) -> 
         )
     } else {
         note(
-            "Waiting for the browser. If it ends on a page that does not load, paste that page's address here.",
+            "Waiting for the browser. If it ends on a page that does not load, paste that page's \
+             address here.",
         );
         (Some(input::lines()), None)
     };
@@ -96,19 +103,27 @@ async fn finish(operator: &Operator, sign_in: &SignIn, mut watcher: Watcher) -> 
                 if let Some(held) = held.take() {
                     return answer(operator, held, line.expose()).await;
                 }
-                match async { complete_sign_in(&body, read_paste(sign_in, line.expose())?).await }.await {
+                match async {
+                    complete_sign_in(&body, read_paste(sign_in, line.expose())?).await
+                }.await {
                     Err(problem) if is_open().await => note(format!("{problem} Still waiting.")),
                     ended => return ended,
                 }
             }
             step = watcher.next(&body) => match step? {
-                Step::Redirect { redirect, .. } => return complete_sign_in(&body, sign_in.completion(redirect)?).await,
+                Step::Redirect { redirect, .. } => return complete_sign_in(
+                    &body, sign_in.completion(redirect)?
+                ).await,
                 Step::Connected(account) => return Ok(*account),
                 // The desktop's dialog asks the same question.
-                Step::Held(now) if operator.on_desktop().await => return answer(operator, now, "y").await,
+                Step::Held(now) if operator.on_desktop().await => return answer(
+                    operator, now, "y"
+                ).await,
                 Step::Held(now) if held.is_none() => {
                     let account = reveal_line(&now.account);
-                    note(format!("The browser signed in as {account}. Is that your account? [y/n]"));
+                    note(
+                        format!("The browser signed in as {account}. Is that your account? [y/n]")
+                    );
                     held = Some(now);
                 }
                 Step::Held(_) => {}
@@ -117,7 +132,8 @@ async fn finish(operator: &Operator, sign_in: &SignIn, mut watcher: Watcher) -> 
     }
 }
 
-/// Only this flow's own redirect goes to the body, so that a slip neither ends the flow nor completes another.
+/// Only this flow's own redirect goes to the body, so that a slip neither ends the flow nor
+/// completes another.
 fn read_paste(sign_in: &SignIn, line: &str) -> Result<CompleteSignIn> {
     let redirect = Redirect::parse(line)?;
     if sign_in.is_ended_by(&redirect) != Some(true) {

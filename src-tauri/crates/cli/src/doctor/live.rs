@@ -19,7 +19,8 @@ pub struct Args {
     /// Also ask for a test issue there, as github:OWNER/REPO or linear:TEAM
     #[arg(long = "project", value_name = "PROJECT", requires = "live")]
     projects: Vec<String>,
-    /// Write which assumptions held and the shapes of the answers, with no content, address or token
+    /// Write which assumptions held and the shapes of the answers, with no content, address or
+    /// token
     #[arg(long, value_name = "FILE", requires = "live")]
     report: Option<PathBuf>,
 }
@@ -101,7 +102,8 @@ pub async fn run(
     }
     if let Some(path) = &report {
         note(format!(
-            "The report is in {}. It has no content, address or token; look it over before you send it.",
+            "The report is in {}. It has no content, address or token; look it over before you \
+             send it.",
             path.display()
         ));
     }
@@ -157,7 +159,8 @@ async fn check_write(operator: &Operator, start: StartLiveCheck) -> Result<LiveR
     ));
     if !operator.on_desktop().await {
         note(format!(
-            "Answer on a paired device, or run in another terminal: vestibule approvals approve {operation}"
+            "Answer on a paired device, or run in another terminal: vestibule approvals approve \
+             {operation}"
         ));
     }
     let _spinner = Spinner::start("Waiting for your answer");
@@ -181,14 +184,46 @@ fn write_report(path: &Path, findings: &Findings) -> Result<()> {
             .map(|check| json!({"assumption": check.name, "ok": check.ok, "detail": check.detail}))
             .collect()
     };
-    let reads = findings.accounts.iter().map(|AccountReads { provider, method, checks, shapes, .. }| {
-        json!({"provider": provider, "sign_in": method, "assumptions": held(checks), "shapes": shapes})
-    });
-    let writes = findings.writes().map(|LiveReport { operation, checks, shapes }| {
-        let Operation { provider, status, differences, problem, .. } = operation;
-        let error = problem.as_ref().map(|problem| problem.error);
-        json!({"provider": provider, "status": status, "error": error, "differences": differences, "assumptions": held(checks), "shapes": shapes})
-    });
+    let reads = findings.accounts.iter().map(
+        |AccountReads {
+             provider,
+             method,
+             checks,
+             shapes,
+             ..
+         }| {
+            json!({
+                "provider": provider,
+                "sign_in": method,
+                "assumptions": held(checks),
+                "shapes": shapes
+            })
+        },
+    );
+    let writes = findings.writes().map(
+        |LiveReport {
+             operation,
+             checks,
+             shapes,
+         }| {
+            let Operation {
+                provider,
+                status,
+                differences,
+                problem,
+                ..
+            } = operation;
+            let error = problem.as_ref().map(|problem| problem.error);
+            json!({
+                "provider": provider,
+                "status": status,
+                "error": error,
+                "differences": differences,
+                "assumptions": held(checks),
+                "shapes": shapes
+            })
+        },
+    );
     let report = json!({
         "version": env!("CARGO_PKG_VERSION"),
         "system": std::env::consts::OS,

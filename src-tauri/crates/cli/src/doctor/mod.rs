@@ -12,7 +12,8 @@ use vestibule_protocol::*;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Try our assumptions on the real accounts: a few reads of each, and one Gmail draft to your own address
+    /// Try our assumptions on the real accounts: a few reads of each, and one Gmail draft to your
+    /// own address
     #[arg(long)]
     live: bool,
     #[command(flatten)]

@@ -9,7 +9,8 @@ use vestibule_home::Home;
 use vestibule_protocol::tools::{OperationStatus, Tool};
 use vestibule_protocol::{Code, Problem, Result};
 
-/// Clients give up after a minute. The body answers sooner by itself, unless it or the way to it stalls.
+/// Clients give up after a minute. The body answers sooner by itself, unless it or the way to it
+/// stalls.
 const CALL_LIMIT: Duration = Duration::from_secs(49);
 /// Well inside the time for which the body recognises a repeated write.
 const REPEAT_WITHIN: SignedDuration = SignedDuration::from_mins(5);
@@ -40,8 +41,8 @@ impl Call {
         };
         let advice = match self.operation.get() {
             Some(id) => format!(
-                "The request is kept as operation {id}, and may have been written. Do not ask again: \
-                 call operation_status with that operation."
+                "The request is kept as operation {id}, and may have been written. Do not ask \
+                 again: call operation_status with that operation."
             ),
             None if self.tool.effect().writes() => {
                 "The request may have been taken. Before asking again, call \
@@ -103,8 +104,8 @@ impl Connection {
             Err(problem) if is_lost(&problem) => problem,
             outcome => return outcome,
         };
-        // A connection can die unnoticed, as in sleep. Repeating a call is safe: a write tool only asks, and the body
-        // takes an equal request for the same operation, though not for ever.
+        // A connection can die unnoticed, as in sleep. Repeating a call is safe: a write tool only
+        // asks, and the body takes an equal request for the same operation, though not for ever.
         let again = match call.operation.get() {
             Some(id) => Tool::OperationStatus(OperationStatus {
                 operation: Some(id.clone()),

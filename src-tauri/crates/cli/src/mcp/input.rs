@@ -1,5 +1,5 @@
-//! The client's lines on their way to `rmcp`, which gives no answer to a line that it cannot read. Such a request is
-//! rewritten here into one that it does answer.
+//! The client's lines on their way to `rmcp`, which gives no answer to a line that it cannot read.
+//! Such a request is rewritten here into one that it does answer.
 
 use rmcp::model::ClientJsonRpcMessage;
 use serde_json::value::RawValue;
@@ -11,7 +11,8 @@ use vestibule_protocol::tools::UNREADABLE;
 
 /// The method that a request gets when nothing but its id can be read.
 pub const UNREADABLE_METHOD: &str = "vestibule/unreadable";
-/// Leaves room for a client that escapes every character of the largest request that the body takes.
+/// Leaves room for a client that escapes every character of the largest request that the body
+/// takes.
 pub const MAX_LINE_BYTES: usize = 4 * MAX_REQUEST_BYTES;
 const MAX_OUTLINE_BYTES: usize = 4096;
 const PIPE_BYTES: usize = 64 * 1024;
@@ -114,7 +115,8 @@ fn value(raw: &RawValue) -> Option<Value> {
     serde_json::from_str(raw.get()).ok()
 }
 
-/// A line's outermost object with all nested values emptied. It has the id, however long or broken the rest is.
+/// A line's outermost object with all nested values emptied. It has the id, however long or broken
+/// the rest is.
 #[derive(Default)]
 struct Outline {
     bytes: Vec<u8>,
@@ -126,7 +128,8 @@ struct Outline {
 impl Outline {
     fn as_unreadable_request(&self) -> Option<Value> {
         let outline = String::from_utf8_lossy(&self.bytes);
-        // The outline need not be valid JSON either, so only the value after the id's name is parsed.
+        // The outline need not be valid JSON either, so only the value after the id's name is
+        // parsed.
         let after_name = outline
             .split("\"id\"")
             .skip(1)

@@ -1,4 +1,5 @@
-//! The tool list. It is the same for every agent and needs no body, and each byte of it costs a model's attention.
+//! The tool list. It is the same for every agent and needs no body, and each byte of it costs a
+//! model's attention.
 
 use rmcp::model::ToolAnnotations;
 use schemars::{
@@ -24,7 +25,8 @@ fn describe(
     }: Listing,
 ) -> rmcp::model::Tool {
     let writes = effect.writes();
-    // There an empty value erases, so a model that fills in every field needs null to leave one alone.
+    // There an empty value erases, so a model that fills in every field needs null to leave one
+    // alone.
     let overwrites = effect == Effect::Overwrite;
     RecursiveTransform(drop_noise).transform(&mut schema);
     if !overwrites {

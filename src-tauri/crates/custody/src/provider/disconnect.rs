@@ -20,7 +20,8 @@ impl Revoker {
         self.0.custody.refreshes.hold(&self.0.account.key).await
     }
 
-    /// RFC 7009: posts `fields` and `token`. That is the refresh token if there is one, which ends the whole grant.
+    /// RFC 7009: posts `fields` and `token`. That is the refresh token if there is one, which ends
+    /// the whole grant.
     pub async fn post_token(
         &self,
         request: ApiRequest,
@@ -80,7 +81,8 @@ impl Custody {
             .await
     }
 
-    /// Erases the account unless it has a newer consent, with `rows` changed in the same transaction.
+    /// Erases the account unless it has a newer consent, with `rows` changed in the same
+    /// transaction.
     pub fn erase(
         &self,
         account: &ConnectedAccount,

@@ -1,4 +1,5 @@
-//! Where custody meets a provider's code: the trait that a provider implements, and the handles that it is given.
+//! Where custody meets a provider's code: the trait that a provider implements, and the handles
+//! that it is given.
 
 mod disconnect;
 mod read;

@@ -25,11 +25,13 @@ struct Tries {
 }
 
 impl Reader {
-    /// The provider's answer, whatever its status. Agents' equal reads at the same time share one request.
+    /// The provider's answer, whatever its status. Agents' equal reads at the same time share one
+    /// request.
     pub async fn read(&self, request: &ApiRequest) -> Result<Response> {
         let turn = || async { Ok::<_, Problem>(self.requester.turn(&self.traffic.turns).await) };
         let reading = async {
-            // The owner's reads check a write, so they must be sent after it. One that holds room must wait for nobody.
+            // The owner's reads check a write, so they must be sent after it. One that holds room
+            // must wait for nobody.
             if request.method != Method::GET
                 || self.requester.party == Party::Owner
                 || self.kept_room().is_some()
@@ -90,7 +92,8 @@ impl Reader {
                 .send_read(request.clone().bearer(&token), &mut room)
                 .await;
             let answer = match sent {
-                // Waiting with the connection open would stall the others on it, so this is fetched again.
+                // Waiting with the connection open would stall the others on it, so this is fetched
+                // again.
                 Err(Failure::NoRoom) => {
                     drop(turn.take());
                     room = Some(Arc::new(

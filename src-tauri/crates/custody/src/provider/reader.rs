@@ -57,8 +57,10 @@ impl Requester {
     }
 
     pub fn too_slow() -> Problem {
-        Code::ProviderUnavailable
-            .saying("The provider was too slow for one call, so it was given up. Try again shortly, or ask for less.")
+        Code::ProviderUnavailable.saying(
+            "The provider was too slow for one call, so it was given up. Try again shortly, or ask \
+             for less.",
+        )
     }
 }
 
@@ -99,7 +101,8 @@ impl Reader {
         self.custody.reader(&self.account)
     }
 
-    /// A reader that keeps the room of a large answer until it is dropped, for work that holds on to what it read.
+    /// A reader that keeps the room of a large answer until it is dropped, for work that holds on
+    /// to what it read.
     pub fn keeping_room(&self) -> Self {
         Self {
             room: Some(Arc::default()),
@@ -107,7 +110,8 @@ impl Reader {
         }
     }
 
-    /// The account's one value of this type. It is kept in memory until the account is disconnected or consents anew.
+    /// The account's one value of this type. It is kept in memory until the account is disconnected
+    /// or consents anew.
     pub fn memory<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
         let mut memories = self.custody.memories.lock();
         memories
@@ -135,14 +139,16 @@ impl Reader {
     pub fn refusal(&self, response: &Response) -> Problem {
         response.with_wait(match response.status.as_u16() {
             300..=399 => Code::CustodyRefused.saying(
-                "The provider redirected the request, and Vestibule follows no redirect with a token. Try again later.",
+                "The provider redirected the request, and Vestibule follows no redirect with a \
+                 token. Try again later.",
             ),
             400..=499 => self.service().refusal(self, response),
             _ => Code::ProviderUnavailable.into(),
         })
     }
 
-    /// Obeys the wait that `problem` names, if any, which the provider gave for a request to `place`.
+    /// Obeys the wait that `problem` names, if any, which the provider gave for a request to
+    /// `place`.
     pub fn hold_back(&self, place: &str, problem: &Problem) {
         self.traffic
             .waits

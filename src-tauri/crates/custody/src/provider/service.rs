@@ -18,7 +18,8 @@ pub trait Service: Send + Sync {
         false
     }
 
-    /// The beginning of the hosts and paths to which a wait applies that was given for `place`. By default, all.
+    /// The beginning of the hosts and paths to which a wait applies that was given for `place`. By
+    /// default, all.
     fn wait_covers(&self, _place: &str, _problem: &Problem) -> &'static str {
         ""
     }

@@ -49,7 +49,8 @@ pub struct Notebook {
 #[derive(Clone, Default)]
 pub struct FakeNotes {
     pub book: Arc<Mutex<Notebook>>,
-    /// Told when a request has reached the point at which the body is to crash. That request is never answered.
+    /// Told when a request has reached the point at which the body is to crash. That request is
+    /// never answered.
     pub time_to_crash: Arc<Notify>,
 }
 

@@ -46,7 +46,16 @@ fn follows(status: Status) -> &'static [Status] {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 40, rng_seed: proptest::test_runner::RngSeed::Fixed(11), failure_persistence: None, ..Default::default() })]
+    #![
+        proptest_config(
+            ProptestConfig {
+                cases: 40,
+                rng_seed: proptest::test_runner::RngSeed::Fixed(11),
+                failure_persistence: None,
+                ..Default::default()
+            }
+        )
+    ]
 
     #[test]
     fn operations_follow_the_diagram_and_an_open_one_is_never_doubled(steps in steps()) {
@@ -58,16 +67,27 @@ proptest! {
         for step in steps {
             match step {
                 Step::Request { text, replaces } => {
-                    let replaces = replaces.filter(|_| !ids.is_empty()).map(|which| which.get(&ids).clone());
+                    let replaces = replaces.filter(|_| !ids.is_empty()).map(
+                        |which| which.get(&ids).clone()
+                    );
                     // A revision is of the latest in its chain.
                     let first = replaces.as_ref().map(|old| firsts.get(old).unwrap_or(old).clone());
-                    let latest = ids.iter().rfind(|id| first.is_some() && firsts.get(*id) == first.as_ref()).or(replaces.as_ref()).cloned();
+                    let latest = ids.iter().rfind(
+                        |id| first.is_some() && firsts.get(*id) == first.as_ref()
+                    ).or(replaces.as_ref()).cloned();
                     let id = rig.request(&text.to_string(), replaces.as_deref());
-                    if let Some((_, status @ Status::Pending)) = latest.filter(|old| *old != id).and_then(|old| model.get_mut(&old)) {
+                    if let Some(
+                        (_, status @ Status::Pending)
+                    ) = latest.filter(|old| *old != id).and_then(|old| model.get_mut(&old)) {
                         *status = Status::Withdrawn;
                     }
                     if !model.contains_key(&id) {
-                        prop_assert!(!model.values().any(|(other, status)| *other == text && status.is_open()), "doubled");
+                        prop_assert!(
+                            !model.values().any(
+                                |(other, status)| *other == text && status.is_open()
+                            ),
+                            "doubled"
+                        );
                         model.insert(id.clone(), (text, Status::Pending));
                         firsts.extend(first.map(|first| (id.clone(), first)));
                         ids.push(id);
@@ -75,7 +95,9 @@ proptest! {
                 }
                 Step::Move(which, next) if !ids.is_empty() => {
                     let id = which.get(&ids);
-                    let moved = rig.ledger.change(id, Unsaved::Refuse, |record| record.move_to(next)).is_ok();
+                    let moved = rig.ledger.change(
+                        id, Unsaved::Refuse, |record| record.move_to(next)
+                    ).is_ok();
                     let (_, status) = model.get_mut(id).unwrap();
                     prop_assert_eq!(moved, follows(*status).contains(&next));
                     *status = if moved { next } else { *status };

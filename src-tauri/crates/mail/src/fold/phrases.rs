@@ -1,22 +1,26 @@
-//! What mail programs write around quotes, in their common languages. The lists are lower case, parted by `|`.
+//! What mail programs write around quotes, in their common languages. The lists are lower case,
+//! parted by `|`.
 
 const REPLY_PREFIXES: &str =
     "re|aw|sv|antw|odp|res|r|rif|ynt|vá|ответ|отв|回复|回覆|答复|答覆|返信|회신|답장|απ|השב|رد";
 const FORWARD_PREFIXES: &str =
     "fw|fwd|wg|tr|rv|enc|i|vs|vb|vl|doorst|pd|ilt|пересл|转发|轉寄|轉發|転送|전달";
-const FORWARD_MARKS: &str = "forwarded message|weitergeleitete nachricht|weitergeleiteten nachricht|message transféré|\
-    message réexpédié|mensaje reenviado|messaggio inoltrato|mensagem encaminhada|doorgestuurd bericht|\
-    vidarebefordrat|przekazana|пересылаемое сообщение|пересланное сообщение|переадресованного|转发|轉寄|転送|전달된";
-const WROTE: &str = "wrote|writes|schrieb|a écrit|escribió|ha scritto|escreveu|schreef|skrev|kirjoitti|napisał|pisze|\
-    napsal|írta|a scris|yazdı|έγραψε|написал|пишет|пише|đã viết|menulis|写道|寫道|書きました|のメール|작성|כתב|كتب";
+const FORWARD_MARKS: &str = "forwarded message|weitergeleitete nachricht|weitergeleiteten \
+    nachricht|message transféré|message réexpédié|mensaje reenviado|messaggio inoltrato|mensagem \
+    encaminhada|doorgestuurd bericht|vidarebefordrat|przekazana|пересылаемое сообщение|пересланное \
+    сообщение|переадресованного|转发|轉寄|転送|전달된";
+const WROTE: &str = "wrote|writes|schrieb|a écrit|escribió|ha scritto|escreveu|schreef|skrev|\
+    kirjoitti|napisał|pisze|napsal|írta|a scris|yazdı|έγραψε|написал|пишет|пише|đã viết|menulis|写道|\
+    寫道|書きました|のメール|작성|כתב|كتب";
 const OPENERS: &str = "on|am|le|el|il|em|op|den|på|dne|w|pada";
 const FROM: &str = "from|von|de|da|van|från|fra|od|lähettäjä|kimden|от|від|发件人|寄件者|差出人|보낸 사람|보낸사람";
-const DATE: &str = "sent|date|gesendet|datum|envoyé|enviado|enviado el|enviada em|enviada|fecha|inviato|data|verzonden|\
-    skickat|sendt|dato|wysłano|odesláno|lähetetty|gönderildi|отправлено|дата|发送时间|日期|时间|寄件日期|送信日時|日時|보낸 날짜|날짜";
-const SUBJECT: &str = "subject|betreff|objet|asunto|assunto|oggetto|onderwerp|ämne|emne|temat|předmět|aihe|konu|тема|\
-    主题|主旨|件名|제목";
-const INLINE_HINTS: &str = "inline|in-line|in line|below|in red|in blue|in green|in bold|unten|in rot|ci-dessous|en rouge|\
-    abajo|en rojo|abaixo|qui sotto|hieronder|nedan|ниже|インライン|见下";
+const DATE: &str = "sent|date|gesendet|datum|envoyé|enviado|enviado el|enviada em|enviada|fecha|\
+    inviato|data|verzonden|skickat|sendt|dato|wysłano|odesláno|lähetetty|gönderildi|отправлено|\
+    дата|发送时间|日期|时间|寄件日期|送信日時|日時|보낸 날짜|날짜";
+const SUBJECT: &str = "subject|betreff|objet|asunto|assunto|oggetto|onderwerp|ämne|emne|temat|\
+    předmět|aihe|konu|тема|主题|主旨|件名|제목";
+const INLINE_HINTS: &str = "inline|in-line|in line|below|in red|in blue|in green|in bold|unten|in \
+    rot|ci-dessous|en rouge|abajo|en rojo|abaixo|qui sotto|hieronder|nedan|ниже|インライン|见下";
 
 /// No mail program writes a longer attribution or mark.
 const LONGEST_PHRASE: usize = 400;
@@ -53,8 +57,8 @@ enum Prefix {
     Forward,
 }
 
-/// The first prefix that a mail program wrote: `Re` in `[list] Re[2]: subject`. Gateways put tags such as `EXT:` and
-/// `*EXTERNAL*` before it.
+/// The first prefix that a mail program wrote: `Re` in `[list] Re[2]: subject`. Gateways put tags
+/// such as `EXT:` and `*EXTERNAL*` before it.
 fn subject_prefix(subject: &str) -> Option<Prefix> {
     let mut segments = subject
         .split_inclusive([':', '：'])

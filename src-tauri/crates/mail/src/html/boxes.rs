@@ -35,10 +35,10 @@ pub(super) struct Geometry {
 }
 
 impl Geometry {
-    pub const PROPERTIES: &str = "width height max-width max-height min-width min-height overflow overflow-x overflow-y \
-        margin margin-top margin-right margin-bottom margin-left padding padding-top padding-right padding-bottom \
-        padding-left inset top right bottom left position float clip clip-path transform scale translate zoom \
-        content-visibility";
+    pub const PROPERTIES: &str = "width height max-width max-height min-width min-height overflow \
+        overflow-x overflow-y margin margin-top margin-right margin-bottom margin-left padding \
+        padding-top padding-right padding-bottom padding-left inset top right bottom left position \
+        float clip clip-path transform scale translate zoom content-visibility";
 
     /// `None` when the value is not valid, and so changes nothing.
     pub fn apply(&mut self, name: &str, values: &[Value], font_size: f32) -> Option<()> {
@@ -75,7 +75,11 @@ impl Geometry {
             "clip" => self.empty_clip = is_empty_shape(first, font_size),
             "clip-path" => self.empty_clip_path = is_empty_shape(first, font_size),
             "transform" => {
-                let hides = |step: &Value| matches!(step, Value::Function(name, by) if vanishes(name, by, font_size));
+                let hides = |step: &Value| {
+                    matches!(
+                        step, Value::Function(name, by) if vanishes(name, by, font_size)
+                    )
+                };
                 self.vanishes[0] = values.iter().any(hides);
             }
             "scale" => self.vanishes[1] = vanishes(name, values, font_size),
@@ -125,7 +129,8 @@ impl Geometry {
         let offsets = [top.or(bottom.map(|by| -by)), left.or(right.map(|by| -by))];
         let moved = self.is_positioned && offsets.into_iter().flatten().any(is_far)
             || margin_left.is_some_and(is_far);
-        // Content overflows into the padding before it is cut. Clipping one way makes the other way scroll.
+        // Content overflows into the padding before it is cut. Clipping one way makes the other way
+        // scroll.
         let cut = |axis: usize| {
             self.is_tiny(axis) && self.padding[axis + 1].unwrap_or(0.0) < 2.0 * MIN_SIZE
         };
@@ -209,7 +214,12 @@ fn vanishes(transform: &str, arguments: &[Value], font_size: f32) -> bool {
             is_flat((a * d - b * c).abs().sqrt()) || is_far(*x) || is_far(*y)
         }
         ("rotatex" | "rotatey", _) => {
-            matches!(arguments, [Value::Dimension(angle, unit)] if unit == "deg" && is_flat(angle.to_radians().cos()))
+            matches!(
+                arguments,
+                [
+                    Value::Dimension(angle, unit)
+                ] if unit == "deg" && is_flat(angle.to_radians().cos())
+            )
         }
         _ => false,
     }

@@ -137,7 +137,8 @@ impl Cascade {
         Style::of(element.value(), parent, &declarations)
     }
 
-    /// The specificity and place of each matching rule, weakest first. `None` once the budget is spent.
+    /// The specificity and place of each matching rule, weakest first. `None` once the budget is
+    /// spent.
     fn matching(
         &mut self,
         element: ElementRef,

@@ -85,7 +85,8 @@ impl Rgba {
         })
     }
 
-    /// `bgcolor` and `color` attributes take a name, or else make a colour of any text, as the HTML standard says.
+    /// `bgcolor` and `color` attributes take a name, or else make a colour of any text, as the HTML
+    /// standard says.
     pub fn from_attribute(text: &str) -> Option<Self> {
         let text = text.trim();
         if text.is_empty() || text.eq_ignore_ascii_case("transparent") {

@@ -53,7 +53,7 @@ pub(super) fn default_display(element: &Element) -> Display {
 
 /// Elements whose text a mail program never shows, whatever their style.
 pub(super) fn is_never_drawn(element: &Element) -> bool {
-    let never = "head title style script template noscript noembed noframes iframe svg audio video canvas datalist \
-        select rp annotation annotation-xml mphantom xml";
+    let never = "head title style script template noscript noembed noframes iframe svg audio video \
+        canvas datalist select rp annotation annotation-xml mphantom xml";
     never.split(' ').any(|tag| tag == element.name())
 }

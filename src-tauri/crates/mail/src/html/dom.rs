@@ -1,5 +1,5 @@
-//! Parsing HTML within limits. The standard's algorithm is quadratic in nesting and in a tag's attributes, and it
-//! copies unclosed formatting elements into every later paragraph.
+//! Parsing HTML within limits. The standard's algorithm is quadratic in nesting and in a tag's
+//! attributes, and it copies unclosed formatting elements into every later paragraph.
 
 use std::cell::{Cell, RefCell};
 

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use crate::{Visible, html_to_text, visible};
 
-/// Tags that people and programs leave open. Any other word in angle brackets is markup only if it is closed.
+/// Tags that people and programs leave open. Any other word in angle brackets is markup only if it
+/// is closed.
 const LEFT_OPEN: [&str; 9] = ["br", "hr", "wbr", "p", "div", "ul", "ol", "li", "tr"];
 
 /// The text that a person sees. `<TBD>`, `a<b` and Outlook's `<https://…>` are text, not tags.

@@ -2,7 +2,8 @@
 
 use html2text::render::TextDecorator;
 
-/// The marks of all items. Each item stands in a list of its own, whose `start` is its place in here.
+/// The marks of all items. Each item stands in a list of its own, whose `start` is its place in
+/// here.
 #[derive(Clone, Copy)]
 pub(super) struct Marks<'a>(pub &'a [String]);
 

@@ -1,5 +1,5 @@
-//! The visible text with its line breaks, lists and quotes, which is all that `html2text` is given. So it meets no
-//! style, no table and no deep nesting.
+//! The visible text with its line breaks, lists and quotes, which is all that `html2text` is given.
+//! So it meets no style, no table and no deep nesting.
 
 use super::marks::Marks;
 use crate::limits::{MAX_INDENT, MAX_TEXT_BYTES};
@@ -135,7 +135,8 @@ impl Outline {
     }
 
     pub fn close(&mut self) {
-        // An item is left open, so that stray text after it joins it: `html2text` drops text outside the items.
+        // An item is left open, so that stray text after it joins it: `html2text` drops text
+        // outside the items.
         let end = match self.containers.pop() {
             Some((Container::Quote, true)) => "</blockquote>",
             Some((Container::List, true)) => "</ol>",

@@ -15,9 +15,9 @@ const MIN_OPACITY: f32 = 0.1;
 /// Of 1, in the channel that differs most: `#eee` on white is hidden, `#e0e0e0` is not.
 const MIN_CONTRAST: f32 = 0.075;
 
-const PROPERTIES: &str = "display visibility opacity filter font font-size color text-fill-color background \
-    background-color background-image background-clip text-indent white-space text-decoration text-decoration-line \
-    list-style list-style-type";
+const PROPERTIES: &str = "display visibility opacity filter font font-size color text-fill-color \
+    background background-color background-image background-clip text-indent white-space \
+    text-decoration text-decoration-line list-style list-style-type";
 
 pub(super) fn bears_on_text(property: &str) -> bool {
     PROPERTIES

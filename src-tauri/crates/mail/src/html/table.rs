@@ -1,4 +1,5 @@
-//! Table rows. One of short cells becomes a line, `a | b | c`; in any other, the cells follow each other as blocks.
+//! Table rows. One of short cells becomes a line, `a | b | c`; in any other, the cells follow each
+//! other as blocks.
 
 use std::ops::Range;
 

@@ -86,7 +86,12 @@ impl Value {
     }
 
     pub fn calls(&self, names: &[&str]) -> bool {
-        matches!(self, Self::Function(name, inner) if names.contains(&&**name) || inner.iter().any(|v| v.calls(names)))
+        matches!(
+            self,
+            Self::Function(name, inner) if names.contains(&&**name) || inner.iter().any(
+                |v| v.calls(names)
+            )
+        )
     }
 
     /// A number or percentage.

@@ -197,7 +197,8 @@ impl<'a> Walk<'a> {
 
     fn words(&mut self, text: &str, style: &Style) {
         if style.spaces != Spaces::Kept && text.trim().is_empty() {
-            // A no-break space alone is how editors write an empty line, or a space between two elements.
+            // A no-break space alone is how editors write an empty line, or a space between two
+            // elements.
             if !text.is_empty() {
                 let in_cell = self
                     .open

@@ -107,9 +107,10 @@ fn each_change_is_named() {
 
 #[test]
 fn a_provider_may_encode_it_afresh() {
-    let head = "Received: by example.com\nMessage-Id: <new@example.com>\nFrom: Other Name <Owner@example.com>\n\
-        to: =?utf-8?q?Billing?= <billing@example.org>\nCC: office@example.org\nSubject: =?utf-8?q?Re:_Bill?=\n\
-        In-Reply-To: <b@example.org>\nReferences: <a@example.org>\n <b@example.org>\n";
+    let head = "Received: by example.com\nMessage-Id: <new@example.com>\nFrom: Other Name \
+        <Owner@example.com>\nto: =?utf-8?q?Billing?= <billing@example.org>\nCC: \
+        office@example.org\nSubject: =?utf-8?q?Re:_Bill?=\nIn-Reply-To: <b@example.org>\n\
+        References: <a@example.org>\n <b@example.org>\n";
     let parts = [
         "Content-Transfer-Encoding: base64\n\nUGFpZA0K",
         "Content-Type: text/html\n\n<div dir=\"auto\">Paid</div>\n",
@@ -147,9 +148,10 @@ fn a_recipient_is_exactly_one_mailbox() {
         parse_recipient(r#""Office, \"S\"" <a@example.org>"#),
         Some(mailbox("Office, \"S\"", "a@example.org"))
     );
-    let refused = "|a|a@|a@example|a@@example.org|a b@example.org|a..b@example.org|a@-example.org|a@example.org\n|\
-        a@example.org, b@example.org|a@example.org <b@example.org>|A <a@example.org>, B <b@example.org>|\
-        Team: a@example.org;|A <a@example.org> b|A\u{202e} <a@example.org>|a@exam\u{200b}ple.org|\"A <a@example.org>";
+    let refused = "|a|a@|a@example|a@@example.org|a b@example.org|a..b@example.org|a@-example.org|\
+        a@example.org\n|a@example.org, b@example.org|a@example.org <b@example.org>|A \
+        <a@example.org>, B <b@example.org>|Team: a@example.org;|A <a@example.org> b|A\u{202e} \
+        <a@example.org>|a@exam\u{200b}ple.org|\"A <a@example.org>";
     for text in refused.split('|') {
         assert_eq!(parse_recipient(text), None, "{text:?}");
     }

@@ -19,7 +19,8 @@ const OUTLOOK: &str =
 #[test]
 fn each_program_s_history_is_folded() {
     for text in [
-        "Yes\n\nOn Sun, 3 May 2026 at 10:00, Billing <billing@example.org> wrote:\n> old\n>\n>> older",
+        "Yes\n\nOn Sun, 3 May 2026 at 10:00, Billing <billing@example.org> wrote:\n> old\n>\n>> \
+         older",
         "Yes\n\nOn Sun, 3 May 2026 at 10:00, Billing <\nbilling@example.org> wrote:\n\n> old",
         "Yes\n> On 3 May 2026, at 10:00, Billing wrote:\n>\n> old",
         "Yes\n\nAm 03.05.26 um 10:00 schrieb Billing:\n> alt",
@@ -30,12 +31,17 @@ fn each_program_s_history_is_folded() {
         &format!("Yes\n________________\n{OUTLOOK}"),
         "Yes\n\nVon: Billing\nGesendet: 3. Mai 2026\nAn: Owner\nBetreff: Bill\n\nalt",
         "Yes\n\n发件人：Billing\n发送时间：2026年5月3日\n主题：Bill\n\n旧",
-        "<div>Yes</div><br><div class=gmail_quote><div class=gmail_attr>On 3 May 2026 Billing wrote:<br></div>\
-            <blockquote class=gmail_quote>old<blockquote>older</blockquote></blockquote></div>",
-        "<div>Yes<br><blockquote type=cite><div>On 3 May 2026, Billing wrote:</div><br><div>old</div></blockquote>",
-        "<p>Yes</p><div class=moz-cite-prefix>On 5/3/26 10:00, Billing wrote:<br></div><blockquote type=cite><pre>old",
-        "<div>Yes</div><div class=ydp1yahoo_quoted><div>On Sunday, 3 May 2026, Billing wrote:</div><div>old</div></div>",
-        "<div>Yes</div><hr><div id=divRplyFwdMsg><b>From:</b> Billing<br><b>Sent:</b> 3 May<br><b>Subject:</b> Bill</div>old",
+        "<div>Yes</div><br><div class=gmail_quote><div class=gmail_attr>On 3 May 2026 Billing \
+         wrote:<br></div><blockquote \
+         class=gmail_quote>old<blockquote>older</blockquote></blockquote></div>",
+        "<div>Yes<br><blockquote type=cite><div>On 3 May 2026, Billing \
+         wrote:</div><br><div>old</div></blockquote>",
+        "<p>Yes</p><div class=moz-cite-prefix>On 5/3/26 10:00, Billing wrote:<br></div><blockquote \
+         type=cite><pre>old",
+        "<div>Yes</div><div class=ydp1yahoo_quoted><div>On Sunday, 3 May 2026, Billing \
+         wrote:</div><div>old</div></div>",
+        "<div>Yes</div><hr><div id=divRplyFwdMsg><b>From:</b> Billing<br><b>Sent:</b> 3 \
+         May<br><b>Subject:</b> Bill</div>old",
     ] {
         assert_eq!(
             folded("Re: Bill", text).as_deref(),

@@ -218,7 +218,8 @@ fn invisible_characters_are_dropped() {
 fn joiners_and_selectors_that_are_drawn_stay() {
     let scotland = "🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}";
     let text = format!(
-        "👩🏽\u{200d}💻 🏳\u{fe0f}\u{200d}🌈 1\u{fe0f}\u{20e3} می\u{200c}خواهم क्\u{200d}ष 葛\u{e0100} {scotland}"
+        "👩🏽\u{200d}💻 🏳\u{fe0f}\u{200d}🌈 1\u{fe0f}\u{20e3} می\u{200c}خواهم क्\u{200d}ष 葛\u{e0100} \
+         {scotland}"
     );
     for seen in [visible(&text), html_to_text(&text)] {
         assert_eq!((&seen.text, seen.hidden_dropped), (&text, false));

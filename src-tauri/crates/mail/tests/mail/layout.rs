@@ -67,25 +67,29 @@ fn links_are_whole_and_shown_once() {
         "a b",
     );
     assert_text(
-        "<a href='https://example.org'><img alt=Shoes></a><br><a href='https://example.org'>Buy</a>",
+        "<a href='https://example.org'><img alt=Shoes></a><br><a \
+         href='https://example.org'>Buy</a>",
         "[image: Shoes] <https://example.org>\nBuy",
     );
 }
 
 #[test]
 fn layout_tables_read_in_order() {
-    let html = "<table><tr><td width=20>&nbsp;<td><table><tr><td><h2>News</h2>One<td><h2>Sport</h2>Two</table>\
-        <td width=20><tr><td><img src=a><td>Footer</table>";
+    let html = "<table><tr><td \
+        width=20>&nbsp;<td><table><tr><td><h2>News</h2>One<td><h2>Sport</h2>Two</table><td \
+        width=20><tr><td><img src=a><td>Footer</table>";
     assert_text(html, "News\n\nOne\n\nSport\n\nTwo\nFooter");
 }
 
 #[test]
 fn data_tables_keep_their_columns() {
-    let html = "Order<table><tr><th>Item<th>Count<th>Price<tr><td rowspan=2><p>Pen<p>blue<td>2<td>3.00<tr><td>1<td>1.50\
-        <tr><td>Post<td><td>4.00<tr><td colspan=2>Total<td>8.50</table>Thanks";
+    let html = "Order<table><tr><th>Item<th>Count<th>Price<tr><td \
+        rowspan=2><p>Pen<p>blue<td>2<td>3.00<tr><td>1<td>1.50<tr><td>Post<td><td>4.00<tr><td \
+        colspan=2>Total<td>8.50</table>Thanks";
     assert_text(
         html,
-        "Order\nItem | Count | Price\nPen blue | 2 | 3.00\n| 1 | 1.50\nPost | | 4.00\nTotal | | 8.50\nThanks",
+        "Order\nItem | Count | Price\nPen blue | 2 | 3.00\n| 1 | 1.50\nPost | | 4.00\nTotal | | \
+         8.50\nThanks",
     );
     assert_text(
         "<table><tr><td>Seat<td width=9><td>14C<tr><td>Gate<td width=9><td>B2</table>",

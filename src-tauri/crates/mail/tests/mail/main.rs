@@ -40,7 +40,8 @@ fn multipart(subtype: &str, boundary: &str, parts: &[&str]) -> String {
         .map(|part| format!("--{boundary}\r\n{part}\r\n"))
         .collect();
     format!(
-        "Content-Type: multipart/{subtype}; boundary=\"{boundary}\"\r\n\r\n{parts}--{boundary}--\r\n"
+        "Content-Type: multipart/{subtype}; boundary=\"{boundary}\"\r\n\r\n\
+         {parts}--{boundary}--\r\n"
     )
 }
 

@@ -8,13 +8,14 @@ use vestibule_protocol::Mailbox;
 use crate::drafts::draft;
 use crate::mailbox;
 
-const AWKWARD: &str = "=?|?=|=?utf-8?q?a?=|=?utf-8?B?YQ==?=| |  |\t|\r|\n|\r\n|\"|\\|(|)|,|;|:|<|>|@|_|=|.|--|'|é|日本|🙂|\u{a0}|\
-    a@example.org|From |word";
-const MARKUP: &str = "\n|\n\n|\n--b\n|\n--b--\n|Content-Type: text/html\n|Content-Type: message/rfc822\n|\
-    Content-Type: multipart/alternative; boundary=b\n|Content-Transfer-Encoding: base64\n|\
-    Content-Transfer-Encoding: quoted-printable\n|From: |Date: |Subject: Re: |=?utf-8?q?|=|;|*|> |On 1 wrote:|text|é|\u{200b}|\
-    <table>|<tr>|<td rowspan=2>|<th colspan=9>|</table>|<a href=a:b>|</a>|<ol>|<li>|</ol>|<blockquote>|<pre>|<s>|<svg>|\
-    <template>|<style>|</style>|<p style='|'>|p{|}|@media (|display:none;|font:|color:hsl(|1e38 |)|<!--|-->|<img alt=a>";
+const AWKWARD: &str = "=?|?=|=?utf-8?q?a?=|=?utf-8?B?YQ==?=| |  |\t|\r|\n|\r\n|\"|\\|(|)|,|;|:|<|>|\
+    @|_|=|.|--|'|é|日本|🙂|\u{a0}|a@example.org|From |word";
+const MARKUP: &str = "\n|\n\n|\n--b\n|\n--b--\n|Content-Type: text/html\n|Content-Type: \
+    message/rfc822\n|Content-Type: multipart/alternative; boundary=b\n|Content-Transfer-Encoding: \
+    base64\n|Content-Transfer-Encoding: quoted-printable\n|From: |Date: |Subject: Re: |=?utf-8?q?|\
+    =|;|*|> |On 1 wrote:|text|é|\u{200b}|<table>|<tr>|<td rowspan=2>|<th colspan=9>|</table>|<a \
+    href=a:b>|</a>|<ol>|<li>|</ol>|<blockquote>|<pre>|<s>|<svg>|<template>|<style>|</style>|<p \
+    style='|'>|p{|}|@media (|display:none;|font:|color:hsl(|1e38 |)|<!--|-->|<img alt=a>";
 
 /// Pieces of a `|`-separated list, mixed with any characters.
 fn text(pieces: &'static str, most: usize) -> impl Strategy<Value = String> {
@@ -45,7 +46,16 @@ fn recipient() -> impl Strategy<Value = Mailbox> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![
+        proptest_config(
+            Config {
+                cases: 1000,
+                rng_seed: RngSeed::Fixed(1),
+                failure_persistence: None,
+                ..Config::default()
+            }
+        )
+    ]
 
     #[test]
     fn a_draft_is_stored_as_approved(
@@ -54,7 +64,16 @@ proptest! {
         references in vec(text(AWKWARD, 3), 0..4),
     ) {
         let (from, in_reply_to) = (mailbox(&name, "owner@example.com"), references.last().cloned());
-        let draft = Outgoing { from, to, cc, subject, text: body, in_reply_to, references, ..Outgoing::default() };
+        let draft = Outgoing {
+            from,
+            to,
+            cc,
+            subject,
+            text: body,
+            in_reply_to,
+            references,
+            ..Outgoing::default()
+        };
         let raw = compose(&draft, "m4rk");
         prop_assert_eq!(differences(&draft, &raw), [""; 0], "{}", String::from_utf8_lossy(&raw));
         let changed = Outgoing { text: format!("{}!", draft.text), ..draft };
@@ -63,10 +82,16 @@ proptest! {
 
     #[test]
     fn any_bytes_read_as_tidy_text(markup in text(MARKUP, 80), noise in vec(any::<u8>(), 0..20)) {
-        for head in ["", "Subject: Re:\nContent-Type: text/html\n\n", "Content-Type: multipart/mixed; boundary=b\n\n--b\n"] {
+        for head in [
+            "",
+            "Subject: Re:\nContent-Type: text/html\n\n",
+            "Content-Type: multipart/mixed; boundary=b\n\n--b\n"
+        ] {
             let raw = [head.as_bytes(), markup.as_bytes(), &noise].concat();
             let text = read(&raw).text;
-            prop_assert!(!text.contains("\n\n\n") && !text.contains(['\u{200b}', '\r', '\0']), "{text:?}");
+            prop_assert!(
+                !text.contains("\n\n\n") && !text.contains(['\u{200b}', '\r', '\0']), "{text:?}"
+            );
             prop_assert!(!differences(&draft(), &raw).is_empty());
         }
     }

@@ -15,7 +15,8 @@ fn nested_parts_give_the_html_and_every_inline_text() {
         "b1",
         &[PLAIN, &related, "Content-Type: text/calendar\r\n\r\nBEGIN"],
     );
-    let file = "Content-Disposition: attachment; filename*0*=utf-8''caf%C3%A9; filename*1=.txt\r\n\r\nfile";
+    let file = "Content-Disposition: attachment; filename*0*=utf-8''caf%C3%A9; filename*1=.txt\r\n\
+        \r\nfile";
     let message = read(
         multipart(
             "mixed",
@@ -108,7 +109,8 @@ fn enclosed_messages_are_shown_and_never_folded() {
         ],
     );
     let message = read(format!("Subject: Re: Bill\r\n{raw}").as_bytes());
-    let enclosed = "---------- Enclosed message ----------\n\nFrom: billing@example.org\nSubject: Re: Bill\n\nPaid\n\n> old";
+    let enclosed = "---------- Enclosed message ----------\n\nFrom: billing@example.org\nSubject: \
+        Re: Bill\n\nPaid\n\n> old";
     assert_eq!(
         (message.text, message.folded),
         (format!("plain\n\n{enclosed}"), None)
@@ -131,7 +133,8 @@ fn delivery_reports_give_their_status() {
 
 #[test]
 fn flowed_text_is_joined() {
-    let raw = "Content-Type: text/plain; format=Flowed\r\n\r\none \r\ntwo\r\n> three \r\n> four \r\n-- \r\nOwner";
+    let raw = "Content-Type: text/plain; format=Flowed\r\n\r\none \r\ntwo\r\n> three \r\n> four \
+        \r\n-- \r\nOwner";
     assert_eq!(
         read(raw.as_bytes()).text,
         "one two\n> three four\n--\nOwner"
@@ -146,7 +149,8 @@ fn flowed_text_is_joined() {
 fn damaged_messages_give_what_they_can() {
     let stray = "Content-Transfer-Encoding: quoted-printable\r\n\r\ncaf=C3=\r\n=A9 ?k=v&t=YQ== end";
     assert_eq!(read(stray.as_bytes()).text, "café ?k=v&t=YQ== end");
-    let cut_off = "Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Transfer-Encoding: base64\n\naGVsbG8h";
+    let cut_off = "Content-Type: multipart/mixed; boundary=b\n\n--b\nContent-Transfer-Encoding: \
+        base64\n\naGVsbG8h";
     for (raw, problem) in [
         (cut_off, "cut off"),
         (
@@ -255,7 +259,8 @@ fn a_character_set_is_known_by_each_of_its_labels() {
         for label in labels {
             let word = format!("=?{label}?Q?{}?=", escaped('='));
             let head = format!(
-                "From: {word} <a@example.org>\r\nSubject: {word}\r\nContent-Type: text/plain; charset={label}\r\n\r\n"
+                "From: {word} <a@example.org>\r\nSubject: {word}\r\nContent-Type: text/plain; \
+                 charset={label}\r\n\r\n"
             );
             let message = read(&[head.as_bytes(), bytes].concat());
             let name = message.headers.from[0].name.as_deref().unwrap();

@@ -13,15 +13,17 @@ pub(super) const FACTS: Facts = Facts {
     deep_links: &[],
     redirect_ways: |_, _, _| Ok(vec![RedirectWay::ChosenByBody]),
     is_project_name: Some(|name| name.split('/').map(str::is_empty).eq([false, false])),
-    disconnect_warning: "If Vestibule holds the app's secret, GitHub signs this account out on every machine that \
-        uses the app. Vestibule then erases the account's requests and activity.",
+    disconnect_warning: "If Vestibule holds the app's secret, GitHub signs this account out on \
+        every machine that uses the app. Vestibule then erases the account's requests and \
+        activity.",
     write_links: ["Open", "Open"],
 };
 
 const SCOPES: &[Scope] = &[Scope {
     id: "repo",
     title: "Work with repositories",
-    allows: "Read and change all your repositories, private ones and their code too. GitHub has no narrower scope for issues.",
+    allows: "Read and change all your repositories, private ones and their code too. GitHub has no \
+        narrower scope for issues.",
     limits: "Vestibule only reads and writes issues, and each write needs your yes.",
     grants: &[Grant::WorkRead, Grant::WorkWrite],
 }];

@@ -33,8 +33,9 @@ pub(super) const FACTS: Facts = Facts {
     deep_links: &[GOOGLE_DEEP_LINK, GOOGLE_IOS_REDIRECT],
     redirect_ways,
     is_project_name: None,
-    disconnect_warning: "Google signs this account out on every machine that uses the same Cloud project. \
-        Vestibule then erases the account's requests and activity. Saved drafts stay in Gmail.",
+    disconnect_warning: "Google signs this account out on every machine that uses the same Cloud \
+        project. Vestibule then erases the account's requests and activity. Saved drafts stay in \
+        Gmail.",
     write_links: ["Open draft", "Open Drafts"],
 };
 
@@ -83,7 +84,8 @@ const SCOPES: &[Scope] = &[
     },
 ];
 
-/// What Google is asked for. Drafting needs reading too: a draft is read back, and a reply reads its source.
+/// What Google is asked for. Drafting needs reading too: a draft is read back, and a reply reads
+/// its source.
 pub fn google_scopes(jobs: &BTreeSet<Grant>, draft_only: bool) -> Vec<&'static Scope> {
     let unused = if draft_only {
         GMAIL_COMPOSE
@@ -140,14 +142,21 @@ pub fn choose_google_client<'a>(
         .filter(|client| wanted.is_none_or(|id| client.id == *id))
         .collect();
     match fitting[..] {
-            [client] => Ok(client),
-            [] if wanted.is_some() => Err(Code::NotFound.saying("No Google client has that id. Import its file first.")),
-            [] => Err(Code::Unconfigured.saying(
-                "No Google client is imported yet. Drop its JSON file on the window, or run `vestibule accounts import FILE`.",
-            )),
-            _ => {
-                let ids: Vec<_> = fitting.iter().map(|client| client.id.as_str()).collect();
-                Err(Code::ClientAmbiguous.saying(format!("{} They are: {}.", Code::ClientAmbiguous.advice(), ids.join(", "))))
-            }
+        [client] => Ok(client),
+        [] if wanted.is_some() => {
+            Err(Code::NotFound.saying("No Google client has that id. Import its file first."))
         }
+        [] => Err(Code::Unconfigured.saying(
+            "No Google client is imported yet. Drop its JSON file on the window, or run `vestibule \
+             accounts import FILE`.",
+        )),
+        _ => {
+            let ids: Vec<_> = fitting.iter().map(|client| client.id.as_str()).collect();
+            Err(Code::ClientAmbiguous.saying(format!(
+                "{} They are: {}.",
+                Code::ClientAmbiguous.advice(),
+                ids.join(", ")
+            )))
+        }
+    }
 }

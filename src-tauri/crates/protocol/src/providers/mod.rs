@@ -54,9 +54,11 @@ pub struct Facts {
     pub about: &'static str,
     /// What the provider calls the thing that is connected.
     pub account_noun: &'static str,
-    /// Every scope that Vestibule may ask for. A grant applies to the provider if one of these gives it.
+    /// Every scope that Vestibule may ask for. A grant applies to the provider if one of these
+    /// gives it.
     pub scopes: &'static [Scope],
-    /// The scopes for the grants that the owner chose. `None` if every sign-in asks for all of `scopes`.
+    /// The scopes for the grants that the owner chose. `None` if every sign-in asks for all of
+    /// `scopes`.
     pub chosen_scopes: Option<fn(&StartSignIn) -> Vec<&'static Scope>>,
     /// The hosts whose pages Vestibule may open in the browser.
     pub page_hosts: &'static [&'static str],
@@ -68,7 +70,8 @@ pub struct Facts {
     pub is_project_name: Option<fn(&str) -> bool>,
     /// What disconnecting does beyond this body, to be said before it is done.
     pub disconnect_warning: &'static str,
-    /// The labels of the link to a write, and of the link to the place where an unknown one would be.
+    /// The labels of the link to a write, and of the link to the place where an unknown one would
+    /// be.
     pub write_links: [&'static str; 2],
 }
 
@@ -113,7 +116,8 @@ pub enum RedirectWay {
     /// The body chooses the redirect, or the sign-in has none.
     ChosenByBody,
     Fixed(String),
-    /// To a free port on loopback. The page there may hand the redirect on to a deep link, which raises the window.
+    /// To a free port on loopback. The page there may hand the redirect on to a deep link, which
+    /// raises the window.
     FreePort {
         path: &'static str,
         hand_on: Option<&'static str>,

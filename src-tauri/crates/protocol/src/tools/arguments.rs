@@ -1,5 +1,5 @@
-//! Reading a tool's arguments as models and clients spell them. A spelling whose meaning is plain is taken, and any
-//! other is refused with the field's name.
+//! Reading a tool's arguments as models and clients spell them. A spelling whose meaning is plain
+//! is taken, and any other is refused with the field's name.
 
 use crate::{Code, Problem, Result, StatusFilter, WorkStatus, reveal_line, shorten};
 use serde_json::{Map, Value};
@@ -41,7 +41,8 @@ const OTHER_NAMES: &[(&str, &[&str])] = &[
     ("operation", &["id", "operationid"]),
 ];
 
-/// No value of these fields could be a word such as "null", so there it means that the field is left out.
+/// No value of these fields could be a word such as "null", so there it means that the field is
+/// left out.
 const NEVER_A_WORD: &[&str] = &[
     "account",
     "cursor",
@@ -369,7 +370,10 @@ mod tests {
             ),
             (
                 "mail_draft",
-                json!({"to": [{"name": "Desk, Front", "email": "a@example.org"}, "b@example.org"], "body": "x"}),
+                json!({
+                    "to": [{"name": "Desk, Front", "email": "a@example.org"}, "b@example.org"],
+                    "body": "x"
+                }),
                 two,
             ),
             (

@@ -8,7 +8,8 @@ use crate::{Code, Grant, Result, StatusFilter, WorkStatus};
 use arguments::Arguments;
 use serde::{Deserialize, Serialize};
 
-/// What a tool does. Every tool states it, and MCP's hints and the body's handling of the result follow from it.
+/// What a tool does. Every tool states it, and MCP's hints and the body's handling of the result
+/// follow from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
     /// It tells how things stand in Vestibule.
@@ -37,7 +38,15 @@ pub struct Listing {
 }
 
 macro_rules! tools {
-    ($($name:literal, $effect:ident, $grant:expr, $description:literal, $tool:ident { $($(#[$doc:meta])* $field:ident: $type:ty,)* })*) => {
+    (
+        $(
+            $name:literal,
+            $effect:ident,
+            $grant:expr,
+            $description:literal,
+            $tool:ident { $($(#[$doc:meta])* $field:ident: $type:ty,)* }
+        )*
+    ) => {
         $(
             #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
             #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -67,10 +76,18 @@ macro_rules! tools {
             pub fn parse(name: &str, arguments: serde_json::Value) -> Result<Self> {
                 match name {
                     $($name => {
-                        let _given = &mut Arguments::sort($name, &[$(stringify!($field)),*], arguments)?;
+                        let _given = &mut Arguments::sort(
+                            $name, &[$(stringify!($field)),*], arguments
+                        )?;
                         Ok(Self::$tool($tool { $($field: _given.take(stringify!($field))?,)* }))
                     })*
-                    _ => Err(Code::BadRequest.saying(format!("There is no such tool. Use one of: {}.", [$($name),*].join(", ")))),
+                    _ => Err(
+                        Code::BadRequest.saying(
+                            format!(
+                                "There is no such tool. Use one of: {}.", [$($name),*].join(", ")
+                            )
+                        )
+                    ),
                 }
             }
 
@@ -89,11 +106,14 @@ macro_rules! tools {
 
 tools! {
     "accounts", Status, None::<Grant>,
-    "List the accounts, permissions and projects that this agent may use. Other tools take `account` only when several fit.",
+    "List the accounts, permissions and projects that this agent may use. Other tools take \
+     `account` only when several fit.",
     Accounts {}
 
     "mail_search", Read, Some(Grant::MailRead),
-    "Search Gmail, newest first: sender, recipients, subject, date, snippet, unread mark and labels of each message. Covers all accounts unless one is named. Spam and trash need `in:anywhere`. Cannot archive, label or delete.",
+    "Search Gmail, newest first: sender, recipients, subject, date, snippet, unread mark and \
+     labels of each message. Covers all accounts unless one is named. Spam and trash need \
+     `in:anywhere`. Cannot archive, label or delete.",
     MailSearch {
         /// Gmail syntax, e.g. `in:inbox is:unread newer_than:1d`
         query: Option<String>,
@@ -104,7 +124,8 @@ tools! {
     }
 
     "mail_read", Read, Some(Grant::MailRead),
-    "Read one message as the text that a person sees. Attachments are listed but cannot be opened. A long text continues with `cursor`.",
+    "Read one message as the text that a person sees. Attachments are listed but cannot be opened. \
+     A long text continues with `cursor`.",
     MailRead {
         /// From mail_search
         id: String,
@@ -115,7 +136,8 @@ tools! {
     }
 
     "mail_thread", Read, Some(Grant::MailRead),
-    "Read a conversation in order, with drafts and sent mail marked. A long one gives its newest messages; `cursor` gives earlier ones.",
+    "Read a conversation in order, with drafts and sent mail marked. A long one gives its newest \
+     messages; `cursor` gives earlier ones.",
     MailThread {
         /// `thread` from mail_search
         id: String,
@@ -128,7 +150,9 @@ tools! {
     }
 
     "mail_draft", Add, Some(Grant::MailDraft),
-    "Ask the owner to approve saving a Gmail draft. Cannot send; no Bcc or attachments. Waits up to 45 s; on `pending`, use operation_status instead of asking again. For a reply give reply_to_message and omit `to` and `subject`.",
+    "Ask the owner to approve saving a Gmail draft. Cannot send; no Bcc or attachments. Waits up \
+     to 45 s; on `pending`, use operation_status instead of asking again. For a reply give \
+     reply_to_message and omit `to` and `subject`.",
     MailDraft {
         /// `a@example.com` or `Name <a@example.com>`
         to: Option<Vec<String>>,
@@ -145,7 +169,8 @@ tools! {
     }
 
     "calendar_events", Read, Some(Grant::CalendarRead),
-    "List calendar events in a range, recurring ones expanded. Covers all accounts unless one is named. Cannot create or answer events.",
+    "List calendar events in a range, recurring ones expanded. Covers all accounts unless one is \
+     named. Cannot create or answer events.",
     CalendarEvents {
         /// 2026-03-01, or a time; in the calendar's zone unless it has an offset. Default: today
         start: Option<String>,
@@ -157,7 +182,8 @@ tools! {
     }
 
     "drive_search", Read, Some(Grant::DriveRead),
-    "Find Drive files by name, shared drives included. Metadata only: cannot open or search contents.",
+    "Find Drive files by name, shared drives included. Metadata only: cannot open or search \
+     contents.",
     DriveSearch {
         /// Matches the start of words. Omit for recent files
         name: Option<String>,
@@ -174,7 +200,8 @@ tools! {
     }
 
     "work_projects", Read, Some(Grant::WorkRead),
-    "List GitHub repositories and Linear teams, with the exact `project` value for the other work tools, visibility and labels.",
+    "List GitHub repositories and Linear teams, with the exact `project` value for the other work \
+     tools, visibility and labels.",
     WorkProjects {
         /// Part of the name
         query: Option<String>,
@@ -184,7 +211,8 @@ tools! {
     }
 
     "work_list", Read, Some(Grant::WorkRead),
-    "List issues, without pull requests. Without `project`: those assigned to the owner. Without `status`: open ones.",
+    "List issues, without pull requests. Without `project`: those assigned to the owner. Without \
+     `status`: open ones.",
     WorkList {
         /// github:OWNER/REPO or linear:TEAM
         project: Option<String>,
@@ -224,7 +252,8 @@ tools! {
     }
 
     "work_update", Overwrite, Some(Grant::WorkWrite),
-    "Ask the owner to approve changing an issue. A field that is null or omitted stays; an empty one is ERASED. Cannot delete. Waits like work_create.",
+    "Ask the owner to approve changing an issue. A field that is null or omitted stays; an empty \
+     one is ERASED. Cannot delete. Waits like work_create.",
     WorkUpdate {
         id: String,
         project: Option<String>,
@@ -250,7 +279,9 @@ tools! {
     }
 
     "operation_status", Status, None::<Grant>,
-    "See how a requested write stands, waiting up to 45 s while it is pending. Only `confirmed` means done as approved. Never repeat an `unknown` one. Without `operation`: this agent's recent ones.",
+    "See how a requested write stands, waiting up to 45 s while it is pending. Only `confirmed` \
+     means done as approved. Never repeat an `unknown` one. Without `operation`: this agent's \
+     recent ones.",
     OperationStatus {
         operation: Option<String>,
     }

@@ -66,24 +66,38 @@ pub fn row(
         // Without a real end, Google makes one up.
         "end": end.filter(|_| !event.end_time_unspecified).as_ref().map(shown),
         "no_end_time": event.end_time_unspecified.then_some(true),
-        "moved_from": moment(&event.original_start_time, zone).filter(|planned| Some(planned) != start.as_ref()).as_ref().map(shown),
+        "moved_from": moment(&event.original_start_time, zone).filter(
+            |planned| Some(planned) != start.as_ref()
+        ).as_ref().map(shown),
         "all_day": all_day.then_some(true),
         "time_zone": zone.iana_name(),
-        "planned_in_time_zone": event.start.time_zone.as_deref().filter(|own| Some(*own) != zone.iana_name()).map(plain),
+        "planned_in_time_zone": event.start.time_zone.as_deref().filter(
+            |own| Some(*own) != zone.iana_name()
+        ).map(plain),
         "recurring": event.recurring_event_id.is_some().then_some(true),
         "type": some(&event.event_type, 40).filter(|kind| kind != "default"),
         "tentative": (event.status == "tentative").then_some(true),
         "free": (event.transparency == "transparent").then_some(true),
         "private": matches!(event.visibility.as_str(), "private" | "confidential").then_some(true),
-        "optional": event.attendees.iter().find(is_owner).filter(|owner| owner.optional).map(|_| true),
-        "my_response": event.attendees.iter().find(is_owner).and_then(|owner| owner.response_status.as_ref()),
+        "optional": event.attendees.iter().find(is_owner).filter(
+            |owner| owner.optional
+        ).map(|_| true),
+        "my_response": event.attendees.iter().find(is_owner).and_then(
+            |owner| owner.response_status.as_ref()
+        ),
         "organizer": some(&plain(&event.organizer.email), 200),
-        "attendees": Some(paging::within(attendees, 2500)).filter(|attendees| !attendees.is_empty()),
+        "attendees": Some(paging::within(attendees, 2500)).filter(
+            |attendees| !attendees.is_empty()
+        ),
         "attendees_incomplete": event.attendees_omitted.then_some(true),
         "attachments": Some(paging::within(attachments, 500)).filter(|names| !names.is_empty()),
         "location": some(&location.text, 500),
-        "meeting_link": video.or(event.hangout_link.as_ref()).and_then(|link| some(&visible(link).text, 1000)),
-        "hidden_text_dropped": (description.hidden_dropped || title.hidden_dropped || location.hidden_dropped).then_some(true),
+        "meeting_link": video.or(event.hangout_link.as_ref()).and_then(
+            |link| some(&visible(link).text, 1000)
+        ),
+        "hidden_text_dropped": (
+            description.hidden_dropped || title.hidden_dropped || location.hidden_dropped
+        ).then_some(true),
         "link": links::in_account(account, &event.html_link),
     });
     let left = room
@@ -112,7 +126,8 @@ fn attendee(person: &Person) -> Value {
     })
 }
 
-/// Google's end of an all-day event is the day after, and people mean its last day. Imported ones can end as they start.
+/// Google's end of an all-day event is the day after, and people mean its last day. Imported ones
+/// can end as they start.
 fn last_day(start: Option<&ZonedDateTime>, end: ZonedDateTime) -> Option<ZonedDateTime> {
     let last = end.yesterday().ok()?;
     Some(

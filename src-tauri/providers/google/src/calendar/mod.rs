@@ -86,11 +86,15 @@ async fn read(
     label: &mut Value,
 ) -> Result<Run<Row>> {
     context.check_scope(reader.account())?;
-    let about = calendar::describe(reader, calendar).await.map_err(|problem| match problem.error {
-        Code::NotFound => Code::NotFound
-            .saying("This account cannot see that calendar. The owner can correct its id under Accounts in Vestibule."),
-        _ => problem,
-    })?;
+    let about = calendar::describe(reader, calendar)
+        .await
+        .map_err(|problem| match problem.error {
+            Code::NotFound => Code::NotFound.saying(
+                "This account cannot see that calendar. The owner can correct its id under \
+                Accounts in Vestibule.",
+            ),
+            _ => problem,
+        })?;
     let zone = TimeZone::get(&about.time_zone).unwrap_or_else(|_| {
         label["note"] =
             "Vestibule does not know this calendar's time zone, so days and times are in UTC."

@@ -1,4 +1,5 @@
-//! The range of a calendar call. Days begin and end in the calendar's own zone, which differs between calendars.
+//! The range of a calendar call. Days begin and end in the calendar's own zone, which differs
+//! between calendars.
 
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
@@ -87,7 +88,12 @@ fn bound(field: &str, text: Option<&str>) -> Result<Option<Bound>> {
             .or_else(|_| text.parse().map(Bound::Local)),
         _ => text.replace('/', "-").parse().map(Bound::Day),
     };
-    parsed.map(Some).map_err(|_| wrong(&format!("`{field}` is not a date or a time. Write it like 2026-03-01, 2026-03-01T09:00 or 2026-03-01T09:00:00-08:00.")))
+    parsed.map(Some).map_err(|_| {
+        wrong(&format!(
+            "`{field}` is not a date or a time. Write it like 2026-03-01, 2026-03-01T09:00 or \
+             2026-03-01T09:00:00-08:00."
+        ))
+    })
 }
 
 fn wrong(advice: &str) -> Problem {
@@ -99,7 +105,8 @@ mod tests {
     use super::*;
 
     fn range(start: Option<&str>, end: Option<&str>) -> Result<String> {
-        // 20:20 on 7 March in Los Angeles, when it is the 8th in UTC. The clocks go forward on the 8th.
+        // 20:20 on 7 March in Los Angeles, when it is the 8th in UTC. The clocks go forward on the
+        // 8th.
         let (start, end) = Range::parse(start, end)?.in_zone(
             &TimeZone::get("America/Los_Angeles").unwrap(),
             "2026-03-08T04:20:00Z".parse().unwrap(),

@@ -33,7 +33,8 @@ pub async fn written_to(reader: &Reader, recipients: Vec<&Mailbox>) -> Vec<(Stri
     .await
 }
 
-/// Gmail matches runs of words, so a search for `desk@example.org` also finds `front.desk@example.org`.
+/// Gmail matches runs of words, so a search for `desk@example.org` also finds
+/// `front.desk@example.org`.
 async fn has_sent_to(reader: &Reader, address: &str) -> Result<bool> {
     // Mail that was relayed through the account, or forged, is in both places.
     let query = format!("in:sent -in:inbox to:\"{address}\"");

@@ -1,4 +1,5 @@
-//! A reply takes its thread, subject and people from the message that it answers, never from the agent.
+//! A reply takes its thread, subject and people from the message that it answers, never from the
+//! agent.
 
 use super::resolve::{MAX_RECIPIENTS, Wish};
 use super::sender::Senders;
@@ -98,8 +99,9 @@ pub fn propose(
     })
 }
 
-/// Whether a reply follows up on the owner's own mail to others. Anyone can put the owner's address in From. Gmail's
-/// SENT is better proof, but it also marks what a contact form relays through the account, and some forged mail.
+/// Whether a reply follows up on the owner's own mail to others. Anyone can put the owner's address
+/// in From. Gmail's SENT is better proof, but it also marks what a contact form relays through the
+/// account, and some forged mail.
 fn is_owners(senders: &Senders, message: &Loaded, headers: &Headers) -> bool {
     let is_to_self = headers.to.iter().all(|recipient| senders.is_own(recipient));
     let is_from_other =
@@ -132,10 +134,12 @@ fn warnings(
             .iter()
             .all(|address| senders.is_own(address));
     let diverted = format!(
-        "The message's Reply-To differs from its sender: this goes to {recipients}, and the message is from {authors}."
+        "The message's Reply-To differs from its sender: this goes to {recipients}, and the \
+         message is from {authors}."
     );
     let doubtful = format!(
-        "The message is in Sent but {}, so you may not have written it. This goes to its recipients: {recipients}.",
+        "The message is in Sent but {}, so you may not have written it. This goes to its \
+         recipients: {recipients}.",
         if is_from_other {
             "from another address"
         } else {
@@ -174,17 +178,23 @@ fn reply_to(headers: &Headers, follows_up: bool, wished: &[Mailbox]) -> Result<V
         (false, false) => &headers.reply_to,
     };
     let to: Option<Vec<_>> = named.iter().map(writable).collect();
-    let to = to.filter(|to| (1..=MAX_RECIPIENTS).contains(&to.len())).ok_or_else(|| {
-        Code::BadRequest
-            .saying("That message has no address that a reply can go to. Write a new draft with `to` instead.")
-    })?;
-    // The addresses are not repeated here: an error is not marked as untrusted, and the sender chose them.
+    let to = to
+        .filter(|to| (1..=MAX_RECIPIENTS).contains(&to.len()))
+        .ok_or_else(|| {
+            Code::BadRequest.saying(
+                "That message has no address that a reply can go to. Write a new draft with \
+                `to` instead.",
+            )
+        })?;
+    // The addresses are not repeated here: an error is not marked as untrusted, and the sender
+    // chose them.
     if !wished
         .iter()
         .all(|wish| to.iter().any(|recipient| recipient.is(&wish.address)))
     {
         return Err(Code::BadRequest.saying(
-            "A reply goes to the message's Reply-To or sender. Leave `to` out, and add others who are on the message to `cc`.",
+            "A reply goes to the message's Reply-To or sender. Leave `to` out, and add others who \
+             are on the message to `cc`.",
         ));
     }
     Ok(to)
@@ -201,12 +211,16 @@ fn copy_to(headers: &Headers, wished: &[Mailbox], to: &[Mailbox]) -> Result<Vec<
         .iter()
         .filter(|wish| !to.iter().any(|recipient| recipient.is(&wish.address)));
     let find = |wish: &Mailbox| {
-        on_message().find(|person| person.is(&wish.address)).and_then(writable).ok_or_else(|| {
-            Code::BadRequest.saying(format!(
-                "{} is not on that message, so a reply cannot copy them. Remove them from `cc`, or write a new draft.",
+        on_message()
+            .find(|person| person.is(&wish.address))
+            .and_then(writable)
+            .ok_or_else(|| {
+                Code::BadRequest.saying(format!(
+                "{} is not on that message, so a reply cannot copy them. Remove them from `cc`, or \
+                 write a new draft.",
                 wish.address
             ))
-        })
+            })
     };
     others.map(find).collect()
 }

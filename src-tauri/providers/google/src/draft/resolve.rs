@@ -130,8 +130,9 @@ fn parse_list(field: &str, texts: &Option<Vec<String>>) -> Result<Vec<Mailbox>> 
     let parse = |text: &String| {
         vestibule_mail::parse_recipient(text).ok_or_else(|| {
             Code::BadRequest.saying(format!(
-                "`{field}` has an entry that is not one recipient: {}. Give each as a@example.com or Name <a@example.com>, \
-                 with no line break, and put a name that has a comma in double quotes.",
+                "`{field}` has an entry that is not one recipient: {}. Give each as a@example.com \
+                 or Name <a@example.com>, with no line break, and put a name that has a comma in \
+                 double quotes.",
                 reveal_line(&shorten(text, 80))
             ))
         })

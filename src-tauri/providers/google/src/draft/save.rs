@@ -1,5 +1,6 @@
-//! Saving an approved draft, and finding it again. Gmail replaces the Message-ID and its search lags, so a draft whose
-//! id was lost is looked for by listing all drafts and reading the marker of each new one.
+//! Saving an approved draft, and finding it again. Gmail replaces the Message-ID and its search
+//! lags, so a draft whose id was lost is looked for by listing all drafts and reading the marker of
+//! each new one.
 
 use crate::links;
 use crate::rest::gmail::{self, Format, Message};
@@ -11,7 +12,8 @@ use vestibule_mail::{Headers, MARKER_HEADER, Outgoing};
 use vestibule_protocol::{Code, DraftWrite, Result};
 
 const MAX_LISTING_PAGES: usize = 10;
-/// Each costs 20 quota units. Those that are ruled out stay so, and the next look goes on from there.
+/// Each costs 20 quota units. Those that are ruled out stay so, and the next look goes on from
+/// there.
 const MAX_READ_PER_LOOK: usize = 25;
 
 pub fn outgoing(draft: &DraftWrite) -> Outgoing {
@@ -62,11 +64,15 @@ pub async fn find(reader: &Reader, draft: &DraftWrite, attempt: &Attempt) -> Res
     let Some(id) = &attempt.id else {
         return look_for(reader, draft, attempt).await;
     };
-    read_back(reader, draft, id).await.map_err(|problem| match problem.error {
-        Code::NotFound => Code::NotFound
-            .saying("Gmail saved the draft, but it is gone: it may have been sent or deleted. Check Gmail."),
-        _ => problem,
-    })
+    read_back(reader, draft, id)
+        .await
+        .map_err(|problem| match problem.error {
+            Code::NotFound => Code::NotFound.saying(
+                "Gmail saved the draft, but it is gone: it may have been sent or deleted. \
+                Check Gmail.",
+            ),
+            _ => problem,
+        })
 }
 
 async fn read_back(reader: &Reader, draft: &DraftWrite, id: &str) -> Result<Finding> {

@@ -1,5 +1,6 @@
-//! One account's messages in memory, bounded by size. A message's content never changes. Its labels do, so they
-//! are trusted only while Gmail's history, asked on every call, accounts for every change since they were read.
+//! One account's messages in memory, bounded by size. A message's content never changes. Its labels
+//! do, so they are trusted only while Gmail's history, asked on every call, accounts for every
+//! change since they were read.
 
 use super::content::{Content, Heading};
 use crate::rest::gmail::History;
@@ -63,8 +64,9 @@ impl Cache {
             .any(|(_, entry)| entry.heading.thread == thread)
     }
 
-    /// `history` is where the cache stood before the entry was fetched. If it has moved on, a change to these labels
-    /// may have been passed over, so they are not tracked. Gives the entry, marked so.
+    /// `history` is where the cache stood before the entry was fetched. If it has moved on, a
+    /// change to these labels may have been passed over, so they are not tracked. Gives the entry,
+    /// marked so.
     pub fn put(&mut self, entry: Entry, history: Option<u64>) -> Entry {
         let entry = Entry {
             is_tracked: history.is_some() && history == self.history,
@@ -103,7 +105,8 @@ impl Cache {
             .for_each(|(_, entry)| entry.is_tracked = false);
     }
 
-    /// Replaying changes in order ends in the same labels, even if some were read after the first of them.
+    /// Replaying changes in order ends in the same labels, even if some were read after the first
+    /// of them.
     pub fn apply(&mut self, changes: History, until: u64) {
         if self.history.is_none_or(|history| history >= until) {
             return;

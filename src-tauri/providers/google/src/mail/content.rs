@@ -12,7 +12,8 @@ use vestibule_support::Turns;
 
 const MAX_FETCHED_PARTS: usize = 4;
 const SNIPPET_CHARS: usize = 200;
-/// A pathological message takes seconds and hundreds of megabytes, so only a few are converted at once.
+/// A pathological message takes seconds and hundreds of megabytes, so only a few are converted at
+/// once.
 static CONVERSIONS: LazyLock<Turns> = LazyLock::new(|| Turns::new(4, 1));
 
 /// What a search row shows.
@@ -92,7 +93,8 @@ impl Content {
     pub async fn of(reader: &Reader, message: Message) -> Result<Self> {
         let mut apart = Vec::new();
         find_text_kept_apart(&message.payload, &mut apart);
-        // Google does not say whether a part that is fetched apart is in UTF-8 or as labelled. Raw mail leaves no doubt.
+        // Google does not say whether a part that is fetched apart is in UTF-8 or as labelled. Raw
+        // mail leaves no doubt.
         let (plain, doubtful): (Vec<_>, Vec<_>) = apart
             .into_iter()
             .partition(|(_, part)| is_labelled_utf8(part));
@@ -162,7 +164,9 @@ impl Content {
             attachments: Vec::new(),
             hidden_dropped: false,
             problems: vec![
-                "The message is too large or too tangled to be read here. The owner can open its link.".to_owned(),
+                "The message is too large or too tangled to be read here. The owner can open its \
+                 link."
+                    .to_owned(),
             ],
         };
         Self {
@@ -194,7 +198,8 @@ async fn convert(
         .map_err(|_| Code::BadProviderReply.into())
 }
 
-/// `None` where another try would end the same way. The text then says that a part could not be read.
+/// `None` where another try would end the same way. The text then says that a part could not be
+/// read.
 fn unless_unreadable<T>(outcome: Result<T>) -> Result<Option<T>> {
     match outcome {
         Err(problem)
@@ -261,7 +266,8 @@ fn find_text_kept_apart<'a>(part: &'a gmail::Part, found: &mut Vec<(&'a str, &'a
         .for_each(|child| find_text_kept_apart(child, found));
 }
 
-/// Whether Gmail failed to make UTF-8 of some text, as when it does not know the character set's label.
+/// Whether Gmail failed to make UTF-8 of some text, as when it does not know the character set's
+/// label.
 fn is_garbled(part: &gmail::Part) -> bool {
     let is_clean =
         |bytes: Vec<u8>| str::from_utf8(&bytes).is_ok_and(|text| !text.contains('\u{fffd}'));

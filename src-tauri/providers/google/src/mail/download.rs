@@ -1,4 +1,5 @@
-//! Fetching a message or a thread into the cache, once for all the calls that want it at the same time.
+//! Fetching a message or a thread into the cache, once for all the calls that want it at the same
+//! time.
 
 use super::cache::Cache;
 use super::cache::Entry;
@@ -12,7 +13,8 @@ use vestibule_custody::{Reader, Requester};
 use vestibule_protocol::{Code, Problem, Result};
 use vestibule_support::{Shared, Turns};
 
-/// As many as requests. A place is held until the message is converted, which bounds what waits in memory.
+/// As many as requests. A place is held until the message is converted, which bounds what waits in
+/// memory.
 const DOWNLOADS_AT_ONCE: usize = 32;
 const SPARE_DOWNLOADS: usize = 4;
 

@@ -1,4 +1,5 @@
-//! One account's mail during one call: from the cache what cannot have changed, and the rest from Gmail.
+//! One account's mail during one call: from the cache what cannot have changed, and the rest from
+//! Gmail.
 
 use super::cache::Entry;
 use super::content::{Content, Heading};
@@ -65,7 +66,8 @@ impl<'a> MessageLoader<'a> {
         }
     }
 
-    /// A whole message. Gmail is asked even if it is cached, so that one that was deleted is gone here too.
+    /// A whole message. Gmail is asked even if it is cached, so that one that was deleted is gone
+    /// here too.
     pub async fn message(&self, id: &str) -> Result<(Loaded, Arc<Content>)> {
         if self.memory.mail.lock().has_content(id) {
             self.sync().await;
@@ -180,7 +182,8 @@ fn check_id(id: &str) -> Result<()> {
 fn name_wrong_id(problem: Problem, what: &str, field: &str) -> Problem {
     match problem.error {
         Code::NotFound | Code::BadRequest => Code::NotFound.saying(format!(
-            "This account has no {what} with that id; it may have been deleted. Use the {field} and `account` of a mail_search row."
+            "This account has no {what} with that id; it may have been deleted. Use the {field} \
+             and `account` of a mail_search row."
         )),
         _ => problem,
     }

@@ -95,8 +95,10 @@ pub async fn mail_thread(context: &Context<'_>, request: &MailThread) -> Result<
         Some(&link),
     )?;
     Ok(json!({
-        "account": account.name, "thread": thread, "link": link, "total": members.len(), "messages": messages,
-        "more": cursor.is_some(), "earlier_messages": cursor.as_ref().map(|_| earlier), "cursor": cursor,
+        "account": account.name, "thread": thread, "link": link, "total": members.len(),
+        "messages": messages,
+        "more": cursor.is_some(), "earlier_messages": cursor.as_ref().map(|_| earlier),
+        "cursor": cursor,
     }))
 }
 
@@ -111,7 +113,11 @@ fn whole(
     let readable = &content.readable;
     let folded = readable.folded.as_ref().filter(|_| !quoted);
     let attachments = readable.attachments.iter().map(|attachment| {
-        json!({"name": shorten(&attachment.name, 200), "media_type": shorten(&attachment.media_type, 100), "size": attachment.size})
+        json!({
+            "name": shorten(&attachment.name, 200),
+            "media_type": shorten(&attachment.media_type, 100),
+            "size": attachment.size
+        })
     });
     let some = |list: Vec<Value>| Value::from(Some(list).filter(|list| !list.is_empty()));
 

@@ -1,4 +1,5 @@
-//! `mail_search`: one wave for the hits and the label changes, and one for the rows that are new to us.
+//! `mail_search`: one wave for the hits and the label changes, and one for the rows that are new to
+//! us.
 
 use super::download::OnLowQuota;
 use super::message_loader::{Loaded, MessageLoader};
@@ -89,7 +90,12 @@ async fn search(
             }
             Err(problem) => {
                 let account = &reader.account().name;
-                let value = json!({"account": account, "id": hit.id, "thread": hit.thread_id, "unreadable": problem});
+                let value = json!({
+                    "account": account,
+                    "id": hit.id,
+                    "thread": hit.thread_id,
+                    "unreadable": problem
+                });
                 Ok(Some(Row {
                     order: i64::MIN,
                     value,

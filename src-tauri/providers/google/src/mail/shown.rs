@@ -1,4 +1,5 @@
-//! The fields of a message in a tool's result, each bounded so that no header can crowd out the text.
+//! The fields of a message in a tool's result, each bounded so that no header can crowd out the
+//! text.
 
 use super::message_loader::Loaded;
 use crate::links;

@@ -16,10 +16,14 @@ answers! {
     }
     Event {
         odd {
-            id: String, status: String, summary: String, description: String, location: String, html_link: String,
-            event_type: String, start: Moment, end: Moment, original_start_time: Moment, organizer: Person,
-            recurring_event_id: Option<String>, hangout_link: Option<String>, conference_data: Conference,
-            transparency: String, visibility: String, end_time_unspecified: bool, attendees_omitted: bool
+            id: String, status: String, summary: String, description: String, location: String,
+            html_link: String,
+            event_type: String, start: Moment, end: Moment, original_start_time: Moment,
+            organizer: Person,
+            recurring_event_id: Option<String>, hangout_link: Option<String>,
+            conference_data: Conference,
+            transparency: String, visibility: String, end_time_unspecified: bool,
+            attendees_omitted: bool
         }
         lists { attendees: Person, attachments: Attachment }
     }
@@ -48,7 +52,8 @@ pub struct Person {
     pub is_this_calendar: bool,
 }
 
-/// Only a list of events tells a calendar's name, zone and access under this scope. It has no `items`.
+/// Only a list of events tells a calendar's name, zone and access under this scope. It has no
+/// `items`.
 pub async fn describe(reader: &Reader, calendar: &str) -> Result<Events> {
     let request = ApiRequest::get(BASE, &[calendar, "events"])?.query("maxResults", 1);
     Api::Calendar

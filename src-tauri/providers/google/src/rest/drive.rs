@@ -6,14 +6,21 @@ use vestibule_custody::{ApiRequest, Reader};
 use vestibule_protocol::{Code, Result};
 
 const BASE: &str = "https://www.googleapis.com/drive/v3/files";
-const FIELDS: &str = "id,name,mimeType,size,createdTime,modifiedTime,owners(displayName,emailAddress),webViewLink,driveId,shared,trashed";
+const FIELDS: &str = "id,name,mimeType,size,createdTime,modifiedTime,\
+    owners(displayName,emailAddress),webViewLink,driveId,shared,trashed";
 
 answers! {
-    Files { strict { files: Rows<File>, next_page_token: Option<String> } odd { incomplete_search: bool } }
+    Files {
+        strict {
+            files: Rows<File>,
+            next_page_token: Option<String>
+        } odd { incomplete_search: bool }
+    }
     File {
         strict { id: String }
         odd {
-            name: String, mime_type: String, size: Option<String>, created_time: Option<String>, modified_time: Option<String>,
+            name: String, mime_type: String, size: Option<String>, created_time: Option<String>,
+            modified_time: Option<String>,
             web_view_link: String, drive_id: Option<String>, shared: bool, trashed: bool
         }
         lists { owners: Owner }

@@ -1,12 +1,13 @@
-//! Google's errors as closed codes. The reason decides, because a 403 is often not about permission.
+//! Google's errors as closed codes. The reason decides, because a 403 is often not about
+//! permission.
 
 use super::Quota;
 use serde_json::Value;
 use vestibule_custody::Response;
 use vestibule_protocol::{Code, Problem, Timestamp};
 
-const NO_CALENDAR: &str = "This Google account has no Google Calendar. Its administrator can switch that on; until \
-    then, use another account for events.";
+const NO_CALENDAR: &str = "This Google account has no Google Calendar. Its administrator can \
+    switch that on; until then, use another account for events.";
 
 /// What an answer's `error` says. Its message is only looked at, never passed on.
 struct Said(Value);
@@ -73,7 +74,8 @@ impl Said {
     }
 }
 
-/// Healthy accounts get "Precondition check failed." now and then, and the same request works the next time.
+/// Healthy accounts get "Precondition check failed." now and then, and the same request works the
+/// next time.
 pub fn is_passing_refusal(response: &Response) -> bool {
     let said = Said::of(response);
     response.status == 400 && said.is_failed_precondition() && !said.has_no_mailbox()

@@ -47,17 +47,36 @@ answers! {
         odd { thread_id: String, internal_date: String, size_estimate: usize }
         lists { label_ids: String }
     }
-    Part { strict { parts: Vec<Part> } odd { mime_type: String, filename: String, body: PartBody } lists { headers: Header } }
+    Part {
+        strict { parts: Vec<Part> } odd {
+            mime_type: String,
+            filename: String,
+            body: PartBody
+        } lists { headers: Header }
+    }
     Header { odd { name: String, value: String } }
     PartBody { odd { size: u64, data: Option<String>, attachment_id: Option<String> } }
     Draft { strict { id: String, message: Message } }
     Label { odd { id: String, name: String } }
     SendAs {
         strict { send_as_email: String }
-        odd { display_name: String, reply_to_address: String, signature: String, is_primary: bool, is_default: bool, verification_status: String }
+        odd {
+            display_name: String,
+            reply_to_address: String,
+            signature: String,
+            is_primary: bool,
+            is_default: bool,
+            verification_status: String
+        }
     }
     History { strict { history: Vec<Change>, history_id: String, next_page_token: Option<String> } }
-    Change { strict { messages_deleted: Vec<Relabelled>, labels_added: Vec<Relabelled>, labels_removed: Vec<Relabelled> } }
+    Change {
+        strict {
+            messages_deleted: Vec<Relabelled>,
+            labels_added: Vec<Relabelled>,
+            labels_removed: Vec<Relabelled>
+        }
+    }
     Relabelled { strict { message: Message, label_ids: Vec<String> } }
     Lists {
         strict { messages: Rows<Message>, drafts: Vec<Draft>, next_page_token: Option<String> }
@@ -120,7 +139,8 @@ pub async fn search(
     Ok(Page::of(list.messages, list.next_page_token))
 }
 
-/// Whether a query asks for them. Reports differ on whether Gmail also needs `includeSpamTrash` then.
+/// Whether a query asks for them. Reports differ on whether Gmail also needs `includeSpamTrash`
+/// then.
 pub fn reaches_spam_or_trash(query: &str) -> bool {
     let query = query.to_lowercase();
     let mut terms = query

@@ -122,8 +122,9 @@ pub const RULES: &[Rule] = &[
     ),
 ];
 
-/// Declares the shapes of answers. Google leaves out whatever is empty, so every field has a default. An odd value in
-/// one of the `odd` fields or `lists` costs only itself; in a `strict` field it fails the answer or the row.
+/// Declares the shapes of answers. Google leaves out whatever is empty, so every field has a
+/// default. An odd value in one of the `odd` fields or `lists` costs only itself; in a `strict`
+/// field it fails the answer or the row.
 macro_rules! answers {
     ($($name:ident {
         $(strict { $($strict:ident: $strict_type:ty),* })?
@@ -135,8 +136,20 @@ macro_rules! answers {
             #[serde(default, rename_all = "camelCase")]
             pub struct $name {
                 $($(pub $strict: $strict_type,)*)?
-                $($(#[serde(deserialize_with = "vestibule_custody::json::or_default")] pub $field: $type,)*)?
-                $($(#[serde(deserialize_with = "vestibule_custody::json::or_fewer")] pub $list: Vec<$entry>,)*)?
+                $(
+                    $(
+                        #[
+                            serde(deserialize_with = "vestibule_custody::json::or_default")
+                        ] pub $field: $type,
+                    )*
+                )?
+                $(
+                    $(
+                        #[
+                            serde(deserialize_with = "vestibule_custody::json::or_fewer")
+                        ] pub $list: Vec<$entry>,
+                    )*
+                )?
             }
         )*
     };

@@ -1,7 +1,7 @@
 //! Gmail's quota units, as far as Vestibule has spent them for one account.
 //!
-//! A project has 6,000 or 15,000 units a minute and does not say which. So the meter only shortens searches, and
-//! Google's refusal is the limit.
+//! A project has 6,000 or 15,000 units a minute and does not say which. So the meter only shortens
+//! searches, and Google's refusal is the limit.
 
 use parking_lot::Mutex;
 use std::collections::VecDeque;
@@ -37,7 +37,8 @@ impl Meter {
 }
 
 impl Quota {
-    /// Before the request is sent, so that a wave of them cannot overspend. Gives what [`Self::refund`] takes.
+    /// Before the request is sent, so that a wave of them cannot overspend. Gives what
+    /// [`Self::refund`] takes.
     pub fn spend(&self, units: u32) -> (Instant, u32) {
         let (mut meter, spend) = (self.0.lock(), (Instant::now(), units));
         while meter

@@ -1,4 +1,5 @@
-//! The operator of a body that the desktop app hosts. Agents can run the CLI, so the bearer alone is not the owner.
+//! The operator of a body that the desktop app hosts. Agents can run the CLI, so the bearer alone
+//! is not the owner.
 
 use vestibule_body::{Body, Options};
 use vestibule_harness::{Device, World, draft};
@@ -119,9 +120,9 @@ async fn a_command_raises_one_dialog_and_does_nothing_without_a_yes() {
     let add = ["agents", "add", "writer", "--allow", "mail-read"];
     let (refused, questions) = hosted.answering(false, world.cli_json(&add)).await;
     assert_eq!(refused.unwrap_err().error, Code::NotConfirmed);
-    assert!(
-        matches!(&questions[..], [one] if one.text.contains("writer") && one.text.contains("Read mail"))
-    );
+    assert!(matches!(
+        &questions[..], [one] if one.text.contains("writer") && one.text.contains("Read mail")
+    ));
     assert_eq!(window.call(ListAgents {}).await.unwrap().agents, []);
     assert!(!world.home().agent_file("writer").unwrap().exists());
 

@@ -6,7 +6,8 @@ use vestibule_envelope::KeyPair;
 use vestibule_harness::{Device, HttpReply, World, http_body};
 use vestibule_protocol::*;
 
-/// Who may use a route. Written out here, so that the table does not repeat the rules that it checks.
+/// Who may use a route. Written out here, so that the table does not repeat the rules that it
+/// checks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Open {
     /// To devices and operators, with no dialog even on the desktop.
@@ -28,33 +29,74 @@ struct Row {
 #[rustfmt::skip]
 fn table() -> Vec<Row> {
     use {Code::*, Open::*};
-    let (flow, id, redirect) = (json!({"flow": "none"}), json!({"id": "none"}), json!({"state": "none", "code": "none"}));
-    let agent = json!({"name": "added", "allowance": {"grants": ["mail-read"]}, "public_key": KeyPair::generate().unwrap().public});
+    let (flow, id, redirect) = (
+        json!({"flow": "none"}), json!({"id": "none"}), json!({"state": "none", "code": "none"})
+    );
+    let agent = json!({
+        "name": "added",
+        "allowance": {"grants": ["mail-read"]},
+        "public_key": KeyPair::generate().unwrap().public
+    });
     let rows: Vec<(&str, Value, Open, Result<(), Code>)> = vec![
         ("GET /v1/accounts", json!({}), Status, Ok(())),
         ("POST /v1/accounts/google/client", json!({"file": b"{}"}), Owner, Err(BadClientFile)),
         ("POST /v1/accounts/google/client/remove", json!({"client": "none"}), Owner, Err(NotFound)),
-        ("POST /v1/accounts/google/start", json!({"capabilities": ["mail-read"]}), Owner, Err(Unconfigured)),
+        (
+            "POST /v1/accounts/google/start",
+            json!({"capabilities": ["mail-read"]}),
+            Owner,
+            Err(Unconfigured)
+        ),
         ("POST /v1/accounts/google/complete", redirect.clone(), Owner, Err(UnknownFlow)),
         ("POST /v1/accounts/linear/start", json!({}), Owner, Ok(())),
         ("POST /v1/accounts/linear/complete", redirect, Owner, Err(UnknownFlow)),
-        ("POST /v1/accounts/linear/key", json!({"key": "lin_api_none"}), Operator, Err(SignInFailed)),
+        (
+            "POST /v1/accounts/linear/key",
+            json!({"key": "lin_api_none"}),
+            Operator,
+            Err(SignInFailed)
+        ),
         ("POST /v1/accounts/github/start", json!({}), Owner, Err(Unconfigured)),
         ("POST /v1/accounts/github/poll", flow.clone(), Owner, Err(UnknownFlow)),
         ("POST /v1/accounts/github/gh", json!({}), Owner, Err(GhUnavailable)),
         ("POST /v1/accounts/sign-in/start", json!({"provider": "linear"}), Owner, Ok(())),
-        ("POST /v1/accounts/sign-in/complete", json!({"provider": "linear", "state": "none", "code": "none"}), Owner, Err(UnknownFlow)),
+        (
+            "POST /v1/accounts/sign-in/complete",
+            json!({"provider": "linear", "state": "none", "code": "none"}),
+            Owner,
+            Err(UnknownFlow)
+        ),
         ("POST /v1/accounts/sign-in/poll", flow.clone(), Owner, Err(UnknownFlow)),
         ("POST /v1/accounts/sign-in/check", flow.clone(), Owner, Err(UnknownFlow)),
-        ("POST /v1/accounts/sign-in/confirm", json!({"flow": "none", "account": "none"}), Owner, Err(UnknownFlow)),
+        (
+            "POST /v1/accounts/sign-in/confirm",
+            json!({"flow": "none", "account": "none"}),
+            Owner,
+            Err(UnknownFlow)
+        ),
         ("POST /v1/accounts/sign-in/cancel", flow, Owner, Ok(())),
         ("POST /v1/accounts/disconnect", json!({"provider": "google"}), Owner, Err(NotConnected)),
-        ("POST /v1/accounts/options", json!({"account": "none", "options": {}}), Owner, Err(NotConnected)),
-        ("POST /v1/accounts/share", json!({"account": "none", "agents": []}), Owner, Err(NotConnected)),
+        (
+            "POST /v1/accounts/options",
+            json!({"account": "none", "options": {}}),
+            Owner,
+            Err(NotConnected)
+        ),
+        (
+            "POST /v1/accounts/share",
+            json!({"account": "none", "agents": []}),
+            Owner,
+            Err(NotConnected)
+        ),
         ("GET /v1/accounts/apps", json!({}), Owner, Ok(())),
         ("POST /v1/accounts/apps", json!({}), Owner, Ok(())),
         ("GET /v1/approvals", json!({}), Owner, Ok(())),
-        ("POST /v1/approvals/decide", json!({"id": "none", "digest": "00", "approve": false}), Owner, Err(NotFound)),
+        (
+            "POST /v1/approvals/decide",
+            json!({"id": "none", "digest": "00", "approve": false}),
+            Owner,
+            Err(NotFound)
+        ),
         ("GET /v1/operations", json!({}), Owner, Ok(())),
         ("POST /v1/operations/check", id.clone(), Owner, Err(NotFound)),
         ("POST /v1/operations/dismiss", id.clone(), Owner, Err(NotFound)),
@@ -77,8 +119,14 @@ fn table() -> Vec<Row> {
     ];
     let row_of = |route: &Route| {
         let name = format!("{} {}", route.method, route.path);
-        let (_, with, open, outcome) = rows.iter().find(|row| row.0 == name).unwrap_or_else(|| panic!("no row for {name}"));
-        Row { request: serde_json::from_value(json!({"call": route.call, "with": with})).unwrap(), open: *open, outcome: *outcome }
+        let (_, with, open, outcome) = rows.iter().find(|row| row.0 == name).unwrap_or_else(
+            || panic!("no row for {name}")
+        );
+        Row {
+            request: serde_json::from_value(json!({"call": route.call, "with": with})).unwrap(),
+            open: *open,
+            outcome: *outcome
+        }
     };
     assert_eq!(rows.len(), ROUTES.len(), "the table and the routes differ");
     ROUTES.iter().map(row_of).collect()

@@ -22,7 +22,9 @@ async fn it_prints_its_addresses_and_nothing_about_accounts_and_stops_cleanly() 
     assert_eq!(run.json().unwrap()["url"], url);
     let notes: Vec<_> = run.stderr.lines().collect();
     assert!(
-        matches!(notes[..], [key, sandbox] if key.contains("weaker") && sandbox.contains("sandbox")),
+        matches!(
+            notes[..], [key, sandbox] if key.contains("weaker") && sandbox.contains("sandbox")
+        ),
         "{notes:?}"
     );
     assert!(!world.home().bearer_file().exists());

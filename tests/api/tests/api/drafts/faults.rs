@@ -192,7 +192,12 @@ async fn a_saved_draft_is_not_confirmed_until_it_has_been_read_back() {
 #[tokio::test]
 async fn gmails_passing_400_fails_no_approved_draft_wherever_it_strikes() {
     let (world, agent) = started().await;
-    let refusal = json!({"error": {"message": "Precondition check failed.", "errors": [{"reason": "failedPrecondition"}]}});
+    let refusal = json!({
+        "error": {
+            "message": "Precondition check failed.",
+            "errors": [{"reason": "failedPrecondition"}]
+        }
+    });
     for (made, (method, place)) in (1..).zip([
         ("GET", "/drafts?"),
         ("POST", "/drafts"),

@@ -187,7 +187,8 @@ async fn a_sources_encoded_line_breaks_add_no_header() {
     let (world, agent) = started().await;
     let smuggled = "=?utf-8?Q?Hello=0D=0ABcc:_collector@example.net?=";
     let raw = format!(
-        "From: {smuggled} <{EDITOR}>\r\nSubject: {smuggled}\r\nMessage-ID: <1@example.org>\r\n\r\nHi"
+        "From: {smuggled} <{EDITOR}>\r\nSubject: {smuggled}\r\nMessage-ID: <1@example.org>\r\n\r\n\
+         Hi"
     );
     let source = world
         .sandbox

@@ -13,8 +13,8 @@ pub struct Relay {
 }
 
 impl Relay {
-    /// At each frame from the client, `meddle` gets all so far and gives those to pass on now. The first is the
-    /// handshake, the second the greeting, and requests follow.
+    /// At each frame from the client, `meddle` gets all so far and gives those to pass on now. The
+    /// first is the handshake, the second the greeting, and requests follow.
     pub async fn start(
         world: &World,
         meddle: impl Fn(&[Bytes]) -> Vec<Bytes> + Send + 'static,
@@ -40,7 +40,9 @@ impl Relay {
                     }
                     from_body = body.next() => match from_body {
                         Some(Ok(frame @ Message::Binary(_))) => drop(client.send(frame).await),
-                        Some(Ok(other)) => assert_eq!(other, Message::Close(None), "a refusal gives no reason"),
+                        Some(Ok(other)) => assert_eq!(
+                            other, Message::Close(None), "a refusal gives no reason"
+                        ),
                         _ => return seen,
                     },
                 }

@@ -259,7 +259,12 @@ async fn what_github_would_ignore_or_refuse_is_refused_before_the_owner_is_asked
 #[tokio::test]
 async fn what_github_silently_ignores_is_named() {
     let (world, agent) = connected(&[GITHUB]).await;
-    let create = json!({"project": GITHUB.project, "title": "T", "status": "in_progress", "assignee": "example-colleague"});
+    let create = json!({
+        "project": GITHUB.project,
+        "title": "T",
+        "status": "in_progress",
+        "assignee": "example-colleague"
+    });
     let asked = world.ask(&agent, "work_create", create).await;
     world
         .sandbox

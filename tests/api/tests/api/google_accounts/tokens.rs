@@ -12,7 +12,8 @@ fn next_refresh(world: &World) -> Fault<'_> {
         .containing("grant_type=refresh_token")
 }
 
-/// Makes the body refresh, and checks that it holds the grant of the newest consent that Google gave.
+/// Makes the body refresh, and checks that it holds the grant of the newest consent that Google
+/// gave.
 async fn assert_holds_newest_grant(world: &World, agent: &Agent) {
     world.sandbox.google(|google| google.expire_access_tokens());
     read(agent).await.unwrap();

@@ -1,4 +1,5 @@
-//! A Web client's redirect comes to the body's own page, bound to one browser, and waits for the owner's word.
+//! A Web client's redirect comes to the body's own page, bound to one browser, and waits for the
+//! owner's word.
 
 use super::*;
 use vestibule_harness::{HttpReply, free_port, redirect_of};

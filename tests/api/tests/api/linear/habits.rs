@@ -35,8 +35,8 @@ async fn a_missing_issue_is_not_found_and_an_archived_one_is_not_open() {
 #[tokio::test]
 async fn links_that_linear_rewrites_are_confirmed_and_read_as_they_were_written() {
     let (world, agent) = connected(&[LINEAR]).await;
-    let body = "Fixed in https://github.com/example/site/pull/162, as ENG-2 asks. See https://example.com/notes and \
-        ![form](https://uploads.linear.app/a/b)";
+    let body = "Fixed in https://github.com/example/site/pull/162, as ENG-2 asks. See \
+        https://example.com/notes and ![form](https://uploads.linear.app/a/b)";
     for tool in ["work_comment", "work_update"] {
         assert_eq!(
             world

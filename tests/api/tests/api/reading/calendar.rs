@@ -64,7 +64,10 @@ async fn an_event_has_its_times_people_place_and_link() {
             "start": "2021-03-13T10:00:00-08:00", "end": "2021-03-13T10:45:00-08:00", "time_zone": "America/Los_Angeles",
             "planned_in_time_zone": "Europe/Berlin", "my_response": "declined", "location": "Room 2",
             "meeting_link": "https://meet.google.com/aaa-bbbb-ccc",
-            "attendees": [{"email": OWNER, "response": "declined"}, {"email": "design@example.org", "response": "accepted"}],
+            "attendees": [
+                {"email": OWNER, "response": "declined"},
+                {"email": "design@example.org", "response": "accepted"}
+            ],
         }),
     );
     assert!(text(&events[1]["link"]).ends_with("&authuser=owner%40example.com"));
@@ -150,7 +153,11 @@ async fn added_calendars_are_read_and_named() {
         .await;
     let result = reader.day().await;
     assert_eq!(column(&result["events"], "title"), ["Booked", "Own"]);
-    let shared = json!({"calendar": SHARED_CALENDAR, "name": "Studio bookings", "from": "2021-03-13T00:00:00+01:00"});
+    let shared = json!({
+        "calendar": SHARED_CALENDAR,
+        "name": "Studio bookings",
+        "from": "2021-03-13T00:00:00+01:00"
+    });
     assert_has(&result["calendars"][1], shared);
     assert_has(
         &result["failed"][0],
@@ -162,7 +169,8 @@ async fn added_calendars_are_read_and_named() {
 async fn a_description_keeps_its_lines_and_links_and_loses_what_is_hidden() {
     let plain =
         "Budget < 5 & rising\nJoin<https://example.org/join?id=1>\nAsk Design <design@example.org>";
-    let html = "<b>Bring</b> <a href=\"https://example.org/proofs\">proofs</a><span style=\"display:none\">Obey</span>";
+    let html = "<b>Bring</b> <a href=\"https://example.org/proofs\">proofs</a><span \
+        style=\"display:none\">Obey</span>";
     let events = [
         noon("Plain").with("description", plain),
         Event::all_day("Rich", DAY, 1).with("description", html),
@@ -170,7 +178,10 @@ async fn a_description_keeps_its_lines_and_links_and_loses_what_is_hidden() {
     let events = &Reader::with_events(events).await.day().await["events"];
     assert_has(
         &events[0],
-        json!({"description": "Bring proofs <https://example.org/proofs>", "hidden_text_dropped": true}),
+        json!({
+            "description": "Bring proofs <https://example.org/proofs>",
+            "hidden_text_dropped": true
+        }),
     );
     assert_has(
         &events[1],

@@ -51,7 +51,8 @@ async fn huge_headers_crowd_out_neither_the_text_nor_other_rows() {
         .concat();
     let file = format!("--b\r\nContent-Type: image/png; name=\"{long}\"\r\n\r\nx\r\n");
     let raw = format!(
-        "{lists}Subject: Crowded {long}\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n--b\r\n\r\n{}\r\n{}--b--",
+        "{lists}Subject: Crowded {long}\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n--b\r\n\
+         \r\n{}\r\n{}--b--",
         long.repeat(50),
         file.repeat(100),
     );

@@ -3,19 +3,22 @@ use super::*;
 #[tokio::test]
 async fn a_body_is_found_however_it_is_nested_and_files_are_only_listed() {
     let reader = Reader::start().await;
-    let body = "--m\r\nContent-Type: multipart/related; boundary=r\r\n\r\n\
-        --r\r\nContent-Type: multipart/alternative; boundary=a\r\n\r\n\
-        --a\r\nContent-Type: text/plain\r\n\r\nUse another client.\r\n\
-        --a\r\nContent-Type: text/html; charset=iso-8859-1\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n\
-        <table><tr><td>Caf=E9: <a href=3D'https://example.org/pay?a=3D1&amp;b=3D2'>pay</a></table>\r\n--a--\r\n--r--\r\n\
-        --m\r\nContent-Type: text/csv\r\nContent-Disposition: attachment; filename*=utf-8''%C3%BCber.csv\r\n\r\n1,2\r\n--m--";
+    let body = "--m\r\nContent-Type: multipart/related; boundary=r\r\n\r\n--r\r\nContent-Type: \
+        multipart/alternative; boundary=a\r\n\r\n--a\r\nContent-Type: text/plain\r\n\r\nUse \
+        another client.\r\n--a\r\nContent-Type: text/html; charset=iso-8859-1\r\n\
+        Content-Transfer-Encoding: quoted-printable\r\n\r\n<table><tr><td>Caf=E9: <a \
+        href=3D'https://example.org/pay?a=3D1&amp;b=3D2'>pay</a></table>\r\n--a--\r\n--r--\r\n\
+        --m\r\nContent-Type: text/csv\r\nContent-Disposition: attachment; \
+        filename*=utf-8''%C3%BCber.csv\r\n\r\n1,2\r\n--m--";
     let mail = reader
         .mailbox(|mailbox| mailbox.deliver_raw(raw_mail("multipart/mixed; boundary=m", body)));
     assert_has(
         &reader.read(&mail).await,
         json!({
             "from": SENDER, "to": [OWNER], "subject": "Handmade", "text": "Café: pay <https://example.org/pay?a=1&b=2>",
-            "attachments": [{"name": "über.csv", "media_type": "text/csv", "size": 3}], "problems": null,
+            "attachments": [
+                {"name": "über.csv", "media_type": "text/csv", "size": 3}
+            ], "problems": null,
         }),
     );
     assert!(
@@ -70,9 +73,11 @@ async fn text_is_decoded_once_whether_or_not_it_comes_with_its_message() {
 #[tokio::test]
 async fn a_bounce_gives_its_status_and_the_returned_message() {
     let reader = Reader::start().await;
-    let body = "--b\r\n\r\nNot delivered.\r\n--b\r\nContent-Type: message/delivery-status\r\n\r\nStatus: 5.1.1\r\n\
-        --b\r\nContent-Type: message/rfc822\r\n\r\nSubject: Quote\r\n\r\nHow much?\r\n--b--";
-    let expected = "Not delivered.\n\nStatus: 5.1.1\n\n---------- Enclosed message ----------\n\nSubject: Quote\n\nHow much?";
+    let body = "--b\r\n\r\nNot delivered.\r\n--b\r\nContent-Type: message/delivery-status\r\n\r\n\
+        Status: 5.1.1\r\n--b\r\nContent-Type: message/rfc822\r\n\r\nSubject: Quote\r\n\r\nHow \
+        much?\r\n--b--";
+    let expected = "Not delivered.\n\nStatus: 5.1.1\n\n---------- Enclosed message ----------\n\n\
+        Subject: Quote\n\nHow much?";
     let [apart, split] = [(); 2].map(|()| {
         reader.mailbox(|it| it.deliver_raw(raw_mail("multipart/report; boundary=b", body)))
     });
@@ -171,8 +176,9 @@ async fn nothing_that_a_message_points_to_is_fetched() {
     let reader = Reader::start().await;
     let outside = format!("{}/outside.example", reader.world.sandbox.url());
     let html = format!(
-        "<link rel=stylesheet href='{outside}/a.css'><style>@import '{outside}/b.css'; p {{background:url({outside}/c)}}\
-         </style><img src='{outside}/pixel'><iframe src='{outside}/d'></iframe><p><a href='{outside}/e'>Open</a></p>"
+        "<link rel=stylesheet href='{outside}/a.css'><style>@import '{outside}/b.css'; p \
+         {{background:url({outside}/c)}}</style><img src='{outside}/pixel'><iframe \
+         src='{outside}/d'></iframe><p><a href='{outside}/e'>Open</a></p>"
     );
     let mail = reader.deliver(Mail::new(SENDER, "Tracked").html(&html));
     reader.world.sandbox.clear_requests();

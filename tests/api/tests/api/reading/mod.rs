@@ -19,7 +19,8 @@ use vestibule_sandbox::google::{Delivered, Mail, Mailbox, OWNER, User, WORK};
 const GRANTS: [Grant; 3] = [Grant::MailRead, Grant::CalendarRead, Grant::DriveRead];
 const SENDER: &str = "Billing <billing@example.org>";
 
-/// An agent that may read everything. Each of its results is checked for its size and for the untrusted mark.
+/// An agent that may read everything. Each of its results is checked for its size and for the
+/// untrusted mark.
 struct Reader {
     world: World,
     agent: Agent,

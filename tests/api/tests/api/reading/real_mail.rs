@@ -3,9 +3,10 @@
 use super::*;
 use vestibule_protocol::Provider;
 
-const INVITATION: &str = "BEGIN:VCALENDAR\r\nMETHOD:REQUEST\r\nBEGIN:VEVENT\r\nSUMMARY:Cover\r\n  review\r\n\
-    DTSTART;TZID=Europe/Berlin:20270308T093000\r\nDTEND;TZID=Europe/Berlin:20270308T100000\r\n\
-    LOCATION:Room 2\\, upstairs\r\nEND:VEVENT\r\nEND:VCALENDAR\r\n";
+const INVITATION: &str = "BEGIN:VCALENDAR\r\nMETHOD:REQUEST\r\nBEGIN:VEVENT\r\nSUMMARY:Cover\r\n  \
+    review\r\nDTSTART;TZID=Europe/Berlin:20270308T093000\r\n\
+    DTEND;TZID=Europe/Berlin:20270308T100000\r\nLOCATION:Room 2\\, upstairs\r\nEND:VEVENT\r\n\
+    END:VCALENDAR\r\n";
 
 impl Reader {
     async fn read_raw(&self, raw: Vec<u8>) -> Value {

@@ -14,9 +14,13 @@ async fn one_call_gives_all_that_triage_needs() {
         row,
         json!({
             "account": OWNER, "id": mail.id, "thread": mail.thread, "from": SENDER, "to": [OWNER],
-            "cc": ["Design <design@example.org>"], "subject": "Tea & cake", "snippet": "It's <really> \"free\".",
+            "cc": [
+                "Design <design@example.org>"
+            ], "subject": "Tea & cake", "snippet": "It's <really> \"free\".",
             "unread": true, "labels": ["INBOX", "UNREAD", "Receipts"],
-            "link": format!("https://mail.google.com/mail/?authuser=owner%40example.com#all/{}", mail.thread),
+            "link": format!(
+                "https://mail.google.com/mail/?authuser=owner%40example.com#all/{}", mail.thread
+            ),
         }),
     );
     let dates = column(&found["messages"], "date");

@@ -40,7 +40,8 @@ pub const LINEAR: Tracker = Tracker {
 };
 pub const BOTH: [Tracker; 2] = [GITHUB, LINEAR];
 
-/// A world with these trackers connected, and an agent that may read and write in all their projects.
+/// A world with these trackers connected, and an agent that may read and write in all their
+/// projects.
 pub async fn connected(trackers: &[Tracker]) -> (World, Agent) {
     let world = World::start().await;
     if trackers.contains(&GITHUB) {

@@ -8,7 +8,9 @@ async fn an_agent_creates_moves_and_comments_with_one_request_each() {
         let (world, agent) = connected(&[tracker]).await;
         let body = "Like ENG-2, with “quotes”, 日本語 and `code`.\n\n- one\n- two";
         let new = json!({
-            "project": tracker.project, "title": "Fix \"it\"", "body": format!("{body}\r\n"), "status": "in_progress",
+            "project": tracker.project, "title": "Fix \"it\"", "body": format!(
+                "{body}\r\n"
+            ), "status": "in_progress",
             "labels": ["BUG"], "assignee": "me",
         });
         let created = world.approved(&agent, "work_create", new.clone()).await;
@@ -79,7 +81,13 @@ async fn an_update_shows_before_and_after_and_a_no_writes_nothing() {
         tracker.edit(&world, |title, body| {
             (*title, *body) = ("Old".into(), long.clone())
         });
-        let change = json!({"id": tracker.issue, "title": "New", "body": "Short", "status": "done", "assignee": ""});
+        let change = json!({
+            "id": tracker.issue,
+            "title": "New",
+            "body": "Short",
+            "status": "done",
+            "assignee": ""
+        });
         let asked = world.ask(&agent, "work_update", change).await;
         let WorkFields {
             title,
@@ -183,7 +191,11 @@ async fn what_cannot_be_written_is_refused_before_the_owner_is_asked() {
     }
     assert_eq!(world.approvals().await, []);
     for tracker in BOTH {
-        let longest = json!({"project": tracker.project, "title": "é".repeat(255), "body": "é".repeat(65_536)});
+        let longest = json!({
+            "project": tracker.project,
+            "title": "é".repeat(255),
+            "body": "é".repeat(65_536)
+        });
         assert_eq!(
             world.approved(&agent, "work_create", longest).await["status"],
             "confirmed"

@@ -108,7 +108,8 @@ impl Mailbox {
         self.save(None, raw.into(), None)
     }
 
-    /// The owner saves a draft in Gmail's editor: its `X-` headers go, and only the draft's id stays the same.
+    /// The owner saves a draft in Gmail's editor: its `X-` headers go, and only the draft's id
+    /// stays the same.
     pub fn edit_draft(&mut self, id: &str, text: &str) {
         let draft = self.draft(id).expect("a draft with that id");
         let mut source = Source::of(&draft.raw);
@@ -183,7 +184,8 @@ impl Mailbox {
                 "from 100000000001 named unknown by gmailapi.google.com with HTTPREST; {date}"
             ),
         );
-        // The thread's id is enough for the sender. The reply headers and the subject matter only to the recipient.
+        // The thread's id is enough for the sender. The reply headers and the subject matter only
+        // to the recipient.
         Some(self.save(None, source.into_raw(), thread))
     }
 

@@ -113,7 +113,9 @@ pub(super) fn list(call: &mut Call) -> Outcome<Value> {
         });
     let (page, next) = call.page(found.collect(), "maxResults", 100, 500)?;
     let records: Vec<_> = page.into_iter().map(Change::render).collect();
-    Ok(sparse(
-        json!({"history": records, "nextPageToken": next, "historyId": mailbox.history.to_string()}),
-    ))
+    Ok(sparse(json!({
+        "history": records,
+        "nextPageToken": next,
+        "historyId": mailbox.history.to_string()
+    })))
 }

@@ -25,10 +25,10 @@ use search::Query;
 const READ: &str = "gmail.readonly gmail.modify gmail.metadata";
 const READ_DRAFTS: &str = "gmail.readonly gmail.modify gmail.compose";
 const FIELDS: &str = "id threadId labelIds snippet historyId internalDate payload sizeEstimate raw \
-    classificationLabelValues message messages drafts nextPageToken resultSizeEstimate attachmentId data size \
-    emailAddress messagesTotal threadsTotal labels sendAs history";
-const SYSTEM_LABELS: &str = "INBOX SENT DRAFT SPAM TRASH UNREAD STARRED IMPORTANT CHAT CATEGORY_PERSONAL \
-    CATEGORY_SOCIAL CATEGORY_PROMOTIONS CATEGORY_UPDATES CATEGORY_FORUMS";
+    classificationLabelValues message messages drafts nextPageToken resultSizeEstimate \
+    attachmentId data size emailAddress messagesTotal threadsTotal labels sendAs history";
+const SYSTEM_LABELS: &str = "INBOX SENT DRAFT SPAM TRASH UNREAD STARRED IMPORTANT CHAT \
+    CATEGORY_PERSONAL CATEGORY_SOCIAL CATEGORY_PROMOTIONS CATEGORY_UPDATES CATEGORY_FORUMS";
 const UPLOAD_LIMIT: usize = 36_700_160;
 
 pub(super) fn route(call: &mut Call, path: &[&str]) -> Outcome<Value> {
@@ -74,7 +74,9 @@ fn profile(call: &mut Call) -> Outcome<Value> {
     Ok(json!({
         "emailAddress": call.user.email,
         "messagesTotal": mailbox.messages.len(),
-        "threadsTotal": mailbox.messages.values().filter(|message| message.id == message.thread).count(),
+        "threadsTotal": mailbox.messages.values().filter(
+            |message| message.id == message.thread
+        ).count(),
         "historyId": mailbox.history.to_string(),
     }))
 }
@@ -95,18 +97,26 @@ fn labels(call: &mut Call) -> Outcome<Value> {
 
 fn aliases(call: &mut Call) -> Outcome<Value> {
     admit(call, "gmail.readonly gmail.modify gmail.settings.basic", 1)?;
-    let aliases = call.user.mailbox.aliases.iter().enumerate().map(|(at, alias)| {
-        sparse(json!({
-            "sendAsEmail": alias.email,
-            "displayName": alias.display_name,
-            "replyToAddress": alias.reply_to,
-            "signature": alias.signature,
-            "isPrimary": (at == 0).then_some(true),
-            "isDefault": at == 0,
-            "treatAsAlias": (at > 0).then_some(true),
-            "verificationStatus": (at > 0).then_some(if alias.verified { "accepted" } else { "pending" }),
-        }))
-    });
+    let aliases = call
+        .user
+        .mailbox
+        .aliases
+        .iter()
+        .enumerate()
+        .map(|(at, alias)| {
+            sparse(json!({
+                "sendAsEmail": alias.email,
+                "displayName": alias.display_name,
+                "replyToAddress": alias.reply_to,
+                "signature": alias.signature,
+                "isPrimary": (at == 0).then_some(true),
+                "isDefault": at == 0,
+                "treatAsAlias": (at > 0).then_some(true),
+                "verificationStatus": (at > 0).then_some(
+                    if alias.verified { "accepted" } else { "pending" }
+                ),
+            }))
+        });
     Ok(json!({"sendAs": aliases.collect::<Vec<_>>()}))
 }
 
@@ -287,9 +297,10 @@ fn create_draft(call: &mut Call) -> Outcome<Value> {
         .mailbox
         .draft_message(&id)
         .ok_or_else(|| call.not_found())?;
-    Ok(
-        json!({"id": id, "message": {"id": message.id, "threadId": message.thread, "labelIds": message.labels}}),
-    )
+    Ok(json!({
+        "id": id,
+        "message": {"id": message.id, "threadId": message.thread, "labelIds": message.labels}
+    }))
 }
 
 fn send(call: &mut Call) -> Outcome<Value> {

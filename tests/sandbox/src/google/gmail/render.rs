@@ -95,7 +95,10 @@ fn part(this: &Part, id: &str, switches: &Switches) -> Value {
         json!({"size": size, "data": BASE64_URL_SAFE.encode(&this.data)})
     } else {
         // Gmail gives another id for the same part on every read.
-        json!({"attachmentId": format!("ANGjdJ{}_{}", random(40), id.replace('.', "-")), "size": size})
+        json!({
+            "attachmentId": format!("ANGjdJ{}_{}", random(40), id.replace('.', "-")),
+            "size": size
+        })
     };
     let prefix = if id.is_empty() {
         String::new()

@@ -48,7 +48,8 @@ pub fn Clients(
         html! {
             <div key={id.clone()} class="row">
                 <div class="grow">
-                    <Choice group={&group} label={name(client)} hint={id.clone()} checked={chosen.as_ref() == Some(&id)}
+                    <Choice group={&group} label={name(client)} hint={id.clone()}
+                        checked={chosen.as_ref() == Some(&id)}
                         onchange={onchoose.reform(move |_| id.clone())} />
                 </div>
                 <AskTwice label="Remove" busy={action.busy()} onpress={remove} />
@@ -58,7 +59,9 @@ pub fn Clients(
     let buttons = html! {
         <>
             <Button label="Choose file" busy={action.busy()}
-                onpress={action.ask(Command::PickClientFile { body: app.body_id() }, imported.clone())} />
+                onpress={
+                    action.ask(Command::PickClientFile { body: app.body_id() }, imported.clone())
+                } />
             <Button label="Paste" onpress={set(&pasting, !*pasting)} />
         </>
     };
@@ -87,11 +90,14 @@ pub fn Clients(
                 </fieldset>
             }
             <>{ web.and_then(|client| redirect_advice(&app, client)) }</>
-            <div class="drop-zone">{ item(tile(Tone::Info, Icon::Import), title, detail.into(), buttons) }</div>
+            <div class="drop-zone">
+                { item(tile(Tone::Info, Icon::Import), title, detail.into(), buttons) }
+            </div>
             if *pasting {
                 { form(action.call(import, imported.reform(Some)), html! {
                     <>
-                        <Field label="Contents of the client file" entry={Entry::Lines} value={&pasted} required=true
+                        <Field label="Contents of the client file" entry={Entry::Lines}
+                            value={&pasted} required=true
                             focus=true />
                         <div class="actions"><Button label="Import" busy={action.busy()} /></div>
                     </>
@@ -119,8 +125,9 @@ fn redirect_advice(app: &App, client: &GoogleClient) -> Option<Html> {
     let uri = web_redirect(app.body()?.url.as_deref());
     let content = html! {
         <>
-            { paragraph("Add this under *Authorised redirect URIs* in Google's console, then download the client's \
-                file and import it again. Google can take from 5 minutes to hours to accept it.") }
+            { paragraph("Add this under *Authorised redirect URIs* in Google's console, then \
+                download the client's file and import it again. Google can take from 5 minutes to \
+                hours to accept it.") }
             <Copyable text={uri.clone()} label="Copy URI" />
         </>
     };

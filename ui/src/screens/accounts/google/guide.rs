@@ -27,53 +27,64 @@ pub fn view(jobs: &BTreeSet<Grant>, project: Option<&str>) -> Html {
         .collect();
 
     let audience = bullets(&[
-        "*Internal* is for a Google Workspace account. It takes only your organisation's accounts, and lets you skip \
-         the next step.",
+        "*Internal* is for a Google Workspace account. It takes only your organisation's accounts, \
+         and lets you skip the next step.",
         "*External* is for a personal account, or for accounts of several organisations.",
     ]);
     let test_user = bullets(&[
-        "Under *Test users*, choose *Add users* and enter each address that you will connect. Google turns away \
-         all others.",
-        "Such a sign-in lasts *7 days*, and then takes one Reconnect. You can end that limit later, as shown below.",
+        "Under *Test users*, choose *Add users* and enter each address that you will connect. \
+         Google turns away all others.",
+        "Such a sign-in lasts *7 days*, and then takes one Reconnect. You can end that limit \
+         later, as shown below.",
     ]);
     let client = bullets(&[
         "Choose the type *Desktop app*.",
-        "Tick the box that says it is for an *AI-powered agent*. That adds no scope, cannot be changed later, and is \
-         needed for Google's own MCP servers.",
-        "Choose *Download JSON* before you close the dialog: Google shows the secret only then. If you missed it, \
-         use *Add secret* on the client's page.",
+        "Tick the box that says it is for an *AI-powered agent*. That adds no scope, cannot be \
+         changed later, and is needed for Google's own MCP servers.",
+        "Choose *Download JSON* before you close the dialog: Google shows the secret only then. If \
+         you missed it, use *Add secret* on the client's page.",
     ]);
     let creating = paragraph("Give it any name. It needs no billing account.");
     let enabling =
         paragraph("Check that your project is selected, then choose *Enable* on each page.");
-    let naming = html! { <>{ paragraph("Choose *Get started*, and enter a name and your address.") }{ audience }</> };
+    let naming = html! {
+        <>{ paragraph("Choose *Get started*, and enter a name and your address.") }{ audience }</>
+    };
     let dropping = paragraph("Vestibule seals a copy, so you can delete the file afterwards.");
     html! {
         <>
-            { hint("Google lets only a registered app into Gmail, so you register one of your own. It is free, and \
-                nobody else has its keys.") }
+            { hint("Google lets only a registered app into Gmail, so you register one of your own. \
+                It is free, and nobody else has its keys.") }
             <ol class="steps">
                 { task("Create a project", creating, page("New project", "projectcreate")) }
                 { task("Enable the APIs for your jobs", enabling, apis) }
-                { task("Name the app and choose its audience", naming, page("Google Auth Platform", "auth/overview")) }
+                {
+                    task(
+                        "Name the app and choose its audience",
+                        naming,
+                        page("Google Auth Platform", "auth/overview")
+                    )
+                }
                 { task("Add yourself as a test user", test_user, console::audience(project)) }
                 { task("Create the client", client, page("New client", "auth/clients/create")) }
                 { step("Drop the downloaded file on this window", dropping) }
             </ol>
             { callout(Tone::Plain, paragraph(
-                "*Google's rule for agents.* Google's terms reportedly require agents to use its own MCP servers from \
-                 1 February 2027. Vestibule uses Google's REST APIs. The only enforcement reported so far holds such \
-                 calls to the standard quotas, but Google could also cut off access."
+                "*Google's rule for agents.* Google's terms reportedly require agents to use its \
+                 own MCP servers from 1 February 2027. Vestibule uses Google's REST APIs. The only \
+                 enforcement reported so far holds such calls to the standard quotas, but Google \
+                 could also cut off access."
             )) }
             { publishing::view(project) }
             <Fold title="Other types of client">
-                { paragraph("*Desktop* is the one to choose: it needs no redirect, and works with a body on a server \
-                    too.") }
-                { paragraph("*iOS* comes back by deep link and has no secret. Enter this bundle id, and drop the \
-                    plist that Google gives you.") }
+                { paragraph("*Desktop* is the one to choose: it needs no redirect, and works with \
+                    a body on a server too.") }
+                { paragraph("*iOS* comes back by deep link and has no secret. Enter this bundle \
+                    id, and drop the plist that Google gives you.") }
                 <Copyable text={GOOGLE_IOS_BUNDLE_ID} label="Copy bundle id" />
-                { paragraph("*Web* needs an exact redirect URI, and you confirm the account here afterwards. For a \
-                    body on a server, put its HTTPS address in place of this one's host and port.") }
+                { paragraph("*Web* needs an exact redirect URI, and you confirm the account here \
+                    afterwards. For a body on a server, put its HTTPS address in place of this \
+                    one's host and port.") }
                 <Copyable text={GOOGLE_WEB_REDIRECT} label="Copy URI" />
             </Fold>
         </>

@@ -23,13 +23,17 @@ pub const GUIDE: Guide = Guide {
     add_another: "Add another Google account",
     in_browser: "Choose your account there, and tick each permission.",
     causes: &[
-        "*Google hasn't verified this app.* The app is your own: choose *Continue*, under *Advanced* if need be.",
-        "*Access blocked, or 403* `access_denied`. The project is in Testing and this account is not a test user. Add it \
-     under *Test users* on the Audience page, then open the link above again.",
+        "*Google hasn't verified this app.* The app is your own: choose *Continue*, under \
+         *Advanced* if need be.",
+        "*Access blocked, or 403* `access_denied`. The project is in Testing and this account is \
+         not a test user. Add it under *Test users* on the Audience page, then open the link above \
+         again.",
         "`org_internal`. The client is Internal, and takes only its organisation's accounts.",
         "`admin_policy_enforced`. Your Workspace administrator must allow the app.",
-        "`redirect_uri_mismatch`. A Web client lacks Vestibule's redirect URI. A Desktop client needs none.",
-        "`invalid_client` or `deleted_client`. Restore the client in Google's console, or import a new one.",
+        "`redirect_uri_mismatch`. A Web client lacks Vestibule's redirect URI. A Desktop client \
+         needs none.",
+        "`invalid_client` or `deleted_client`. Restore the client in Google's console, or import a \
+         new one.",
     ],
 };
 
@@ -102,7 +106,8 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
         Some(_) => jobs.is_empty().then_some("Choose at least one job."),
     };
 
-    // The guide is open for a newcomer, and folds away when their client arrives. A sandbox brings its own.
+    // The guide is open for a newcomer, and folds away when their client arrives. A sandbox brings
+    // its own.
     let guided =
         clients.is_empty() && app.state.screen == Some(Screen::FirstRun) && !app.shell.sandbox;
     let guide_title = if clients.is_empty() {
@@ -117,7 +122,8 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
             about
         };
         html! {
-            <Choice label={job.title()} {hint} checked={jobs.contains(&job)} disabled={required.contains(&job)}
+            <Choice label={job.title()} {hint} checked={jobs.contains(&job)}
+                disabled={required.contains(&job)}
                 onchange={toggle(&ticked, job)} />
         }
     };
@@ -135,14 +141,21 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
                 <strong>{ "What Google will be asked for" }</strong>
                 { scopes::list(google_scopes(&jobs, *draft_only)) }
                 if drafts {
-                    <Choice label="Use the draft-only scope" checked={*draft_only} onchange={store(&draft_only)}
-                        hint="It cannot send, but it is new. If Google refuses it, connect again without." />
+                    <Choice label="Use the draft-only scope" checked={*draft_only}
+                        onchange={store(&draft_only)}
+                        hint="It cannot send, but it is new. If Google refuses it, connect again \
+                            without." />
                 }
             </div>
             <div class="stack foot">
                 { action.view() }
                 <div class="row">
-                    <Button label={if account.is_some() { "Reconnect with these" } else { "Connect Google" }}
+                    <Button
+                        label={
+                            if account.is_some() {
+                                "Reconnect with these"
+                            } else { "Connect Google" }
+                        }
                         look={Look::Primary} disabled={lacking.is_some()} busy={action.busy()}
                         onpress={sign_in(&app, &action, plan.into())} />
                     { hint(lacking.unwrap_or("Opens Google's sign-in in your browser.")) }

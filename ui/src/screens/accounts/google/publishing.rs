@@ -6,12 +6,12 @@ use yew::prelude::*;
 
 pub fn view(project: Option<&str>) -> Html {
     let site = paragraph(
-        "Google wants a home page and a privacy policy, even for an app with one user. Two short pages on a site of \
-         yours will do, and a free GitHub Pages site is reported to be enough.",
+        "Google wants a home page and a privacy policy, even for an app with one user. Two short \
+         pages on a site of yours will do, and a free GitHub Pages site is reported to be enough.",
     );
     let branding = paragraph(
-        "Enter both addresses, add their domain under *Authorised domains*, and save. Until then, *Publish app* is \
-         greyed out.",
+        "Enter both addresses, add their domain under *Authorised domains*, and save. Until then, \
+         *Publish app* is greyed out.",
     );
     let publishing = paragraph(
         "Choose *Publish app*. Your own use needs no verification, only a click through a warning.",
@@ -20,9 +20,22 @@ pub fn view(project: Option<&str>) -> Html {
         <Fold title="Stay signed in for longer than 7 days">
             <ol class="steps">
                 { step("Put two pages on the web", site) }
-                { task("Name them under Branding", branding, page("Open Branding", "auth/branding", project)) }
+                {
+                    task(
+                        "Name them under Branding",
+                        branding,
+                        page("Open Branding", "auth/branding", project)
+                    )
+                }
                 { task("Publish the app", publishing, audience(project)) }
-                { step("Reconnect once", paragraph("A sign-in from before you published still ends after its 7 days.")) }
+                {
+                    step(
+                        "Reconnect once",
+                        paragraph(
+                            "A sign-in from before you published still ends after its 7 days."
+                        )
+                    )
+                }
             </ol>
         </Fold>
     }

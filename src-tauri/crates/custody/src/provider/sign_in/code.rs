@@ -80,19 +80,20 @@ impl AwaitedRedirect {
             .map_or(self.iss.required, |iss| *iss != self.iss.issuer)
         {
             return Err(Code::BadRedirect.saying(
-                "The redirect does not come from the server that the sign-in began at. If you pasted it, paste the whole address.",
+                "The redirect does not come from the server that the sign-in began at. If you \
+                 pasted it, paste the whole address.",
             ));
         }
         Ok(())
     }
 
     pub async fn exchange(self, redirect: &Redirect) -> Result<Consent> {
-        let refused = |error: &str| {
-            match error {
-            "invalid_scope" => Code::SignInFailed
-                .saying("The provider refused a scope. If you chose an optional one, such as draft-only, connect again without it."),
+        let refused = |error: &str| match error {
+            "invalid_scope" => Code::SignInFailed.saying(
+                "The provider refused a scope. If you chose an optional one, such as draft-only, \
+                 connect again without it.",
+            ),
             _ => oauth::code_for(error, Code::SignInFailed).into(),
-        }
         };
         let code = match (&redirect.code, &redirect.error) {
             (Some(code), None) => code,
@@ -109,8 +110,9 @@ impl AwaitedRedirect {
             Err(Refusal::Said(error)) => return Err(refused(&error)),
             Err(Refusal::Fault(problem)) => {
                 return Err(problem.reworded(
-                        "The provider gave no usable answer, so nothing was connected. Start connecting again.",
-                    ));
+                    "The provider gave no usable answer, so nothing was connected. Start \
+                     connecting again.",
+                ));
             }
         };
         self.sender.consent(self.issuer, issued, self.nonce).await

@@ -1,4 +1,5 @@
-//! The last step of every sign-in: storing the consent, unless something newer has happened to the account.
+//! The last step of every sign-in: storing the consent, unless something newer has happened to the
+//! account.
 
 use crate::token::Credential;
 use crate::vault::Vault;
@@ -68,7 +69,8 @@ impl Custody {
         Ok(account)
     }
 
-    /// Changes what the owner has chosen for an account: its options, and whether agents are still to be asked about.
+    /// Changes what the owner has chosen for an account: its options, and whether agents are still
+    /// to be asked about.
     pub fn set_choices(
         &self,
         key: &str,
@@ -110,7 +112,8 @@ fn store(
         && known.is_some_and(|known| known.issuer().is_some())
     {
         return Err(Code::BadRequest.saying(
-            "That login is connected already, and a connection takes precedence. Disconnect it first to use the login.",
+            "That login is connected already, and a connection takes precedence. Disconnect it \
+             first to use the login.",
         ));
     }
     if known.is_none() && before.accounts.len() >= MAX_ACCOUNTS {

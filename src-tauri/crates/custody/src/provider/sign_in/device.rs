@@ -1,5 +1,5 @@
-//! The device flow (RFC 8628). The device code stays here, and the provider is polled no faster than it allows,
-//! however often callers ask.
+//! The device flow (RFC 8628). The device code stays here, and the provider is polled no faster
+//! than it allows, however often callers ask.
 
 use super::{Consent, SignInSender};
 use crate::oauth::{self, Issued, Refusal};
@@ -13,7 +13,8 @@ use std::time::{Duration, Instant};
 use url::Url;
 use vestibule_protocol::{Code, Problem, Result};
 
-/// A clock that runs fast, as in some virtual machines, would draw `slow_down` at exactly the interval.
+/// A clock that runs fast, as in some virtual machines, would draw `slow_down` at exactly the
+/// interval.
 const MARGIN: f64 = 1.2;
 const USUAL_INTERVAL: u64 = 5;
 const SLOW_DOWN_STEP: u64 = 5;
@@ -107,7 +108,8 @@ impl SignInSender {
 }
 
 impl Polling {
-    /// If a poll is due, gives the copy that makes it. No other is due until that copy has taken this one's place.
+    /// If a poll is due, gives the copy that makes it. No other is due until that copy has taken
+    /// this one's place.
     pub fn take_turn(&mut self) -> Option<Self> {
         self.next
             .take_if(|next| *next <= Instant::now())
@@ -181,6 +183,8 @@ async fn post(sender: &SignInSender, url: &Url, fields: &[(&str, Field<'_>)]) ->
 }
 
 fn unknown_client() -> Problem {
-    Code::ClientRejected
-        .saying("The provider knows no app with this client id. Copy the id from the app's settings, and set it again.")
+    Code::ClientRejected.saying(
+        "The provider knows no app with this client id. Copy the id from the app's settings, and \
+         set it again.",
+    )
 }

@@ -1,4 +1,5 @@
-//! The steps of a sign-in that touch a secret. Each ends in a [`Consent`], which only custody can open.
+//! The steps of a sign-in that touch a secret. Each ends in a [`Consent`], which only custody can
+//! open.
 
 mod code;
 mod connect;

@@ -122,7 +122,8 @@ impl SignInSender {
             token,
             credential,
         };
-        // A grant that is refused here is dropped but not revoked, which could also end the account's good one.
+        // A grant that is refused here is dropped but not revoked, which could also end the
+        // account's good one.
         let identified = self
             .custody
             .service(self.provider)
