@@ -1,6 +1,6 @@
 //! Who read or wrote what, and when.
 
-use crate::{Status, Timestamp, names};
+use crate::{Status, Timestamp, WithheldKind, names};
 use serde::{Deserialize, Serialize};
 
 pub const RETENTION_DAYS: i64 = 90;
@@ -27,6 +27,26 @@ pub struct ActivityEntry {
     pub link: Option<String>,
     pub operation: Option<String>,
     pub status: Option<Status>,
+    /// Subject and sender of each message in a search's or a thread's result.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub disclosed: Vec<String>,
+    /// One for each secret that was kept from the agent.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub withheld: Vec<WithheldKind>,
+}
+
+impl ActivityEntry {
+    /// Such as "Withheld 1 code, 2 links".
+    pub fn withheld_in_words(&self) -> Option<String> {
+        let count =
+            |kind: &WithheldKind| match self.withheld.iter().filter(|own| *own == kind).count() {
+                0 => None,
+                1 => Some(format!("1 {kind}")),
+                count => Some(format!("{count} {kind}s")),
+            };
+        let counts: Vec<_> = WithheldKind::ALL.iter().filter_map(count).collect();
+        (!counts.is_empty()).then(|| format!("Withheld {}", counts.join(", ")))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Agents, devices, and what each may use.
 
-use crate::{Grant, Timestamp};
+use crate::{Grant, Guards, Timestamp};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -13,12 +13,17 @@ pub struct Allowance {
     pub accounts: BTreeSet<String>,
     /// `github:OWNER/REPO` or `linear:TEAM`. Empty means every project of the accounts.
     pub projects: BTreeSet<String>,
+    /// Left out of a change, they stay as they are, so that an app which knows no guards lifts
+    /// none.
+    pub guards: Option<Guards>,
 }
 
 impl Allowance {
     /// Whether this allows nothing that `wider` does not.
     pub fn is_within(&self, wider: &Self) -> bool {
-        self.grants.is_subset(&wider.grants)
+        let guards = self.guards.as_ref().zip(wider.guards.as_ref());
+        guards.is_none_or(|(own, looser)| own.are_within(looser))
+            && self.grants.is_subset(&wider.grants)
             && self.accounts.is_subset(&wider.accounts)
             && (wider.projects.is_empty()
                 || (!self.projects.is_empty() && self.projects.is_subset(&wider.projects)))
@@ -33,6 +38,8 @@ pub struct Allowed {
     pub accounts: BTreeSet<String>,
     /// Empty means every project.
     pub projects: BTreeSet<String>,
+    #[serde(default)]
+    pub guards: Guards,
 }
 
 impl Allowed {
@@ -67,6 +74,8 @@ pub struct Agent {
     pub added: Timestamp,
     pub first_connected: Option<Timestamp>,
     pub online: bool,
+    #[serde(default)]
+    pub paused: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

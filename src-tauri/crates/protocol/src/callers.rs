@@ -32,9 +32,8 @@ impl Request {
             // The shell makes an agent's key itself, and only it answers dialogs.
             Tool(_) | Answer(_) | AddAgent(_) | AddLinearKey(_) => WindowRule::Never,
             ShareAccount(share) if share.agents.is_empty() => WindowRule::Free,
-            Disconnect(_) | Pair(_) | UpdateAgent(_) | ShareAccount(_) | UseGhLogin(_) => {
-                WindowRule::NativeYes
-            }
+            Disconnect(_) | Pair(_) | UpdateAgent(_) | ShareAccount(_) | UseGhLogin(_)
+            | ResumeAgents(_) => WindowRule::NativeYes,
             ListAccounts(_)
             | ImportGoogleClient(_)
             | RemoveGoogleClient(_)
@@ -61,6 +60,9 @@ impl Request {
             | ListAgents(_)
             | RestrictAgent(_)
             | RemoveAgent(_)
+            | PauseAgents(_)
+            | PreviewAgent(_)
+            | ListMailLabels(_)
             | ListDevices(_)
             | RevokeDevice(_)
             | ListActivity(_)

@@ -70,7 +70,7 @@ without_fields!(
     ListAgents,
     ListDevices
 );
-without_fields!(ListSecrets, RunChecks, Done);
+without_fields!(ListMailLabels, ListSecrets, RunChecks, Done);
 
 calls! {
     GET "/v1/accounts" ListAccounts -> Accounts;
@@ -105,6 +105,10 @@ calls! {
     POST "/v1/agents/update" UpdateAgent -> Agent;
     POST "/v1/agents/restrict" RestrictAgent -> Agent;
     POST "/v1/agents/remove" RemoveAgent -> Done;
+    POST "/v1/agents/pause" PauseAgents -> Done;
+    POST "/v1/agents/resume" ResumeAgents -> Done;
+    POST "/v1/agents/preview" PreviewAgent -> serde_json::Value;
+    GET "/v1/labels" ListMailLabels -> MailLabels;
     GET "/v1/devices" ListDevices -> Devices;
     POST "/v1/devices/pair" Pair -> Pairing;
     POST "/v1/devices/revoke" RevokeDevice -> Done;

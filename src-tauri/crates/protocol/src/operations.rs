@@ -60,9 +60,46 @@ pub struct SourceMessage {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "SentApprovals")]
 pub struct Approvals {
     /// Oldest first.
     pub approvals: Vec<Approval>,
+}
+
+/// The list as a paired device gets it. An app from before there were sheets cannot read a list
+/// that holds a kind which it does not know, so such requests travel in a field that it ignores.
+#[derive(Serialize, Deserialize)]
+pub struct SentApprovals {
+    pub approvals: Vec<Approval>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_kinds: Vec<Approval>,
+}
+
+impl From<Approvals> for SentApprovals {
+    fn from(Approvals { approvals }: Approvals) -> Self {
+        let (other_kinds, approvals) = approvals
+            .into_iter()
+            .partition(|it| matches!(it.write, Write::Other(_)));
+        Self {
+            approvals,
+            other_kinds,
+        }
+    }
+}
+
+impl From<SentApprovals> for Approvals {
+    fn from(
+        SentApprovals {
+            mut approvals,
+            other_kinds,
+        }: SentApprovals,
+    ) -> Self {
+        if !other_kinds.is_empty() {
+            approvals.extend(other_kinds);
+            approvals.sort_by_key(|approval| approval.created);
+        }
+        Self { approvals }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,6 +147,16 @@ pub struct Operation {
     /// Who answered: a device, or the command line.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decided_by: Option<String>,
+}
+
+impl Operation {
+    /// A request to see something is confirmed with no item written.
+    pub fn meaning(&self) -> &'static str {
+        match (self.status, &self.id) {
+            (Status::Confirmed, None) => "Allowed. Nothing was written.",
+            (status, _) => status.meaning(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! The words of the dialog that asks the owner about a request.
 
-use crate::{Allowance, Grant, Request, SetApps, UpdateAgent, reveal_line};
+use crate::{Allowance, Grant, Guards, Request, SetApps, UpdateAgent, reveal_line};
 use serde::{Deserialize, Serialize};
 
 /// The text of a native dialog. Outside text in it is already made visible.
@@ -136,6 +136,16 @@ impl Request {
                 allowed(&it.allowance, "none")
             )),
             RemoveAgent(it) => ("Remove", format!("Remove the agent {}.", shown(&it.name))),
+            PauseAgents(it) => ("Pause", format!("Pause {}.", shown(&it.0.in_words()))),
+            ResumeAgents(it) => (
+                "Resume",
+                format!("Let {} work again.", shown(&it.0.in_words())),
+            ),
+            PreviewAgent(it) => allow(&format!(
+                "Show mail as the agent {} sees it.",
+                shown(&it.name)
+            )),
+            ListMailLabels(_) => allow("Show the labels of your mail."),
             ListDevices(_) => allow("Show the paired devices and agents."),
             Pair(it) => ("Pair", pairing(it.agent.as_ref(), &it.url)),
             RevokeDevice(it) => ("Revoke", format!("Revoke the device {}.", shown(&it.id))),
@@ -204,6 +214,7 @@ fn allowed(allowance: &Allowance, without_accounts: &str) -> String {
         grants,
         accounts,
         projects,
+        guards,
     } = allowance;
     let mut text = format!(
         "\n\nMay: {}\nAccounts: {}",
@@ -212,6 +223,9 @@ fn allowed(allowance: &Allowance, without_accounts: &str) -> String {
     );
     if grants.iter().any(|grant| grant.has_projects()) {
         text += &format!("\nProjects: {}", listed(projects, "all of those accounts"));
+    }
+    for (label, words) in guards.iter().flat_map(Guards::in_words) {
+        text += &format!("\n{label}: {}", shown(&words));
     }
     text
 }
