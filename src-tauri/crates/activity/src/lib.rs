@@ -57,6 +57,8 @@ pub fn entry(kind: ActivityKind, actor: &str, action: &str, summary: &str) -> Ac
         link: None,
         operation: None,
         status: None,
+        disclosed: Vec::new(),
+        withheld: Vec::new(),
     }
 }
 
@@ -121,6 +123,20 @@ impl ActivityLog {
             entry(ActivityKind::Setup, actor, action, summary),
             account,
             None,
+        );
+    }
+
+    /// For a call that gave the agent nothing. These count apart from its reads, and from the
+    /// entries of writes, so that a flood of them pushes neither out of the log.
+    pub fn note_refusal(&self, entry: ActivityEntry, agent: &str) {
+        let agent = &format!("{agent} refused");
+        let _ = self.record(
+            entry,
+            None,
+            Some(ReadBy {
+                agent,
+                read_mail: false,
+            }),
         );
     }
 

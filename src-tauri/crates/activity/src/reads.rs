@@ -38,7 +38,10 @@ impl<'a> Reads<'a> {
         })?;
         let mut reads: Vec<_> = sealed
             .iter()
-            .map(|sealed| log.open(self.until, sealed))
+            .map(|sealed| ActivityEntry {
+                disclosed: Vec::new(),
+                ..log.open(self.until, sealed)
+            })
             .collect();
         reads.dedup_by(|a, b| (&a.summary, &a.link) == (&b.summary, &b.link));
         Ok(reads)

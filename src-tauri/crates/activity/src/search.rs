@@ -60,7 +60,13 @@ fn mentions(entry: &ActivityEntry, words: &[&str]) -> bool {
         entry.operation.as_deref().unwrap_or_default(),
     );
     let status = entry.status.map_or("", |status| status.as_str());
-    let text =
-        format!("{actor} {action} {summary} {kind} {account} {operation} {status}").to_lowercase();
+    let (disclosed, withheld) = (
+        entry.disclosed.join(" "),
+        entry.withheld_in_words().unwrap_or_default(),
+    );
+    let text = format!(
+        "{actor} {action} {summary} {kind} {account} {operation} {status} {disclosed} {withheld}"
+    )
+    .to_lowercase();
     words.iter().all(|word| text.contains(word))
 }

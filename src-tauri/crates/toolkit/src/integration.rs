@@ -32,6 +32,11 @@ pub trait Integration: Service {
     /// `None` for a write that is not of this provider's kinds.
     fn write_kind<'a>(&'a self, proposal: &'a Proposal) -> Option<Box<dyn WriteKind + 'a>>;
 
+    /// Each label's id and name, where the provider has mail.
+    async fn mail_labels(&self, _reader: &Reader) -> Result<Vec<(String, String)>> {
+        Ok(Vec::new())
+    }
+
     /// Reads a little of everything that the tools read, and says which of our assumptions held.
     /// The checks' names and details hold nothing of the account.
     async fn check_assumptions(&self, reader: &Reader) -> Vec<Check>;

@@ -6,19 +6,28 @@
     deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)
 )]
 
+mod agent_memory;
+mod asks;
 mod assumptions;
+mod call_log;
 mod context;
 mod exit;
 mod integration;
 mod own_tools;
+mod pace;
 pub mod paging;
+mod screening;
+mod secret_request;
 mod toolset;
+mod withheld;
 mod writes;
 
+pub use asks::Asks;
 pub use assumptions::Assumptions;
-pub use context::{Agent, Context, OnWaiting, RESULT_CHARS, Toolkit, WAIT_LIMIT};
+pub use context::{Agent, Context, Guarding, OnWaiting, RESULT_CHARS, Toolkit, WAIT_LIMIT};
 pub use integration::{Integration, Setup};
 pub use toolset::Toolset;
+pub use withheld::{Origin, Withholder};
 
 /// Models often send an empty text for an argument that they mean to leave out.
 pub fn given(argument: &Option<String>) -> Option<&str> {

@@ -1,5 +1,6 @@
 //! The tools that belong to no provider.
 
+use crate::secret_request::secret_request;
 use crate::{Context, Toolset, writes};
 use async_trait::async_trait;
 use serde_json::{Value, json};
@@ -13,6 +14,7 @@ impl Toolset for OwnTools {
     async fn answer(&self, context: &Context<'_>) -> Option<Result<Value>> {
         Some(match context.tool {
             Tool::Accounts(_) => Ok(accounts(context)),
+            Tool::SecretRequest(it) => secret_request(context, it).await,
             Tool::OperationStatus(it) => writes::status(context, it.operation.as_deref()).await,
             _ => return None,
         })
@@ -44,6 +46,26 @@ fn accounts(context: &Context) -> Value {
         json!({"agent": context.agent.name, "grants": allowed.grants, "accounts": accounts});
     if !allowed.projects.is_empty() {
         result["projects"] = json!(allowed.projects);
+    }
+    let guards = &allowed.guards;
+    let notes = [
+        guards.withholds_secrets().then(|| {
+            "Codes, passwords, sign-in links and keys are withheld. secret_request asks the owner \
+             for one."
+                .to_owned()
+        }),
+        guards.has_mail_rules().then(|| {
+            "The owner's rules hide some mail. It looks as if it did not exist, so do not conclude \
+             that it does not."
+                .to_owned()
+        }),
+        guards.reads_per_hour.map(|limit| {
+            format!("Reading more than {limit} messages in an hour waits for the owner.")
+        }),
+    ];
+    let notes: Vec<_> = notes.into_iter().flatten().collect();
+    if !notes.is_empty() {
+        result["rules"] = notes.into();
     }
     if accounts.is_empty() {
         result["note"] =

@@ -1,6 +1,7 @@
 //! Lists and long texts within a result's size, over any number of sources that each page in their
 //! own way.
 
+use crate::context::CURSOR_STEP;
 use crate::{Context, RESULT_CHARS};
 use futures::future::join_all;
 use serde::{Deserialize, Serialize};
@@ -197,7 +198,7 @@ pub async fn list_accounts<'a, F: Future<Output = Result<Run<Row>>>>(
                 context
                     .note_read(
                         account,
-                        &format!("{summary}: {} found", run.items.len()),
+                        &format!("{summary}: {} found", run.items.len().min(limit)),
                         None,
                     )
                     .map(|()| run)
@@ -252,9 +253,13 @@ pub fn merge(
             .ok()
             .and_then(|run| run.rest.as_ref().or(run.items.last().map(|(at, _)| at)));
         let problem = run.as_ref().err();
-        room = room.saturating_sub(
-            size_of(&json!([label, problem])) + 2 * size_of(&json!([mark(&key), last])),
-        );
+        let place = size_of(&json!([mark(&key), last]));
+        let place = if context.hides_results() {
+            place.next_multiple_of(CURSOR_STEP)
+        } else {
+            place
+        };
+        room = room.saturating_sub(size_of(&json!([label, problem])) + 2 * place);
         match run {
             Ok(run) => open.push((key, VecDeque::from(run.items), run.rest)),
             Err(problem) => failures.push(Failure {
