@@ -297,6 +297,7 @@ fn search(filter: &Filter, text: &str) -> Result<ApiRequest> {
     terms.push(filter.project.map_or("assignee:@me".to_owned(), |project| {
         format!("repo:{}", project.names.usual)
     }));
+    terms.extend(filter.spares_secrets.then(|| "in:title,body".to_owned()));
     terms.extend(state(filter).map(|state| format!("state:{state}")));
     terms.extend(plain_label(filter).map(|label| format!("label:\"{label}\"")));
     terms.extend(

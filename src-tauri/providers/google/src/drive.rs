@@ -30,7 +30,7 @@ pub async fn drive_search(context: &Context<'_>, request: &DriveSearch) -> Resul
     let readers = context.readers(&[Provider::Google], request.account.as_deref())?;
     let incomplete = AtomicBool::new(false);
     let summary = format!("Searched Drive for “{}”", name.unwrap_or("anything"));
-    let read = |reader, start| search(reader, name, start, limit, &incomplete);
+    let read = |reader, start| search(context, reader, name, start, limit, &incomplete);
     let mut result = paging::list_accounts(
         context,
         "files",
@@ -50,6 +50,7 @@ pub async fn drive_search(context: &Context<'_>, request: &DriveSearch) -> Resul
 }
 
 async fn search(
+    context: &Context<'_>,
     reader: &Reader,
     name: Option<&str>,
     start: Position,
@@ -59,7 +60,12 @@ async fn search(
     let fetch = |page| async move {
         let found = drive::files(reader, name, FILES_PER_PAGE, page).await?;
         incomplete.fetch_or(found.incomplete_search, Ordering::Relaxed);
-        Ok(Page::of(found.files, found.next_page_token))
+        let mut page = Page::of(found.files, found.next_page_token);
+        if let Some(query) = name.filter(|_| context.withholder().is_some()) {
+            page.items
+                .retain(|file: &File| !vestibule_guard::could_guess(query, &file.name, ""));
+        }
+        Ok(page)
     };
     let files = paging::gather(start, limit, |file: &File| &file.id, fetch).await?;
     Ok(files.map(|file| {

@@ -128,6 +128,14 @@ impl Integration for Google {
         draft::kind(proposal)
     }
 
+    async fn mail_labels(&self, reader: &Reader) -> Result<Vec<(String, String)>> {
+        Ok(rest::gmail::labels(reader)
+            .await?
+            .into_iter()
+            .map(|label| (label.id, label.name))
+            .collect())
+    }
+
     async fn check_assumptions(&self, reader: &Reader) -> Vec<Check> {
         read_checks::run(reader).await
     }

@@ -24,7 +24,7 @@ pub async fn propose_test_draft(reader: &Reader) -> Result<Proposal> {
         body: BODY.to_owned(),
         ..MailDraft::default()
     };
-    draft::resolve(reader, &wish).await
+    draft::resolve(None, reader, &wish).await
 }
 
 pub async fn check_test_draft(

@@ -8,6 +8,7 @@ use crate::{Filter, Item, Project, is_me, same_name};
 use serde_json::{Value, json};
 use std::sync::OnceLock;
 use vestibule_custody::Reader;
+use vestibule_guard::could_guess;
 use vestibule_mail::visible;
 use vestibule_protocol::tools::WorkList;
 use vestibule_protocol::{Code, Result, StatusFilter, shorten};
@@ -25,6 +26,7 @@ pub async fn work_list(context: &WorkContext<'_>, request: &WorkList) -> Result<
         statuses: request.status.unwrap_or(StatusFilter::Open).statuses(),
         label: argument("label", &request.label)?,
         text: argument("query", &request.query)?,
+        spares_secrets: context.withholder().is_some(),
         ..Filter::default()
     };
     let Some(name) = &name else {
@@ -119,7 +121,11 @@ async fn read(
         let mut listed = tracker_account.tracker.items(reader, filter, page).await?;
         listed.incomplete.map(|why| incomplete.set(why));
         listed.page.items.retain(|item| {
-            fits(filter, item) && tracker_account.allowed_name(&item.project).is_ok()
+            fits(filter, item)
+                && !filter.text.is_some_and(|query| {
+                    filter.spares_secrets && could_guess(query, &item.title, &item.body)
+                })
+                && tracker_account.allowed_name(&item.project).is_ok()
         });
         Ok(listed.page)
     };
@@ -154,6 +160,14 @@ pub fn shown(tracker_account: &TrackerAccount, item: &Item) -> Result<Value> {
         .chain(&item.author)
         .chain(&item.state);
 
+    // A link can end in the words of the title.
+    let id_end = item
+        .link
+        .find(&format!("/{}/", item.id))
+        .map(|at| at + 1 + item.id.len());
+    let link = &item.link[..id_end
+        .filter(|_| tracker_account.context.withholder().is_some())
+        .unwrap_or(item.link.len())];
     Ok(json!({
         "account": tracker_account.reader.account().name,
         "id": line(&item.id),
@@ -166,7 +180,7 @@ pub fn shown(tracker_account: &TrackerAccount, item: &Item) -> Result<Value> {
         "labels": lines(&item.labels, LABELS_CHARS),
         "assignee": Some(line(&assignee)).filter(|names| !names.is_empty()),
         "updated": item.updated,
-        "link": shorten(&item.link, 500),
+        "link": shorten(link, 500),
         "hidden_text_dropped": texts.any(
             |text| visible(text).hidden_dropped
         ).then_some(HIDDEN_DROPPED),

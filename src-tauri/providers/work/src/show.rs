@@ -1,5 +1,6 @@
 //! `work_show`: an issue and its comments, oldest first, in as many calls as they need.
 
+use crate::Item;
 use crate::call::WorkContext;
 use crate::comments::{self, RecentComments, Stretch};
 use crate::list::shown;
@@ -9,10 +10,11 @@ use crate::text::{HIDDEN_DROPPED, line, markdown};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::sync::Arc;
+use vestibule_mail::Visible;
 use vestibule_protocol::tools::WorkShow;
 use vestibule_protocol::{Code, Result};
-use vestibule_toolkit::RESULT_CHARS;
 use vestibule_toolkit::paging::{left_out, piece, size_of};
+use vestibule_toolkit::{Origin, RESULT_CHARS};
 
 /// A comment does not begin in less room than this.
 const LEAST_ROOM: usize = 1000;
@@ -54,7 +56,33 @@ pub async fn work_show(context: &WorkContext<'_>, request: &WorkShow) -> Result<
     result["left_out"] = (stretch.unreadable > 0)
         .then(|| left_out(stretch.unreadable))
         .into();
-    let next = fill(&mut result, &item.body, &stretch, place.unwrap_or_default())?;
+    let seen = |id: &str, author: &Option<String>, text: &str| {
+        let mut seen = markdown(text);
+        if let Some(withholder) = context.withholder() {
+            let account = tracker_account.reader.account().key.clone();
+            let (sender, subject) = (
+                author.as_deref().map(line).unwrap_or_default(),
+                line(&item.title),
+            );
+            withholder.screen(
+                Origin {
+                    account,
+                    id: format!("{} {id}", item.id),
+                    sender,
+                    subject,
+                },
+                [&mut seen.text],
+            )?;
+        }
+        Ok(seen)
+    };
+    let next = fill(
+        &mut result,
+        &item,
+        &stretch,
+        place.unwrap_or_default(),
+        seen,
+    )?;
     result["incomplete"] = stretch.incomplete.into();
     if next.is_some() && stretch.count.is_some() {
         recent.keep(&item, stretch);
@@ -67,13 +95,20 @@ pub async fn work_show(context: &WorkContext<'_>, request: &WorkShow) -> Result<
     context.note_read(
         tracker_account.reader.account(),
         &format!("Issue {}: {}", item.id, line(&item.title)),
-        Some(&item.link),
+        result["link"].as_str(),
     )?;
     Ok(result)
 }
 
 /// Adds as much from `place` on as fits, and says where the rest begins.
-fn fill(result: &mut Value, body: &str, stretch: &Stretch, place: Place) -> Result<Option<Place>> {
+/// `seen` gives a text as the agent may see it, from its comment's id, its author and its Markdown.
+fn fill(
+    result: &mut Value,
+    item: &Item,
+    stretch: &Stretch,
+    place: Place,
+    seen: impl Fn(&str, &Option<String>, &str) -> Result<Visible>,
+) -> Result<Option<Place>> {
     let comments = &stretch.comments;
     let (mut offset, mut next, mut hidden) = (place.offset, None, false);
     let first = match &place.comment {
@@ -82,7 +117,7 @@ fn fill(result: &mut Value, body: &str, stretch: &Stretch, place: Place) -> Resu
             .position(|comment| comment.id == *id)
             .ok_or(Code::BadCursor)?,
         None => {
-            let seen = markdown(body);
+            let seen = seen("", &item.author, &item.body)?;
             let (text, rest) = piece(
                 &seen.text,
                 offset,
@@ -110,7 +145,7 @@ fn fill(result: &mut Value, body: &str, stretch: &Stretch, place: Place) -> Resu
             next.get_or_insert(at(offset));
             break;
         }
-        let seen = markdown(&comment.body);
+        let seen = seen(&comment.id, &comment.author, &comment.body)?;
         let mut row = json!({
             "author": comment.author.as_deref().map(line),
             "created": comment.created,

@@ -114,6 +114,9 @@ pub struct Filter<'a> {
     pub assignee: Option<&'a Person>,
     pub label: Option<&'a str>,
     pub text: Option<&'a str>,
+    /// Secrets are withheld from the agent, so `text` must not be looked for in comments, which are
+    /// not at hand to be judged.
+    pub spares_secrets: bool,
 }
 
 pub struct Listed<T> {

@@ -8,8 +8,9 @@ use jiff::{Timestamp, ZonedDateTime};
 use serde_json::{Value, json};
 use vestibule_custody::ConnectedAccount;
 use vestibule_mail::{text_or_html, visible};
-use vestibule_protocol::shorten;
+use vestibule_protocol::{Result, shorten};
 use vestibule_toolkit::paging::{self, Row};
+use vestibule_toolkit::{Origin, Withholder};
 
 const DESCRIPTION_CHARS: usize = 1500;
 
@@ -19,9 +20,23 @@ pub fn row(
     zone: &TimeZone,
     event: &Event,
     room: usize,
-) -> Row {
-    let description = text_or_html(&event.description);
-    let (title, location) = (visible(&event.summary), visible(&event.location));
+    withholder: Option<&Withholder>,
+) -> Result<Row> {
+    let mut description = text_or_html(&event.description);
+    let (mut title, mut location) = (visible(&event.summary), visible(&event.location));
+    if let Some(withholder) = withholder {
+        let (sender, subject) = (plain(&event.organizer.email), title.text.clone());
+        let origin = Origin {
+            account: account.key.clone(),
+            id: event.id.clone(),
+            sender,
+            subject,
+        };
+        withholder.screen(
+            origin,
+            [&mut title.text, &mut description.text, &mut location.text],
+        )?;
+    }
     let some =
         |text: &str, limit| Some(shorten(text.trim(), limit)).filter(|text| !text.is_empty());
     let is_owner = |person: &&Person| {
@@ -110,10 +125,10 @@ pub fn row(
     };
     value["description"] = Some(opening).filter(|opening| !opening.is_empty()).into();
     value["description_cut"] = rest.map(|_| advice).into();
-    Row {
+    Ok(Row {
         order: start.map_or(i64::MIN, |start| start.timestamp().as_second()),
         value,
-    }
+    })
 }
 
 fn attendee(person: &Person) -> Value {

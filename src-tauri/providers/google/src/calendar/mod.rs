@@ -130,10 +130,23 @@ async fn read(
     context.note_read(reader.account(), &summary, None)?;
     // An invitation's description is HTML from anyone, and as costly to convert as mail.
     let (account, calendar) = (reader.account().clone(), calendar.to_owned());
+    let withholder = context.withholder().cloned();
     let converting = tokio::task::spawn_blocking(move || {
         events.map(|event| {
-            (event.status != "cancelled").then(|| row(&account, &calendar, &zone, &event, room))
+            (event.status != "cancelled").then(|| {
+                row(
+                    &account,
+                    &calendar,
+                    &zone,
+                    &event,
+                    room,
+                    withholder.as_ref(),
+                )
+            })
         })
     });
-    converting.await.map_err(|_| Code::BadProviderReply.into())
+    converting
+        .await
+        .map_err(|_| Code::BadProviderReply)?
+        .until_error()
 }

@@ -25,7 +25,7 @@ pub async fn mail_draft(context: &Context<'_>, request: &MailDraft) -> Result<Va
         context.require(Grant::MailRead)?;
     }
     let resolving = async {
-        let proposal = resolve(&reader, request).await?;
+        let proposal = resolve(Some(context), &reader, request).await?;
         if let Some(source) = &proposal.source {
             let summary = format!(
                 "“{}” from {}",

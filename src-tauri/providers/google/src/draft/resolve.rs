@@ -3,11 +3,12 @@
 use super::known::written_to;
 use super::sender::Senders;
 use super::{given, reply};
-use crate::mail::MessageLoader;
+use crate::mail::AgentView;
 use vestibule_custody::Reader;
 use vestibule_ledger::Proposal;
 use vestibule_protocol::tools::MailDraft;
 use vestibule_protocol::{Code, DraftWrite, Mailbox, Result, Warning, Write, reveal_line, shorten};
+use vestibule_toolkit::Context;
 
 pub const MAX_RECIPIENTS: usize = 100;
 const MAX_SUBJECT_CHARS: usize = 500;
@@ -21,13 +22,25 @@ pub struct Wish {
     pub body: String,
 }
 
-pub async fn resolve(reader: &Reader, request: &MailDraft) -> Result<Proposal> {
+/// `agent` is `None` for the owner's own test draft, which is no reply.
+pub async fn resolve(
+    agent: Option<&Context<'_>>,
+    reader: &Reader,
+    request: &MailDraft,
+) -> Result<Proposal> {
     let wish = Wish::of(request)?;
-    let (mut proposal, known) = match given(&request.reply_to_message) {
-        Some(id) => {
-            let loader = MessageLoader::of(reader);
-            let (senders, (message, content)) =
-                tokio::try_join!(Senders::of(reader), loader.message(id))?;
+    let (mut proposal, known) = match given(&request.reply_to_message).zip(agent) {
+        Some((id, context)) => {
+            let (senders, (view, (message, content))) =
+                tokio::try_join!(Senders::of(reader), AgentView::find(context, reader, id))?;
+            if view.withholds_from_subject(&content) {
+                context.note_refusal("A reply to a message with a secret in its subject.");
+                return Err(Code::BadRequest.saying(
+                    "That message's subject holds something that is \
+                    withheld, and a reply would repeat it. Write a new draft with `to` and \
+                    `subject` instead.",
+                ));
+            }
             let proposal = reply::propose(&senders, wish, &message, &content)?;
             let known = written_to(reader, recipients(super::of(&proposal.write)?)).await;
             (proposal, known)

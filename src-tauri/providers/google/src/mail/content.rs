@@ -3,8 +3,9 @@
 use crate::rest::gmail::{self, Format, Message};
 use jiff::Timestamp;
 use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 use vestibule_custody::{LARGE_ANSWER_BYTES, Reader};
+use vestibule_guard::Secrets;
 use vestibule_mail::limits::MAX_PART_DEPTH;
 use vestibule_mail::{Headers, Part, Readable, Visible};
 use vestibule_protocol::{Code, Result, shorten};
@@ -12,15 +13,20 @@ use vestibule_support::Turns;
 
 const MAX_FETCHED_PARTS: usize = 4;
 const SNIPPET_CHARS: usize = 200;
+/// Beyond this, looking for secrets would hold up other callers.
+const LONG_TEXT_BYTES: usize = 64 * 1024;
 /// A pathological message takes seconds and hundreds of megabytes, so only a few are converted at
 /// once.
 static CONVERSIONS: LazyLock<Turns> = LazyLock::new(|| Turns::new(4, 1));
 
 /// What a search row shows.
+#[derive(Clone)]
 pub struct Heading {
     pub id: String,
     pub thread: String,
     pub date: Option<Timestamp>,
+    /// Gmail's own time, which a sender cannot choose.
+    pub received: Option<Timestamp>,
     pub headers: Headers,
     pub snippet: Visible,
 }
@@ -29,6 +35,7 @@ pub struct Content {
     pub readable: Readable,
     /// Which of the owner's addresses received it, where the visible headers do not say.
     pub delivered_to: Vec<String>,
+    secrets: OnceLock<Secrets>,
 }
 
 impl Heading {
@@ -45,6 +52,7 @@ impl Heading {
             date: received
                 .or(headers.date)
                 .and_then(|seconds| Timestamp::from_second(seconds).ok()),
+            received: received.and_then(|seconds| Timestamp::from_second(seconds).ok()),
             snippet: Visible::default(),
             headers,
         }
@@ -89,6 +97,35 @@ impl Heading {
 }
 
 impl Content {
+    pub fn new(readable: Readable, delivered_to: Vec<String>) -> Self {
+        Self {
+            readable,
+            delivered_to,
+            secrets: OnceLock::new(),
+        }
+    }
+
+    /// Looked for once, when the first agent from whom they are withheld gets this message.
+    pub fn secrets(&self) -> &Secrets {
+        let Readable {
+            headers,
+            text,
+            attachments,
+            ..
+        } = &self.readable;
+        let texts =
+            || std::iter::once(text.as_str()).chain(attachments.iter().map(|it| it.name.as_str()));
+        let find = || {
+            self.secrets
+                .get_or_init(|| Secrets::find(&headers.subject, texts()))
+        };
+        if text.len() > LONG_TEXT_BYTES && self.secrets.get().is_none() {
+            vestibule_support::blocking(find)
+        } else {
+            find()
+        }
+    }
+
     /// Of a message in the `full` format.
     pub async fn of(reader: &Reader, message: Message) -> Result<Self> {
         let mut apart = Vec::new();
@@ -140,19 +177,16 @@ impl Content {
                 ),
             }
         });
-        Ok(Self {
-            readable: readable.await?,
-            delivered_to,
-        })
+        Ok(Self::new(readable.await?, delivered_to))
     }
 
     /// Of a message in the `raw` format.
     pub async fn of_raw(reader: &Reader, message: Message) -> Result<Self> {
         let raw = gmail::decode(&message.raw)?;
-        Ok(Self {
-            readable: convert(reader, move || vestibule_mail::read(&raw)).await?,
-            delivered_to: Vec::new(),
-        })
+        Ok(Self::new(
+            convert(reader, move || vestibule_mail::read(&raw)).await?,
+            Vec::new(),
+        ))
     }
 
     /// For a message of which only the heading could be read.
@@ -169,10 +203,7 @@ impl Content {
                     .to_owned(),
             ],
         };
-        Self {
-            readable,
-            delivered_to: Vec::new(),
-        }
+        Self::new(readable, Vec::new())
     }
 
     pub fn bytes(&self) -> usize {

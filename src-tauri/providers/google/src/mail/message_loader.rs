@@ -179,6 +179,15 @@ fn check_id(id: &str) -> Result<()> {
     }
 }
 
+/// Also the answer for a message outside the owner's rules.
+pub fn no_message() -> Problem {
+    name_wrong_id(Code::NotFound.into(), "message", "`id`")
+}
+
+pub fn no_thread() -> Problem {
+    name_wrong_id(Code::NotFound.into(), "thread", "`thread`")
+}
+
 fn name_wrong_id(problem: Problem, what: &str, field: &str) -> Problem {
     match problem.error {
         Code::NotFound | Code::BadRequest => Code::NotFound.saying(format!(

@@ -1,13 +1,15 @@
 //! `mail_read` and `mail_thread`.
 
 use super::content::Content;
-use super::message_loader::{Loaded, MessageLoader};
+use super::message_loader::{Loaded, MessageLoader, no_thread};
 use super::shown;
+use super::view::AgentView;
 use crate::links;
+use crate::rest::gmail::Message;
 use serde_json::{Value, json};
 use vestibule_custody::ConnectedAccount;
 use vestibule_protocol::tools::{MailRead, MailThread};
-use vestibule_protocol::{Provider, Result, shorten};
+use vestibule_protocol::{Code, Provider, Result, shorten};
 use vestibule_toolkit::{Context, RESULT_CHARS, paging};
 
 const LIST_CHARS: usize = 2000;
@@ -15,9 +17,8 @@ const LIST_CHARS: usize = 2000;
 pub async fn mail_read(context: &Context<'_>, request: &MailRead) -> Result<Value> {
     let reader = context.reader(Provider::Google, request.account.as_deref())?;
     let offset = context.open_cursor(request.cursor.as_deref())?.unwrap_or(0);
-    let (message, content) = MessageLoader::of(&reader)
-        .message(request.id.trim())
-        .await?;
+    let (view, message) = AgentView::find(context, &reader, request.id.trim()).await?;
+    let (message, content) = view.show(message)?;
     let (mut value, rest) = whole(
         reader.account(),
         &message,
@@ -47,7 +48,9 @@ pub async fn mail_thread(context: &Context<'_>, request: &MailThread) -> Result<
         reader.account(),
         links::thread_id(request.id.trim()),
     );
-    let members = loader.thread(thread).await?;
+    let (view, members) = tokio::join!(AgentView::of(context, &reader), loader.thread(thread));
+    let view = view?;
+    let members = within_rules(context, &view, &loader, members?).await?;
     let end = match before {
         // That message may be gone by now, as a draft is after each save.
         Some((id, index)) => members
@@ -61,7 +64,8 @@ pub async fn mail_thread(context: &Context<'_>, request: &MailThread) -> Result<
     let (mut messages, mut room, mut summary) = (Vec::new(), RESULT_CHARS, None);
     for member in members.iter().take(end).rev().take(limit) {
         let mut value = match loader.member(member).await {
-            Ok((message, content)) => {
+            Ok(loaded) => {
+                let (message, content) = view.show(loaded)?;
                 summary.get_or_insert_with(|| shown::summary(&message));
                 let (mut value, rest) =
                     whole(account, &message, &content, request.quoted == Some(true), 0)?;
@@ -100,6 +104,31 @@ pub async fn mail_thread(context: &Context<'_>, request: &MailThread) -> Result<
         "more": cursor.is_some(), "earlier_messages": cursor.as_ref().map(|_| earlier),
         "cursor": cursor,
     }))
+}
+
+/// Counts and cursors come from what is left, so that they tell nothing of the others.
+async fn within_rules(
+    context: &Context<'_>,
+    view: &AgentView<'_>,
+    loader: &MessageLoader<'_>,
+    members: Vec<Message>,
+) -> Result<Vec<Message>> {
+    if !context.allowed.guards.has_mail_rules() {
+        return Ok(members);
+    }
+    let mut allowed = Vec::new();
+    for member in members {
+        match loader.member(&member).await {
+            Ok((message, _)) if view.allows(&message) => allowed.push(member),
+            Err(problem) if problem.error != Code::NotFound => return Err(problem),
+            _ => {}
+        }
+    }
+    if allowed.is_empty() {
+        context.note_refusal("A thread outside its rules.");
+        return Err(no_thread());
+    }
+    Ok(allowed)
 }
 
 /// A message with as much of its text, from `offset`, as a result holds, and where the rest begins.

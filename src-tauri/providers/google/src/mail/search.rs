@@ -3,11 +3,14 @@
 
 use super::download::OnLowQuota;
 use super::message_loader::{Loaded, MessageLoader};
+use super::rules;
 use super::shown;
+use super::view::AgentView;
 use crate::rest::gmail::{self, Label, Message};
 use futures::future::join_all;
 use serde_json::{Value, json};
 use vestibule_custody::Reader;
+use vestibule_guard::Query;
 use vestibule_protocol::tools::MailSearch;
 use vestibule_protocol::{Code, Problem, Provider, Result, shorten};
 use vestibule_toolkit::Context;
@@ -17,6 +20,10 @@ const MAX_QUERY_CHARS: usize = 1500;
 const HITS_PER_PAGE: u32 = 100;
 /// A page has this many rows however low the quota is, so that paging gets on.
 const LEAST_ROWS: usize = 3;
+/// Where guards leave hits out, the page is filled in further waves: at most this many, of at least
+/// so many hits.
+const MAX_WAVES: usize = 10;
+const LEAST_WAVE: usize = 20;
 const NOT_IN_SPAM: &str =
     "Spam and trash were not searched. To include them, add in:anywhere to `query`.";
 const PEOPLE_CHARS: usize = 200;
@@ -36,7 +43,7 @@ pub async fn mail_search(context: &Context<'_>, request: &MailSearch) -> Result<
         "Searched mail for “{}”",
         shorten(query.unwrap_or("anything"), 200)
     );
-    let read = |reader, start| search(reader, query, start, limit);
+    let read = |reader, start| search(context, reader, query, start, limit);
     let mut result = paging::list_accounts(
         context,
         "messages",
@@ -54,36 +61,141 @@ pub async fn mail_search(context: &Context<'_>, request: &MailSearch) -> Result<
 }
 
 async fn search(
+    context: &Context<'_>,
     reader: &Reader,
     query: Option<&str>,
     start: Position,
     limit: usize,
 ) -> Result<Run<Row>> {
-    let loader = MessageLoader::of(reader);
-    let hits = paging::gather(
-        start,
-        limit,
-        |hit: &Message| &hit.id,
-        |page| gmail::search(reader, query, HITS_PER_PAGE, page),
-    );
-    let (hits, (), names) = tokio::join!(hits, loader.sync(), gmail::labels(reader));
+    let (guards, loader) = (&context.allowed.guards, MessageLoader::of(reader));
+    let guesses = Query::read(query.unwrap_or_default());
+    let leaves_out = guards.has_mail_rules() || guards.withholds_secrets() && !guesses.is_empty();
+    let (label, age) = rules::narrowing(guards, &reader.account().key);
+    let narrowed = Some(
+        query
+            .into_iter()
+            .chain(age.as_deref())
+            .collect::<Vec<_>>()
+            .join(" "),
+    )
+    .filter(|it| !it.is_empty());
+    let hits = |start, count| {
+        let fetch =
+            |page| gmail::search_label(reader, label, narrowed.as_deref(), HITS_PER_PAGE, page);
+        paging::gather(start, count, |hit: &Message| &hit.id, fetch)
+    };
+    // With one row more than the page holds, `more` speaks of a message that the agent may see.
+    let wanted = limit + usize::from(leaves_out);
+    let (first_hits, (), labels) =
+        tokio::join!(hits(start, wanted), loader.sync(), gmail::labels(reader));
     // Without their names, the owner's own labels show as ids.
-    let (hits, names) = (hits?, names.unwrap_or_default());
+    let labels = if guards.has_label_rules() {
+        labels?
+    } else {
+        labels.unwrap_or_default()
+    };
+    let view = AgentView::with_labels(context, reader, &labels)?;
+    let rows = Rows {
+        loader,
+        view,
+        guesses,
+        labels,
+        leaves_out,
+    };
 
-    let load = async |(place, (_, hit)): (usize, &(Position, Message))| {
-        let on_low_quota = if place < LEAST_ROWS {
-            OnLowQuota::GoOn
-        } else {
-            OnLowQuota::Stop
+    let mut run = rows.load(first_hits?, LEAST_ROWS).await?;
+    for _ in 1..MAX_WAVES {
+        let is_short = leaves_out && run.items.len() < wanted && run.cut_by.is_none();
+        let Some(rest) = run.rest.clone().filter(|_| is_short) else {
+            break;
         };
-        match loader.load(&hit.id, on_low_quota).await {
-            Ok((message, content)) => Ok(Some(row(
-                reader,
-                &message,
-                &content.readable.problems,
-                &names,
-            ))),
-            Err(problem) if problem.error == Code::NotFound && !hit.id.is_empty() => Ok(None),
+        let count = LEAST_WAVE.max(wanted - run.items.len());
+        match async { rows.load(hits(rest, count).await?, 0).await }.await {
+            Ok(next) => {
+                run.items.extend(next.items);
+                run = Run {
+                    items: run.items,
+                    unreadable: run.unreadable + next.unreadable,
+                    ..next
+                };
+            }
+            Err(problem) => run.cut_by = Some(problem),
+        }
+    }
+    Ok(run)
+}
+
+/// Turns hits into the rows that one agent gets.
+struct Rows<'a> {
+    loader: MessageLoader<'a>,
+    view: AgentView<'a>,
+    guesses: Query,
+    labels: Vec<Label>,
+    /// Whether guards can leave a hit out. One that cannot be read cannot be judged, so it is then
+    /// only counted.
+    leaves_out: bool,
+}
+
+enum Hit {
+    Shown(Row),
+    LeftOut,
+    Unreadable(Row),
+}
+
+impl Rows<'_> {
+    /// The first `least` are loaded however low the quota is.
+    async fn load(&self, hits: Run<Message>, least: usize) -> Result<Run<Row>> {
+        let on_low_quota = |place| {
+            if place < least {
+                OnLowQuota::GoOn
+            } else {
+                OnLowQuota::Stop
+            }
+        };
+        let loading = hits
+            .items
+            .iter()
+            .enumerate()
+            .map(|(place, (_, hit))| self.load_one(hit, on_low_quota(place)));
+        let mut loaded = join_all(loading.collect::<Vec<_>>()).await.into_iter();
+        let mut not_judged = 0;
+        let run = hits
+            .map(|_| loaded.next())
+            .until_error()?
+            .map(|hit| match hit {
+                Hit::Unreadable(_) if self.leaves_out => {
+                    not_judged += 1;
+                    None
+                }
+                Hit::Shown(row) | Hit::Unreadable(row) => Some(row),
+                Hit::LeftOut => None,
+            });
+        Ok(Run {
+            unreadable: run.unreadable + not_judged,
+            ..run
+        })
+    }
+
+    async fn load_one(&self, hit: &Message, on_low_quota: OnLowQuota) -> Result<Hit> {
+        let (reader, view) = (self.loader.reader, &self.view);
+        match self.loader.load(&hit.id, on_low_quota).await {
+            Ok((message, content))
+                if !view.allows(&message) || view.could_guess(&self.guesses, &content) =>
+            {
+                Ok(Hit::LeftOut)
+            }
+            Ok(loaded) => {
+                let (message, content) = view.show(loaded)?;
+                Ok(Hit::Shown(row(
+                    reader,
+                    &message,
+                    &content.readable.problems,
+                    &self.labels,
+                )))
+            }
+            Err(problem) if problem.error == Code::NotFound && !hit.id.is_empty() => {
+                Ok(Hit::LeftOut)
+            }
             // The rows after it would fail alike, so the page ends here.
             Err(problem) if is_about_account(&problem) || reader.requester.is_late() => {
                 Err(problem)
@@ -96,17 +208,13 @@ async fn search(
                     "thread": hit.thread_id,
                     "unreadable": problem
                 });
-                Ok(Some(Row {
+                Ok(Hit::Unreadable(Row {
                     order: i64::MIN,
                     value,
                 }))
             }
         }
-    };
-    let mut rows = join_all(hits.items.iter().enumerate().map(load).collect::<Vec<_>>())
-        .await
-        .into_iter();
-    Ok(hits.map(|_| rows.next()).until_error()?.map(|row| row))
+    }
 }
 
 fn is_about_account(problem: &Problem) -> bool {

@@ -127,7 +127,19 @@ pub async fn search(
     size: u32,
     page: Option<String>,
 ) -> Result<Page<Message>> {
+    search_label(reader, None, query, size, page).await
+}
+
+/// With `label`, only among the messages that have this id.
+pub async fn search_label(
+    reader: &Reader,
+    label: Option<&str>,
+    query: Option<&str>,
+    size: u32,
+    page: Option<String>,
+) -> Result<Page<Message>> {
     let request = at(&["messages"])?
+        .query_if("labelIds", label)
         .query_if("q", query)
         .query_if(
             "includeSpamTrash",

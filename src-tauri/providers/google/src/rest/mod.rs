@@ -52,6 +52,7 @@ pub const RULES: &[Rule] = &[
         "prettyPrint",
         "q",
         "includeSpamTrash",
+        "labelIds",
         "maxResults",
         "pageToken",
     ]),
