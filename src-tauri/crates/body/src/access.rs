@@ -1,23 +1,25 @@
 //! The owner's changes to agents and devices. Each holds from the next call.
 
-use crate::allowances;
 use crate::presence::Presence;
 use crate::roster::{Peer, Peers, Roster};
+use crate::{allowances, guards};
 use std::sync::Arc;
 use vestibule_custody::{Custody, choose};
 use vestibule_envelope::PublicKey;
 use vestibule_ledger::Ledger;
 use vestibule_protocol::{
-    AddAgent, Agent, AgentAdded, Agents, Allowed, Code, Device, Devices, Result, ShareAccount,
-    Topic, UpdateAgent, check_agent_name,
+    AddAgent, Agent, AgentAdded, Agents, Allowance, Allowed, Code, Device, Devices, MailLabels,
+    Result, ShareAccount, Topic, UpdateAgent, WhichAgents, check_agent_name,
 };
 use vestibule_support::Announcer;
+use vestibule_toolkit::Guarding;
 
 pub struct Access {
     pub roster: Arc<Roster>,
     pub presence: Arc<Presence>,
     pub custody: Arc<Custody>,
     pub ledger: Arc<Ledger>,
+    pub guarding: Arc<Guarding>,
     pub announcer: Announcer,
 }
 
@@ -46,9 +48,25 @@ impl Access {
         }
     }
 
-    pub fn add_agent(&self, request: &AddAgent) -> Result<AgentAdded> {
+    /// Checks the guards that are to be given to the agent `name`, and ties their labels to ids.
+    pub async fn resolve_guards(&self, name: &str, allowance: &mut Allowance) -> Result<()> {
+        let present = self
+            .roster
+            .get()
+            .agent_called(name)
+            .map(|(_, it)| it.guards.clone())
+            .unwrap_or_default();
+        if let Some(wanted) = allowance.guards.take() {
+            allowance.guards = Some(guards::resolve(&self.custody, wanted, &present).await?);
+        }
+        Ok(())
+    }
+
+    pub async fn add_agent(&self, mut request: AddAgent) -> Result<AgentAdded> {
         check_agent_name(&request.name)?;
         let key = PublicKey::from_hex(&request.public_key)?;
+        self.resolve_guards(&request.name, &mut request.allowance)
+            .await?;
         self.change(|peers| {
             let allowed = allowances::resolve_new(&self.custody.connected(), &request.allowance)?;
             let peer = peers.add_peer(&request.name, key, Some(allowed.clone()))?;
@@ -59,10 +77,15 @@ impl Access {
         })
     }
 
-    pub fn update_agent(&self, request: &UpdateAgent, may_widen: bool) -> Result<Agent> {
+    pub async fn update_agent(&self, mut request: UpdateAgent, may_widen: bool) -> Result<Agent> {
+        self.resolve_guards(&request.name, &mut request.allowance)
+            .await?;
         self.change(|peers| {
             let connected = self.custody.connected();
-            let allowed = allowances::resolve(&connected, &request.allowance)?;
+            let mut allowed = allowances::resolve(&connected, &request.allowance)?;
+            if request.allowance.guards.is_none() {
+                allowed.guards = peers.agent_called(&request.name)?.1.guards.clone();
+            }
             let peer = peers.agent_named(&request.name)?;
             let (before, peer) = (peer.allowed.replace(allowed.clone()), peer.clone());
             if !may_widen
@@ -78,12 +101,36 @@ impl Access {
             }
             Ok(self.agent_view(&peer, &allowed))
         })
+        .inspect(|agent| self.guarding.forget_secrets(&agent.id))
         .map_err(|problem| match problem.error {
             Code::StorageFailed => problem.reworded(format!(
                 "{} Removing the agent works even so.",
                 problem.message
             )),
             _ => problem,
+        })
+    }
+
+    pub fn set_paused(&self, which: &WhichAgents, paused: bool) -> Result<()> {
+        if which.name.is_some() == which.all {
+            return Err(Code::BadRequest.saying("Give either one agent's `name`, or `all`."));
+        }
+        self.change(|peers| {
+            match &which.name {
+                Some(name) => peers.agent_named(name)?.paused = paused,
+                None => peers
+                    .peers
+                    .iter_mut()
+                    .filter(|peer| peer.allowed.is_some())
+                    .for_each(|agent| agent.paused = paused),
+            }
+            Ok(())
+        })
+    }
+
+    pub async fn mail_labels(&self) -> Result<MailLabels> {
+        Ok(MailLabels {
+            labels: guards::mail_labels(&self.custody).await?,
         })
     }
 
@@ -113,12 +160,7 @@ impl Access {
     }
 
     pub fn remove_agent(&self, name: &str) -> Result<()> {
-        let peers = self.roster.get();
-        let (peer, _) = peers
-            .agents()
-            .find(|(peer, _)| peer.name.eq_ignore_ascii_case(name))
-            .ok_or(Code::UnknownAgent)?;
-        self.revoke(&peer.id)
+        self.revoke(&self.roster.get().agent_called(name)?.0.id)
     }
 
     /// Takes the key away, and cuts its open connections.
@@ -134,6 +176,7 @@ impl Access {
         });
         let revoked = stored.or_else(|_| self.roster.revoke_without_space(id));
         self.presence.cut_off(id);
+        self.guarding.forget(id);
         self.announce_change();
         revoked
     }
@@ -156,6 +199,7 @@ impl Access {
             allowance: allowances::view(&self.custody.connected(), allowed),
             added: peer.added,
             first_connected: peer.first_connected,
+            paused: peer.paused,
             online: self.presence.is_online(&peer.id),
         }
     }

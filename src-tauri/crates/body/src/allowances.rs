@@ -25,6 +25,7 @@ pub fn resolve(connected: &ConnectedAccounts, allowance: &Allowance) -> Result<A
         grants: allowance.grants.clone(),
         accounts: accounts.collect::<Result<_>>()?,
         projects,
+        guards: allowance.guards.clone().unwrap_or_default(),
     })
 }
 
@@ -63,6 +64,7 @@ pub fn view(connected: &ConnectedAccounts, allowed: &Allowed) -> Allowance {
         grants: allowed.grants.clone(),
         accounts: accounts.collect(),
         projects: allowed.projects.clone(),
+        guards: Some(allowed.guards.clone()),
     }
 }
 

@@ -14,7 +14,9 @@ use crate::roster::{self, Roster};
 use crate::routes::Routes;
 use crate::settings::Settings;
 use crate::sign_in::{SignIns, WebPages};
+use crate::tool_calls::ToolCalls;
 use crate::upkeep::Upkeep;
+use crate::waiting::Waiting;
 use std::sync::Arc;
 use vestibule_activity::ActivityLog;
 use vestibule_custody::Custody;
@@ -23,7 +25,7 @@ use vestibule_ledger::{FINGERPRINTS_TABLE, Ledger, LedgerParts, OPERATIONS_TABLE
 use vestibule_protocol::Result;
 use vestibule_store::{Layout, Store};
 use vestibule_support::{Announcer, Tasks};
-use vestibule_toolkit::Toolkit;
+use vestibule_toolkit::{Asks, Guarding, Toolkit};
 
 /// An opened home. Nothing outside this file can reach into it.
 pub struct Layers {
@@ -156,8 +158,18 @@ fn routes(options: &Options, host_key: PublicKey, layers: &Layers) -> Routes {
         settings.clone(),
         announcer.clone(),
     ));
+    let guarding = Arc::new(Guarding::new(Asks::new(
+        activity.clone(),
+        announcer.clone(),
+    )));
+    let waiting = Arc::new(Waiting {
+        custody: custody.clone(),
+        ledger: ledger.clone(),
+        guarding: guarding.clone(),
+    });
     Routes {
         gate: Gate {
+            waiting: waiting.clone(),
             host: options.host,
             roster: roster.clone(),
             questions: questions.clone(),
@@ -166,6 +178,7 @@ fn routes(options: &Options, host_key: PublicKey, layers: &Layers) -> Routes {
             ledger: ledger.clone(),
         },
         access: Access {
+            guarding: guarding.clone(),
             roster: roster.clone(),
             presence: presence.clone(),
             custody: custody.clone(),
@@ -191,12 +204,17 @@ fn routes(options: &Options, host_key: PublicKey, layers: &Layers) -> Routes {
             ledger: ledger.clone(),
             settings: settings.clone(),
         }),
-        toolkit: Toolkit {
-            store: store.clone(),
-            custody: custody.clone(),
-            activity: activity.clone(),
-            ledger: ledger.clone(),
+        tool_calls: ToolCalls {
+            roster: roster.clone(),
+            toolkit: Toolkit {
+                store: store.clone(),
+                custody: custody.clone(),
+                activity: activity.clone(),
+                ledger: ledger.clone(),
+                guarding,
+            },
         },
+        waiting,
         roster: roster.clone(),
         ledger: ledger.clone(),
         activity: activity.clone(),

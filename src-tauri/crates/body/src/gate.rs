@@ -4,6 +4,7 @@ use crate::accounts::Accounts;
 use crate::questions::Questions;
 use crate::roster::{Caller, Roster};
 use crate::sign_in::SignIns;
+use crate::waiting::Waiting;
 use std::sync::Arc;
 use std::time::Duration;
 use vestibule_ledger::Ledger;
@@ -20,6 +21,7 @@ pub struct Gate {
     pub accounts: Arc<Accounts>,
     pub sign_ins: Arc<SignIns>,
     pub ledger: Arc<Ledger>,
+    pub waiting: Arc<Waiting>,
 }
 
 impl Gate {
@@ -56,24 +58,25 @@ impl Gate {
     /// An operator's `approve` on the desktop's body: it raises the write's own dialog, and
     /// approves nothing.
     pub async fn raise_dialog(&self, id: &str) -> Result<Operation> {
-        if !self.ledger.find(id)?.is_waiting() {
+        if !self.waiting.waits(id)? {
             return Err(Code::StaleApproval.into());
         }
         let _turn = self.questions.raise(id)?;
-        let has_ended = |status| !matches!(status, Status::Pending | Status::Running);
-        let record = self.ledger.wait(id, ANSWER_LIMIT, has_ended).await?;
-        match record.status() {
+        let receipt = self.waiting.outcome(id, ANSWER_LIMIT).await?;
+        match receipt.status {
             // Without a yes, the operator learns nothing of the request.
             Status::Pending | Status::Denied | Status::Expired | Status::Withdrawn => {
                 Err(Code::NotConfirmed.into())
             }
-            _ => Ok(record.receipt.clone()),
+            _ => Ok(receipt),
         }
     }
 
     fn is_free(&self, request: &Request) -> bool {
         match request {
             Request::ListAccounts(_) => true,
+            // It can only take away, and must not wait for anyone.
+            Request::PauseAgents(_) => true,
             // It only raises the write's own dialog.
             Request::Decide(decide) => decide.approve,
             // The yes that started a sign-in or a live check covers its later steps.

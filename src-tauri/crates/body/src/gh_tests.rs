@@ -102,7 +102,7 @@ async fn journey(folder: &Path) {
         adopt_gh_login().await.unwrap().method,
         Some(SignInMethod::BorrowedLogin)
     );
-    let store = &routes.toolkit.store;
+    let store = &routes.tool_calls.toolkit.store;
     let sealed: Vec<u8> = store
         .with(|it| Ok(it.query_row("SELECT state FROM home", [], |row| row.get(0))?))
         .unwrap();
@@ -179,6 +179,7 @@ async fn read(routes: &Arc<Routes>) -> Result<()> {
 async fn call(routes: &Arc<Routes>, tool: Tool) -> Result<()> {
     let agent = routes.roster.commit(|peers| {
         let accounts = routes
+            .tool_calls
             .toolkit
             .custody
             .connected()
@@ -187,6 +188,7 @@ async fn call(routes: &Arc<Routes>, tool: Tool) -> Result<()> {
             .map(|account| account.key.clone())
             .collect();
         let allowed = Allowed {
+            guards: Default::default(),
             grants: [Grant::WorkRead].into(),
             accounts,
             projects: [].into(),

@@ -15,6 +15,7 @@ mod doctor;
 mod gate;
 #[cfg(all(test, unix))]
 mod gh_tests;
+mod guards;
 mod inventory;
 mod listener;
 mod options;
@@ -28,7 +29,9 @@ mod routes;
 mod server;
 mod settings;
 mod sign_in;
+mod tool_calls;
 mod upkeep;
+mod waiting;
 
 pub use options::Options;
 

@@ -7,20 +7,20 @@ use crate::gate::Gate;
 use crate::inventory::Secrets;
 use crate::pairing::Pairings;
 use crate::presence::Presence;
-use crate::providers;
 use crate::questions::Questions;
 use crate::roster::{Caller, Roster};
 use crate::settings::Settings;
 use crate::sign_in::SignIns;
-use serde_json::Value;
+use crate::tool_calls::ToolCalls;
+use crate::waiting::Waiting;
+use serde_json::{Value, json};
 use std::sync::Arc;
 use vestibule_activity::ActivityLog;
 use vestibule_ledger::Ledger;
-use vestibule_protocol::tools::Tool;
 use vestibule_protocol::{
     self as protocol, Account, Call, Code, DeviceCode, Done, Provider, Request, Result, StartGithub,
 };
-use vestibule_toolkit::{Agent, OnWaiting, Toolkit};
+use vestibule_toolkit::OnWaiting;
 
 /// Reads a request without echoing it: its text may hold a secret.
 pub fn parse(request: Value) -> Result<Request> {
@@ -58,7 +58,8 @@ pub struct Routes {
     pub activity: Arc<ActivityLog>,
     pub secrets: Secrets,
     pub doctor: Arc<Doctor>,
-    pub toolkit: Toolkit,
+    pub tool_calls: ToolCalls,
+    pub waiting: Arc<Waiting>,
 }
 
 impl Routes {
@@ -102,7 +103,8 @@ impl Routes {
         macro_rules! arms {
             ($($name:ident($pattern:pat) => $value:expr,)*) => {
                 match request {
-                    Request::Tool(tool) => self.call_tool(caller, &tool, on_waiting).await,
+                    Request::Tool(tool) => self.tool_calls.call(caller, &tool, on_waiting).await,
+                    Request::ListApprovals(_) => self.list_approvals(caller),
                     $(Request::$name($pattern) => reply::<protocol::$name>($value),)*
                 }
             };
@@ -157,18 +159,21 @@ impl Routes {
                     ShareAccount(it) => access.share_account(&it).map(done)?,
                     GetApps(_) => settings.apps()?,
                     SetApps(it) => settings.set_apps(&it)?,
-                    ListApprovals(_) => ledger.list_approvals()?,
-                    Decide(it) => ledger.decide(caller.name(), it).await?,
+                            Decide(it) => self.waiting.decide(caller.name(), it).await?,
                     ListOperations(_) => ledger.list()?,
                     CheckOperation(it) => ledger.check(&it.id).await?.receipt.clone(),
                     DismissOperation(it) => ledger.dismiss(&it.id)?,
                     ListAgents(_) => access.list_agents(),
-                    AddAgent(it) => access.add_agent(&it)?,
-                    UpdateAgent(it) => access.update_agent(&it, true)?,
-                    RestrictAgent(it) => access.update_agent(&it.0, false)?,
+                    AddAgent(it) => access.add_agent(it).await?,
+                    UpdateAgent(it) => access.update_agent(it, true).await?,
+                    RestrictAgent(it) => access.update_agent(it.0, false).await?,
+            PauseAgents(it) => access.set_paused(&it.0, true).map(done)?,
+            ResumeAgents(it) => access.set_paused(&it.0, false).map(done)?,
+            PreviewAgent(it) => self.tool_calls.preview(it).await?,
+            ListMailLabels(_) => access.mail_labels().await?,
                     RemoveAgent(it) => access.remove_agent(&it.name).map(done)?,
                     ListDevices(_) => access.list_devices(),
-                    Pair(it) => self.pairings.pair(caller, &it)?,
+                    Pair(it) => self.pair(caller, it).await?,
                     RevokeDevice(it) => access.revoke(&it.id).map(done)?,
                     ListActivity(it) => vestibule_support::blocking(|| self.activity.search(&it))?,
                     ListSecrets(_) => self.secrets.list(),
@@ -180,23 +185,25 @@ impl Routes {
                 }
     }
 
-    async fn call_tool(
+    fn list_approvals(&self, caller: &Caller) -> Result<Value> {
+        let approvals = self.waiting.list()?;
+        Ok(match caller {
+            Caller::Device { .. } => json!(protocol::SentApprovals::from(approvals)),
+            _ => json!(approvals),
+        })
+    }
+
+    async fn pair(
         &self,
         caller: &Caller,
-        tool: &Tool,
-        on_waiting: &OnWaiting,
-    ) -> Result<Value> {
-        let Caller::Agent { id, name } = caller else {
-            return Err(Code::Forbidden.into());
-        };
-        let agent = Agent {
-            id: id.clone(),
-            name: name.clone(),
-            allowed: self.roster.get().agent(id)?.1.clone(),
-        };
-        self.toolkit
-            .call(&agent, tool, on_waiting, providers::TOOLSETS)
-            .await
+        mut request: protocol::Pair,
+    ) -> Result<protocol::Pairing> {
+        if let Some(agent) = &mut request.agent {
+            self.access
+                .resolve_guards(&agent.name, &mut agent.allowance)
+                .await?;
+        }
+        self.pairings.pair(caller, &request)
     }
 
     /// This alias has a reply of its own.
@@ -254,6 +261,8 @@ fn describe_change(request: &Request) -> Option<String> {
         Request::UpdateAgent(it) | Request::RestrictAgent(protocol::RestrictAgent(it)) => {
             format!("Changed the agent {}: {}.", it.name, grants(&it.allowance))
         }
+        Request::PauseAgents(it) => format!("Paused {}.", it.0.in_words()),
+        Request::ResumeAgents(it) => format!("Resumed {}.", it.0.in_words()),
         Request::RemoveAgent(it) => format!("Removed the agent {}.", it.name),
         Request::Pair(_) => "Made a pairing link.".to_owned(),
         Request::RevokeDevice(it) => format!("Revoked the device {}.", it.id),

@@ -18,6 +18,8 @@ pub struct Peer {
     pub allowed: Option<Allowed>,
     pub added: Timestamp,
     pub first_connected: Option<Timestamp>,
+    #[serde(default)]
+    pub paused: bool,
 }
 
 /// The body's fields of the sealed state.
@@ -82,6 +84,12 @@ impl Peers {
             .ok_or_else(|| Code::Refused.into())
     }
 
+    pub fn agent_called(&self, name: &str) -> Result<(&Peer, &Allowed)> {
+        self.agents()
+            .find(|(peer, _)| peer.name.eq_ignore_ascii_case(name))
+            .ok_or_else(|| Code::UnknownAgent.into())
+    }
+
     /// Ignoring case, as some file systems do with the agent's key file.
     pub fn agent_named(&mut self, name: &str) -> Result<&mut Peer> {
         let mut agents = self.peers.iter_mut().filter(|peer| peer.allowed.is_some());
@@ -113,6 +121,7 @@ impl Peers {
             allowed,
             added: clock::now(),
             first_connected: None,
+            paused: false,
         };
         self.peers.push(peer.clone());
         Ok(peer)
