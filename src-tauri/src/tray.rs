@@ -1,11 +1,13 @@
 //! The tray icon, with the number of requests that wait.
 
-use crate::shell::Shell;
+use crate::{links, shell::Shell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use tauri::Wry;
+use tauri::async_runtime::spawn;
 use tauri::image::Image;
 use tauri::menu::{Menu, MenuItem, PredefinedMenuItem};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
+use vestibule_protocol::{PauseAgents, Request, ResumeAgents, WhichAgents};
 
 const ID: &str = "vestibule";
 const QUIET: &[u8] = include_bytes!("../../icons/tray.png");
@@ -25,7 +27,7 @@ pub fn is_shown(shell: &Shell) -> bool {
 pub fn show(shell: &'static Shell) {
     // On Linux the indicator library is loaded here, and its absence is reported only by a panic.
     if let Ok(Ok((icon, count))) = catch_unwind(AssertUnwindSafe(|| build(shell))) {
-        tauri::async_runtime::spawn(follow_state(shell, icon, count));
+        spawn(follow_state(shell, icon, count));
     }
 }
 
@@ -42,6 +44,8 @@ fn build(shell: &'static Shell) -> tauri::Result<(TrayIcon, MenuItem<Wry>)> {
         &[
             &count,
             &open,
+            &item("pause", "Pause all agents", true)?,
+            &item("resume", "Resume all agents", true)?,
             &PredefinedMenuItem::separator(app)?,
             &item("quit", "Quit", true)?,
         ],
@@ -52,9 +56,41 @@ fn build(shell: &'static Shell) -> tauri::Result<(TrayIcon, MenuItem<Wry>)> {
         .menu(&menu);
     let icon = icon.on_menu_event(move |_, event| match event.id().as_ref() {
         "quit" => shell.quit(),
+        "pause" => drop(spawn(tell_all(
+            shell,
+            PauseAgents(WhichAgents::ALL).into(),
+            "paused",
+        ))),
+        "resume" => drop(spawn(tell_all(
+            shell,
+            ResumeAgents(WhichAgents::ALL).into(),
+            "resumed",
+        ))),
         _ => shell.show_window(),
     });
     Ok((icon.build(app)?, count))
+}
+
+/// The menu is native, so choosing from it is the owner's own yes. A body that cannot be reached is
+/// named.
+async fn tell_all(shell: &'static Shell, request: Request, done: &str) {
+    let bodies = shell.state.borrow().bodies.clone();
+    let mut missed = Vec::new();
+    for body in bodies {
+        if let Err(problem) = async {
+            links::client(shell, &body.id)?
+                .request(request.clone())
+                .await
+        }
+        .await
+        {
+            missed.push(format!("{}: {}", body.name, problem.message));
+        }
+    }
+    match missed.is_empty() {
+        true => shell.notify("Vestibule", &format!("All agents are {done}.")),
+        false => shell.notify(&format!("Not all agents are {done}"), &missed.join("\n")),
+    }
 }
 
 async fn follow_state(

@@ -211,10 +211,12 @@ fn outcome(decided: Result<Operation>) -> Result<String> {
             status: Status::Denied,
             ..
         }) => Ok("Denied. Nothing was written.".to_owned()),
-        Ok(Operation {
-            status: status @ (Status::Confirmed | Status::Running),
-            ..
-        }) => Ok(status.meaning().to_owned()),
+        Ok(
+            done @ Operation {
+                status: Status::Confirmed | Status::Running,
+                ..
+            },
+        ) => Ok(done.meaning().to_owned()),
         Ok(Operation {
             status,
             problem,

@@ -36,6 +36,7 @@ pub fn play(cli: &Path, home: &Path) -> Result<()> {
             "demo-agent",
             "--allow",
             "mail-read,mail-draft",
+            "--withhold-secrets",
         ]))
         .is_err()
         {
@@ -45,6 +46,11 @@ pub fn play(cli: &Path, home: &Path) -> Result<()> {
     let name = wait_for(|| any_agent(home));
 
     let mut server = Server::start(&mut vestibule(&["mcp", "--agent", &name]))?;
+    let coded = server.tool("mail_search", json!({"query": "from:security@example.net"}))?;
+    println!(
+        "Agent: a mail with a sign-in code reaches me as {}",
+        coded["messages"][0]["snippet"]
+    );
     let found = server.tool("mail_search", json!({"query": "in:inbox", "limit": 1}))?;
     let id = &found["messages"][0]["id"];
     let mail = server.tool("mail_read", json!({"id": id}))?;

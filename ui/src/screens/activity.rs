@@ -10,6 +10,7 @@ use vestibule_protocol::{
 use yew::prelude::*;
 
 const PAGE_SIZE: u32 = 50;
+const MESSAGES_UNFOLDED: usize = 3;
 
 #[component]
 pub fn ActivityScreen() -> Html {
@@ -122,7 +123,8 @@ fn entry(entry: &ActivityEntry) -> Html {
         [&time, &entry.actor]
             .into_iter()
             .chain(action)
-            .chain(&entry.account),
+            .chain(&entry.account)
+            .chain(&entry.withheld_in_words()),
         " · ",
     );
     // An entry keeps the status of its moment, so "pending" would read as still waiting.
@@ -143,5 +145,17 @@ fn entry(entry: &ActivityEntry) -> Html {
             }
         </>
     };
-    item(tile(tone, icon), line(&entry.summary), detail, end)
+    let row = item(tile(tone, icon), line(&entry.summary), detail, end);
+    let shown = |message: &String| html! { <li class="small">{ line(message) }</li> };
+    html! {
+        <>
+            { row }
+            if !entry.disclosed.is_empty() {
+                <Fold title={format!("Messages that it saw: {}", entry.disclosed.len())}
+                    open={entry.disclosed.len() <= MESSAGES_UNFOLDED}>
+                    <ul>{ for entry.disclosed.iter().map(shown) }</ul>
+                </Fold>
+            }
+        </>
+    }
 }

@@ -56,6 +56,11 @@ fn describe(
             || it.summary.clone(),
             |status| format!("{} ({status})", it.summary),
         );
+        let summary = std::iter::once(summary)
+            .chain(it.withheld_in_words())
+            .chain(it.disclosed.iter().cloned())
+            .collect::<Vec<_>>()
+            .join(" · ");
         [
             local_time(it.at),
             it.actor.clone(),

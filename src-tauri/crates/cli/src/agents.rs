@@ -1,8 +1,9 @@
 //! `vestibule agents`.
 
+use crate::guard_flags::GuardFlags;
 use crate::operator::Operator;
 use crate::output::Exit;
-use crate::text::{listed, local_time, paragraphs, table_or};
+use crate::text::{fields, lines, listed, local_time, paragraphs, table_or};
 use crate::{Context, parsers};
 use serde_json::{Value, json};
 use vestibule_client::agent_setup;
@@ -11,9 +12,10 @@ use vestibule_home::Home;
 use vestibule_protocol::*;
 
 pub const EXAMPLES: &str = "Examples:
-  vestibule agents add claude --allow mail-read,mail-draft
-  vestibule agents add coder --allow work-read,work-write --project github:example/site
-  vestibule agents edit claude --allow mail-read
+  vestibule agents add claude --allow mail-read,mail-draft --withhold-secrets
+  vestibule agents add coder --allow work-read,work-write --withhold-secrets --project github:example/site
+  vestibule agents edit claude --never-label Finance --max-age-days 30
+  vestibule agents pause --all
   vestibule agents remove claude";
 
 #[derive(clap::Subcommand)]
@@ -28,7 +30,7 @@ pub enum Action {
     },
     /// Show the agents and what each may use (the default)
     List,
-    /// Replace an agent's grants, accounts or projects; what is not given stays
+    /// Replace an agent's grants, accounts, projects or guards; what is not given stays
     Edit {
         name: String,
         #[command(flatten)]
@@ -37,6 +39,10 @@ pub enum Action {
         #[arg(long, conflicts_with = "projects")]
         all_projects: bool,
     },
+    /// Refuse an agent's calls until it is resumed. Its waiting requests stay
+    Pause(Which),
+    /// Let a paused agent work again
+    Resume(Which),
     /// Print the MCP configuration of an agent on this machine again
     Setup { name: String },
     /// Revoke an agent, and delete its key here
@@ -64,24 +70,32 @@ pub struct Allowed {
     /// Limit it to github:OWNER/REPO or linear:TEAM; repeatable
     #[arg(long = "project", value_name = "PROJECT", value_delimiter = ',')]
     projects: Vec<String>,
+    #[command(flatten)]
+    guards: GuardFlags,
 }
 
-impl From<Allowed> for Allowance {
-    fn from(
-        Allowed {
-            allow,
-            accounts,
-            projects,
-        }: Allowed,
-    ) -> Self {
-        let (accounts, projects) = (
-            accounts.into_iter().collect(),
-            projects.into_iter().collect(),
-        );
-        Self {
-            grants: allow.into_iter().collect(),
-            accounts,
-            projects,
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct Which {
+    name: Option<String>,
+    /// Every agent
+    #[arg(long)]
+    all: bool,
+}
+
+impl Allowed {
+    pub fn has_guards(&self) -> bool {
+        self.guards.are_given()
+    }
+
+    pub fn to_allowance(&self) -> Allowance {
+        Allowance {
+            grants: self.allow.iter().copied().collect(),
+            accounts: self.accounts.iter().cloned().collect(),
+            projects: self.projects.iter().cloned().collect(),
+            guards: self
+                .has_guards()
+                .then(|| self.guards.applied_to(Guards::default())),
         }
     }
 }
@@ -90,10 +104,21 @@ pub async fn run(action: Option<Action>, context: &Context) -> Exit {
     let Context { home, output } = context;
     match action.unwrap_or(Action::List) {
         Action::Add { name, allowed } => {
-            let added = add(home, &name, allowed.into()).await?;
+            let added = add(home, &name, allowed.to_allowance()).await?;
+            let is_unchosen = added
+                .agent
+                .allowance
+                .guards
+                .as_ref()
+                .is_some_and(|it| it.withhold_secrets.is_none());
+            let advice = format!(
+                "It can read one-time codes and reset links. To withhold them: vestibule agents \
+                 edit {name} --withhold-secrets"
+            );
             let headline = paragraphs([
                 format!("Added {name}."),
                 describe(std::slice::from_ref(&added.agent)),
+                lines(is_unchosen.then_some(advice)),
             ]);
             show_setup(context, &name, json!(added), headline)
         }
@@ -105,8 +130,26 @@ pub async fn run(action: Option<Action>, context: &Context) -> Exit {
             allowed,
             all_projects,
         } => {
-            let agent = edit(&Operator::open(home)?, name, allowed.into(), all_projects).await?;
+            let agent = edit(&Operator::open(home)?, name, &allowed, all_projects).await?;
             output.show(&agent, |agent| describe(std::slice::from_ref(agent)))
+        }
+        Action::Pause(Which { name, all }) => {
+            let which = WhichAgents { name, all };
+            output.show(
+                &Operator::open(home)?
+                    .call(PauseAgents(which.clone()))
+                    .await?,
+                |_| format!("Paused {}.", which.in_words()),
+            )
+        }
+        Action::Resume(Which { name, all }) => {
+            let which = WhichAgents { name, all };
+            output.show(
+                &Operator::open(home)?
+                    .call(ResumeAgents(which.clone()))
+                    .await?,
+                |_| format!("Resumed {}.", which.in_words()),
+            )
         }
         Action::Setup { name } => {
             home.load_agent(&name)?;
@@ -168,11 +211,16 @@ async fn add(home: &Home, name: &str, allowance: Allowance) -> Result<AgentAdded
 async fn edit(
     operator: &Operator,
     name: String,
-    mut allowance: Allowance,
+    allowed: &Allowed,
     all_projects: bool,
 ) -> Result<Agent> {
+    let mut allowance = allowed.to_allowance();
     let keeps_projects = allowance.projects.is_empty() && !all_projects;
-    if allowance.grants.is_empty() || allowance.accounts.is_empty() || keeps_projects {
+    if allowance.grants.is_empty()
+        || allowance.accounts.is_empty()
+        || keeps_projects
+        || allowed.has_guards()
+    {
         let agents = operator.call(ListAgents {}).await?.agents;
         let old = agents
             .into_iter()
@@ -180,6 +228,9 @@ async fn edit(
             .ok_or(Code::UnknownAgent)?
             .allowance;
         allowance = Allowance {
+            guards: allowed
+                .has_guards()
+                .then(|| allowed.guards.applied_to(old.guards.unwrap_or_default())),
             grants: if allowance.grants.is_empty() {
                 old.grants
             } else {
@@ -231,9 +282,11 @@ fn describe(agents: &[Agent]) -> String {
              allowance,
              online,
              first_connected,
+             paused,
              ..
          }| {
             let connected = match first_connected {
+                _ if *paused => "paused".to_owned(),
                 _ if *online => "now".to_owned(),
                 Some(first) => format!("first on {}", local_time(*first)),
                 None => "not yet".to_owned(),
@@ -242,6 +295,7 @@ fn describe(agents: &[Agent]) -> String {
                 grants,
                 accounts,
                 projects,
+                ..
             } = allowance;
             let tracks = grants.iter().any(|grant| grant.has_projects());
             let projects = listed(projects, if tracks { "all" } else { "-" });
@@ -255,10 +309,25 @@ fn describe(agents: &[Agent]) -> String {
         },
     );
     let empty = "No agents yet. Add one with `vestibule agents add NAME --allow GRANT,…`.";
-    table_or(
-        empty,
-        ["AGENT", "MAY", "ACCOUNTS", "PROJECTS", "CONNECTED"],
-        rows,
+    let guards = agents.iter().filter_map(|agent| {
+        let guards = agent
+            .allowance
+            .guards
+            .as_ref()
+            .filter(|it| **it != Guards::default())?;
+        Some(format!(
+            "Guards of {}\n{}",
+            agent.name,
+            fields(guards.in_words())
+        ))
+    });
+    paragraphs(
+        std::iter::once(table_or(
+            empty,
+            ["AGENT", "MAY", "ACCOUNTS", "PROJECTS", "CONNECTED"],
+            rows,
+        ))
+        .chain(guards),
     )
 }
 

@@ -8,10 +8,10 @@ const EXAMPLES: &str = "Examples:
   vestibule serve                                   Run a body without a screen
   vestibule accounts import client_secret.json      Import a Google OAuth client
   vestibule accounts connect google                 Sign in
-  vestibule agents add claude --allow mail-read,mail-draft
+  vestibule agents add claude --allow mail-read,mail-draft --withhold-secrets
   vestibule approvals                               Read what waits for you
 
-While the desktop app hosts the body, anything but showing the accounts needs a yes in its dialog.";
+While the desktop app hosts the body, all but showing accounts and pausing needs its dialog.";
 
 /// Lets AI agents use your Google, GitHub and Linear accounts without holding a token
 #[derive(Parser)]

@@ -47,6 +47,10 @@ pub async fn run(action: Option<Action>, Context { home, output }: &Context) -> 
             agent,
             allowed,
         } => {
+            if agent.is_none() && allowed.has_guards() {
+                return Err(Code::BadRequest
+                    .saying("Guards are for an agent. Add --agent NAME and --allow."));
+            }
             let next_step = match agent {
                 Some(_) => "On the agent's machine, run `vestibule join -` and paste this link.",
                 None => {
@@ -56,7 +60,7 @@ pub async fn run(action: Option<Action>, Context { home, output }: &Context) -> 
             };
             let agent = agent.map(|name| UpdateAgent {
                 name,
-                allowance: allowed.into(),
+                allowance: allowed.to_allowance(),
             });
             output.show(
                 &operator.call(Pair { url, agent }).await?,

@@ -7,6 +7,7 @@ mod approvals;
 mod args;
 mod devices;
 mod doctor;
+mod guard_flags;
 mod input;
 mod join;
 mod mcp;

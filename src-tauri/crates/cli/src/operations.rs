@@ -61,7 +61,7 @@ pub fn receipt(operation: &Operation) -> String {
     let mut rows = vec![
         (
             "Status",
-            format!("{}. {}", operation.status, operation.status.meaning()),
+            format!("{}. {}", operation.status, operation.meaning()),
         ),
         ("Write", operation.summary.clone()),
         ("Account", operation.account.clone()),

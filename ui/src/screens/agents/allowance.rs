@@ -1,15 +1,17 @@
 //! The fields that say what an agent may use.
 
+use super::guards::{GuardFields, use_guards};
 use crate::hooks::*;
 use crate::parts::*;
 use std::collections::BTreeSet;
-use vestibule_protocol::{Account, Accounts, Allowance, Grant, Provider};
+use vestibule_protocol::{Account, Accounts, Allowance, Grant, Guards, Provider};
 use yew::prelude::*;
 
 pub struct AllowanceFields {
     grants: UseStateHandle<BTreeSet<Grant>>,
     accounts: UseStateHandle<BTreeSet<String>>,
     projects: UseStateHandle<String>,
+    guards: GuardFields,
 }
 
 #[hook]
@@ -17,6 +19,7 @@ pub fn use_allowance(initial: &Allowance) -> AllowanceFields {
     AllowanceFields {
         grants: use_state(|| initial.grants.clone()),
         accounts: use_state(|| initial.accounts.clone()),
+        guards: use_guards(&initial.guards.clone().unwrap_or_default()),
         projects: use_state(|| {
             initial
                 .projects
@@ -42,6 +45,10 @@ pub fn suggested(all: &Accounts) -> Allowance {
     Allowance {
         grants: grants.into(),
         accounts,
+        guards: Some(Guards {
+            withhold_secrets: Some(true),
+            ..Guards::default()
+        }),
         ..Allowance::default()
     }
 }
@@ -70,6 +77,7 @@ impl AllowanceFields {
                 .filter(|handle| self.accounts.contains(handle))
                 .collect(),
             projects: typed_list(&self.projects).collect(),
+            guards: Some(self.guards.value()),
         }
     }
 
@@ -104,6 +112,7 @@ impl AllowanceFields {
                         hint="One a line, as `github:OWNER/REPO` or `linear:TEAM`. Leave it empty \
                             for every project of those accounts." />
                 }
+                { self.guards.view(self.grants.contains(&Grant::MailRead)) }
             </>
         }
     }

@@ -2,13 +2,15 @@
 
 use super::ClientSetups;
 use super::allowance::use_allowance;
+use super::preview::Preview;
 use crate::app::*;
 use crate::browser::{day, moment};
 use crate::hooks::*;
 use crate::parts::*;
 use std::rc::Rc;
 use vestibule_protocol::{
-    Accounts, Agent, Allowance, RemoveAgent, RestrictAgent, UpdateAgent, reveal_line,
+    Accounts, Agent, Allowance, Grant, Guards, PauseAgents, RemoveAgent, RestrictAgent,
+    ResumeAgents, UpdateAgent, WhichAgents, reveal_line,
 };
 use yew::prelude::*;
 
@@ -36,6 +38,7 @@ pub fn AgentCard(
     // closes.
     let editing = use_state(|| None);
     let state = match (agent.online, agent.first_connected) {
+        _ if agent.paused => badge(Tone::Warn, "Paused"),
         (true, _) => badge(Tone::Good, "Online"),
         (false, Some(_)) => badge(Tone::Plain, "Offline"),
         (false, None) => badge(Tone::Warn, "Not connected yet"),
@@ -55,9 +58,27 @@ pub fn AgentCard(
         },
         app.say(format!("Removed {}.", agent.name)),
     );
+    let which = WhichAgents::named(agent.name.clone());
+    let (pause_label, pause) = match agent.paused {
+        true => (
+            "Resume",
+            action.call(
+                ResumeAgents(which),
+                app.say(format!("Resumed {}.", agent.name)),
+            ),
+        ),
+        false => (
+            "Pause",
+            action.call(
+                PauseAgents(which),
+                app.say(format!("Paused {}.", agent.name)),
+            ),
+        ),
+    };
     let title = html! { <><h2 ref={heading} tabindex="-1">{ line(&agent.name) }</h2>{ state }</> };
     let buttons = html! {
         <>
+            <Button label={pause_label} busy={action.busy()} onpress={pause} />
             if *editing != Some(true) {
                 <Button label="Edit" focus={editing.is_some()}
                     onpress={set(&editing, Some(true))} />
@@ -69,11 +90,15 @@ pub fn AgentCard(
         <article class="card" aria-label={reveal_line(&agent.name)}>
             <div class="stack">
                 { item(tile(Tone::Info, Icon::Agent), title, detail, buttons) }{ action.view() }
+                { offer_withholding(agent, &action) }
             </div>
             if *editing == Some(true) {
                 <Edit agent={agent.clone()} {accounts} onclose={set(&editing, Some(false))} />
             } else {
                 { allowed(&agent.allowance) }
+            }
+            if agent.allowance.grants.contains(&Grant::MailRead) {
+                <Fold title="See what it sees"><Preview agent={agent.name.clone()} /></Fold>
             }
             <Fold title="Set up an MCP client" open={agent.first_connected.is_none()}>
                 <ClientSetups agent={agent.clone()} />
@@ -82,11 +107,52 @@ pub fn AgentCard(
     }
 }
 
+/// Made once, for an agent whose owner has never chosen.
+fn offer_withholding(agent: &Agent, action: &Action) -> Html {
+    let Some(guards) = agent
+        .allowance
+        .guards
+        .as_ref()
+        .filter(|it| it.withhold_secrets.is_none())
+    else {
+        return nothing();
+    };
+    let choose = |withhold| {
+        let guards = Some(Guards {
+            withhold_secrets: Some(withhold),
+            ..guards.clone()
+        });
+        let allowance = Allowance {
+            guards,
+            ..agent.allowance.clone()
+        };
+        action.call(
+            RestrictAgent(UpdateAgent {
+                name: agent.name.clone(),
+                allowance,
+            }),
+            Callback::noop(),
+        )
+    };
+    let content = html! {
+        <>
+            { paragraph("This agent can read one-time codes and reset links, which open your \
+                other accounts. Vestibule can withhold them.") }
+            <div class="actions">
+                <Button label="Withhold them" busy={action.busy()} onpress={choose(true)} />
+                <Button label="No thanks" busy={action.busy()} onpress={choose(false)} />
+            </div>
+        </>
+    };
+    callout(Tone::Warn, content)
+}
+
 fn allowed(
     Allowance {
         grants,
         accounts,
         projects,
+        guards,
     }: &Allowance,
 ) -> Html {
     let or = |values: Vec<&str>, none: &str| {
@@ -119,7 +185,11 @@ fn allowed(
             )
         }),
     ];
-    facts(rows.into_iter().flatten())
+    let guards = guards
+        .iter()
+        .flat_map(Guards::in_words)
+        .map(|(label, words)| (label, line(&words)));
+    facts(rows.into_iter().flatten().chain(guards))
 }
 
 #[component]

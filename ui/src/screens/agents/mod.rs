@@ -2,7 +2,9 @@
 
 mod allowance;
 mod card;
+mod guards;
 mod new;
+mod preview;
 mod setup;
 
 pub use new::NewAgent;
@@ -11,6 +13,7 @@ pub use setup::ClientSetups;
 use crate::app::*;
 use crate::hooks::*;
 use crate::parts::*;
+use vestibule_protocol::{PauseAgents, ResumeAgents, WhichAgents};
 use yew::prelude::*;
 
 #[component]
@@ -23,10 +26,32 @@ pub fn AgentsScreen() -> Html {
         .data
         .as_ref()
         .is_some_and(|list| list.agents.is_empty());
+    let (app, pausing) = (use_app(), use_action());
+    let is_all_paused = overview
+        .agents
+        .data
+        .as_ref()
+        .is_some_and(|list| list.agents.iter().all(|agent| agent.paused));
+    let (label, onpress) = match is_all_paused {
+        true => (
+            "Resume all",
+            pausing.call(
+                ResumeAgents(WhichAgents::ALL),
+                app.say("Resumed all agents."),
+            ),
+        ),
+        false => (
+            "Pause all",
+            pausing.call(PauseAgents(WhichAgents::ALL), app.say("Paused all agents.")),
+        ),
+    };
     let action = html! {
         if overview.agents.data.is_some() && !none_yet && !*adding {
-            <Button label="Add agent" look={Look::Primary} icon={Icon::Plus}
-                onpress={set(&adding, true)} />
+            <div class="actions">
+                <Button {label} busy={pausing.busy()} {onpress} />
+                <Button label="Add agent" look={Look::Primary} icon={Icon::Plus}
+                    onpress={set(&adding, true)} />
+            </div>
         }
     };
     let onclose = callback!([adding, just_added] move |name| {
@@ -38,6 +63,7 @@ pub fn AgentsScreen() -> Html {
             {action}>
             { overview.accounts.view(|accounts| overview.agents.view(|list| html! {
                 <>
+                    { pausing.view() }
                     if none_yet || *adding {
                         { section(
                             if none_yet { "Add your first agent" } else { "New agent" },

@@ -44,20 +44,20 @@ pub fn view(
     }
 }
 
-pub fn outcome(
-    Operation {
+pub fn outcome(operation: Operation) -> Message {
+    let meaning = operation.meaning();
+    let Operation {
         status,
         problem,
         link,
         ..
-    }: Operation,
-) -> Message {
+    } = operation;
     let advice = problem
         .map(|problem| format!(" {}", problem.message))
         .unwrap_or_default();
     Message {
         tone: Tone::of(status),
-        text: format!("{}{advice}", status.meaning()),
+        text: format!("{meaning}{advice}"),
         link,
     }
 }
