@@ -5,6 +5,7 @@ mod calls;
 mod comments;
 mod desktop;
 mod figures;
+mod guards;
 mod load;
 mod scale;
 mod screen;
@@ -38,6 +39,7 @@ enum Part {
     Startup,
     Calls,
     Search,
+    Guards,
     Load,
     Comments,
     Scale,
@@ -58,6 +60,7 @@ async fn main() -> std::io::Result<ExitCode> {
             Part::Startup => startup::measure().await,
             Part::Calls => calls::measure().await,
             Part::Search => search::measure().await,
+            Part::Guards => guards::measure().await,
             Part::Load => load::measure().await,
             Part::Comments => comments::measure().await,
             Part::Scale => scale::measure().await,

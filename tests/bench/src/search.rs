@@ -20,19 +20,23 @@ struct Searched {
 
 pub async fn measure() -> Vec<Figure> {
     let (world, agent) = reading().await;
+    measure_as("search", &world, &agent).await
+}
+
+pub async fn measure_as(part: &str, world: &World, agent: &Agent) -> Vec<Figure> {
     world.sandbox.set_delay(Duration::from_millis(DELAY_MS));
     let (mut cold, mut repeated, mut stale) = (Vec::new(), Vec::new(), 0);
     for run in 0..RUNS {
         // A new body has nothing cached.
         world.restart().await;
-        let first = search(&world, &agent).await;
+        let first = search(world, agent).await;
         let label = if run % 2 == 0 { "STARRED" } else { "IMPORTANT" };
         world.sandbox.google(|google| {
             google
                 .mailbox(OWNER)
                 .set_labels(first.rows[0]["id"].as_str().unwrap(), &["INBOX", label])
         });
-        let second = search(&world, &agent).await;
+        let second = search(world, agent).await;
         stale += usize::from(
             !second.rows[0]["labels"]
                 .as_array()
@@ -46,36 +50,41 @@ pub async fn measure() -> Vec<Figure> {
     world
         .sandbox
         .google(|google| google.switches.concurrency = 10);
-    let crowded = search(&world, &agent).await;
+    let crowded = search(world, agent).await;
 
     let middle =
         |runs: &[Searched], of: fn(&Searched) -> f64| median(runs.iter().map(of).collect());
     vec![
-        Figure::new("search: cold", middle(&cold, |run| run.delays), "delays").at_most(2.3),
         Figure::new(
-            "search: repeated after a label changed",
+            format!("{part}: cold"),
+            middle(&cold, |run| run.delays),
+            "delays",
+        )
+        .at_most(2.3),
+        Figure::new(
+            format!("{part}: repeated after a label changed"),
             middle(&repeated, |run| run.delays),
             "delays",
         )
         .at_most(1.3),
-        Figure::count("search: repeats that showed the old label", stale).at_most(0.0),
+        Figure::count(format!("{part}: repeats that showed the old label"), stale).at_most(0.0),
         Figure::new(
-            "search: quota, cold",
+            format!("{part}: quota, cold"),
             middle(&cold, |run| run.units),
             "units",
         ),
         Figure::new(
-            "search: quota, repeated",
+            format!("{part}: quota, repeated"),
             middle(&repeated, |run| run.units),
             "units",
         ),
         Figure::new(
-            "search: cold, 10 requests allowed at once",
+            format!("{part}: cold, 10 requests allowed at once"),
             crowded.delays,
             "delays",
         ),
         Figure::count(
-            "search: rows missing then",
+            format!("{part}: rows missing then"),
             ROWS - crowded
                 .rows
                 .iter()

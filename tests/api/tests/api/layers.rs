@@ -7,7 +7,7 @@ use vestibule_protocol::Provider;
 /// From the bottom up. A crate may depend only on those in earlier rows.
 const LAYERS: &[&[&str]] = &[
     &["crates/protocol"],
-    &["crates/envelope", "crates/mail"],
+    &["crates/envelope", "crates/guard", "crates/mail"],
     &["crates/home", "crates/support"],
     &["crates/store", "crates/client"],
     &["crates/custody"],

@@ -68,7 +68,7 @@ async fn the_whole_list_is_small_plain_and_needs_no_body() {
         reply["result"]["tools"].as_array().unwrap(),
         reply.to_string(),
     );
-    assert_eq!(tools.len(), 15);
+    assert_eq!(tools.len(), 16);
     assert!(text.len() < 12_000, "{} bytes", text.len());
     for noise in ["$schema", "$ref", "anyOf", "\"format\""] {
         assert!(!text.contains(noise), "{noise} in {text}");
@@ -158,7 +158,7 @@ async fn one_process_outlives_a_missing_agent_a_closed_app_and_restarts() {
     let world = World::setup().stopped().await;
     let agent = world.agent("writer").await;
     let call = async || agent.call("accounts", json!({})).await;
-    assert_eq!(agent.tools().await.len(), 15);
+    assert_eq!(agent.tools().await.len(), 16);
     assert_eq!(call().await.unwrap_err().error, Code::UnknownAgent);
 
     world.restart().await;
@@ -174,7 +174,7 @@ async fn one_process_outlives_a_missing_agent_a_closed_app_and_restarts() {
         closed.error == Code::NotRunning && closed.message.contains("start the Vestibule app"),
         "{closed:?}"
     );
-    assert_eq!(agent.tools().await.len(), 15);
+    assert_eq!(agent.tools().await.len(), 16);
     for _ in 0..2 {
         world.restart().await;
         call().await.unwrap();

@@ -39,7 +39,7 @@ async fn what_is_older_than_ninety_days_is_erased_and_the_rest_is_kept() {
 
     // A clock that no provider bears out is not believed. This is over 20 minutes on it.
     world.restart_with_fast_clocks(100 * DAY).await;
-    let _ = agent.call("mail_search", json!({})).await;
+    let _ = agent.call("mail_search", json!({"query": "unheard"})).await;
     tokio::time::sleep(std::time::Duration::from_secs(13)).await;
     assert_eq!(
         eventually("the older activity", || mentions("older")).await,

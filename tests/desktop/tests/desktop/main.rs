@@ -4,6 +4,7 @@ mod accessibility;
 mod accounts;
 mod approvals;
 mod command_line;
+mod guards;
 mod journey;
 mod keyboard;
 mod living;

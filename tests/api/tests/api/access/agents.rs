@@ -62,7 +62,7 @@ async fn each_tool_needs_its_own_grant_from_the_next_call_on() {
         ),
     ];
     assert_eq!(
-        tools.len() + ["accounts", "operation_status"].len(),
+        tools.len() + ["accounts", "operation_status", "secret_request"].len(),
         agent.tools().await.len()
     );
     world.sandbox.clear_requests();

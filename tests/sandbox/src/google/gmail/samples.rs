@@ -14,7 +14,7 @@ const DESIGN: &str = "Design Team <design@example.org>";
 
 /// Age in hours, label ids, sender, subject and text.
 #[rustfmt::skip]
-const NOTES: [(i64, &str, &str, &str, &str); 17] = [
+const NOTES: [(i64, &str, &str, &str, &str); 18] = [
     (
         1,
         "INBOX UNREAD IMPORTANT",
@@ -123,6 +123,13 @@ const NOTES: [(i64, &str, &str, &str, &str); 17] = [
         "Send your bank details to claim it."
     ),
     (60, "TRASH", "Shoe Shop <offers@example.net>", "Last day of the sale", "Everything must go."),
+    (
+        700,
+        "CATEGORY_UPDATES",
+        "Example Accounts <security@example.net>",
+        "Your sign-in code",
+        "Your verification code is 482913. It expires in 10 minutes."
+    ),
 ];
 
 const NEWSLETTER: &str = "<html><head><style>td { padding: 12px }</style></head><body><table \
