@@ -10,8 +10,8 @@ use tauri::tray::{TrayIcon, TrayIconBuilder};
 use vestibule_protocol::{PauseAgents, Request, ResumeAgents, WhichAgents};
 
 const ID: &str = "vestibule";
-const QUIET: &[u8] = include_bytes!("../../icons/tray.png");
-const WAITING: &[u8] = include_bytes!("../../icons/tray-waiting.png");
+const QUIET: Image = tauri::include_image!("../icons/tray.png");
+const WAITING: Image = tauri::include_image!("../icons/tray-waiting.png");
 
 /// Whether the owner can see the icon now. A Linux desktop may have no tray, or start it after the
 /// app.
@@ -51,7 +51,7 @@ fn build(shell: &'static Shell) -> tauri::Result<(TrayIcon, MenuItem<Wry>)> {
         ],
     )?;
     let icon = TrayIconBuilder::with_id(ID)
-        .icon(Image::from_bytes(QUIET)?)
+        .icon(QUIET)
         .tooltip("Vestibule")
         .menu(&menu);
     let icon = icon.on_menu_event(move |_, event| match event.id().as_ref() {
@@ -109,11 +109,7 @@ async fn follow_state(
         if waiting != shown {
             shown = waiting;
             count.set_text(describe(waiting))?;
-            icon.set_icon(Some(Image::from_bytes(if waiting == 0 {
-                QUIET
-            } else {
-                WAITING
-            })?))?;
+            icon.set_icon(Some(if waiting == 0 { QUIET } else { WAITING }))?;
             icon.set_title(Some(if waiting == 0 {
                 String::new()
             } else {
