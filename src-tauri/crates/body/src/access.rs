@@ -86,7 +86,7 @@ impl Access {
             if request.allowance.guards.is_none() {
                 allowed.guards = peers.agent_called(&request.name)?.1.guards.clone();
             }
-            let peer = peers.agent_named(&request.name)?;
+            let peer = peers.agent_called_mut(&request.name)?;
             let (before, peer) = (peer.allowed.replace(allowed.clone()), peer.clone());
             if !may_widen
                 && !before.is_some_and(|before| {
@@ -117,7 +117,7 @@ impl Access {
         }
         self.change(|peers| {
             match &which.name {
-                Some(name) => peers.agent_named(name)?.paused = paused,
+                Some(name) => peers.agent_called_mut(name)?.paused = paused,
                 None => peers
                     .peers
                     .iter_mut()
@@ -141,7 +141,7 @@ impl Access {
         self.change(|peers| {
             for name in &request.agents {
                 peers
-                    .agent_named(name)?
+                    .agent_called_mut(name)?
                     .allowed
                     .as_mut()
                     .ok_or(Code::UnknownAgent)?

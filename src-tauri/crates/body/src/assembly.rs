@@ -105,18 +105,16 @@ pub fn assemble(options: &Options, host_key: PublicKey, layers: Layers) -> Assem
         tasks,
         announcer,
     } = layers;
-    let upkeep = Upkeep::new(
-        &options.home,
-        LedgerParts {
-            store,
-            custody,
-            activity,
-            tasks: tasks.clone(),
-            announcer: announcer.clone(),
-        },
+    let upkeep = Upkeep {
+        home: options.home.clone(),
+        store,
+        custody,
+        activity,
         ledger,
-        roster.clone(),
-    );
+        roster: roster.clone(),
+        tasks: tasks.clone(),
+        announcer: announcer.clone(),
+    };
     Assembled {
         routes,
         upkeep,

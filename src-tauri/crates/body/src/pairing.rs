@@ -60,10 +60,7 @@ impl Pairings {
         let peers = self.roster.get();
         let agent = request.agent.as_ref().map(|agent| {
             check_agent_name(&agent.name)?;
-            if peers
-                .agents()
-                .any(|(peer, _)| peer.name.eq_ignore_ascii_case(&agent.name))
-            {
+            if peers.agent_called(&agent.name).is_ok() {
                 return Err(Code::NameTaken.into());
             }
             Result::<_>::Ok((

@@ -7,7 +7,7 @@ use std::time::Duration;
 use vestibule_activity::ActivityLog;
 use vestibule_custody::Custody;
 use vestibule_home::Home;
-use vestibule_ledger::{Ledger, LedgerParts};
+use vestibule_ledger::Ledger;
 use vestibule_store::Store;
 use vestibule_support::{Announcer, Tasks};
 
@@ -17,37 +17,17 @@ const LAST_ANSWERS: Duration = Duration::from_millis(200);
 const SAVE_AGAIN: Duration = Duration::from_secs(1);
 
 pub struct Upkeep {
-    home: Home,
-    store: Arc<Store>,
-    custody: Arc<Custody>,
-    activity: Arc<ActivityLog>,
-    ledger: Arc<Ledger>,
-    roster: Arc<Roster>,
-    tasks: Tasks,
-    announcer: Announcer,
+    pub home: Home,
+    pub store: Arc<Store>,
+    pub custody: Arc<Custody>,
+    pub activity: Arc<ActivityLog>,
+    pub ledger: Arc<Ledger>,
+    pub roster: Arc<Roster>,
+    pub tasks: Tasks,
+    pub announcer: Announcer,
 }
 
 impl Upkeep {
-    pub fn new(home: &Home, parts: LedgerParts, ledger: Arc<Ledger>, roster: Arc<Roster>) -> Self {
-        let LedgerParts {
-            store,
-            custody,
-            activity,
-            tasks,
-            announcer,
-        } = parts;
-        Self {
-            home: home.clone(),
-            store,
-            custody,
-            activity,
-            ledger,
-            roster,
-            tasks,
-            announcer,
-        }
-    }
-
     /// Ends all background work at once, without the grace that [`Self::stop`] gives.
     pub fn abandon(&self) {
         self.tasks.stopping.cancel();

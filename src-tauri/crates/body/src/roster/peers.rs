@@ -91,7 +91,7 @@ impl Peers {
     }
 
     /// Ignoring case, as some file systems do with the agent's key file.
-    pub fn agent_named(&mut self, name: &str) -> Result<&mut Peer> {
+    pub fn agent_called_mut(&mut self, name: &str) -> Result<&mut Peer> {
         let mut agents = self.peers.iter_mut().filter(|peer| peer.allowed.is_some());
         agents
             .find(|peer| peer.name.eq_ignore_ascii_case(name))
@@ -104,7 +104,7 @@ impl Peers {
         key: PublicKey,
         allowed: Option<Allowed>,
     ) -> Result<Peer> {
-        if (allowed.is_some() && self.agent_named(name).is_ok())
+        if (allowed.is_some() && self.agent_called(name).is_ok())
             || self.peers.iter().any(|peer| peer.key == key)
         {
             return Err(Code::NameTaken.into());
