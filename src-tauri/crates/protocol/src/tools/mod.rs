@@ -1,6 +1,7 @@
 //! The agents' tools and their arguments. The comments on fields are what a model reads.
 
 mod arguments;
+mod values;
 
 pub use arguments::UNREADABLE;
 
