@@ -153,13 +153,17 @@ fn withhold(context: &Context<'_>, content: &mut Value, log: &mut CallLog) -> Re
 
 /// Counts the messages that are in the result, and names them in the log.
 async fn disclose(context: &Context<'_>, content: &Value, log: &mut CallLog) -> Result<()> {
+    if log.messages.is_empty() {
+        return Ok(());
+    }
     let mut ids = BTreeSet::new();
     each_text("", content, &mut |field, text| {
         ids.extend((field == "id").then_some(text))
     });
     let mut messages = std::mem::take(&mut log.messages);
     messages.retain(|message| ids.contains(message.id.as_str()));
-    if let Some(first) = messages.first().filter(|_| !context.agent.is_preview) {
+    let is_paced = context.allowed.guards.reads_per_hour.is_some() && !context.agent.is_preview;
+    if let Some(first) = messages.first().filter(|_| is_paced) {
         let names: Vec<_> = messages
             .iter()
             .map(|it| format!("{} {}", it.account, it.id))

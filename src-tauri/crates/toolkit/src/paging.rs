@@ -81,6 +81,19 @@ impl<T> Run<Result<T>> {
 }
 
 impl<T> Run<T> {
+    /// Splits off the first `count` items as a run of their own, which goes on where this one now
+    /// begins.
+    pub fn take(&mut self, count: usize) -> Self {
+        let items = self.items.drain(..count.min(self.items.len())).collect();
+        let next = self.items.first().map(|(position, _)| position.clone());
+        Self {
+            items,
+            cut_by: self.cut_by.take_if(|_| next.is_none()),
+            rest: next.or_else(|| self.rest.clone()),
+            unreadable: std::mem::take(&mut self.unreadable),
+        }
+    }
+
     pub fn map<U>(self, mut convert: impl FnMut(T) -> Option<U>) -> Run<U> {
         let items = self
             .items
@@ -130,6 +143,17 @@ pub async fn gather<T, F: Future<Output = Result<Page<T>>>>(
     id: fn(&T) -> &str,
     fetch: impl Fn(Option<String>) -> F,
 ) -> Result<Run<T>> {
+    let mut run = gather_whole_pages(start, want, id, fetch).await?;
+    Ok(run.take(want))
+}
+
+/// Like [`gather`], and keeps the rest of the last page too.
+pub async fn gather_whole_pages<T, F: Future<Output = Result<Page<T>>>>(
+    start: Position,
+    want: usize,
+    id: fn(&T) -> &str,
+    fetch: impl Fn(Option<String>) -> F,
+) -> Result<Run<T>> {
     let mut run = Run {
         items: Vec::new(),
         rest: Some(start),
@@ -159,16 +183,11 @@ pub async fn gather<T, F: Future<Output = Result<Page<T>>>>(
             .unwrap_or(index);
         for (index, item) in page.items.into_iter().enumerate().skip(skip) {
             let position = Position(token.clone(), index, Some(mark(id(&item))));
-            if run.items.len() == want {
-                return Ok(Run {
-                    rest: Some(position),
-                    ..run
-                });
-            }
+
             run.items.push((position, item));
         }
         run.rest = page.next.map(|next| Position(Some(next), 0, None));
-        if run.items.len() == want {
+        if run.items.len() >= want {
             break;
         }
     }
@@ -282,12 +301,10 @@ pub fn merge(
         let Some(items) = next.min_by_key(|items| items.front().map(|(_, row)| row.order)) else {
             break;
         };
-        let Some(value) = items
-            .front()
-            .map(|(_, row)| without_nulls(row.value.clone()))
-        else {
+        let Some((_, row)) = items.front_mut() else {
             break;
         };
+        let value = without_nulls(row.value.take());
         let size = size_of(&value);
         if size > room && !rows.is_empty() {
             break;
@@ -366,15 +383,19 @@ fn one_problem(failures: &[Failure]) -> Option<Problem> {
     })
 }
 
-pub fn without_nulls(value: Value) -> Value {
+pub fn without_nulls(mut value: Value) -> Value {
+    drop_nulls(&mut value);
+    value
+}
+
+fn drop_nulls(value: &mut Value) {
     match value {
-        Value::Object(fields) => fields
-            .into_iter()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(name, value)| (name, without_nulls(value)))
-            .collect(),
-        Value::Array(items) => items.into_iter().map(without_nulls).collect(),
-        other => other,
+        Value::Object(fields) => {
+            fields.retain(|_, value| !value.is_null());
+            fields.values_mut().for_each(drop_nulls);
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        _ => {}
     }
 }
 

@@ -5,7 +5,7 @@ use super::download::OnLowQuota;
 use super::message_loader::{Loaded, MessageLoader};
 use super::rules;
 use super::shown;
-use super::view::AgentView;
+use super::view::{self, AgentView};
 use crate::rest::gmail::{self, Label, Message};
 use futures::future::join_all;
 use serde_json::{Value, json};
@@ -24,6 +24,8 @@ const LEAST_ROWS: usize = 3;
 /// so many hits.
 const MAX_WAVES: usize = 10;
 const LEAST_WAVE: usize = 20;
+/// The first wave then has one spare hit for this many rows, so that most pages need no second.
+const ROWS_PER_SPARE: usize = 4;
 const NOT_IN_SPAM: &str =
     "Spam and trash were not searched. To include them, add in:anywhere to `query`.";
 const PEOPLE_CHARS: usize = 200;
@@ -82,11 +84,17 @@ async fn search(
     let hits = |start, count| {
         let fetch =
             |page| gmail::search_label(reader, label, narrowed.as_deref(), HITS_PER_PAGE, page);
-        paging::gather(start, count, |hit: &Message| &hit.id, fetch)
+        paging::gather_whole_pages(start, count, |hit: &Message| &hit.id, fetch)
     };
     // With one row more than the page holds, `more` speaks of a message that the agent may see.
     let wanted = limit + usize::from(leaves_out);
-    let (first_hits, (), labels) =
+    let first_wave = wanted
+        + if leaves_out {
+            limit.div_ceil(ROWS_PER_SPARE)
+        } else {
+            0
+        };
+    let (listed, (), labels) =
         tokio::join!(hits(start, wanted), loader.sync(), gmail::labels(reader));
     // Without their names, the owner's own labels show as ids.
     let labels = if guards.has_label_rules() {
@@ -103,14 +111,21 @@ async fn search(
         leaves_out,
     };
 
-    let mut run = rows.load(first_hits?, LEAST_ROWS).await?;
+    let mut listed = listed?;
+    let mut run = rows.load(listed.take(first_wave), LEAST_ROWS).await?;
     for _ in 1..MAX_WAVES {
         let is_short = leaves_out && run.items.len() < wanted && run.cut_by.is_none();
         let Some(rest) = run.rest.clone().filter(|_| is_short) else {
             break;
         };
         let count = LEAST_WAVE.max(wanted - run.items.len());
-        match async { rows.load(hits(rest, count).await?, 0).await }.await {
+        let wave = async {
+            if listed.items.is_empty() {
+                listed = hits(rest, count).await?;
+            }
+            rows.load(listed.take(count), 0).await
+        };
+        match wave.await {
             Ok(next) => {
                 run.items.extend(next.items);
                 run = Run {
@@ -122,7 +137,7 @@ async fn search(
             Err(problem) => run.cut_by = Some(problem),
         }
     }
-    Ok(run)
+    run.take(limit).map(|hit| rows.row(hit)).until_error()
 }
 
 /// Turns hits into the rows that one agent gets.
@@ -137,14 +152,14 @@ struct Rows<'a> {
 }
 
 enum Hit {
-    Shown(Row),
+    Shown(view::Message),
     LeftOut,
     Unreadable(Row),
 }
 
 impl Rows<'_> {
     /// The first `least` are loaded however low the quota is.
-    async fn load(&self, hits: Run<Message>, least: usize) -> Result<Run<Row>> {
+    async fn load(&self, hits: Run<Message>, least: usize) -> Result<Run<Hit>> {
         let on_low_quota = |place| {
             if place < least {
                 OnLowQuota::GoOn
@@ -167,13 +182,28 @@ impl Rows<'_> {
                     not_judged += 1;
                     None
                 }
-                Hit::Shown(row) | Hit::Unreadable(row) => Some(row),
                 Hit::LeftOut => None,
+                hit => Some(hit),
             });
         Ok(Run {
             unreadable: run.unreadable + not_judged,
             ..run
         })
+    }
+
+    fn row(&self, hit: Hit) -> Option<Result<Row>> {
+        match hit {
+            Hit::Shown(loaded) => Some(self.view.show(loaded).map(|(message, content)| {
+                row(
+                    self.loader.reader,
+                    &message,
+                    &content.readable.problems,
+                    &self.labels,
+                )
+            })),
+            Hit::Unreadable(row) => Some(Ok(row)),
+            Hit::LeftOut => None,
+        }
     }
 
     async fn load_one(&self, hit: &Message, on_low_quota: OnLowQuota) -> Result<Hit> {
@@ -184,15 +214,7 @@ impl Rows<'_> {
             {
                 Ok(Hit::LeftOut)
             }
-            Ok(loaded) => {
-                let (message, content) = view.show(loaded)?;
-                Ok(Hit::Shown(row(
-                    reader,
-                    &message,
-                    &content.readable.problems,
-                    &self.labels,
-                )))
-            }
+            Ok(loaded) => Ok(Hit::Shown(loaded)),
             Err(problem) if problem.error == Code::NotFound && !hit.id.is_empty() => {
                 Ok(Hit::LeftOut)
             }
