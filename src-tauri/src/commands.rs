@@ -39,7 +39,11 @@ async fn run(shell: &'static Shell, command: Command) -> Result<Value> {
         Command::ConfirmSignIn => json!(sign_in::confirm(shell).await?),
         Command::CancelSignIn => json!(sign_in::cancel(shell).await),
         Command::Decide { body, id, digest } => {
-            json!(dialogs::decide(shell, &body, &id, &digest).await?)
+            json!(dialogs::choose(shell, &body, &id, &digest).await?)
+        }
+        Command::BeginReview { body, id } => {
+            links::state(shell, &body)?;
+            json!(dialogs::begin_review(shell, body, id))
         }
         Command::EndReview => json!(dialogs::end_review(shell)),
         Command::AddAgent {

@@ -7,10 +7,10 @@ use std::time::Duration;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use vestibule_client::{BodyConnection, SignIn, Step, Watcher, complete_sign_in};
-use vestibule_protocol::window::{BUILT_IN, SignInPlan, SignInState};
+use vestibule_protocol::window::{BUILT_IN, DraftStyle, SignInPlan, SignInState};
 use vestibule_protocol::{
-    Account, Call, CancelSignIn, Catching, Code, CompleteSignIn, ConfirmSignIn, ListAccounts,
-    Problem, Provider, Redirect, Result,
+    Account, AccountOptions, Call, CancelSignIn, Catching, Code, CompleteSignIn, ConfirmSignIn,
+    ListAccounts, Problem, Provider, Redirect, Result, SetAccountOptions,
 };
 
 /// How long the loopback page has to hand its redirect on before the listener forwards it.
@@ -30,6 +30,7 @@ struct SignIns {
 struct Flow {
     body: ChosenBody,
     sign_in: SignIn,
+    draft_style: Option<DraftStyle>,
     over: CancellationToken,
 }
 
@@ -73,6 +74,7 @@ pub async fn start(shell: &'static Shell, body: String, plan: SignInPlan) -> Res
     let flow = Arc::new(Flow {
         body: chosen,
         sign_in,
+        draft_style: plan.draft_style,
         over: CancellationToken::new(),
     });
     *shell.part::<SignIns>().current.lock() = Some(flow.clone());
@@ -117,7 +119,7 @@ async fn follow(shell: &'static Shell, flow: &Flow, mut watcher: Watcher) -> Res
                     .unwrap_or_else(|problem| shell.report(Err(problem)));
             }
             Ok(Step::Held(held)) => hold(shell, held.account),
-            Ok(Step::Connected(account)) => return Ok(*account),
+            Ok(Step::Connected(account)) => return style_drafts(flow, *account).await,
             Err(problem) if is_passing(&problem) => {}
             Err(problem) => return Err(problem),
         }
@@ -237,10 +239,38 @@ async fn finish(
             Err(problem) if problem.error == Code::UnknownFlow && flow.sign_in.has_own_page() => {
                 return Err(problem);
             }
-            outcome => end(shell, flow, outcome),
+            Ok(account) => end(shell, flow, style_drafts(flow, account).await),
+            Err(problem) => end(shell, flow, Err(problem)),
         }
     }
     Ok(())
+}
+
+/// Gives a new account the owner's choices for its drafts.
+async fn style_drafts(flow: &Flow, account: Account) -> Result<Account> {
+    let (Some(DraftStyle { signature, quote }), Some(id)) = (flow.draft_style, account.id.clone())
+    else {
+        return Ok(account);
+    };
+    let options = AccountOptions {
+        signature,
+        quote,
+        ..account.options.clone()
+    };
+    match flow
+        .body
+        .call(SetAccountOptions {
+            account: id,
+            options,
+        })
+        .await
+    {
+        Ok(_) => Ok(account),
+        Err(problem) => Err(problem.error.saying(format!(
+            "{} Its signature and quoting could not be set: choose them under its options.",
+            connected(&account)
+        ))),
+    }
 }
 
 fn is_passing(problem: &Problem) -> bool {

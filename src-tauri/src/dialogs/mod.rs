@@ -1,27 +1,45 @@
 //! Native dialogs, one at a time. A write is approved here and nowhere else.
 
+#[cfg_attr(
+    target_os = "linux",
+    expect(
+        dead_code,
+        reason = "it is compiled and tested here, and used on other systems"
+    )
+)]
+mod boxed_sheet;
 mod native;
 mod queue;
+#[cfg(target_os = "linux")]
+mod sheet;
 mod text;
+mod verdict;
 mod wrap;
 
 use crate::{links, shell::Shell};
+#[cfg(not(target_os = "linux"))]
+use boxed_sheet as sheet;
 use native::Pressed;
 use queue::{Item, Kind, Queue};
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
-use text::{ApprovalDialog, Asker};
+use text::Asker;
 use tokio::sync::{Mutex, MutexGuard, Semaphore, watch};
+use verdict::{Asking, Verdict};
 use vestibule_protocol::window::Reviewing;
 use vestibule_protocol::{Answer, Approval, Code, Decide, Operation, Question, Result, Status};
 
+/// How many things that the owner started may want the screen at once.
+const OWN_QUESTIONS: usize = 2;
+/// The page can hear of a new version of a request a moment before the queue does.
+const CATCH_UP: Duration = Duration::from_secs(2);
 /// After this many refusals in a row, the command line's next dialog offers [`QUIET`].
 const INSISTENT: u32 = 3;
 const QUIET: Duration = Duration::from_secs(60);
 
 struct Dialogs {
     queue: watch::Sender<Queue>,
-    /// Handed out in order, and the queue asks for one turn at a time, so the owner's own questions
+    /// Handed out in order, and the queue gives it up whenever it is wanted, so the owner's own questions
     /// come first.
     screen: Mutex<()>,
     own_questions: Semaphore,
@@ -32,7 +50,7 @@ impl Default for Dialogs {
         Self {
             queue: Default::default(),
             screen: Mutex::new(()),
-            own_questions: Semaphore::new(2),
+            own_questions: Semaphore::new(OWN_QUESTIONS),
         }
     }
 }
@@ -67,7 +85,18 @@ pub fn forget(shell: &Shell, body: &str) {
 }
 
 pub fn end_review(shell: &Shell) {
-    change_queue(shell, |queue| queue.held_back = false);
+    change_queue(shell, Queue::end_review);
+}
+
+/// Holds dialogs back while the owner works on this request in the window.
+pub fn begin_review(shell: &Shell, body: String, id: String) {
+    change_queue(shell, |queue| {
+        queue.held_back = true;
+        shell.update(|state| {
+            state.selected = body.clone();
+            state.reviewing = Some(Reviewing { body, id });
+        });
+    });
 }
 
 /// Asks for the native yes that a request from the window needs.
@@ -84,123 +113,97 @@ pub async fn confirm(shell: &Shell, body: &str, question: Question) -> Result<()
     }
 }
 
-/// Raises the dialog of a request that the window has shown whole.
-pub async fn decide(
-    shell: &'static Shell,
-    body: &str,
-    id: &str,
-    digest: &str,
-) -> Result<Option<Operation>> {
-    let screen = take_screen(shell).await?;
-    let item = shell
+/// Gives the next dialog to the request that the window shows.
+pub async fn choose(shell: &Shell, body: &str, id: &str, digest: &str) -> Result<()> {
+    let is_known = shell
         .part::<Dialogs>()
-        .queue
-        .borrow()
-        .find(body, id, digest)
-        .cloned();
-    let Some(
-        item @ Item {
-            kind: Kind::Approval(approval),
-            ..
-        },
-    ) = &item
-    else {
-        return Err(Code::StaleApproval.into());
-    };
-    change_queue(shell, |queue| queue.mark_shown(item));
-    let decision = ask_approval(shell, item, approval, true).await?;
-    drop(screen);
-    match decision {
-        Some(decision) => links::client(shell, body)?.call(decision).await.map(Some),
-        None => Ok(None),
+        .until(|queue| queue.find(body, id, digest).is_some());
+    let _ = tokio::time::timeout(CATCH_UP, is_known).await;
+    let mut waits = false;
+    change_queue(shell, |queue| waits = queue.choose(body, id, digest));
+    if waits {
+        Ok(())
+    } else {
+        Err(Code::StaleApproval.into())
     }
 }
 
-/// Shows what waits, for as long as the app runs.
+/// Shows what waits, for as long as the app runs. The next dialog does not wait for the body, which
+/// replies only when a write has ended.
 pub async fn serve(shell: &'static Shell) {
     let (dialogs, mut patience) = (shell.part::<Dialogs>(), HashMap::<String, Patience>::new());
     while !shell.quitting.is_cancelled() {
         dialogs.until(|queue| queue.next().is_some()).await;
         let _screen = dialogs.screen.lock().await;
-        let Some(item) = dialogs.queue.borrow().next().cloned() else {
-            continue;
-        };
-        change_queue(shell, |queue| queue.mark_shown(&item));
-        // The next dialog does not wait for the body, which replies only when a write has ended.
-        match &item.kind {
-            Kind::Approval(approval) => {
-                if let Ok(Some(decision)) = ask_approval(shell, &item, approval, false).await {
-                    tokio::spawn(async move {
-                        let decided =
-                            async { links::client(shell, &item.body)?.call(decision).await };
-                        shell.report(outcome(decided.await));
-                    });
+        while let Some((item, is_chosen)) = take_turn(shell) {
+            match &item.kind {
+                Kind::Approval(approval) => ask_approval(shell, &item, approval, is_chosen).await,
+                Kind::Question(question) => {
+                    sheet::close(shell);
+                    let patience = patience.entry(item.body.clone()).or_default();
+                    if let Some(yes) = patience.ask(shell, &item, question).await {
+                        change_queue(shell, |queue| queue.remove_question(&item.body, &item.id));
+                        tokio::spawn(async move {
+                            links::client(shell, &item.body)?
+                                .call(Answer { id: item.id, yes })
+                                .await
+                        });
+                    }
                 }
             }
-            Kind::Question(question) => {
-                if let Some(yes) = patience
-                    .entry(item.body.clone())
-                    .or_default()
-                    .ask(shell, &item, question)
-                    .await
-                {
-                    change_queue(shell, |queue| queue.remove_question(&item.body, &item.id));
-                    tokio::spawn(async move {
-                        links::client(shell, &item.body)?
-                            .call(Answer { id: item.id, yes })
-                            .await
-                    });
-                }
+            if shell.quitting.is_cancelled()
+                || dialogs.own_questions.available_permits() < OWN_QUESTIONS
+            {
+                break;
             }
         }
+        sheet::close(shell);
+        change_queue(shell, Queue::rest);
     }
 }
 
-async fn ask(shell: &Shell, item: &Item, dialog: &text::Dialog) -> Option<Pressed> {
-    native::ask(
-        shell,
-        dialog,
-        shell.part::<Dialogs>().until(|queue| !queue.holds(item)),
-    )
-    .await
+/// What is to be shown now, and whether the owner chose it.
+fn take_turn(shell: &Shell) -> Option<(Item, bool)> {
+    let mut turn = None;
+    change_queue(shell, |queue| {
+        turn = queue.next().cloned().map(|item| (item, queue.has_chosen()));
+        turn.iter().for_each(|(item, _)| queue.mark_shown(item));
+    });
+    turn
 }
 
-/// `None` if the owner is to review it first.
-async fn ask_approval(
-    shell: &'static Shell,
-    item: &Item,
-    approval: &Approval,
-    reviewed: bool,
-) -> Result<Option<Decide>> {
-    let remote = links::remote_name(shell, &item.body);
-    let ApprovalDialog { dialog, whole } = text::approval(approval, remote.as_deref(), reviewed);
-    let decide = |approve| Decide {
-        id: item.id.clone(),
-        digest: approval.digest.clone(),
-        approve,
-        note: None,
+async fn ask_approval(shell: &'static Shell, item: &Item, approval: &Approval, is_chosen: bool) {
+    let asking = Asking {
+        item: item.clone(),
+        approval: approval.clone(),
+        remote: links::remote_name(shell, &item.body),
+        is_chosen,
+        queue: shell.part::<Dialogs>().queue.subscribe(),
     };
-    match ask(shell, item, &dialog).await.ok_or(Code::StaleApproval)? {
-        Pressed::Yes if whole || reviewed => Ok(Some(decide(true))),
-        Pressed::Last => Ok(Some(decide(false))),
-        pressed => {
+    match sheet::ask(shell, asking).await {
+        None => change_queue(shell, |queue| queue.put_back(item)),
+        Some(Verdict::Later) => change_queue(shell, |queue| queue.note_later(item)),
+        Some(Verdict::Review) => {
+            sheet::close(shell);
             shell.show_window();
-            change_queue(shell, |queue| {
-                queue.put_off(item);
-                shell.update(|state| {
-                    state.selected = item.body.clone();
-                    state.reviewing = Some(Reviewing {
-                        body: item.body.clone(),
-                        id: item.id.clone(),
-                    });
-                });
+            begin_review(shell, item.body.clone(), item.id.clone());
+            change_queue(shell, |queue| queue.put_off(item));
+        }
+        Some(verdict @ (Verdict::Yes | Verdict::Deny)) => {
+            change_queue(shell, |queue| queue.note_answer(item));
+            let (body, decision) = (
+                item.body.clone(),
+                Decide {
+                    id: item.id.clone(),
+                    digest: approval.digest.clone(),
+                    approve: verdict == Verdict::Yes,
+                    note: None,
+                },
+            );
+            tokio::spawn(async move {
+                let decided = async { links::client(shell, &body)?.call(decision).await };
+                shell.report(outcome(decided.await));
             });
-            if pressed == Pressed::Yes {
-                let advice = "Nothing is written yet: that was too long for the dialog. Read it \
-                    here, then choose Decide.";
-                shell.report(Err(Code::NotConfirmed.saying(advice)));
-            }
-            Ok(None)
         }
     }
 }
@@ -259,7 +262,8 @@ impl Patience {
         else {
             return Some(false);
         };
-        let pressed = ask(shell, item, &dialog).await;
+        let has_ended = shell.part::<Dialogs>().until(|queue| !queue.holds(item));
+        let pressed = native::ask(shell, &dialog, has_ended).await;
         self.refusals = if pressed == Some(Pressed::Yes) {
             0
         } else {

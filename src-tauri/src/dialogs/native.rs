@@ -1,4 +1,4 @@
-//! Putting one dialog on the screen.
+//! Putting one message box on the screen.
 
 use super::text::Dialog;
 use crate::{shell::Shell, window};
@@ -10,7 +10,7 @@ use tauri_plugin_dialog::{DialogExt, MessageDialogButtons, MessageDialogResult};
 use tokio::sync::oneshot;
 
 /// A yes that comes sooner was meant for whatever was on the screen before.
-const TIME_TO_READ: Duration = Duration::from_secs(1);
+pub const TIME_TO_READ: Duration = Duration::from_secs(1);
 const ASKED_AGAIN: &str = " (asked again: that was too quick)";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

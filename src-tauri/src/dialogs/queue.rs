@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use vestibule_protocol::{Approval, Question};
 
 /// Once the owner has put off one of an agent's requests, and those put off and those waiting add
-/// up to this, the agent raises no dialog until none of its requests is left. They wait in the
-/// window.
+/// up to this, the agent raises no dialog until the owner answers one, or none is left. They wait
+/// in the window.
 const FLOOD: usize = 6;
+/// The same holds after Later for this many in a row.
+const LATERS: usize = 3;
 /// From one body. It keeps to fewer by itself, but a paired one is not taken on trust.
 const MAX_QUESTIONS: usize = 8;
 
@@ -42,6 +44,11 @@ impl Item {
         )
     }
 
+    /// The same through revisions and edits.
+    fn chain(&self) -> Option<(String, String)> {
+        Some((self.body.clone(), self.approval()?.chain().to_owned()))
+    }
+
     /// Warnings and reads may change while a request stays the same.
     fn is(&self, other: &Self) -> bool {
         let digest = |item: &Self| item.approval().map(|approval| approval.digest.clone());
@@ -51,10 +58,20 @@ impl Item {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Standing {
+    /// By the owner, in the window.
+    Chosen,
+    /// By a command.
     Raised,
     Due,
     /// It has had its dialog.
     Shown,
+}
+
+/// How often since the owner last answered one of an agent's requests.
+#[derive(Default)]
+struct PutOff {
+    reviews: usize,
+    laters: usize,
 }
 
 #[derive(Default)]
@@ -62,7 +79,10 @@ pub struct Queue {
     items: Vec<(Item, Standing)>,
     /// No approval comes by itself while the owner reviews.
     pub held_back: bool,
-    put_off: HashMap<Source, usize>,
+    put_off: HashMap<Source, PutOff>,
+    /// The body and chain of each request that has had a dialog since there last was a rest.
+    run: Vec<(String, String)>,
+    is_on_screen: bool,
     last_turn: HashMap<Source, u64>,
     turns: u64,
 }
@@ -121,6 +141,68 @@ impl Queue {
         self.put_off
             .retain(|source, _| self.items.iter().any(|(item, _)| item.source() == *source));
         self.held_back &= self.items.iter().any(|(item, _)| item.approval().is_some());
+        if !self.is_on_screen && !self.held_back && self.next().is_none() {
+            self.run.clear();
+        }
+    }
+
+    /// No dialog of the queue's is on the screen any more.
+    pub fn rest(&mut self) {
+        self.is_on_screen = false;
+        self.tidy();
+    }
+
+    pub fn end_review(&mut self) {
+        self.held_back = false;
+        self.tidy();
+    }
+
+    /// Its number among the dialogs that follow each other, and how many there are in all.
+    #[cfg_attr(
+        not(any(test, target_os = "linux")),
+        expect(dead_code, reason = "a message box cannot change its text")
+    )]
+    pub fn place(&self, item: &Item) -> (usize, usize) {
+        let unshown = self
+            .items
+            .iter()
+            .filter(|(_, standing)| *standing != Standing::Shown);
+        let coming = unshown
+            .filter_map(|(item, _)| item.chain())
+            .filter(|chain| !self.run.contains(chain));
+        let before = self
+            .run
+            .iter()
+            .take_while(|chain| Some(*chain) != item.chain().as_ref());
+        (before.count() + 1, self.run.len() + coming.count())
+    }
+
+    /// Gives a request the next dialog, even during a review. False if that version does not wait.
+    pub fn choose(&mut self, body: &str, id: &str, digest: &str) -> bool {
+        let Some(chosen) = self.find(body, id, digest).cloned() else {
+            return false;
+        };
+        self.set_standing(&chosen, Standing::Chosen);
+        true
+    }
+
+    pub fn has_chosen(&self) -> bool {
+        self.items
+            .iter()
+            .any(|(_, standing)| *standing == Standing::Chosen)
+    }
+
+    /// For one whose dialog closed with no answer.
+    pub fn put_back(&mut self, item: &Item) {
+        for (_, standing) in self.items.iter_mut().filter(|(own, _)| own.is(item)) {
+            *standing = Standing::Due.min(*standing);
+        }
+    }
+
+    fn set_standing(&mut self, item: &Item, new: Standing) {
+        for (_, standing) in self.items.iter_mut().filter(|(own, _)| own.is(item)) {
+            *standing = new;
+        }
     }
 
     /// Gives a request the next dialog, even if it has had one.
@@ -159,13 +241,12 @@ impl Queue {
                 .map(|it| it.1)
                 .max()
         };
-        let due = self
-            .items
-            .iter()
-            .filter(|(item, standing)| *standing != Standing::Shown && !self.is_flood(item));
         // A command waits for its answer only briefly, so a review does not hold it back.
-        let first = due
-            .filter(|(item, _)| !self.held_back || item.approval().is_none())
+        let first = self
+            .due()
+            .filter(|(item, standing)| {
+                !self.held_back || item.approval().is_none() || *standing == Standing::Chosen
+            })
             .min_by_key(|(item, standing)| {
                 (
                     *standing,
@@ -174,6 +255,14 @@ impl Queue {
                 )
             });
         first.map(|(item, _)| item)
+    }
+
+    fn due(&self) -> impl Iterator<Item = &(Item, Standing)> {
+        self.items.iter().filter(|(item, standing)| match standing {
+            Standing::Chosen => true,
+            Standing::Raised | Standing::Due => !self.is_flood(item),
+            Standing::Shown => false,
+        })
     }
 
     fn is_flood(&self, item: &Item) -> bool {
@@ -186,20 +275,33 @@ impl Queue {
         };
         self.put_off
             .get(&source)
-            .is_some_and(|put_off| put_off + waiting() >= FLOOD)
+            .is_some_and(|PutOff { reviews, laters }| {
+                *laters >= LATERS || (*reviews > 0 && reviews + waiting() >= FLOOD)
+            })
     }
 
     pub fn mark_shown(&mut self, item: &Item) {
         self.turns += 1;
         self.last_turn.insert(item.source(), self.turns);
-        for (_, standing) in self.items.iter_mut().filter(|(own, _)| own.is(item)) {
-            *standing = Standing::Shown;
-        }
+        self.set_standing(item, Standing::Shown);
+        self.is_on_screen = true;
+        self.run
+            .extend(item.chain().filter(|chain| !self.run.contains(chain)));
+    }
+
+    /// The owner said yes or no in a dialog, so they are ready for the next.
+    pub fn note_answer(&mut self, item: &Item) {
+        self.put_off.remove(&item.source());
+        self.held_back = false;
+    }
+
+    pub fn note_later(&mut self, item: &Item) {
+        self.put_off.entry(item.source()).or_default().laters += 1;
     }
 
     /// The owner chose Review.
     pub fn put_off(&mut self, item: &Item) {
-        *self.put_off.entry(item.source()).or_default() += 1;
+        self.put_off.entry(item.source()).or_default().reviews += 1;
         self.held_back = true;
         self.tidy();
     }
@@ -207,7 +309,7 @@ impl Queue {
 
 #[cfg(test)]
 mod tests {
-    use super::super::text::tests::draft;
+    use super::super::boxed_sheet::tests::draft;
     use super::*;
 
     /// An id's first letter is its agent.
@@ -296,6 +398,42 @@ mod tests {
         set(&mut queue, "here", "");
         set(&mut queue, "here", "a6");
         assert_eq!(drain(&mut queue), "a6");
+    }
+
+    #[test]
+    fn the_count_goes_on_through_a_review_and_starts_afresh_after_a_rest() {
+        let mut queue = Queue::default();
+        set(&mut queue, "here", "a1 a2 a3 a4 a5 a6 a7 a8");
+        let first = take(&mut queue).unwrap();
+        assert_eq!(queue.place(&first), (1, 8));
+        set(&mut queue, "here", "a2 a3 a4 a5 a6 a7 a8");
+        let second = take(&mut queue).unwrap();
+        queue.put_off(&second);
+        queue.rest();
+        assert_eq!(drain(&mut queue), "");
+        assert!(
+            queue.choose("here", "a2", "digest of a2") && !queue.choose("here", "a3", "another")
+        );
+        assert_eq!(take(&mut queue).unwrap().id, "a2");
+        assert_eq!(queue.place(&second), (2, 8));
+        queue.note_answer(&second);
+        assert_eq!(drain(&mut queue), "a3 a4 a5 a6 a7 a8");
+        queue.rest();
+        set(&mut queue, "here", "b1");
+        let alone = take(&mut queue).unwrap();
+        assert_eq!(queue.place(&alone), (1, 1));
+    }
+
+    #[test]
+    fn three_laters_in_a_row_silence_an_agent() {
+        let mut queue = Queue::default();
+        set(&mut queue, "here", "a1 a2 a3 a4 a5 a6 a7");
+        for _ in 0..LATERS {
+            let shown = take(&mut queue).unwrap();
+            queue.note_later(&shown);
+        }
+        set(&mut queue, "here", "a1 a2 a3 a4 a5 a6 a7 b1");
+        assert_eq!(drain(&mut queue), "b1");
     }
 
     #[test]

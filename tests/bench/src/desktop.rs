@@ -123,7 +123,7 @@ async fn dialog_time(desktop: &Desktop, screen: &Screen, agent: &Agent, series: 
         let (known, start) = (screen.windows(), Instant::now());
         let call = agent.start("mail_draft", draft(&format!("Window {series}, run {run}")));
         times.push(block_in_place(|| screen.time_drawing(&known, start)).0);
-        desktop.dialog().await.key("Escape").await;
+        desktop.dialog().await.key("alt+d").await;
         assert_eq!(call.await.unwrap().unwrap()["status"], "denied");
         sleep(Duration::from_millis(500)).await;
     }

@@ -15,11 +15,13 @@ const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
 type Node = (String, OwnedObjectPath);
 
 pub struct Dialog<'a> {
-    pub title: String,
+    /// All that a screen reader finds in it.
     pub text: String,
     pub window: String,
     buttons: Vec<(String, Node)>,
     node: Node,
+    /// Each request has its own, although it may follow another in the same window.
+    heading: Node,
     seen: Instant,
     desktop: &'a Desktop,
 }
@@ -57,18 +59,29 @@ impl Desktop {
     }
 
     async fn read_dialog(&self, node: Node) -> Option<Dialog<'_>> {
-        let (mut labels, mut buttons, mut unread) = (Vec::new(), Vec::new(), vec![node.clone()]);
+        let (mut text, mut heading, mut buttons, mut unread) =
+            (String::new(), None, Vec::new(), vec![node.clone()]);
         while let Some(next) = unread.pop() {
             match self.role(&next).await?.as_str() {
-                "label" => labels.push(self.name(&next).await?),
+                "label" => {
+                    text += &format!("{}\n", self.name(&next).await?);
+                    heading.get_or_insert(next);
+                }
+                "row header" => text += &format!("{}: ", self.name(&next).await?),
+                "text" => {
+                    let all: String = self
+                        .ask(&next, "org.a11y.atspi.Text", "GetText", &(0, -1))
+                        .await?;
+                    text += &format!("{all}\n");
+                }
                 "push button" | "button" => buttons.push((self.name(&next).await?, next)),
                 _ => unread.extend(self.children(&next).await?.into_iter().rev()),
             }
         }
-        let [title, text] = labels.try_into().ok()?;
+        let heading = heading.filter(|_| !buttons.is_empty())?;
         let window = self.find_window("^Vestibule[: ]").await?;
         Some(Dialog {
-            title,
+            heading,
             text,
             window,
             buttons,
@@ -150,9 +163,39 @@ impl Dialog<'_> {
     }
 
     pub async fn press_at_once(self, button: &str) {
+        self.click(button).await;
+        self.closed().await;
+    }
+
+    fn button(&self, button: &str) -> &Node {
         let found = self.buttons.iter().find(|(name, _)| name == button);
-        let (_, node) =
-            found.unwrap_or_else(|| panic!("{button:?} is not among {:?}", self.buttons()));
+        &found
+            .unwrap_or_else(|| panic!("{button:?} is not among {:?}", self.buttons()))
+            .1
+    }
+
+    pub async fn can_press(&self, button: &str) -> bool {
+        const SENSITIVE: u32 = 1 << 24;
+        let states: Option<Vec<u32>> = self
+            .desktop
+            .ask(self.button(button), ACCESSIBLE, "GetState", &())
+            .await;
+        states.expect("the button's states")[0] & SENSITIVE != 0
+    }
+
+    /// Presses keys until the button can be pressed.
+    pub async fn scroll_with(self, keys: &str, button: &str) -> Self {
+        eventually("the end of the text", || async {
+            self.desktop.key(&self.window, keys).await;
+            self.can_press(button).await.then_some(())
+        })
+        .await;
+        self
+    }
+
+    /// Clicks, whether that closes the dialog or not.
+    pub async fn click(&self, button: &str) {
+        let node = self.button(button);
         let (on_screen, window) = (0_u32, &self.window);
         self.desktop
             .xdotool(&format!("windowactivate --sync {window}"))
@@ -171,7 +214,6 @@ impl Dialog<'_> {
             ))
             .await
             .expect("a pointer");
-        self.closed().await;
     }
 
     /// Takes the time to read it, then presses a key such as `Return`.
@@ -183,7 +225,9 @@ impl Dialog<'_> {
 
     pub async fn closed(self) {
         eventually("the dialog to close", || async {
-            (!self.desktop.dialogs().await?.contains(&self.node)).then_some(())
+            let is_open = self.desktop.dialogs().await?.contains(&self.node);
+            (!is_open || self.desktop.read_dialog(self.node.clone()).await?.heading != self.heading)
+                .then_some(())
         })
         .await;
     }

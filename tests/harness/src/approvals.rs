@@ -16,6 +16,12 @@ pub fn draft(subject: &str) -> Value {
     })
 }
 
+/// Makes a write tool answer at once.
+pub fn without_waiting(mut arguments: Value) -> Value {
+    arguments["wait"] = false.into();
+    arguments
+}
+
 /// A write that waits for the owner, and the tool call that waits with it.
 pub struct Asked<'a> {
     pub approval: Approval,
@@ -65,6 +71,15 @@ impl Machine {
     /// Replies once the write has reached its outcome.
     pub async fn approve(&self, approval: &Approval) -> Result<Operation> {
         self.call(decision(approval, true, None)).await
+    }
+
+    /// Changes that version of a request as the owner.
+    pub async fn edit(&self, approval: &Approval, changes: Value) -> Result<Approval> {
+        let edit = json!({"id": approval.id, "digest": approval.digest, "changes": changes});
+        Ok(
+            serde_json::from_value(self.post("/v1/approvals/edit", edit).await?)
+                .expect("an approval"),
+        )
     }
 
     pub async fn deny(&self, approval: &Approval, note: Option<&str>) -> Result<Operation> {

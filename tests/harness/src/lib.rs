@@ -20,7 +20,7 @@ mod wait;
 mod world;
 
 pub use agent::Agent;
-pub use approvals::{Asked, draft};
+pub use approvals::{Asked, draft, without_waiting};
 pub use device::Device;
 pub use gateway::Gateway;
 pub use leaks::{Evidence, Leak};

@@ -7,8 +7,8 @@ pub use state::{Change, Message, Screen, State, Tone};
 use crate::shell;
 use serde::de::IgnoredAny;
 use std::rc::Rc;
-use vestibule_protocol::Request;
 use vestibule_protocol::window::{BodyState, Command, ShellState, SignInState};
+use vestibule_protocol::{Approval, Request};
 use yew::platform::spawn_local;
 use yew::prelude::*;
 
@@ -47,6 +47,15 @@ impl App {
         Command::Call {
             body: self.body_id(),
             request: Box::new(request.into()),
+        }
+    }
+
+    /// Raises the dialog for this version of a request.
+    pub fn decide(&self, approval: &Approval) -> Command {
+        Command::Decide {
+            body: self.body_id(),
+            id: approval.id.clone(),
+            digest: approval.digest.clone(),
         }
     }
 

@@ -7,10 +7,11 @@
 )]
 
 mod cap;
+mod messages;
 mod reads;
 mod search;
 
-pub use reads::Reads;
+pub use reads::{Reads, told_by_receipts};
 
 use rusqlite::Connection;
 use std::sync::Arc;
@@ -32,6 +33,8 @@ pub const TABLES: &str = "
         mail INTEGER NOT NULL,
         sealed BLOB NOT NULL);
     CREATE INDEX IF NOT EXISTS activity_by_reader ON activity (reader, at) WHERE reader IS NOT NULL;
+    CREATE TABLE IF NOT EXISTS messages_read (
+        message BLOB PRIMARY KEY, account TEXT NOT NULL, at INTEGER NOT NULL) WITHOUT ROWID;
 ";
 
 pub struct ActivityLog {
@@ -189,6 +192,7 @@ impl ActivityLog {
 /// An agent still knows the mail that it read, so the bare fact of such a read stays, with no
 /// content or account.
 pub fn erase_account(database: &Connection, key: &str) -> rusqlite::Result<()> {
+    database.execute("DELETE FROM messages_read WHERE account = ?1", [key])?;
     database.execute(
         "UPDATE activity SET account = NULL, sealed = x'' WHERE account = ?1 AND mail",
         [key],
@@ -199,6 +203,10 @@ pub fn erase_account(database: &Connection, key: &str) -> rusqlite::Result<()> {
 }
 
 pub fn erase_before(database: &Connection, time: Timestamp) -> rusqlite::Result<()> {
+    database.execute(
+        "DELETE FROM messages_read WHERE at < ?1",
+        [time.as_second()],
+    )?;
     database
         .execute("DELETE FROM activity WHERE at < ?1", [time.as_second()])
         .map(drop)

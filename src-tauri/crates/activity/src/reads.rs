@@ -5,6 +5,12 @@ use vestibule_protocol::{ActivityEntry, Result, Timestamp};
 
 const TAINT_SECONDS: i64 = 24 * 3600;
 
+/// The reader under which to log the subjects and titles that an agent's receipts tell it. They
+/// taint it, but it did not read those items.
+pub fn told_by_receipts(agent: &str) -> String {
+    format!("{agent} told")
+}
+
 /// What an agent read in the day before one of its requests.
 pub struct Reads<'a> {
     agent: &'a str,

@@ -5,8 +5,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use vestibule_custody::Custody;
 use vestibule_ledger::Ledger;
-use vestibule_protocol::{Approvals, Code, Decide, Operation, Result, SentApprovals, Status};
-use vestibule_toolkit::Guarding;
+use vestibule_protocol::{
+    Approval, Approvals, Code, Decide, DenyMany, EditApproval, Operation, Operations, Result,
+    SentApprovals, Status,
+};
+use vestibule_toolkit::{Guarding, screen_edited};
 
 pub struct Waiting {
     pub custody: Arc<Custody>,
@@ -29,6 +32,71 @@ impl Waiting {
             Some(_) => self.guarding.asks.decide(decider, answer),
             None => self.ledger.decide(decider, answer).await,
         }
+    }
+
+    pub async fn edit(&self, editor: &str, request: EditApproval) -> Result<Approval> {
+        if self.guarding.asks.find(&request.id).is_some() {
+            return Err(Code::BadRequest
+                .saying("That request writes nothing, so it cannot be edited. Allow or deny it."));
+        }
+        self.ledger.edit(editor, request, screen_edited).await
+    }
+
+    pub async fn ask_again(&self, id: &str) -> Result<Operation> {
+        self.ledger.ask_again(id, screen_edited).await
+    }
+
+    /// Gives those that it denied. It fails if that is none.
+    pub async fn deny_many(
+        &self,
+        decider: &str,
+        DenyMany {
+            mut ids,
+            agent,
+            note,
+        }: DenyMany,
+    ) -> Result<Operations> {
+        if let Some(agent) = &agent {
+            let asks = self
+                .guarding
+                .asks
+                .waiting(&self.custody.connected())
+                .into_iter()
+                .map(|ask| (ask.id, ask.agent));
+            let writes = self
+                .ledger
+                .waiting()
+                .into_iter()
+                .map(|write| (write.operation, write.agent));
+            ids.extend(
+                writes
+                    .chain(asks)
+                    .filter(|(_, own)| own.eq_ignore_ascii_case(agent))
+                    .map(|(id, _)| id),
+            );
+        }
+        let mut operations = Vec::new();
+        for id in ids {
+            let denial = Decide {
+                id,
+                digest: String::new(),
+                approve: false,
+                note: note.clone(),
+            };
+            match self.decide(decider, denial).await {
+                Err(problem) if matches!(problem.error, Code::StaleApproval | Code::NotFound) => {}
+                denied => operations.push(denied?),
+            }
+        }
+        if operations.is_empty() {
+            return Err(Code::StaleApproval.saying(
+                "No such request waits, so nothing was denied. Look at the approvals again.",
+            ));
+        }
+        Ok(Operations {
+            operations,
+            set_aside: 0,
+        })
     }
 
     pub fn waits(&self, id: &str) -> Result<bool> {

@@ -1,10 +1,13 @@
 //! What the owner types or pipes in.
 
 use std::io::{BufRead, IsTerminal, Read};
+use std::path::Path;
 use tokio::sync::mpsc;
-use vestibule_protocol::{Code, Entered, Result};
+use vestibule_protocol::{Code, Entered, Result, reveal_line};
 
 const MAX_LINE_BYTES: u64 = 16 * 1024;
+/// More than any write takes, so that the body can name the real limit.
+const MAX_TEXT_BYTES: u64 = 512 * 1024;
 
 /// Reads a secret from a hidden prompt or a pipe. An argument would show in the process list and
 /// the shell's history.
@@ -25,6 +28,30 @@ pub fn secret(what: &str) -> Result<Entered> {
         "" => Err(missing()),
         secret => Ok(Entered::new(secret.to_owned())),
     }
+}
+
+/// The text of a file, or of stdin for `-`.
+pub fn text_file(path: &Path) -> Result<String> {
+    let read = || {
+        let source: Box<dyn Read> = if path == "-" {
+            Box::new(std::io::stdin())
+        } else {
+            Box::new(std::fs::File::open(path)?)
+        };
+        std::io::read_to_string(source.take(MAX_TEXT_BYTES + 1))
+    };
+    let name = reveal_line(&path.to_string_lossy());
+    let text = read().map_err(|error| {
+        Code::BadRequest.saying(format!(
+            "{name} could not be read: {error}. Name a text file that is saved as UTF-8."
+        ))
+    })?;
+    if text.len() as u64 > MAX_TEXT_BYTES {
+        return Err(Code::TooLarge.saying(format!(
+            "{name} is too long for a draft or an issue. Shorten it."
+        )));
+    }
+    Ok(text.trim_start_matches('\u{FEFF}').to_owned())
 }
 
 /// The lines of stdin that are not blank, read on a thread of their own so that waiting for one can

@@ -3,7 +3,7 @@
 use crate::Context;
 use crate::operator::Operator;
 use crate::output::Exit;
-use crate::text::{fields, lines, local_time, paragraphs, table_or};
+use crate::text::{fields, lines, local_time, paragraphs, quoted, table_or};
 use vestibule_protocol::*;
 
 #[derive(clap::Subcommand)]
@@ -14,6 +14,10 @@ pub enum Action {
     Check { id: String },
     /// Stop looking for it
     Dismiss { id: String },
+    /// Show what it wrote, or would have written
+    Show { id: String },
+    /// Make a new request of one that was denied, has expired or has failed
+    Again { id: String },
 }
 
 pub async fn run(action: Option<Action>, Context { home, output }: &Context) -> Exit {
@@ -21,6 +25,18 @@ pub async fn run(action: Option<Action>, Context { home, output }: &Context) -> 
     match action.unwrap_or(Action::List) {
         Action::List => output.show(&operator.call(ListOperations {}).await?, describe),
         Action::Check { id } => output.show(&operator.call(CheckOperation { id }).await?, receipt),
+        Action::Show { id } => output.show(&operator.call(ShowOperation { id }).await?, |sheet| {
+            paragraphs([
+                fields(sheet.rows()),
+                lines(sheet.text.as_deref().map(quoted)),
+            ])
+        }),
+        Action::Again { id } => output.show(&operator.call(AskAgain { id }).await?, |new| {
+            format!(
+                "It waits as request {}. See `vestibule approvals`.",
+                new.operation
+            )
+        }),
         Action::Dismiss { id } => {
             output.show(&operator.call(DismissOperation { id }).await?, receipt)
         }
@@ -90,6 +106,18 @@ pub fn receipt(operation: &Operation) -> String {
             .replaces_link
             .iter()
             .map(|link| ("Old draft to delete", link.clone())),
+    );
+    rows.extend(
+        operation
+            .edited
+            .keys()
+            .map(|field| ("You edited", field.clone())),
+    );
+    rows.extend(
+        operation
+            .attachments_left_behind
+            .iter()
+            .map(|name| ("Left behind", name.clone())),
     );
     if operation.status == Status::Unknown {
         rows.push((

@@ -5,39 +5,50 @@ use crate::execute::still_waits;
 use crate::{Ledger, Record};
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
-use vestibule_activity::{READS_SHOWN, Reads};
+use vestibule_activity::{Reads, told_by_receipts};
 use vestibule_custody::ConnectedAccounts;
 use vestibule_protocol::{
-    Approval, Approvals, Code, Decide, Operation, Result, Sheet, Status, Warning,
+    ActivityEntry, Approval, Approvals, Background, Code, Decide, Operation, Result, Sheet, Status,
 };
 
+const RECEIPTS_SHOWN: usize = 3;
 const MAX_NOTE_CHARS: usize = 2000;
-/// Keeps the list within what the envelope carries, although each text is in it twice. The rest
-/// follow as these are answered.
-const MAX_LISTED_TEXT_BYTES: usize = 16 * 1024 * 1024;
+/// Keeps the list within what the envelope carries, although a text can be in it four times. The
+/// rest follow as these are answered.
+const MAX_LISTED_TEXT_BYTES: usize = 8 * 1024 * 1024;
+
+/// What an agent read in the day before a request.
+#[derive(Default)]
+struct Taint {
+    latest: Vec<ActivityEntry>,
+    count: u32,
+    has_mail: bool,
+}
 
 impl Ledger {
     pub fn list_approvals(self: &Arc<Self>) -> Result<Approvals> {
         self.expire();
         let accounts = self.custody.connected();
-        let waiting = self.matching(|record| {
+        let mut waiting = self.matching(|record| {
             record.is_waiting()
                 && accounts.account(&record.account).is_ok()
                 && self.kind(record).is_ok()
         });
+        waiting.sort_by_key(|record| record.waiting_since.unwrap_or(record.receipt.created));
         let sizes = waiting.iter().map(|record| {
             let sheet = self
                 .kind(record)
                 .map(|kind| kind.sheet())
                 .unwrap_or_default();
-            (
-                record.agent.as_deref(),
-                [sheet.text, sheet.replaced_text]
-                    .iter()
-                    .flatten()
-                    .map(|text| text.len())
-                    .sum(),
-            )
+            let earlier = record
+                .revised
+                .as_ref()
+                .and_then(|revised| revised.text.as_ref());
+            let texts = [&sheet.text, &sheet.replaced_text]
+                .into_iter()
+                .flatten()
+                .chain(earlier);
+            (record.agent.as_deref(), texts.map(String::len).sum())
         });
         let listed = fair_share(sizes, MAX_LISTED_TEXT_BYTES).into_iter();
         Ok(Approvals {
@@ -47,7 +58,7 @@ impl Ledger {
         })
     }
 
-    fn approval(
+    pub(crate) fn approval(
         self: &Arc<Self>,
         accounts: &ConnectedAccounts,
         record: &Record,
@@ -55,33 +66,17 @@ impl Ledger {
         let (receipt, proposal) = (&record.receipt, record.proposal.clone());
         let (account, kind) = (accounts.account(&record.account)?, self.kind(record)?);
         let mut warnings = [self.present_warnings(account, record)?, proposal.warnings].concat();
-        let (mut recent_reads, mut read_mail) = (Vec::new(), false);
-        if let Some(agent) = &record.agent {
-            let reads = Reads::before(agent, receipt.created, record.last_read);
-            recent_reads = reads.latest(&self.activity, false)?;
-            let mail_reads = reads.latest(&self.activity, true)?;
-            // Harmless reads must not push a hostile one out of sight unnoticed.
-            let earlier_mail: Vec<_> = mail_reads
-                .iter()
-                .filter(|read| !recent_reads.contains(read))
-                .cloned()
-                .collect();
-            recent_reads.extend(earlier_mail);
-            read_mail = reads.count(&self.activity, true)? > 0;
-            let count = reads.count(&self.activity, false)?;
-            if count > READS_SHOWN {
-                let text = format!(
-                    "The agent made {count} reads in the last day. Only Activity lists them all."
-                );
-                warnings.push(Warning {
-                    severe: false,
-                    text,
-                });
-            }
-        }
-        warnings.extend(kind.warning(read_mail));
+        let taint = self.taint(record)?;
+        warnings.extend(kind.warning(taint.has_mail));
         warnings.sort_by_key(|warning| !warning.severe);
         let sheet = kind.sheet();
+        let background = Background {
+            revises: record.revises.clone(),
+            waiting_since: record.waiting_since,
+            edited: Self::edited_labels(record, &sheet),
+            comparison: record.comparison.clone(),
+            read_count: Some(taint.count),
+        };
         Ok(Approval {
             id: receipt.operation.clone(),
             digest: record.digest(account, &sheet)?,
@@ -98,8 +93,38 @@ impl Ledger {
             warnings,
             source: proposal.source,
             new_recipients: proposal.new_recipients,
-            recent_reads,
+            recent_reads: taint.latest,
+            background,
             replaces_link: receipt.replaces_link.clone(),
+        })
+    }
+
+    fn taint(&self, record: &Record) -> Result<Taint> {
+        let Some(agent) = &record.agent else {
+            return Ok(Taint::default());
+        };
+        let (log, by_receipts) = (&*self.activity, told_by_receipts(agent));
+        let [reads, told] = [agent, &by_receipts]
+            .map(|reader| Reads::before(reader, record.receipt.created, record.last_read));
+        let mut latest = reads.latest(log, false)?;
+        // Harmless reads must not push a hostile one out of sight unnoticed.
+        let mut earlier_mail = reads.latest(log, true)?;
+        earlier_mail.retain(|read| !latest.contains(read));
+        latest.extend(earlier_mail);
+        latest.extend(told.latest(log, false)?.into_iter().take(RECEIPTS_SHOWN));
+        Ok(Taint {
+            latest,
+            count: reads.count(log, false)?,
+            has_mail: reads.count(log, true)? + told.count(log, true)? > 0,
+        })
+    }
+
+    /// The sheet of a write, whatever has become of it.
+    pub fn sheet_of(&self, id: &str) -> Result<Sheet> {
+        let record = self.find(id)?;
+        Ok(Sheet {
+            editable: Vec::new(),
+            ..self.kind(&record)?.sheet()
         })
     }
 

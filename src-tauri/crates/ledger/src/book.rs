@@ -48,6 +48,13 @@ impl Ledger {
             .collect()
     }
 
+    pub fn waiting(&self) -> Vec<Operation> {
+        self.matching(Record::is_waiting)
+            .iter()
+            .map(|record| record.receipt.clone())
+            .collect()
+    }
+
     /// The account's writes that are running or unknown.
     pub fn unsettled(&self, account_key: &str) -> Vec<Arc<Record>> {
         self.matching(|it| {

@@ -4,7 +4,7 @@ use crate::{Attempt, Ledger, Proposal, Record};
 use async_trait::async_trait;
 use serde_json::Value;
 use vestibule_custody::{ApiRequest, ConnectedAccount, Reader, Response, WriteError};
-use vestibule_protocol::{Code, Grant, Provider, Result, Sheet, Warning};
+use vestibule_protocol::{Changes, Code, Grant, Provider, Result, Sheet, Warning};
 
 /// Finds the kind of a provider's write. `None` if this build does not know it.
 pub type Kinds = for<'a> fn(Provider, &'a Proposal) -> Option<Box<dyn WriteKind + 'a>>;
@@ -31,6 +31,20 @@ pub trait WriteKind: Send + Sync {
     fn can_be_revised(&self) -> bool {
         false
     }
+
+    /// The id of the message that it answers or forwards.
+    fn answers(&self) -> Option<&str> {
+        None
+    }
+
+    /// The names of attachments that belong to what is written, and are not written.
+    fn attachments_left_behind(&self) -> &[String] {
+        &[]
+    }
+
+    /// The write with the owner's `changes`, checked as an agent's call is, and resolved against
+    /// how things stand now. The changes name only fields that the sheet calls editable.
+    async fn resolve_again(&self, reader: &Reader, changes: &Changes) -> Result<Proposal>;
 
     /// Whether the sheet's summary can quote what someone else wrote.
     fn quotes_others(&self) -> bool;

@@ -7,8 +7,12 @@
     deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)
 )]
 
+mod again;
+mod answers;
 mod approvals;
 mod book;
+mod compare;
+mod edit;
 mod execute;
 mod fingerprints;
 mod kind;
@@ -22,6 +26,7 @@ mod upkeep;
 mod warnings;
 mod wind_up;
 
+pub use edit::Screen;
 pub use fingerprints::FINGERPRINTS_TABLE;
 pub use kind::{Finding, Kinds, Needs, WriteKind};
 pub use record::{Attempt, Proposal, Record};
@@ -44,6 +49,7 @@ pub struct Ledger {
     changes: watch::Sender<()>,
     /// The keys of accounts that are being disconnected, once for each such request.
     winding_up: Mutex<Vec<String>>,
+    answers: answers::Index,
     writer: Writer,
     kinds: Kinds,
     agents: Arc<dyn Agents>,
@@ -87,6 +93,7 @@ impl Ledger {
             live: Mutex::new(rows::live(&store)?.into_iter().map(Arc::new).collect()),
             changes: watch::Sender::new(()),
             winding_up: Mutex::default(),
+            answers: answers::Index::default(),
             writer,
             kinds,
             agents,

@@ -5,13 +5,15 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use vestibule_custody::ConnectedAccount;
 use vestibule_protocol::{
-    Code, Operation, Result, Sheet, SourceMessage, Status, Timestamp, Warning, Write,
+    Code, Comparison, Operation, Result, Sheet, SourceMessage, Status, Timestamp, Warning, Write,
 };
 use vestibule_support::clock;
 
 const PENDING_FOR: SignedDuration = SignedDuration::from_hours(72);
 /// MCP clients retry silently, so for this long an equal request still means the one that ended.
 pub const REPEAT_WINDOW: SignedDuration = SignedDuration::from_mins(10);
+pub const MAY_BE_UNSETTLED: &str =
+    "An earlier request like this may have been written already, so this could make two";
 const MAY_BE_RESTORED: &str = "This request waited in a home that has since been restored, moved \
     or upgraded. If that was from a backup, it may have been written already: check before you \
     approve.";
@@ -80,6 +82,18 @@ pub struct Record {
     /// The time of the agent's latest read, which is after the request's own if the clock went back
     /// between them.
     pub last_read: Option<Timestamp>,
+    /// What the agent asked for, once the owner has changed it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unedited: Option<Proposal>,
+    /// The sheet of the version that it revises, while it is open.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revised: Option<Sheet>,
+    /// With that, or with the text that it overwrites.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
+    /// When the request that it took the place of began to wait.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub waiting_since: Option<Timestamp>,
     /// The disk has an older state of it.
     #[serde(skip)]
     pub unsaved: bool,
@@ -92,6 +106,11 @@ impl Record {
 
     pub fn status(&self) -> Status {
         self.receipt.status
+    }
+
+    /// What the agent asked for, whatever the owner has made of it.
+    pub(crate) fn as_asked(&self) -> &Proposal {
+        self.unedited.as_ref().unwrap_or(&self.proposal)
     }
 
     pub fn expires(&self) -> Timestamp {
@@ -118,6 +137,10 @@ impl Record {
         self.receipt.updated = clock::now();
         if !next.is_open() {
             self.proposal.source = None;
+            self.unedited
+                .iter_mut()
+                .for_each(|asked| asked.source = None);
+            (self.revised, self.comparison) = (None, None);
             self.attempt
                 .iter_mut()
                 .for_each(|attempt| attempt.ruled_out.clear());
@@ -142,6 +165,18 @@ impl Record {
             &self.proposal.write,
             sheet,
         ))
+    }
+
+    /// Those of its warnings that are about how it was asked for, and not about what it writes.
+    pub(crate) fn warnings_of_ledger(&self) -> Vec<Warning> {
+        let is_own =
+            |it: &&Warning| it.text == MAY_BE_RESTORED || it.text.starts_with(MAY_BE_UNSETTLED);
+        self.proposal
+            .warnings
+            .iter()
+            .filter(is_own)
+            .cloned()
+            .collect()
     }
 
     pub(crate) fn warn_of_restore(&mut self) {

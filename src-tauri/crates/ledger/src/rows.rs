@@ -141,6 +141,11 @@ pub fn latest_of(store: &Store, agent: &str, limit: u32) -> Result<Vec<Record>> 
     .collect())
 }
 
+/// Oldest first, without those that are damaged.
+pub fn all_of(store: &Store, agent: &str) -> Result<impl Iterator<Item = Record>> {
+    Ok(select(store, "agent = ?1 ORDER BY rowid", [agent])?.flatten())
+}
+
 pub fn erase_account(database: &Connection, key: &str) -> rusqlite::Result<()> {
     database
         .execute("DELETE FROM operations WHERE account = ?1", [key])

@@ -1,9 +1,11 @@
 //! Taking a request for a write, or recognising it as one already taken.
 
 use crate::book::Unsaved;
+use crate::compare::compare;
+use crate::record::MAY_BE_UNSETTLED;
 use crate::{Ledger, Proposal, Record, Requested, rows};
 use std::sync::Arc;
-use vestibule_protocol::{Code, Operation, Result, Status, Warning, shorten};
+use vestibule_protocol::{Code, Operation, Result, Sheet, Status, Warning, shorten};
 use vestibule_support::{clock, ids};
 
 const MAX_PENDING: usize = 50;
@@ -37,7 +39,10 @@ impl Ledger {
         let mut live = self.live();
         live.retain(|record| record.is_live());
         let is_equal = |other: &Record| {
-            other.request == new.request || other.proposal.write == new.proposal.write
+            other.request == new.request
+                || [&other.proposal, other.as_asked()]
+                    .iter()
+                    .any(|it| it.write == new.proposal.write)
         };
         let repeated = self.earlier(requested, &live, is_equal);
         let latest_in_chain =
@@ -56,11 +61,7 @@ impl Ledger {
         let operation = match repeated {
             Some(repeated) => repeated,
             None => {
-                self.check_may_wait(&live, &new, replaced)?;
-                new.proposal
-                    .warnings
-                    .extend(warning_of_unsettled(&live, &new, replaced));
-                let new = Arc::new(new);
+                let new = self.let_wait(&live, new, replaced)?;
                 changed.push(new.clone());
                 new
             }
@@ -74,6 +75,7 @@ impl Ledger {
             }
         }
         drop(live);
+        self.note_answer(&operation);
         changed
             .iter()
             .for_each(|record| self.announce(record, true));
@@ -95,31 +97,17 @@ impl Ledger {
         }
     }
 
-    fn new_record(&self, requested: &Requested, proposal: Proposal) -> Result<Record> {
-        let (now, account) = (clock::now(), requested.account);
-        let receipt = Operation {
-            operation: ids::short()?,
-            status: Status::Pending,
-            agent: requested.name.to_owned(),
-            provider: account.provider,
-            account: account.name.clone(),
-            summary: shorten(
-                &self.kind_of(account.provider, &proposal)?.sheet().summary,
-                200,
+    pub(crate) fn new_record(&self, requested: &Requested, proposal: Proposal) -> Result<Record> {
+        let account = requested.account;
+        let mut record = Record {
+            receipt: Operation::pending(
+                ids::short()?,
+                requested.name,
+                account.provider,
+                &account.name,
+                String::new(),
+                clock::now(),
             ),
-            created: now,
-            updated: now,
-            link: None,
-            id: None,
-            note: None,
-            problem: None,
-            differences: Vec::new(),
-            candidates: Vec::new(),
-            replaces_link: None,
-            decided_by: None,
-        };
-        Ok(Record {
-            receipt,
             agent: requested.agent.map(str::to_owned),
             account: account.key.clone(),
             request: requested.request.clone(),
@@ -131,8 +119,40 @@ impl Ledger {
                 .map(|agent| self.activity.last_read(agent))
                 .transpose()?
                 .flatten(),
+            unedited: None,
+            revised: None,
+            comparison: None,
+            waiting_since: None,
             unsaved: false,
-        })
+        };
+        self.describe(&mut record)?;
+        Ok(record)
+    }
+
+    /// Brings all that follows from the record's write up to date.
+    pub(crate) fn describe(&self, record: &mut Record) -> Result<()> {
+        let (sheet, left_behind) = {
+            let kind = self.kind(record)?;
+            (kind.sheet(), kind.attachments_left_behind().to_vec())
+        };
+        record.receipt.summary = shorten(&sheet.summary, 200);
+        record.receipt.attachments_left_behind = left_behind;
+        record.comparison = compare(&sheet, record.revised.as_ref());
+        Ok(())
+    }
+
+    /// The last checks of a new request, which gives it ready to be stored.
+    pub(crate) fn let_wait(
+        &self,
+        live: &[Arc<Record>],
+        mut new: Record,
+        replaced: Option<&str>,
+    ) -> Result<Arc<Record>> {
+        self.check_may_wait(live, &new, replaced)?;
+        new.proposal
+            .warnings
+            .extend(warning_of_unsettled(live, &new, replaced));
+        Ok(Arc::new(new))
     }
 
     /// Fails if the agent has asked for too much, or has lost its grant since the call began.
@@ -184,6 +204,17 @@ impl Ledger {
                      operation_status for them.",
                 )
             })?;
+        if old.is_waiting() && old.unedited.is_some() {
+            return Err(Code::BadRequest.saying(
+                "The owner has edited that request, and their version stands, so it was not \
+                 replaced. Call operation_status to see their changes and their answer.",
+            ));
+        }
+        new.revised = Some(Sheet {
+            editable: Vec::new(),
+            ..self.kind(&old)?.sheet()
+        });
+        self.describe(new)?;
         new.revises = Some(old.revises.as_deref().unwrap_or(id).to_owned());
         // The owner is shown which saved item to delete. If the old request was not saved, one
         // before it may have been.
@@ -202,6 +233,7 @@ impl Ledger {
         if !old.is_waiting() {
             return Ok(None);
         }
+        new.waiting_since = old.waiting_since.or(Some(old.receipt.created));
         old.move_to(Status::Withdrawn)?;
         Ok(Some(old))
     }
@@ -229,10 +261,8 @@ fn warning_of_unsettled(
     // An equal request that was sent has left a fingerprint, and the approval warns of that
     // already.
     let has_fingerprint = unsettled.request == new.request && unsettled.attempt.is_some();
-    let opening =
-        "An earlier request like this may have been written already, so this could make two";
     (!has_fingerprint).then(|| Warning {
         severe: true,
-        text: format!("{opening}: {}", unsettled.receipt.summary),
+        text: format!("{MAY_BE_UNSETTLED}: {}", unsettled.receipt.summary),
     })
 }

@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use mail_builder::MessageBuilder;
 use mail_builder::headers::address::Address;
 use mail_builder::headers::raw::Raw;
-use vestibule_protocol::{Mailbox, Signature};
+use vestibule_protocol::{Mailbox, Original, Signature};
 
 use crate::headers::is_message_id;
 use crate::limits::MAX_REFERENCES;
@@ -22,6 +22,7 @@ pub struct Outgoing {
     pub subject: String,
     pub text: String,
     pub signature: Option<Signature>,
+    pub original: Option<Original>,
     pub reply_to: Option<Mailbox>,
     pub in_reply_to: Option<String>,
     pub references: Vec<String>,
@@ -51,12 +52,26 @@ impl Outgoing {
 
     /// The text as HTML. Gmail hard-wraps a draft that has only a plain part.
     pub(crate) fn html_twin(&self) -> String {
-        let around = |it: &Signature| {
+        let split = |original: Original| {
             Some((
-                self.text.get(..it.place.start)?,
-                self.text.get(it.place.end..)?,
+                self.text.split_at_checked(original.start)?,
+                original.is_quoted,
             ))
         };
+        match self.original.and_then(split) {
+            Some(((own, original), is_quoted)) => format!(
+                "{}<br>{}",
+                self.signed_html(own),
+                original_html(original.trim_start_matches('\n'), is_quoted)
+            ),
+            None => self.signed_html(&self.text),
+        }
+    }
+
+    /// `text` is the draft's, or the start of it.
+    fn signed_html(&self, text: &str) -> String {
+        let around =
+            |it: &Signature| Some((text.get(..it.place.start)?, text.get(it.place.end..)?));
         let html = match self
             .signature
             .as_ref()
@@ -69,10 +84,37 @@ impl Outgoing {
                 html_lines(before),
                 html_lines(after.strip_prefix('\n').unwrap_or(after))
             ),
-            None => html_lines(&self.text),
+            None => html_lines(text),
         };
         format!("<div dir=\"auto\">{html}</div>")
     }
+}
+
+/// In the markup by which Gmail draws a quote with its bar, and folds it away.
+fn original_html(original: &str, is_quoted: bool) -> String {
+    let (heading, text) = original
+        .split_once(if is_quoted { "\n" } else { "\n\n" })
+        .unwrap_or((original, ""));
+    let html = match is_quoted {
+        true => {
+            let unquoted = text.lines().map(|line| {
+                line.strip_prefix("> ")
+                    .or(line.strip_prefix('>'))
+                    .unwrap_or(line)
+            });
+            format!(
+                "<blockquote class=\"gmail_quote\" style=\"margin:0 0 0 0.8ex;border-left:1px \
+                 solid #ccc;padding-left:1ex\">{}</blockquote>",
+                html_lines(&unquoted.collect::<Vec<_>>().join("\n"))
+            )
+        }
+        false => format!("<br>{}", html_lines(text)),
+    };
+    let heading = format!(
+        "<div dir=\"auto\" class=\"gmail_attr\">{}<br></div>",
+        html_lines(heading)
+    );
+    format!("<div class=\"gmail_quote\">{heading}{html}</div>")
 }
 
 /// `text` with the plain form of the signature `html` after it. A signature that shows nothing is
@@ -134,15 +176,31 @@ pub fn compose(draft: &Outgoing, marker: &str) -> Vec<u8> {
 
 /// `Re: ` and the subject, unless it already begins so.
 pub fn reply_subject(original: &str) -> String {
+    with_prefix("Re:", original)
+}
+
+pub fn forward_subject(original: &str) -> String {
+    with_prefix("Fwd:", original)
+}
+
+fn with_prefix(prefix: &str, original: &str) -> String {
     let subject = header_text(original);
-    if subject
-        .get(..3)
-        .is_some_and(|start| start.eq_ignore_ascii_case("re:"))
+    match subject
+        .get(..prefix.len())
+        .is_some_and(|start| start.eq_ignore_ascii_case(prefix))
     {
-        subject
-    } else {
-        format!("Re: {subject}").trim_end().into()
+        true => subject,
+        false => format!("{prefix} {subject}").trim_end().into(),
     }
+}
+
+/// The original below those of its `headers` that have a value, as Gmail forwards it.
+pub fn forwarded(original_text: &str, headers: &[(&str, String)]) -> String {
+    let mut text = "---------- Forwarded message ---------".to_owned();
+    for (name, value) in headers.iter().filter(|(_, value)| !value.is_empty()) {
+        text += &format!("\n{name}: {}", one_line(value));
+    }
+    format!("{text}\n\n{}", unix_lines(original_text).trim_end())
 }
 
 /// An attribution line, and the original with `> ` before each line.

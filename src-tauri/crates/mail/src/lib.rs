@@ -17,7 +17,9 @@ mod plain;
 mod read;
 mod recipient;
 
-pub use compose::{MARKER_HEADER, Outgoing, compose, quote, reply_subject, sign};
+pub use compose::{
+    MARKER_HEADER, Outgoing, compose, forward_subject, forwarded, quote, reply_subject, sign,
+};
 pub use differences::differences;
 pub use fold::FOLD_MARK;
 pub use headers::Headers;

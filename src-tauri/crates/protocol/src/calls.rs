@@ -97,9 +97,13 @@ calls! {
     POST "/v1/accounts/apps" SetApps -> Apps;
     GET "/v1/approvals" ListApprovals -> Approvals;
     POST "/v1/approvals/decide" Decide -> Operation;
+    POST "/v1/approvals/edit" EditApproval -> Approval;
+    POST "/v1/approvals/deny" DenyMany -> Operations;
     GET "/v1/operations" ListOperations -> Operations;
     POST "/v1/operations/check" CheckOperation -> Operation;
     POST "/v1/operations/dismiss" DismissOperation -> Operation;
+    POST "/v1/operations/show" ShowOperation -> Sheet;
+    POST "/v1/operations/again" AskAgain -> Operation;
     GET "/v1/agents" ListAgents -> Agents;
     POST "/v1/agents/add" AddAgent -> AgentAdded;
     POST "/v1/agents/update" UpdateAgent -> Agent;

@@ -1,118 +1,7 @@
-//! A requested write from its approval to its receipt.
+//! Where a requested write stands, and its receipt.
 
-use crate::{ActivityEntry, Mailbox, Problem, Provider, Sheet, Status, Timestamp, Warning, Write};
+use crate::{Changes, Problem, Provider, Status, Timestamp};
 use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Approval {
-    pub id: String,
-    /// Covers the account, its consent, `write` and `sheet`. An answer must repeat it.
-    pub digest: String,
-    pub agent: String,
-    pub provider: Provider,
-    pub account: String,
-    pub created: Timestamp,
-    pub expires: Timestamp,
-    pub write: Write,
-    /// A body from before there were sheets sends none, so read it through [`Self::sheet`].
-    #[serde(default)]
-    pub sheet: Option<Sheet>,
-    /// Severe ones first.
-    pub warnings: Vec<Warning>,
-    /// The message that a reply answers.
-    pub source: Option<SourceMessage>,
-    /// Addresses that the owner has never written to.
-    pub new_recipients: Vec<String>,
-    /// What the agent read in the day before, newest first. Any of it may have steered the agent.
-    pub recent_reads: Vec<ActivityEntry>,
-    /// A saved draft that this one replaces, for the owner to delete.
-    pub replaces_link: Option<String>,
-}
-
-impl Approval {
-    pub fn sheet(&self) -> Cow<'_, Sheet> {
-        let drawn_here = match (&self.sheet, &self.write) {
-            (Some(sheet), _) => return Cow::Borrowed(sheet),
-            (None, Write::Draft(draft)) => draft.sheet(&self.new_recipients),
-            (None, Write::Work(work)) => work.sheet(),
-            (None, Write::Other(write)) => Sheet {
-                verb: "Write".to_owned(),
-                intent: "write this".to_owned(),
-                text: Some(format!("{write:#}")),
-                ..Sheet::default()
-            },
-        };
-        Cow::Owned(Sheet {
-            warnings: self.warnings.clone(),
-            ..drawn_here
-        })
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SourceMessage {
-    pub from: Vec<Mailbox>,
-    pub date: Option<Timestamp>,
-    pub subject: String,
-    pub text: String,
-    pub link: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "SentApprovals")]
-pub struct Approvals {
-    /// Oldest first.
-    pub approvals: Vec<Approval>,
-}
-
-/// The list as a paired device gets it. An app from before there were sheets cannot read a list
-/// that holds a kind which it does not know, so such requests travel in a field that it ignores.
-#[derive(Serialize, Deserialize)]
-pub struct SentApprovals {
-    pub approvals: Vec<Approval>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub other_kinds: Vec<Approval>,
-}
-
-impl From<Approvals> for SentApprovals {
-    fn from(Approvals { approvals }: Approvals) -> Self {
-        let (other_kinds, approvals) = approvals
-            .into_iter()
-            .partition(|it| matches!(it.write, Write::Other(_)));
-        Self {
-            approvals,
-            other_kinds,
-        }
-    }
-}
-
-impl From<SentApprovals> for Approvals {
-    fn from(
-        SentApprovals {
-            mut approvals,
-            other_kinds,
-        }: SentApprovals,
-    ) -> Self {
-        if !other_kinds.is_empty() {
-            approvals.extend(other_kinds);
-            approvals.sort_by_key(|approval| approval.created);
-        }
-        Self { approvals }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Decide {
-    pub id: String,
-    /// Not needed from an operator of the desktop's body, whose `approve` only raises the dialog.
-    #[serde(default)]
-    pub digest: String,
-    pub approve: bool,
-    /// For the agent, with a denial.
-    #[serde(default)]
-    pub note: Option<String>,
-}
 
 /// Where a write stands, and its receipt.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -147,9 +36,46 @@ pub struct Operation {
     /// Who answered: a device, or the command line.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decided_by: Option<String>,
+    /// What the owner changed before approving, with the new values. A long text is cut.
+    #[serde(default, skip_serializing_if = "Changes::is_empty")]
+    pub edited: Changes,
+    /// The names of a forwarded message's attachments, which the draft does not have.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub attachments_left_behind: Vec<String>,
 }
 
 impl Operation {
+    /// One that has just been asked for.
+    pub fn pending(
+        id: String,
+        agent: &str,
+        provider: Provider,
+        account: &str,
+        summary: String,
+        now: Timestamp,
+    ) -> Self {
+        Self {
+            operation: id,
+            status: Status::Pending,
+            agent: agent.to_owned(),
+            provider,
+            account: account.to_owned(),
+            summary,
+            created: now,
+            updated: now,
+            link: None,
+            id: None,
+            note: None,
+            problem: None,
+            differences: Vec::new(),
+            candidates: Vec::new(),
+            replaces_link: None,
+            decided_by: None,
+            edited: Changes::new(),
+            attachments_left_behind: Vec::new(),
+        }
+    }
+
     /// A request to see something is confirmed with no item written.
     pub fn meaning(&self) -> &'static str {
         match (self.status, &self.id) {
@@ -191,5 +117,17 @@ pub struct CheckOperation {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DismissOperation {
+    pub id: String,
+}
+
+/// Asks for the sheet of a write, whatever has become of it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ShowOperation {
+    pub id: String,
+}
+
+/// Makes a new request of a write that was certainly not made.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AskAgain {
     pub id: String,
 }

@@ -108,17 +108,29 @@ impl Request {
             Decide(it) if it.approve => {
                 allow(&format!("Raise the dialog of request {}.", shown(&it.id)))
             }
-            Decide(it) => {
-                let note = it
-                    .note
+            Decide(it) => allow(&format!(
+                "Deny request {}.{}",
+                shown(&it.id),
+                noted(&it.note)
+            )),
+            DenyMany(it) => {
+                let of_agent = it
+                    .agent
                     .as_ref()
-                    .map(|note| format!("\n\nThe agent gets this as your note: {}", shown(note)));
-                allow(&format!(
-                    "Deny request {}.{}",
-                    shown(&it.id),
-                    note.unwrap_or_default()
-                ))
+                    .map(|agent| format!("all of the agent {agent}"));
+                let which = listed(it.ids.iter().chain(&of_agent), "none");
+                allow(&format!("Deny these requests: {which}.{}", noted(&it.note)))
             }
+            EditApproval(it) => {
+                let (fields, id) = (listed(it.changes.keys(), "nothing"), shown(&it.id));
+                let text = format!(
+                    "Change request {id} as your own edit, and show it: {fields}.\n\nIts dialog \
+                     then asks you about the new version."
+                );
+                ("Edit", text)
+            }
+            ShowOperation(it) => allow(&format!("Show the text of write {}.", shown(&it.id))),
+            AskAgain(it) => allow(&format!("Ask for write {} again.", shown(&it.id))),
             ListOperations(_) => allow("Show recent writes and their receipts."),
             CheckOperation(it) => allow(&format!("Check write {} again.", shown(&it.id))),
             DismissOperation(it) => allow(&format!("Stop looking into write {}.", shown(&it.id))),
@@ -173,6 +185,11 @@ impl Request {
 /// Never cut: a question that is too long for a dialog is refused instead.
 fn shown(text: &str) -> String {
     reveal_line(text.trim())
+}
+
+fn noted(note: &Option<String>) -> String {
+    let words = |note: &String| format!("\n\nThe agent gets this as your note: {}", shown(note));
+    note.as_ref().map(words).unwrap_or_default()
 }
 
 fn connecting(start: &crate::StartSignIn) -> String {

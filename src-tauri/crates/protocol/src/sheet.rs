@@ -1,6 +1,7 @@
 //! What the owner sees of a write. The dialog, the window and the command line draw this, and know
 //! no kind of write.
 
+use crate::EditableField;
 use serde::{Deserialize, Serialize};
 
 /// Everything that would be written, and nothing of it cut.
@@ -20,6 +21,8 @@ pub struct Sheet {
     pub text: Option<String>,
     /// The long text that is overwritten.
     pub replaced_text: Option<String>,
+    /// What the owner can change before approving.
+    pub editable: Vec<EditableField>,
     /// Severe ones first. They follow how things stand, so the digest leaves them out.
     pub warnings: Vec<Warning>,
 }
@@ -42,8 +45,32 @@ pub struct SheetField {
 #[serde(default)]
 pub struct SheetValue {
     pub text: String,
-    /// A word or two that call for a second look, such as "Public".
-    pub mark: Option<String>,
+    pub marks: Vec<Mark>,
+}
+
+/// A few words about a value, such as "Public".
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Mark {
+    pub text: String,
+    /// It calls for a second look. The others are only good to know.
+    pub is_loud: bool,
+}
+
+impl Mark {
+    pub fn quiet(text: &str) -> Self {
+        Self {
+            text: text.to_owned(),
+            is_loud: false,
+        }
+    }
+
+    pub fn loud(text: &str) -> Self {
+        Self {
+            text: text.to_owned(),
+            is_loud: true,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,7 +81,7 @@ pub struct Warning {
 
 impl SheetField {
     pub fn new(label: &str, text: impl ToString) -> Self {
-        Self::list(label, [(text.to_string(), None)])
+        Self::list(label, [(text.to_string(), Vec::new())])
     }
 
     pub fn content(label: &str, text: impl ToString) -> Self {
@@ -64,15 +91,11 @@ impl SheetField {
         }
     }
 
-    /// Each value has its text and its mark.
-    pub fn list(
-        label: &str,
-        values: impl IntoIterator<Item = (String, Option<&'static str>)>,
-    ) -> Self {
-        let values = values.into_iter().map(|(text, mark)| SheetValue {
-            text,
-            mark: mark.map(str::to_owned),
-        });
+    /// Each value has its text and its marks.
+    pub fn list(label: &str, values: impl IntoIterator<Item = (String, Vec<Mark>)>) -> Self {
+        let values = values
+            .into_iter()
+            .map(|(text, marks)| SheetValue { text, marks });
         Self {
             label: label.to_owned(),
             values: values.collect(),
@@ -91,6 +114,22 @@ impl SheetField {
 }
 
 impl Sheet {
+    /// Each marked value, and its marks in words.
+    pub fn marks(&self) -> Vec<(&str, String)> {
+        let values = self.fields.iter().flat_map(|field| &field.values);
+        let words = |marks: &[Mark]| {
+            marks
+                .iter()
+                .map(|mark| mark.text.as_str())
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
+        values
+            .filter(|value| !value.marks.is_empty())
+            .map(|value| (value.text.as_str(), words(&value.marks)))
+            .collect()
+    }
+
     /// The fields as label and plain text.
     pub fn rows(&self) -> Vec<(&str, String)> {
         let text = |field: &SheetField| match (&field.before, field.after()) {

@@ -38,6 +38,11 @@ impl Status {
         matches!(self, Self::Pending | Self::Running | Self::Unknown)
     }
 
+    /// It was wanted and certainly not written, so asking again can double nothing.
+    pub const fn can_be_asked_again(self) -> bool {
+        matches!(self, Self::Denied | Self::Expired | Self::Failed)
+    }
+
     pub const fn meaning(self) -> &'static str {
         match self {
             Self::Pending => "Waiting for the owner's answer in Vestibule. Nothing is written yet.",

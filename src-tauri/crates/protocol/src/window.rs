@@ -40,12 +40,17 @@ pub enum Command {
     /// The owner agrees that the held account is theirs.
     ConfirmSignIn,
     CancelSignIn,
-    /// The page has shown this request whole: raise its dialog again. Replies, once that is
-    /// answered, with the `Operation`, or `null` if the owner chose Review.
+    /// Gives this request the next dialog. Where that is a message box, the page must have shown
+    /// the request whole.
     Decide {
         body: String,
         id: String,
         digest: String,
+    },
+    /// The owner is working on this request, so no dialog comes by itself meanwhile.
+    BeginReview {
+        body: String,
+        id: String,
     },
     /// The owner has left the approvals, so dialogs are no longer held back.
     EndReview,
@@ -87,6 +92,15 @@ pub struct SignInPlan {
     pub start: StartSignIn,
     /// "Try another way": no deep link is used.
     pub loopback: bool,
+    /// The owner's choices for the drafts of the account that this adds.
+    #[serde(default)]
+    pub draft_style: Option<DraftStyle>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DraftStyle {
+    pub signature: bool,
+    pub quote: bool,
 }
 
 impl From<StartSignIn> for SignInPlan {
@@ -94,6 +108,7 @@ impl From<StartSignIn> for SignInPlan {
         Self {
             start,
             loopback: false,
+            draft_style: None,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Tracker writes, in one shape for GitHub and Linear.
 
-use crate::{Sheet, SheetField, names};
+use crate::{EditableField, FieldValue, Mark, Sheet, SheetField, names};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -46,6 +46,17 @@ impl StatusFilter {
 }
 
 names! {
+    #[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(inline))]
+    Priority {
+        None = "none",
+        Urgent = "urgent",
+        High = "high",
+        Medium = "medium",
+        Low = "low",
+    }
+}
+
+names! {
     WorkAction {
         Create = "create",
         Update = "update",
@@ -53,8 +64,8 @@ names! {
     }
 }
 
-/// The fields that a write sets. `None` leaves a field alone; an empty assignee or label list
-/// clears it.
+/// The fields that a write sets. `None` leaves a field alone; an empty assignee, due date or
+/// label list clears it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct WorkFields {
     pub title: Option<String>,
@@ -66,6 +77,11 @@ pub struct WorkFields {
     pub state: Option<String>,
     pub labels: Option<Vec<String>>,
     pub assignee: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub priority: Option<Priority>,
+    /// A day, such as 2026-03-01.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub due: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,7 +111,10 @@ impl WorkWrite {
     pub fn sheet(&self) -> Sheet {
         let mut fields = vec![SheetField::list(
             "Project",
-            [(self.project.clone(), self.public.then_some("Public"))],
+            [(
+                self.project.clone(),
+                Vec::from_iter(self.public.then(|| Mark::loud("Public"))),
+            )],
         )];
         fields.extend(self.item.iter().map(|item| SheetField {
             link: Some(item.link.clone()),
@@ -133,8 +152,26 @@ impl WorkWrite {
             fields,
             text: self.after.body.clone(),
             replaced_text: self.before.body.clone(),
+            editable: self.editable(),
             warnings: Vec::new(),
         }
+    }
+    /// An edit cannot make an update touch a field that it left alone.
+    fn editable(&self) -> Vec<EditableField> {
+        let title = self
+            .after
+            .title
+            .clone()
+            .map(|title| EditableField::new("title", "Title", FieldValue::Text(title)));
+        let text = self
+            .after
+            .body
+            .as_deref()
+            .or((self.action == WorkAction::Create).then_some(""));
+        title
+            .into_iter()
+            .chain(text.map(EditableField::long_text))
+            .collect()
     }
 }
 
@@ -162,6 +199,8 @@ impl WorkFields {
                 self.labels.as_ref().map(|labels| labels.join(", ")),
             ),
             ("Assignee", self.assignee.clone()),
+            ("Priority", self.priority.map(|it| it.to_string())),
+            ("Due", self.due.clone()),
         ]
         .into_iter()
         .filter_map(|(label, value)| Some((label, or_none(value?))))

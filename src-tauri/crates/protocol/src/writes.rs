@@ -1,6 +1,8 @@
 //! A resolved write: exactly what the owner approves, and what its digest covers.
 
-use crate::{Mailbox, Sheet, SheetField, WorkWrite, list_mailboxes};
+use crate::{
+    EditableField, FieldValue, Mailbox, Mark, Sheet, SheetField, WorkWrite, list_mailboxes,
+};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -13,22 +15,69 @@ pub enum Write {
     Other(serde_json::Value),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+impl Write {
+    /// Whether an app that draws writes by itself would leave something of this one out.
+    pub fn needs_sheet(&self) -> bool {
+        match self {
+            Self::Draft(_) => false,
+            Self::Work(work) => work.after.priority.is_some() || work.after.due.is_some(),
+            Self::Other(_) => true,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DraftWrite {
     pub from: Mailbox,
     pub to: Vec<Mailbox>,
     pub cc: Vec<Mailbox>,
     pub subject: String,
-    /// With the signature and the quoted original, where the account has them on.
+    /// With the signature, and the original that it quotes or forwards.
     pub body: String,
     pub reply: Option<ReplyBinding>,
-    // These two are left out when absent, so that a draft without them looks as it does to older
+    // The rest are left out when absent, so that a draft without them looks as it does to older
     // callers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signature: Option<Signature>,
     /// Where the owner's Gmail settings send answers to `from`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reply_to: Option<Mailbox>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub original: Option<Original>,
+    /// The id of the message that it forwards.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub forwards: Option<String>,
+    #[serde(default, skip_serializing_if = "Remarks::is_empty")]
+    pub remarks: Remarks,
+}
+
+/// Someone else's message at the end of a draft's body, after an empty line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Original {
+    /// The byte of the body at which that empty line's two line breaks begin.
+    pub start: usize,
+    /// A reply quotes it, with `>` before each line. A forward does not.
+    pub is_quoted: bool,
+}
+
+/// What the owner is told of a draft, beside what is written.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Remarks {
+    /// The recipients' addresses that are not in the owner's organisation.
+    pub outside: Vec<String>,
+    /// Those of a reply that are not on the message which it answers.
+    pub added_by_agent: Vec<String>,
+    /// Everyone on that message but the owner, whether the reply reaches them or not.
+    pub on_original: Vec<Mailbox>,
+    /// The names of a forwarded message's attachments.
+    pub left_behind: Vec<String>,
+}
+
+impl Remarks {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 /// The owner's Gmail signature, which the draft's HTML has in place of its plain form.
@@ -48,20 +97,89 @@ pub struct ReplyBinding {
 }
 
 impl DraftWrite {
+    pub fn recipients(&self) -> impl Iterator<Item = &Mailbox> {
+        self.to.iter().chain(&self.cc)
+    }
+
+    /// The body without the signature and the original.
+    pub fn own_text(&self) -> &str {
+        let signature = self.signature.as_ref().map(|it| it.place.start);
+        let end = signature.or(self.original.map(|it| it.start));
+        end.and_then(|end| self.body.get(..end))
+            .unwrap_or(&self.body)
+    }
+
+    /// Puts `text` in the place of [`Self::own_text`].
+    pub fn set_own_text(&mut self, text: &str) {
+        let old_length = self.own_text().len();
+        let text = if old_length < self.body.len() {
+            text.trim_end()
+        } else {
+            text
+        };
+        self.body.replace_range(..old_length, text);
+        let moved = |place: usize| place - old_length + text.len();
+        if let Some(Signature { place, .. }) = &mut self.signature {
+            *place = moved(place.start)..moved(place.end);
+        }
+        if let Some(original) = &mut self.original {
+            original.start = moved(original.start);
+        }
+    }
+
     /// `new_recipients` are the addresses that the owner has never written to.
     pub fn sheet(&self, new_recipients: &[String]) -> Sheet {
-        let people = |label, list: &[Mailbox]| {
-            let mark = |person: &Mailbox| {
-                new_recipients
-                    .iter()
-                    .any(|new| person.is(new))
-                    .then_some("First time")
-            };
-            SheetField::list(
-                label,
-                list.iter().map(|person| (person.to_string(), mark(person))),
-            )
+        let (what, intent) = match (&self.reply, &self.forwards) {
+            (Some(_), _) => ("Draft", "save a reply as a draft"),
+            (None, Some(_)) => ("Forward", "save a forward as a draft"),
+            (None, None) => ("Draft", "save a draft"),
         };
+        let summary = format!("{what} to {}: {}", list_mailboxes(&self.to), self.subject);
+        let people =
+            |list: &[Mailbox]| FieldValue::List(list.iter().map(Mailbox::to_string).collect());
+        Sheet {
+            title: if self.subject.is_empty() {
+                &summary
+            } else {
+                &self.subject
+            }
+            .clone(),
+            verb: "Save draft".to_owned(),
+            intent: intent.to_owned(),
+            summary,
+            fields: self.fields(new_recipients),
+            text: Some(self.body.clone()),
+            editable: vec![
+                EditableField::new("to", "To", people(&self.to)),
+                EditableField::new("cc", "Cc", people(&self.cc)),
+                EditableField::new("subject", "Subject", FieldValue::Text(self.subject.clone())),
+                EditableField::long_text(self.own_text()),
+            ],
+            ..Sheet::default()
+        }
+    }
+
+    fn fields(&self, new_recipients: &[String]) -> Vec<SheetField> {
+        let Remarks {
+            outside,
+            added_by_agent,
+            on_original,
+            left_behind,
+        } = &self.remarks;
+        let marked = |person: &Mailbox| {
+            let marks = [
+                (added_by_agent.as_slice(), Mark::loud("Added by the agent")),
+                (new_recipients, Mark::quiet("First time")),
+                (outside, Mark::quiet("Outside")),
+            ];
+            let own = marks
+                .into_iter()
+                .filter(|(addresses, _)| addresses.iter().any(|address| person.is(address)));
+            (person.to_string(), own.map(|(_, mark)| mark).collect())
+        };
+        let people = |label, list: &[Mailbox]| SheetField::list(label, list.iter().map(marked));
+        let is_left_out = |person: &&Mailbox| !self.recipients().any(|it| it.is(&person.address));
+        let left_out: Vec<_> = on_original.iter().filter(is_left_out).cloned().collect();
         let has_images = self
             .signature
             .as_ref()
@@ -74,27 +192,11 @@ impl DraftWrite {
                 .as_ref()
                 .map(|address| SheetField::new("Reply-To", address)),
             Some(SheetField::content("Subject", &self.subject)),
+            (!left_out.is_empty()).then(|| SheetField::new("Left out", list_mailboxes(&left_out))),
+            (!left_behind.is_empty())
+                .then(|| SheetField::new("Attachments left behind", left_behind.join(", "))),
             has_images.then(|| SheetField::new("Signature", "Yours from Gmail, with its images")),
         ];
-        let summary = format!("Draft to {}: {}", list_mailboxes(&self.to), self.subject);
-        Sheet {
-            title: if self.subject.is_empty() {
-                &summary
-            } else {
-                &self.subject
-            }
-            .clone(),
-            verb: "Save draft".to_owned(),
-            intent: if self.reply.is_some() {
-                "save a reply as a draft"
-            } else {
-                "save a draft"
-            }
-            .to_owned(),
-            summary,
-            fields: fields.into_iter().flatten().collect(),
-            text: Some(self.body.clone()),
-            ..Sheet::default()
-        }
+        fields.into_iter().flatten().collect()
     }
 }

@@ -191,24 +191,14 @@ impl Asks {
 impl Ask {
     fn new(asking: &Asking, sheet: Sheet) -> Result<Self> {
         let (id, now, account) = (ids::short()?, clock::now(), asking.account);
-        let receipt = Operation {
-            operation: id.clone(),
-            status: Status::Pending,
-            agent: asking.agent_name.to_owned(),
-            provider: account.provider,
-            account: account.name.clone(),
-            summary: sheet.summary.clone(),
-            created: now,
-            updated: now,
-            link: None,
-            id: None,
-            note: None,
-            problem: None,
-            differences: Vec::new(),
-            candidates: Vec::new(),
-            replaces_link: None,
-            decided_by: None,
-        };
+        let receipt = Operation::pending(
+            id.clone(),
+            asking.agent_name,
+            account.provider,
+            &account.name,
+            sheet.summary.clone(),
+            now,
+        );
         let approval = Approval {
             id,
             // An ask never changes, so a random value binds an answer to its sheet as well as a
@@ -226,6 +216,7 @@ impl Ask {
             new_recipients: Vec::new(),
             recent_reads: Vec::new(),
             replaces_link: None,
+            background: Default::default(),
         };
         let (agent, topic) = (asking.agent_id.to_owned(), asking.topic.to_owned());
         Ok(Self {

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-use vestibule_activity::{ActivityLog, ReadBy};
+use vestibule_activity::{ActivityLog, ReadBy, told_by_receipts};
 use vestibule_custody::{ConnectedAccount, ConnectedAccounts, Custody, Reader, Requester, choose};
 use vestibule_guard::Secrets;
 use vestibule_ledger::Ledger;
@@ -275,14 +275,13 @@ impl<'a> Context<'a> {
 
     pub(crate) fn record(&self, account: &ConnectedAccount, entry: ActivityEntry) -> Result<()> {
         let read_mail = matches!(self.tool.grant(), Some(Grant::MailRead | Grant::MailDraft));
-        self.toolkit.activity.record(
-            entry,
-            Some(account),
-            Some(ReadBy {
-                agent: &self.agent.id,
-                read_mail,
-            }),
-        )
+        let agent = &match self.tool.effect().writes() {
+            true => told_by_receipts(&self.agent.id),
+            false => self.agent.id.clone(),
+        };
+        self.toolkit
+            .activity
+            .record(entry, Some(account), Some(ReadBy { agent, read_mail }))
     }
 
     /// For each message that may be in the result. Those whose `id` is there are logged, and count

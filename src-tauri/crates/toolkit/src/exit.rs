@@ -98,6 +98,9 @@ async fn leave(context: &Context<'_>, outcome: Result<Value>) -> Result<Value> {
         return Err(Code::Forbidden.saying(STOPPED));
     }
     record(context, &mut log)?;
+    if matches!(context.tool, Tool::MailRead(_) | Tool::MailThread(_)) {
+        context.remember_as_read(&log.messages)?;
+    }
     if effect != Effect::Read {
         return Ok(content);
     }
@@ -170,14 +173,15 @@ async fn disclose(context: &Context<'_>, content: &Value, log: &mut CallLog) -> 
             .collect();
         pace::wait_for_turn(context, context.connected.account(&first.account)?, &names).await?;
     }
-    for message in messages {
+    for message in &messages {
         if let Some(entry) = log
             .entry_of(&message.account)
             .filter(|entry| entry.summary != message.summary)
         {
-            entry.disclosed.push(message.summary);
+            entry.disclosed.push(message.summary.clone());
         }
     }
+    log.messages = messages;
     Ok(())
 }
 

@@ -12,6 +12,7 @@ mod assumptions;
 mod call_log;
 mod context;
 mod exit;
+mod history;
 mod integration;
 mod own_tools;
 mod pace;
@@ -36,3 +37,4 @@ pub fn given(argument: &Option<String>) -> Option<&str> {
         .map(str::trim)
         .filter(|text| !text.is_empty())
 }
+pub use writes::screen_edited;

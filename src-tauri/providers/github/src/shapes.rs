@@ -150,6 +150,8 @@ impl Issue {
             is_archived: false,
             is_locked: self.locked,
             has_embeds: false,
+            priority: None,
+            due: None,
         })
     }
 }

@@ -5,9 +5,18 @@ use crate::{WEB, status};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use vestibule_custody::json::{Rows, or_default, or_fewer};
-use vestibule_protocol::Timestamp;
+use vestibule_protocol::{Priority, Timestamp};
 use vestibule_toolkit::paging::Page;
 use vestibule_work::{self as work, Item, Names, Person, Project};
+
+/// Each at the place of its number. Linear gives one as `{value, name}`, and takes the number.
+pub const PRIORITIES: [Priority; 5] = [
+    Priority::None,
+    Priority::Urgent,
+    Priority::High,
+    Priority::Medium,
+    Priority::Low,
+];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -93,6 +102,10 @@ pub struct Issue {
     created_at: Option<Timestamp>,
     #[serde(default, deserialize_with = "or_default")]
     updated_at: Option<Timestamp>,
+    #[serde(default)]
+    priority: serde_json::Value,
+    #[serde(default, deserialize_with = "or_default")]
+    due_date: Option<String>,
     archived_at: Option<IgnoredAny>,
 }
 
@@ -167,7 +180,16 @@ impl Issue {
 
 impl From<Issue> for Item {
     fn from(issue: Issue) -> Self {
+        let priority = issue.priority["value"]
+            .as_u64()
+            .or(issue.priority.as_u64())
+            .unwrap_or(0);
         Self {
+            priority: PRIORITIES.get(priority as usize).copied(),
+            due: issue
+                .due_date
+                .as_ref()
+                .and_then(|date| Some(date.get(..10)?.to_owned())),
             project: issue.team().names,
             id: issue.id,
             title: issue.title,

@@ -144,6 +144,10 @@ impl Tracker for Linear {
         Ok(comments.into_iter().find(|comment| comment.id == id))
     }
 
+    fn has_priority_and_due(&self) -> bool {
+        true
+    }
+
     fn is_same_text(&self, approved: &str, stored: &str) -> bool {
         markup::reads_the_same(approved, stored)
     }
@@ -218,10 +222,14 @@ fn call_for(write: &WorkWrite) -> (&'static str, Value) {
         "description": after.body,
         "state": write.resolved.get(STATE_ID),
         "labels": labels,
+        "priority": shapes::PRIORITIES.iter().position(|it| Some(*it) == after.priority),
     }));
     if after.assignee.is_some() {
         // Null means nobody.
         arguments["assignee"] = json!(write.resolved.get(ASSIGNEE_ID));
+    }
+    if let Some(due) = &after.due {
+        arguments["dueDate"] = Some(due.as_str()).filter(|due| !due.is_empty()).into();
     }
     ("save_issue", arguments)
 }

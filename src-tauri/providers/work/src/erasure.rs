@@ -3,7 +3,7 @@
 
 use crate::text::{choices, markdown};
 use crate::{Item, Tracker};
-use vestibule_protocol::{Warning, WorkFields};
+use vestibule_protocol::{Priority, Warning, WorkFields};
 use vestibule_toolkit::RESULT_CHARS;
 
 /// Below this many characters, a much shorter description is plain to see in the approval.
@@ -43,6 +43,16 @@ pub fn warnings(tracker: &dyn Tracker, item: &Item, after: &WorkFields) -> Vec<W
             .filter(|name| name != assignee)
             .collect();
         erased.extend((!lost.is_empty()).then(|| format!("these assignees: {}", choices(&lost))));
+    }
+    if after.priority == Some(Priority::None) {
+        erased.extend(
+            item.priority
+                .filter(|it| *it != Priority::None)
+                .map(|it| format!("the priority: {it}")),
+        );
+    }
+    if after.due.as_deref() == Some("") {
+        erased.extend(item.due.as_ref().map(|due| format!("the due date: {due}")));
     }
     erased
         .into_iter()

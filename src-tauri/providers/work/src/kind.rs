@@ -1,11 +1,13 @@
 //! A new issue, an update or a comment, as a kind of write.
 
-use crate::{PROJECT_ID, Tracker, receipt};
+use crate::{PROJECT_ID, Tracker, propose, receipt};
 use async_trait::async_trait;
 use serde_json::{Value, json};
 use vestibule_custody::{ApiRequest, ConnectedAccount, Reader, Response, WriteError};
 use vestibule_ledger::{Attempt, Finding, Needs, Proposal, WriteKind};
-use vestibule_protocol::{Grant, Result, Sheet, Warning, WorkAction, WorkFields, WorkWrite, Write};
+use vestibule_protocol::{
+    Changes, Grant, Result, Sheet, Warning, WorkAction, WorkFields, WorkWrite, Write,
+};
 
 struct IssueWrite<'a> {
     tracker: &'a dyn Tracker,
@@ -61,6 +63,8 @@ impl WriteKind for IssueWrite<'_> {
             status,
             labels,
             assignee,
+            priority,
+            due,
             ..
         } = &self.write.after;
         let set = [
@@ -69,6 +73,8 @@ impl WriteKind for IssueWrite<'_> {
             status.map(|_| "status"),
             labels.as_ref().map(|_| "labels"),
             assignee.as_ref().map(|_| "assignee"),
+            priority.map(|_| "priority"),
+            due.as_ref().map(|_| "due"),
         ];
         (self.write.action == WorkAction::Update).then(|| set.into_iter().flatten().collect())
     }
@@ -88,6 +94,10 @@ impl WriteKind for IssueWrite<'_> {
             severe: agent_read_mail,
             text: text.to_owned(),
         })
+    }
+
+    async fn resolve_again(&self, reader: &Reader, changes: &Changes) -> Result<Proposal> {
+        propose::resolve_again(self.tracker, reader, self.write, changes).await
     }
 
     async fn check_target(&self, reader: &Reader) -> Result<Vec<String>> {

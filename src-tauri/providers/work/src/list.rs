@@ -11,7 +11,7 @@ use vestibule_custody::Reader;
 use vestibule_guard::could_guess;
 use vestibule_mail::visible;
 use vestibule_protocol::tools::WorkList;
-use vestibule_protocol::{Code, Result, StatusFilter, shorten};
+use vestibule_protocol::{Code, Priority, Result, StatusFilter, shorten};
 use vestibule_toolkit::paging::{self, Position, Row, Run};
 
 const LABELS_CHARS: usize = 600;
@@ -179,6 +179,8 @@ pub fn shown(tracker_account: &TrackerAccount, item: &Item) -> Result<Value> {
         "locked": item.is_locked.then_some(true),
         "labels": lines(&item.labels, LABELS_CHARS),
         "assignee": Some(line(&assignee)).filter(|names| !names.is_empty()),
+        "priority": item.priority.filter(|priority| *priority != Priority::None),
+        "due": item.due.as_deref().map(line),
         "updated": item.updated,
         "link": shorten(link, 500),
         "hidden_text_dropped": texts.any(

@@ -3,14 +3,16 @@
 use crate::call::WorkContext;
 use crate::locate::{self, TrackerAccount, find_in};
 use crate::names::{ItemName, ProjectName};
-use crate::receipt::present_values;
+use crate::receipt::{self, present_values};
 use crate::text::{MAX_NAME_CHARS, line, one_line};
-use crate::{ASSIGNEE_ID, Item, PROJECT_ID, Project, erasure, label_id_key};
+use crate::{ASSIGNEE_ID, Item, PROJECT_ID, Project, Tracker, erasure, label_id_key};
 use serde_json::Value;
+use vestibule_custody::Reader;
 use vestibule_ledger::Proposal;
 use vestibule_protocol::tools::{WorkComment, WorkCreate, WorkUpdate};
 use vestibule_protocol::{
-    Code, Grant, Result, Warning, WorkAction, WorkFields, WorkTarget, WorkWrite, Write,
+    Changes, Code, FieldValue, Grant, Priority, Result, Warning, WorkAction, WorkFields,
+    WorkTarget, WorkWrite, Write,
 };
 use vestibule_toolkit::given;
 
@@ -18,6 +20,7 @@ use vestibule_toolkit::given;
 const MAX_TITLE_CHARS: usize = 255;
 const MAX_BODY_CHARS: usize = 65_536;
 const MAX_LABELS: usize = 100;
+const EMPTY_COMMENT: &str = "The comment is empty. Put its text in `body`.";
 
 enum Target {
     Project(ProjectName),
@@ -32,6 +35,10 @@ pub async fn work_create(context: &WorkContext<'_>, request: &WorkCreate) -> Res
         state: None,
         labels: request.labels.clone().filter(|labels| !labels.is_empty()),
         assignee: given(&request.assignee).map(str::to_owned),
+        priority: request
+            .priority
+            .filter(|priority| *priority != Priority::None),
+        due: given(&request.due).map(str::to_owned),
     };
     let target = Target::Project(ProjectName::parse(&request.project)?);
     ask(
@@ -50,6 +57,8 @@ pub async fn work_update(context: &WorkContext<'_>, request: &WorkUpdate) -> Res
         status,
         labels,
         assignee,
+        priority,
+        due,
         ..
     } = request.clone();
     let fields = WorkFields {
@@ -59,11 +68,10 @@ pub async fn work_update(context: &WorkContext<'_>, request: &WorkUpdate) -> Res
         state: None,
         labels,
         assignee,
+        priority,
+        due,
     };
-    if fields == WorkFields::default() {
-        return Err(Code::BadRequest
-            .saying("Give at least one of `title`, `body`, `status`, `labels` and `assignee`."));
-    }
+    check_sets_something(&fields)?;
     let target = Target::Item(ItemName::parse(&request.id, &request.project)?);
     ask(
         context,
@@ -77,7 +85,7 @@ pub async fn work_update(context: &WorkContext<'_>, request: &WorkUpdate) -> Res
 
 pub async fn work_comment(context: &WorkContext<'_>, request: &WorkComment) -> Result<Value> {
     if request.body.trim().is_empty() {
-        return Err(Code::BadRequest.saying("The comment is empty. Put its text in `body`."));
+        return Err(Code::BadRequest.saying(EMPTY_COMMENT));
     }
     let fields = WorkFields {
         body: Some(request.body.clone()),
@@ -127,7 +135,10 @@ async fn ask(
         {
             context.note_read(
                 tracker_account.reader.account(),
-                &format!("Issue {}: {}", item.id, item.title),
+                &format!(
+                    "Was told only the title of issue {}: {}",
+                    item.id, item.title
+                ),
                 Some(&item.link),
             )?;
         }
@@ -136,6 +147,44 @@ async fn ask(
     context
         .request_write(tracker_account.reader, None, resolving)
         .await
+}
+
+fn check_sets_something(fields: &WorkFields) -> Result<()> {
+    if *fields != WorkFields::default() {
+        return Ok(());
+    }
+    Err(Code::BadRequest.saying("Give at least one of `title`, `body`, `status`, `labels` and `assignee`, or for Linear `priority` or `due`."))
+}
+
+/// Where a tracker has neither field, a wish to clear one is a model's filler.
+fn without_priority_and_due(fields: WorkFields, tracker: &str) -> Result<WorkFields> {
+    if fields.priority.is_some_and(|it| it != Priority::None)
+        || fields.due.as_ref().is_some_and(|due| !due.is_empty())
+    {
+        return Err(Code::BadRequest.saying(format!(
+            "{tracker}'s issues have no priority or due date. Leave `priority` and `due` out, and \
+             say it in the text or with a label."
+        )));
+    }
+    let fields = WorkFields {
+        priority: None,
+        due: None,
+        ..fields
+    };
+    check_sets_something(&fields).map(|()| fields)
+}
+
+/// A day in its plain form, or nothing.
+fn day(due: &str) -> Result<String> {
+    let not_a_day = |_| Code::BadRequest.saying("Give `due` as a day, such as 2026-03-01.");
+    match due.trim() {
+        "" => Ok(String::new()),
+        due => due
+            .trim_end_matches('Z')
+            .parse::<jiff::civil::Date>()
+            .map(|day| day.to_string())
+            .map_err(not_a_day),
+    }
 }
 
 impl Target {
@@ -190,6 +239,7 @@ fn bounded(fields: WorkFields) -> Result<WorkFields> {
         body,
         labels: labels.transpose()?,
         assignee,
+        due: fields.due.as_deref().map(day).transpose()?,
         ..fields
     })
 }
@@ -211,6 +261,10 @@ async fn resolve(
         .clone()
         .or(project.unwritable.clone())
         .map_or(Ok(()), Err)?;
+    let after = match tracker.has_priority_and_due() {
+        true => after,
+        false => without_priority_and_due(after, reader.account().provider.title())?,
+    };
     let mut write = WorkWrite {
         action,
         project: tracker_account.allowed_name(&project.names)?,
@@ -257,10 +311,52 @@ async fn resolve(
     tracker
         .resolve(reader, &project, item.as_ref(), &mut write)
         .await?;
+    Ok(propose(*tracker, write, project, item))
+}
+
+/// A resolved write with the owner's title and text, set against its issue as that is now.
+pub async fn resolve_again(
+    tracker: &dyn Tracker,
+    reader: &Reader,
+    asked: &WorkWrite,
+    changes: &Changes,
+) -> Result<Proposal> {
+    let text = |name| changes.get(name).map(FieldValue::to_text);
+    let given = bounded(WorkFields {
+        title: text("title"),
+        body: text("body"),
+        ..WorkFields::default()
+    })?;
+    let mut write = asked.clone();
+    write.after.title = given.title.or(write.after.title);
+    write.after.body = given.body.or(write.after.body);
+    if write.after.body.as_deref() == Some("") {
+        match write.action {
+            WorkAction::Comment => return Err(Code::BadRequest.saying(EMPTY_COMMENT)),
+            WorkAction::Create => write.after.body = None,
+            WorkAction::Update => {}
+        }
+    }
+    let (project, item) = receipt::target(tracker, reader, &write).await?;
+    project
+        .unreadable
+        .clone()
+        .or(project.unwritable.clone())
+        .map_or(Ok(()), Err)?;
+    write.public = project.public;
+    Ok(propose(tracker, write, project, item))
+}
+
+fn propose(
+    tracker: &dyn Tracker,
+    mut write: WorkWrite,
+    project: Project,
+    item: Option<Item>,
+) -> Proposal {
     let mut warnings = Vec::new();
-    if let (WorkAction::Update, Some(item)) = (action, &item) {
+    if let (WorkAction::Update, Some(item)) = (write.action, &item) {
         write.before = present_values(item, &write.after);
-        warnings = erasure::warnings(*tracker, item, &write.after);
+        warnings = erasure::warnings(tracker, item, &write.after);
     }
     if item.as_ref().is_some_and(|item| item.is_archived) {
         warnings.push(Warning {
@@ -268,8 +364,8 @@ async fn resolve(
             text: "The issue is archived or deleted, so few will see this.".to_owned(),
         });
     }
-    Ok(Proposal {
+    Proposal {
         warnings,
         ..Proposal::new(Write::Work(write), item.map_or(project.id, |item| item.id))
-    })
+    }
 }

@@ -25,6 +25,11 @@ pub(crate) fn present_values(item: &Item, after: &WorkFields) -> WorkFields {
         state: after.state.as_ref().and(item.state.clone()),
         labels: after.labels.as_ref().map(|_| labels()),
         assignee: after.assignee.as_ref().map(|_| item.assignee()),
+        priority: after.priority.and(item.priority),
+        due: after
+            .due
+            .as_ref()
+            .map(|_| item.due.clone().unwrap_or_default()),
     }
 }
 
@@ -74,6 +79,8 @@ fn overwrites_nothing_unseen(
         ),
         ("labels", now.labels == before.labels),
         ("assignee", now.assignee == before.assignee),
+        ("priority", now.priority == before.priority),
+        ("due", now.due == before.due),
     ];
     as_shown
         .iter()
@@ -129,7 +136,7 @@ pub async fn find(
     })
 }
 
-async fn target(
+pub(crate) async fn target(
     tracker: &dyn Tracker,
     reader: &Reader,
     write: &WorkWrite,
@@ -231,6 +238,17 @@ fn differences(
         ),
         ("labels", after.labels.as_ref().is_none_or(same_labels)),
         ("assignee", after.assignee.is_none() || same_assignee),
+        (
+            "priority",
+            after.priority.is_none() || after.priority == item.priority,
+        ),
+        (
+            "due",
+            after
+                .due
+                .as_deref()
+                .is_none_or(|due| due == item.due.as_deref().unwrap_or_default()),
+        ),
     ];
     checks
         .into_iter()

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use vestibule_custody::{ApiRequest, Reader, Response, WriteError};
-use vestibule_protocol::{Problem, Result, Timestamp, WorkStatus, WorkWrite};
+use vestibule_protocol::{Priority, Problem, Result, Timestamp, WorkStatus, WorkWrite};
 use vestibule_toolkit::paging::Page;
 
 /// Keys of `WorkWrite::resolved`, for the provider's ids.
@@ -70,6 +70,10 @@ pub struct Item {
     pub state: Option<String>,
     pub labels: Vec<String>,
     pub assignees: Vec<Person>,
+    /// `None` where the tracker has no priorities.
+    pub priority: Option<Priority>,
+    /// A day, such as 2026-03-01.
+    pub due: Option<String>,
     pub author: Option<String>,
     pub created: Option<Timestamp>,
     pub updated: Option<Timestamp>,
@@ -190,6 +194,11 @@ pub trait Tracker: Send + Sync {
     }
 
     async fn comment(&self, reader: &Reader, item: &Item, id: &str) -> Result<Option<Comment>>;
+
+    /// Whether its issues have a priority and a due date.
+    fn has_priority_and_due(&self) -> bool {
+        false
+    }
 
     /// Whether this label is the tracker's way to say a status.
     fn marks_status(&self, _label: &str) -> bool {

@@ -135,7 +135,12 @@ async fn every_screen(name: &str, theme: &str) {
     );
     desktop.dialog().await.press("Review").await;
     audit(&app, "Approvals", "In reply to").await;
+    app.click("Edit").await;
+    audit(&app, "Approvals-edit", "Save and decide").await;
+    app.click("Cancel").await;
     app.click("Deny").await;
+    audit(&app, "Approvals-deny", "Note to the agent").await;
+    app.click("Deny this one").await;
     agent.start(
         "work_update",
         json!({"id": format!("{}#1", github::PUBLIC_REPO), "title": "Mend the form"}),

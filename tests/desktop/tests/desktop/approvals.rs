@@ -2,109 +2,149 @@
 
 use crate::{call, drafts, receipt, with_agent};
 use serde_json::json;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use vestibule_desktop_tests::Desktop;
-use vestibule_harness::{draft, eventually};
+use vestibule_harness::{draft, eventually, without_waiting};
 use vestibule_protocol::ListApprovals;
 
 #[tokio::test]
-async fn a_text_that_does_not_fit_is_approved_only_after_review() {
+async fn a_long_text_isapproved_only_once_its_end_has_been_in_view() {
     let desktop = Desktop::start("long-draft").await;
     let (app, agent) = with_agent(&desktop).await;
+    let minutes = "One more line of the minutes.\n".repeat(120);
     let body = format!(
-        "{}\n{}The last line.",
-        "W".repeat(300),
-        "One more line of the minutes.\n".repeat(120)
+        "a\u{202E}b <b>c</b> {}\n{minutes}The last line.",
+        "W".repeat(300)
     );
-    let write = agent.start(
-        "mail_draft",
-        json!({"to": ["billing@example.org"], "subject": "Minutes", "body": body}),
-    );
+    let many: Vec<_> = (0..30)
+        .map(|number| format!("reader{number}@example.org"))
+        .collect();
+    for (to, body) in [
+        (json!(["billing@example.org"]), &*body),
+        (json!(many), "Short."),
+    ] {
+        let before = drafts(&desktop).len();
+        let write = agent.start(
+            "mail_draft",
+            json!({"to": to, "subject": "Minutes", "body": body}),
+        );
+        let dialog = desktop
+            .dialog()
+            .await
+            .says(&[&body.replace('\u{202E}', "⟦U+202E⟧")])
+            .screenshot("top")
+            .await;
+        let (width, height) = desktop.size_of(&dialog.window).await;
+        assert!(width <= 800 && height <= 540, "{width} by {height}");
+        tokio::time::sleep(Duration::from_millis(1500)).await;
+        dialog.click("Save draft").await;
+        desktop.key(&dialog.window, "alt+s").await;
+        assert!(!dialog.can_press("Save draft").await);
+        assert_eq!(
+            call(&app, ListApprovals {}).await.unwrap().approvals.len(),
+            1
+        );
+        assert_eq!(drafts(&desktop).len(), before);
+        dialog
+            .scroll_with("space", "Save draft")
+            .await
+            .screenshot("end")
+            .await
+            .press("Save draft")
+            .await;
+        assert_eq!(receipt(&agent, write).await["status"], "confirmed");
+    }
+}
 
-    let dialog = desktop
+#[tokio::test]
+async fn a_yes_that_is_held_downapproves_one_request_and_not_the_next() {
+    let desktop = Desktop::start("quick-yes").await;
+    let (app, agent) = with_agent(&desktop).await;
+    for subject in ["First", "Second"] {
+        agent
+            .call("mail_draft", without_waiting(draft(subject)))
+            .await
+            .unwrap();
+    }
+    let first = desktop.dialog().await.says(&["First"]);
+    tokio::time::sleep(Duration::from_millis(1500)).await;
+    desktop
+        .key(
+            &first.window,
+            &format!("--delay 100{}", " alt+s".repeat(40)),
+        )
+        .await;
+    let second = desktop
         .dialog()
         .await
-        .says(&["Minutes", "Choose Review"])
-        .screenshot("cut")
+        .says(&["Second", "2 of 2", "too quick"])
+        .screenshot("too-quick")
         .await;
-    let (width, height) = desktop.size_of(&dialog.window).await;
-    assert!(
-        (300..=800).contains(&width) && (300..=570).contains(&height),
-        "{width} by {height}"
+    assert_eq!(second.window, first.window);
+    assert_eq!(
+        call(&app, ListApprovals {}).await.unwrap().approvals.len(),
+        1
     );
-    dialog.press("Save draft").await;
-    app.sees("The last line.").await;
-    app.sees("Nothing is written yet").await;
-    assert!(drafts(&desktop).is_empty());
-    app.screenshot("review").await;
+    second.key("alt+s").await;
+    eventually("both drafts", || async {
+        (drafts(&desktop).len() == 2).then_some(())
+    })
+    .await;
+}
 
-    app.click("Decide").await;
+#[tokio::test]
+async fn later_and_the_close_box_leave_a_request_waiting_and_a_revision_takes_its_dialog() {
+    let desktop = Desktop::start("later").await;
+    let (app, agent) = with_agent(&desktop).await;
+    for (subject, key) in [("First", "Escape"), ("Second", "alt+F4")] {
+        agent
+            .call("mail_draft", without_waiting(draft(subject)))
+            .await
+            .unwrap();
+        desktop.dialog().await.says(&[subject]).key(key).await;
+    }
+    assert_eq!(
+        call(&app, ListApprovals {}).await.unwrap().approvals.len(),
+        2
+    );
+
+    let mut third = without_waiting(draft("Third"));
+    third["replaces"] = agent.call("mail_draft", third.clone()).await.unwrap()["operation"].take();
+    let withdrawn = desktop.dialog().await;
+    third["body"] = "Thank you. The invoice is not paid.".into();
+    agent.call("mail_draft", third.clone()).await.unwrap();
+    withdrawn.closed().await;
+    let revised = desktop
+        .dialog()
+        .await
+        .says(&["Changed since the last version", "is not paid"]);
+    revised.screenshot("revised").await.key("Return").await;
+
+    // The agent revises again while the owner types.
+    app.click("Edit").await;
+    app.fill("Subject", "The owner's subject").await;
+    third["body"] = "Once more.".into();
+    agent.call("mail_draft", third).await.unwrap();
+    app.sees("Saving keeps your version").await;
+    app.click("Save and decide").await;
+    let edited = desktop
+        .dialog()
+        .await
+        .says(&["Subject: The owner's subject", "Edited by you"]);
+    edited.press("Deny").await;
+
+    app.click("Text, as you edited it").await;
+    app.sees("The invoice is not paid.").await;
+    app.screenshot("receipt").await;
+    app.click("Ask again").await;
     desktop
         .dialog()
         .await
-        .says(&["The window shows all of it"])
+        .says(&["The owner's subject"])
         .press("Save draft")
         .await;
-    assert_eq!(receipt(&agent, write).await["status"], "confirmed");
-    assert_eq!(drafts(&desktop), ["Minutes"]);
-}
-
-#[tokio::test]
-async fn the_longest_text_that_is_shown_whole_fits_a_small_screen() {
-    let desktop = Desktop::start("fitting-draft").await;
-    let (_app, agent) = with_agent(&desktop).await;
-    let lines = [
-        "W".repeat(62),
-        "The quarterly figures are attached. ".repeat(3),
-        "a\u{202E}b\nTo: x@example.com".into(),
-    ];
-    for filler in (0..12).rev() {
-        let body = format!("{}{}", lines.join("\n"), "\nMore".repeat(filler));
-        let write = agent.start(
-            "mail_draft",
-            json!({"to": ["billing@example.org"], "subject": "Fit", "body": body}),
-        );
-        let dialog = desktop.dialog().await;
-        if !dialog.text.contains("Too long") {
-            let dialog = dialog
-                .says(&["│ a⟦U+202E⟧b", "│ To: x@example.com"])
-                .screenshot("whole")
-                .await;
-            let (width, height) = desktop.size_of(&dialog.window).await;
-            return assert!(
-                (300..=800).contains(&width) && (300..=570).contains(&height),
-                "{width} by {height}"
-            );
-        }
-        dialog.press_at_once("Deny").await;
-        receipt(&agent, write).await;
-    }
-    panic!("no text was shown whole");
-}
-
-#[tokio::test]
-async fn a_yes_in_the_first_second_is_asked_again() {
-    let desktop = Desktop::start("quick-yes").await;
-    let (_app, agent) = with_agent(&desktop).await;
-    // On a busy machine a click may simply be late, which proves nothing.
-    for attempt in 0..30 {
-        let (subject, asked) = (format!("Attempt {attempt}"), Instant::now());
-        let write = agent.start("mail_draft", draft(&subject));
-        desktop.dialog().await.press_at_once("Save draft").await;
-        let was_quick = asked.elapsed() < Duration::from_secs(1);
-        let asked_again = eventually("the dialog's outcome", || async {
-            let again = desktop.count_dialogs().await > 0;
-            (again || drafts(&desktop).contains(&subject)).then_some(again)
-        });
-        if asked_again.await {
-            let dialog = desktop.dialog().await.screenshot("asked-again").await;
-            assert!(dialog.title.contains("asked again") && !drafts(&desktop).contains(&subject));
-            dialog.press("Save draft").await;
-            return assert_eq!(receipt(&agent, write).await["status"], "confirmed");
-        }
-        assert!(!was_quick, "a yes within the first second was taken");
-    }
-    panic!("no click was quick enough");
+    app.sees("read back exactly as approved").await;
+    assert_eq!(drafts(&desktop), ["The owner's subject"]);
 }
 
 #[tokio::test]

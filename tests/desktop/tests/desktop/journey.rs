@@ -99,17 +99,17 @@ async fn from_first_run_to_a_saved_draft() {
 
     let denied = agent.start("mail_draft", draft("Not this one"));
     let dialog = desktop.dialog().await.says(&[
-        "Agent: claude-code",
+        "claude-code asks to save a draft",
         OWNER,
         "To: billing@example.org",
         "Not this one",
     ]);
-    assert_eq!(dialog.buttons(), ["Review", "Save draft", "Deny"]);
+    assert_eq!(dialog.buttons(), ["Review", "Later", "Deny", "Save draft"]);
     dialog.key("Return").await;
     app.sees("Decide opens the dialog").await;
     app.screenshot("review").await;
     app.click("Decide").await;
-    desktop.dialog().await.key("Escape").await;
+    desktop.dialog().await.key("alt+d").await;
     assert_eq!(receipt(&agent, denied).await["status"], "denied");
     assert!(desktop.sandbox.requests_to("POST", "/drafts").is_empty());
 
@@ -117,10 +117,11 @@ async fn from_first_run_to_a_saved_draft() {
         "mail_draft",
         json!({"reply_to_message": id, "body": "Thank you. It is paid."}),
     );
-    let dialog = desktop
-        .dialog()
-        .await
-        .says(&["Re: Invoice 4711", "│ Thank you. It is paid."]);
+    let dialog = desktop.dialog().await.says(&[
+        "Re: Invoice 4711",
+        "Thank you. It is paid.\n\n-- \nAccount Owner",
+        "> It is due on Friday.",
+    ]);
     dialog.screenshot("dialog").await.press("Save draft").await;
     let saved = receipt(&agent, saved).await;
     assert_eq!(saved["status"], "confirmed");

@@ -8,6 +8,7 @@ mod guards;
 mod journey;
 mod keyboard;
 mod living;
+mod morning;
 mod page_limits;
 mod remote;
 mod sign_in;

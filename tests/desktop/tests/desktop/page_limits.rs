@@ -98,6 +98,7 @@ async fn the_page_can_neither_approve_nor_reach_past_its_one_command() {
         .await
         .unwrap();
     app.click("Deny").await;
+    app.click("Deny this one").await;
     app.sees("Nothing is waiting").await;
     assert_eq!(
         app.run("return [location.protocol, window.ran ?? false]")

@@ -82,7 +82,7 @@ async fn the_journey_on_a_server_with_an_agent_there_and_one_on_the_laptop() {
         let dialog = desktop
             .dialog()
             .await
-            .says(&[&name, &format!("Agent: {}", agent.name)]);
+            .says(&[&name, &format!("{} asks to", agent.name)]);
         dialog.screenshot("dialog").await.press("Save draft").await;
         assert_eq!(receipt(agent, write).await["status"], "confirmed");
     }

@@ -106,7 +106,7 @@ async fn list_create_move_comment(
     let created = approved(
         "work_create",
         issue,
-        &[project, mark, "│ Its links are dead."],
+        &[project, mark, "Its links are dead."],
         "Create issue",
     )
     .await;
@@ -121,7 +121,7 @@ async fn list_create_move_comment(
     approved(
         "work_comment",
         json!({"project": project, "id": id, "body": "Mended."}),
-        &["│ Mended."],
+        &["Mended."],
         "Post comment",
     )
     .await;

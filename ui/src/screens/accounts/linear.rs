@@ -33,8 +33,8 @@ pub fn ConnectLinear() -> Html {
             &app,
             &action,
             SignInPlan {
-                start: start.clone(),
                 loopback,
+                ..start.clone().into()
             },
         )
     };

@@ -1,12 +1,14 @@
 //! Writes whose fate is unknown, and the receipts of the rest.
 
+use super::sheet;
 use crate::app::*;
 use crate::browser::moment;
 use crate::hooks::*;
 use crate::parts::*;
 use crate::screens::accounts::Guide;
 use vestibule_protocol::{
-    CheckOperation, DismissOperation, Operation, Operations, Status, set_aside_warning,
+    AskAgain, CheckOperation, DismissOperation, Operation, Operations, ShowOperation, Status,
+    set_aside_warning,
 };
 use yew::prelude::*;
 
@@ -44,7 +46,7 @@ pub fn view(
     }
 }
 
-pub fn outcome(operation: Operation) -> Message {
+fn outcome(operation: Operation) -> Message {
     let meaning = operation.meaning();
     let Operation {
         status,
@@ -99,10 +101,21 @@ fn Receipt(ReceiptProps { operation }: &ReceiptProps) -> Html {
         " · ",
     );
     let title = html! { <>{ line(&operation.summary) }{ status_badge(*status) }</> };
-    let end = operation
-        .link
-        .as_ref()
-        .map(|url| html! { <Link label={open} look={Look::Quiet} url={url.clone()} /> });
+    let ask_again = action.call(
+        AskAgain { id: id.clone() },
+        app.say("It waits for your yes again."),
+    );
+    let end = html! {
+        <>
+            if let Some(url) = &operation.link {
+                <Link label={open} look={Look::Quiet} url={url.clone()} />
+            }
+            if status.can_be_asked_again() {
+                <Button label="Ask again" look={Look::Quiet} busy={action.busy()}
+                    onpress={ask_again} />
+            }
+        </>
+    };
     let candidate = |(index, url): (usize, &String)| {
         html! { <Link label={format!("Candidate {}", index + 1)} url={url.clone()} /> }
     };
@@ -113,7 +126,7 @@ fn Receipt(ReceiptProps { operation }: &ReceiptProps) -> Html {
                     tile(Tone::of(*status), Guide::of(*provider).icon),
                     title,
                     detail,
-                    end.unwrap_or_default()
+                    end
                 )
             }
             if let Some(note) = &operation.note {
@@ -130,6 +143,15 @@ fn Receipt(ReceiptProps { operation }: &ReceiptProps) -> Html {
                     <Link label="Open the old draft" look={Look::Quiet} url={url.clone()} />
                 </div>
             }
+            if !operation.attachments_left_behind.is_empty() {
+                <p class="small">
+                    { "Attachments left behind: " }
+                    { joined(&operation.attachments_left_behind, ", ") }
+                </p>
+            }
+            <Fold title={if operation.edited.is_empty() { "Text" } else { "Text, as you edited it" }}>
+                <Written id={id.clone()} />
+            </Fold>
             <ProblemNote problem={action.problem().or(operation.problem.as_ref()).cloned()} />
             if unknown {
                 if !candidates.is_empty() {
@@ -146,4 +168,15 @@ fn Receipt(ReceiptProps { operation }: &ReceiptProps) -> Html {
             }
         </li>
     }
+}
+
+#[derive(PartialEq, Properties)]
+struct WrittenProps {
+    id: String,
+}
+
+#[component]
+fn Written(WrittenProps { id }: &WrittenProps) -> Html {
+    let written = use_call(ShowOperation { id: id.clone() }, &[]);
+    written.view(|written| html! { <div class="card">{ sheet::view(written, false) }</div> })
 }

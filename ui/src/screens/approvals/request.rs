@@ -1,90 +1,131 @@
-//! One waiting request, whole. Its buttons come after its text, and neither of them approves.
+//! One waiting request, whole. None of its buttons approves.
 
-use super::{receipts::outcome, sheet};
+use super::deny::Deny;
+use super::editor::Editor;
+use super::sheet;
 use crate::app::*;
 use crate::browser::moment;
 use crate::hooks::*;
 use crate::parts::*;
 use crate::screens::accounts::Guide;
 use vestibule_protocol::window::Command;
-use vestibule_protocol::{
-    ActivityEntry, Approval, Decide, Operation, SourceMessage, Warning, list_mailboxes,
-};
+use vestibule_protocol::{ActivityEntry, Approval, SourceMessage, Warning, list_mailboxes};
 use web_sys::Element;
 use yew::prelude::*;
 
 const READS_SHOWN: usize = 3;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Reading,
+    Editing,
+    Denying,
+}
+
 #[derive(PartialEq, Properties)]
 pub struct RequestProps {
     pub approval: Approval,
+    pub mode: Mode,
+    pub onmode: Callback<Mode>,
+    /// The ids of the requests that the owner has selected in the list.
+    pub ticked: Vec<String>,
+    /// The ids of all of this agent's.
+    pub of_agent: Vec<String>,
     pub focus: bool,
 }
 
 #[component]
-pub fn Request(RequestProps { approval, focus }: &RequestProps) -> Html {
-    let (app, action) = (use_app(), use_action());
-    let focus_at_first = use_state(|| *focus);
-    let heading = use_focus(*focus_at_first);
-    let note = use_state(String::new);
+pub fn Request(
+    RequestProps {
+        approval,
+        mode,
+        onmode,
+        ticked,
+        of_agent,
+        focus,
+    }: &RequestProps,
+) -> Html {
+    let (app, action, mode) = (use_app(), use_action(), *mode);
     let Approval {
-        id,
-        digest,
-        agent,
-        account,
-        ..
+        id, agent, account, ..
     } = approval;
     let shown = approval.sheet();
-    // A text that has not been read must not appear already scrolled to its buttons.
-    use_effect_with((heading.clone(), digest.clone()), |(heading, _)| {
-        if let Some(page) = heading
-            .cast::<Element>()
-            .and_then(|it| it.closest(".page").ok()?)
-        {
-            page.set_scroll_top(0);
+    // It takes the focus back from a form that has closed.
+    let wants_focus = use_mut_ref(|| *focus);
+    *wants_focus.borrow_mut() |= mode != Mode::Reading;
+    let heading = use_focus(*wants_focus.borrow() && mode == Mode::Reading);
+    // A text that has not been read must not appear already scrolled to its end.
+    use_effect_with(
+        (heading.clone(), approval.digest.clone()),
+        |(heading, _)| {
+            if let Some(page) = heading
+                .cast::<Element>()
+                .and_then(|it| it.closest(".page").ok()?)
+            {
+                page.set_scroll_top(0);
+            }
+        },
+    );
+
+    let decide = action.send(app.decide(approval));
+    let stop = onmode.reform(|()| Mode::Reading);
+    let begin = |mode: Mode| {
+        callback!([app, id, onmode] move |()| {
+            // No dialog may take the keyboard while the owner types.
+            app.tell(Command::BeginReview { body: app.body_id(), id: id.clone() });
+            onmode.emit(mode);
+        })
+    };
+    let (edit, deny) = (
+        (!shown.editable.is_empty()).then(|| begin(Mode::Editing)),
+        begin(Mode::Denying),
+    );
+    let actions = (decide.clone(), edit.clone(), deny.clone(), stop.clone());
+    use_keys(move |key| {
+        let (decide, edit, deny, stop) = actions.clone();
+        match (mode, key.name.as_str()) {
+            (Mode::Reading, "enter") if !key.is_within("button") => Some(decide),
+            (Mode::Reading, "e") => edit,
+            (Mode::Reading, "d") => Some(deny),
+            (Mode::Denying, "escape") => Some(stop),
+            _ => None,
         }
     });
-
-    let answered = callback!([app] move |operation: Option<Operation>| {
-        operation.into_iter().for_each(|operation| app.show(outcome(operation)));
-    });
-    let denial = Decide {
-        id: id.clone(),
-        digest: digest.clone(),
-        approve: false,
-        note: Some(note.trim().to_owned()).filter(|note| !note.is_empty()),
-    };
-    let deny = action.call(denial, answered.reform(Some));
-    let decide = action.ask(
-        Command::Decide {
-            body: app.body_id(),
-            id: id.clone(),
-            digest: digest.clone(),
-        },
-        answered,
-    );
 
     let title = html! {
         <h2 ref={heading} tabindex="-1">{ line(agent) }{ " asks to " }{ line(&shown.intent) }</h2>
     };
-    let detail = joined([account, &moment(approval.created)], " · ");
+    let detail = joined(
+        [
+            account,
+            &moment(approval.created),
+            &format!("expires {}", moment(approval.expires)),
+        ],
+        " · ",
+    );
+    let icon = tile(Tone::Info, Guide::of(approval.provider).icon);
+    let answered = approval
+        .source
+        .as_ref()
+        .map(|message| source(approval.source_title(), message));
+    let (deny_label, keys) = (
+        if ticked.is_empty() {
+            "Deny".to_owned()
+        } else {
+            format!("Deny {} selected", ticked.len())
+        },
+        if edit.is_some() {
+            "`Enter` decides, `E` edits, `D` denies"
+        } else {
+            "`Enter` decides, `D` denies"
+        },
+    );
     html! {
-        <article class="card grow" aria-label="Request">
+        <article class="card grow request" aria-label="Request">
             <div class="stack">
-                {
-                    item(
-                        tile(Tone::Info, Guide::of(approval.provider).icon),
-                        title,
-                        detail,
-                        Html::default()
-                    )
-                }
+                { item(icon, title, detail, Html::default()) }
+                { approval.edited_in_words().map(|edited| callout(Tone::Info, line(&edited))) }
                 <>{ for shown.warnings.iter().map(warning) }</>
-            </div>
-            { sheet::view(&shown) }
-            { approval.source.as_ref().map(source) }
-            { reads(agent, &approval.recent_reads) }
-            <div class="stack foot">
                 if let Some(url) = &approval.replaces_link {
                     <div class="row">
                         <p class="grow">
@@ -94,19 +135,33 @@ pub fn Request(RequestProps { approval, focus }: &RequestProps) -> Html {
                         <Link label="Open the old draft" url={url.clone()} />
                     </div>
                 }
-                <Field label="Note to the agent, if you deny" value={&note}
-                    placeholder="Optional, such as: make it shorter" />
-                { action.view() }
-                <div class="row">
-                    <Button label="Decide" look={Look::Primary} busy={action.busy()}
-                        onpress={decide} />
-                    <Button label="Deny" look={Look::Danger} busy={action.busy()} onpress={deny} />
-                    <p class="grow muted small">
-                        { format!("Decide opens the dialog with “{}”. ", shown.verb) }
-                        { format!("Expires {}.", moment(approval.expires)) }
-                    </p>
-                </div>
             </div>
+            if mode == Mode::Editing {
+                <Editor approval={approval.clone()} onend={stop}>{ answered }</Editor>
+            } else {
+                { approval.background.comparison.as_ref().map(sheet::comparison) }
+                { sheet::view(&shown, approval.background.comparison.is_some()) }
+                { answered }
+                { reads(agent, &approval.recent_reads) }
+                <div class="tight foot">
+                    if mode == Mode::Denying {
+                        <Deny approval={approval.clone()} ticked={ticked.clone()}
+                            of_agent={of_agent.clone()} onend={stop} />
+                    } else {
+                        { action.view() }
+                        <div class="actions">
+                            <Button label="Decide" look={Look::Primary} busy={action.busy()}
+                                onpress={decide} />
+                            { edit.map(|onpress| html! { <Button label="Edit" {onpress} /> }) }
+                            <Button label={deny_label} look={Look::Danger} onpress={deny} />
+                            { hint(keys) }
+                        </div>
+                        <p class="muted small">
+                            { "Decide opens the dialog with “" }{ line(&shown.verb) }{ "”." }
+                        </p>
+                    }
+                </div>
+            }
         </article>
     }
 }
@@ -122,6 +177,7 @@ fn warning(Warning { severe, text }: &Warning) -> Html {
 }
 
 fn source(
+    title: &str,
     SourceMessage {
         from,
         date,
@@ -137,13 +193,13 @@ fn source(
         <div class="tight">
             <div class="row">
                 <div class="grow">
-                    <h3>{ "In reply to" }</h3>
+                    <h3>{ title }</h3>
                     <p class="muted small">{ joined(about, " · ") }</p>
                 </div>
                 <Link label="Open in Gmail" look={Look::Quiet} url={link.clone()} />
             </div>
             <div class="quoted muted" tabindex="0" role="group"
-                aria-label="The message that it answers">
+                aria-label="The original message">
                 { prose(text) }
             </div>
         </div>

@@ -109,6 +109,7 @@ impl Connection {
         let again = match call.operation.get() {
             Some(id) => Tool::OperationStatus(OperationStatus {
                 operation: Some(id.clone()),
+                wait: (!call.tool.waits()).then_some(false),
             }),
             None if Timestamp::now().duration_since(sent) <= REPEAT_WITHIN => call.tool.clone(),
             None => return Err(problem),

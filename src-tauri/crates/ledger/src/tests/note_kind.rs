@@ -10,7 +10,7 @@ use vestibule_custody::{
     ApiRequest, Candidate, ConnectedAccount, Granted, Identified, Purpose, Reader, Response,
     Revoker, Rule, Service, WriteError,
 };
-use vestibule_protocol::{Check, Code, Grant, Problem, Provider, Result, Sheet, Write};
+use vestibule_protocol::{Changes, Check, Code, Grant, Problem, Provider, Result, Sheet, Write};
 
 const API: &str = "https://notes.example.com";
 /// Any provider and grant will do, since the ledger tells none apart.
@@ -128,6 +128,10 @@ impl WriteKind for NewNote<'_> {
 
     fn quotes_others(&self) -> bool {
         false
+    }
+
+    async fn resolve_again(&self, _: &Reader, _: &Changes) -> Result<Proposal> {
+        Ok(proposal(&self.sheet().text.unwrap()))
     }
 
     async fn check_target(&self, reader: &Reader) -> Result<Vec<String>> {

@@ -39,6 +39,8 @@ const OTHER_NAMES: &[(&str, &[&str])] = &[
     ("start", &["timemin"]),
     ("end", &["timemax"]),
     ("reply_to_message", &["replytomessageid"]),
+    ("forward_message", &["forward", "forwardmessageid"]),
+    ("due", &["duedate"]),
     ("operation", &["id", "operationid"]),
 ];
 
@@ -55,6 +57,11 @@ const NEVER_A_WORD: &[&str] = &[
     "end",
     "replaces",
     "reply_to_message",
+    "reply_all",
+    "forward_message",
+    "from",
+    "wait",
+    "due",
     "cc",
 ];
 

@@ -4,8 +4,9 @@ mod arguments;
 mod values;
 
 pub use arguments::UNREADABLE;
+pub use values::split_recipients;
 
-use crate::{Code, Grant, Result, StatusFilter, WorkStatus};
+use crate::{Code, Grant, Priority, Result, StatusFilter, WorkStatus};
 use arguments::Arguments;
 use serde::{Deserialize, Serialize};
 
@@ -114,6 +115,36 @@ macro_rules! tools {
     };
 }
 
+impl Tool {
+    /// Whether the call waits a while for the owner's answer.
+    pub fn waits(&self) -> bool {
+        self.clone()
+            .wait_mut()
+            .is_none_or(|wait| *wait != Some(false))
+    }
+
+    /// The call as it is compared with earlier ones. How long it waits does not change what it asks
+    /// for.
+    pub fn without_wait(&self) -> Self {
+        let mut call = self.clone();
+        call.wait_mut().map(Option::take);
+        call
+    }
+
+    fn wait_mut(&mut self) -> Option<&mut Option<bool>> {
+        match self {
+            Self::MailDraft(MailDraft { wait, .. })
+            | Self::WorkCreate(WorkCreate { wait, .. })
+            | Self::WorkUpdate(WorkUpdate { wait, .. })
+            | Self::WorkComment(WorkComment { wait, .. })
+            | Self::OperationStatus(OperationStatus { wait, .. }) => Some(wait),
+            _ => None,
+        }
+    }
+}
+
+// A field that the first release did not have is left out when it is absent. A call without it is
+// then the same as it was, for older bodies and for the fingerprints of earlier writes.
 tools! {
     "accounts", Status, None::<Grant>,
     "List the accounts, permissions and projects that this agent may use. Other tools take \
@@ -122,7 +153,8 @@ tools! {
 
     "mail_search", Read, Some(Grant::MailRead),
     "Search Gmail, newest first: sender, recipients, subject, date, snippet, unread mark and \
-     labels of each message. Covers all accounts unless one is named. Spam and trash need \
+     labels of each message, with `agent_read` if you have read it and `answered_by` if you \
+     drafted an answer. Covers all accounts unless one is named. Spam and trash need \
      `in:anywhere`. Cannot archive, label or delete.",
     MailSearch {
         /// Gmail syntax, e.g. `in:inbox is:unread newer_than:1d`
@@ -166,16 +198,27 @@ tools! {
     MailDraft {
         /// `a@example.com` or `Name <a@example.com>`
         to: Option<Vec<String>>,
-        /// In a reply, only people on that message
         cc: Option<Vec<String>>,
         subject: Option<String>,
         /// Plain text, not hard-wrapped
         body: String,
         /// Id of the message to answer
         reply_to_message: Option<String>,
+        /// Answer everyone on that message
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        reply_all: Option<bool>,
+        /// Id of a message to forward to `to`, below `body`, without its attachments
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        forward_message: Option<String>,
+        /// One of the account's own addresses
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        from: Option<String>,
         /// The operation that this one revises
         replaces: Option<String>,
         account: Option<String>,
+        /// false: answer at once
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        wait: Option<bool>,
     }
 
     "calendar_events", Read, Some(Grant::CalendarRead),
@@ -258,7 +301,16 @@ tools! {
         status: Option<WorkStatus>,
         labels: Option<Vec<String>>,
         assignee: Option<String>,
+        /// Linear only
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        priority: Option<Priority>,
+        /// Linear only: 2026-03-01
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        due: Option<String>,
         account: Option<String>,
+        /// false: answer at once
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        wait: Option<bool>,
     }
 
     "work_update", Overwrite, Some(Grant::WorkWrite),
@@ -275,7 +327,16 @@ tools! {
         labels: Option<Vec<String>>,
         /// A login or name, `me`, or empty for nobody; null keeps it
         assignee: Option<String>,
+        /// Linear only; null keeps it
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        priority: Option<Priority>,
+        /// Linear only: 2026-03-01, or empty for none; null keeps it
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        due: Option<String>,
         account: Option<String>,
+        /// false: answer at once
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        wait: Option<bool>,
     }
 
     "work_comment", Add, Some(Grant::WorkWrite),
@@ -286,6 +347,9 @@ tools! {
         /// Markdown
         body: String,
         account: Option<String>,
+        /// false: answer at once
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        wait: Option<bool>,
     }
 
     "secret_request", Status, None::<Grant>,
@@ -304,5 +368,8 @@ tools! {
      recent ones.",
     OperationStatus {
         operation: Option<String>,
+        /// false: answer at once
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        wait: Option<bool>,
     }
 }

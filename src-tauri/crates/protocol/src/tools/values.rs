@@ -1,6 +1,6 @@
 //! Reading one argument's value as models and clients spell it.
 
-use crate::{StatusFilter, WorkStatus};
+use crate::{Priority, StatusFilter, WorkStatus};
 use serde_json::Value;
 
 pub(super) fn plain_name(name: &str) -> String {
@@ -87,7 +87,7 @@ fn list_item(item: &Value) -> Result<String, String> {
 }
 
 /// Splits at each comma or semicolon that follows an address. One inside a name stays.
-fn split_recipients(text: &str) -> Vec<String> {
+pub fn split_recipients(text: &str) -> Vec<String> {
     let (mut recipients, mut current) = (Vec::new(), String::new());
     let (mut in_quotes, mut is_escaped, mut has_address) = (false, false, false);
     for c in text.chars() {
@@ -152,6 +152,23 @@ impl Field for Option<WorkStatus> {
                 .map(Some)
                 .ok_or_else(|| one_of(WorkStatus::ALL)),
         }
+    }
+}
+
+impl Field for Option<Priority> {
+    /// The numbers are Linear's. Its zero means none, but from a model it is a filler.
+    fn read(field: &str, value: Value) -> Result<Self, String> {
+        Ok(Some(
+            match word(field, value)?.map(|text| plain_name(&text)).as_deref() {
+                None | Some("0" | "null" | "undefined" | "unchanged") => return Ok(None),
+                Some("none" | "nopriority") => Priority::None,
+                Some("urgent" | "critical" | "1") => Priority::Urgent,
+                Some("high" | "2") => Priority::High,
+                Some("medium" | "normal" | "3") => Priority::Medium,
+                Some("low" | "4") => Priority::Low,
+                _ => return Err(one_of(Priority::ALL)),
+            },
+        ))
     }
 }
 

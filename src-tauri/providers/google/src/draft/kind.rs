@@ -1,6 +1,6 @@
 //! A Gmail draft as a kind of write.
 
-use super::save;
+use super::{edit, save, source_id};
 use crate::links;
 use crate::rest::gmail;
 use async_trait::async_trait;
@@ -8,30 +8,30 @@ use serde_json::{Value, json};
 use std::collections::BTreeSet;
 use vestibule_custody::{ApiRequest, ConnectedAccount, Reader, Response, WriteError};
 use vestibule_ledger::{Attempt, Finding, Needs, Proposal, WriteKind};
-use vestibule_protocol::{DraftWrite, Grant, Mailbox, Result, Sheet};
+use vestibule_protocol::{Changes, DraftWrite, Grant, Mailbox, Result, Sheet};
 
 struct Draft<'a> {
     write: &'a DraftWrite,
-    new_recipients: &'a [String],
+    proposal: &'a Proposal,
 }
 
 pub fn kind(proposal: &Proposal) -> Option<Box<dyn WriteKind + '_>> {
     Some(Box::new(Draft {
         write: super::of(&proposal.write).ok()?,
-        new_recipients: &proposal.new_recipients,
+        proposal,
     }))
 }
 
 #[async_trait]
 impl WriteKind for Draft<'_> {
     fn sheet(&self) -> Sheet {
-        self.write.sheet(self.new_recipients)
+        self.write.sheet(&self.proposal.new_recipients)
     }
 
     fn needs(&self) -> Needs<'_> {
         Needs {
             to_write: Grant::MailDraft,
-            to_read: None,
+            to_read: self.write.forwards.as_ref().map(|_| Grant::MailRead),
             project: None,
         }
     }
@@ -43,7 +43,6 @@ impl WriteKind for Draft<'_> {
             cc,
             subject,
             body,
-            reply,
             signature,
             ..
         } = self.write;
@@ -62,7 +61,7 @@ impl WriteKind for Draft<'_> {
             addresses(cc),
             subject,
             own_text.trim(),
-            reply.as_ref().map(|reply| &reply.message)
+            source_id(self.write)
         ])
     }
 
@@ -71,7 +70,19 @@ impl WriteKind for Draft<'_> {
     }
 
     fn quotes_others(&self) -> bool {
-        self.write.reply.is_some()
+        self.answers().is_some()
+    }
+
+    fn answers(&self) -> Option<&str> {
+        source_id(self.write)
+    }
+
+    fn attachments_left_behind(&self) -> &[String] {
+        &self.write.remarks.left_behind
+    }
+
+    async fn resolve_again(&self, reader: &Reader, changes: &Changes) -> Result<Proposal> {
+        edit::apply(reader, self.proposal, changes).await
     }
 
     async fn check_target(&self, reader: &Reader) -> Result<Vec<String>> {

@@ -1,22 +1,81 @@
-//! Whether the owner has written to a recipient before.
+//! Which of a draft's recipients the owner has never written to, and which are outside their
+//! organisation.
 
+use super::reply::reaches;
+use super::sender::Senders;
 use crate::rest::gmail::{self, Format};
 use futures::future::join_all;
 use vestibule_custody::Reader;
+use vestibule_ledger::Proposal;
 use vestibule_mail::Headers;
-use vestibule_protocol::{Grant, Mailbox, Result};
+use vestibule_protocol::{Code, Grant, Mailbox, Result, Warning, Write};
 
 /// Each costs a search.
 const MAX_RECIPIENTS_LOOKED_UP: usize = 20;
 const MAX_HITS_READ: u32 = 5;
 
+const UNCHECKED: &str = "Not every recipient could be checked against your sent mail.";
+
+pub async fn mark_recipients(
+    reader: &Reader,
+    senders: &Senders<'_>,
+    mut proposal: Proposal,
+) -> Result<Proposal> {
+    let Write::Draft(draft) = &mut proposal.write else {
+        return Err(Code::Internal.into());
+    };
+    let outside = draft
+        .recipients()
+        .filter(|person| senders.is_outside(person));
+    draft.remarks.outside = outside.map(|person| person.address.clone()).collect();
+
+    // Someone who is being answered is no stranger. Their colleagues in Cc may be.
+    let authors = proposal
+        .source
+        .as_ref()
+        .filter(|_| draft.forwards.is_none())
+        .map_or(&[][..], |source| &source.from);
+    let to = draft.to.iter().filter(|person| {
+        let is_on_original = draft
+            .remarks
+            .on_original
+            .iter()
+            .any(|known| known.is(&person.address));
+        !(is_on_original
+            && authors
+                .iter()
+                .any(|author| reaches(senders, person, author)))
+    });
+    let known = written_to(
+        reader,
+        to.chain(&draft.cc)
+            .filter(|person| !senders.is_own(person))
+            .collect(),
+    )
+    .await;
+
+    proposal
+        .warnings
+        .retain(|warning| warning.text != UNCHECKED);
+    if known.iter().any(|(_, known)| known.is_none()) {
+        proposal.warnings.push(Warning {
+            severe: false,
+            text: UNCHECKED.to_owned(),
+        });
+    }
+    proposal.new_recipients = known
+        .into_iter()
+        .filter(|(_, known)| *known == Some(false))
+        .map(|(address, _)| address)
+        .collect();
+    Ok(proposal)
+}
+
 /// For each address, whether the owner has sent mail to it, where that can be found out.
-pub async fn written_to(reader: &Reader, recipients: Vec<&Mailbox>) -> Vec<(String, Option<bool>)> {
+async fn written_to(reader: &Reader, recipients: Vec<&Mailbox>) -> Vec<(String, Option<bool>)> {
     let can_search = reader.account().capabilities.contains(&Grant::MailRead);
     let look_up = async |(place, mailbox): (usize, &Mailbox)| {
-        let known = if mailbox.is(&reader.account().name) {
-            Some(true)
-        } else if can_search && place < MAX_RECIPIENTS_LOOKED_UP {
+        let known = if can_search && place < MAX_RECIPIENTS_LOOKED_UP {
             has_sent_to(reader, &mailbox.address).await.ok()
         } else {
             None

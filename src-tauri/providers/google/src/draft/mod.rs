@@ -1,11 +1,16 @@
 //! Drafts: working out exactly what an agent asks for, and saving it once.
 
+mod domains;
+mod edit;
+mod forward;
 mod kind;
 mod known;
 mod reply;
 mod resolve;
 mod save;
 mod sender;
+mod source;
+mod wish;
 
 pub use kind::kind;
 pub use resolve::resolve;
@@ -20,15 +25,18 @@ use vestibule_toolkit::{Context, given};
 
 pub async fn mail_draft(context: &Context<'_>, request: &MailDraft) -> Result<Value> {
     let reader = context.reader(Provider::Google, request.account.as_deref())?;
-    if given(&request.reply_to_message).is_some() {
-        // A reply shows the agent who wrote the message and about what.
+    if given(&request.reply_to_message)
+        .or(given(&request.forward_message))
+        .is_some()
+    {
+        // Its receipt shows the agent who wrote the message and about what.
         context.require(Grant::MailRead)?;
     }
     let resolving = async {
         let proposal = resolve(Some(context), &reader, request).await?;
         if let Some(source) = &proposal.source {
             let summary = format!(
-                "“{}” from {}",
+                "Was told only the subject: “{}” from {}",
                 shorten(&source.subject, 120),
                 list_mailboxes(&source.from)
             );
@@ -46,4 +54,14 @@ pub fn of(write: &Write) -> Result<&DraftWrite> {
         Write::Draft(draft) => Ok(draft),
         _ => Err(Code::Internal.into()),
     }
+}
+
+/// The message that the draft answers or forwards.
+fn source_id(draft: &DraftWrite) -> Option<&str> {
+    draft
+        .reply
+        .as_ref()
+        .map(|reply| &reply.message)
+        .or(draft.forwards.as_ref())
+        .map(String::as_str)
 }

@@ -1,41 +1,29 @@
-//! A reply takes its thread, subject and people from the message that it answers, never from the
-//! agent.
+//! A reply takes its thread, subject and people from the message that it answers. The agent can
+//! only add to its Cc, and the owner is shown that it did.
 
-use super::resolve::{MAX_RECIPIENTS, Wish};
+use super::domains::are_colleagues;
 use super::sender::Senders;
-use crate::links;
-use crate::mail::{Content, Loaded};
+use super::source::{Source, append_original};
+use super::wish::{MAX_RECIPIENTS, Wish};
+use crate::mail::Loaded;
 use vestibule_ledger::Proposal;
 use vestibule_mail::Headers;
 use vestibule_protocol::{
-    Code, DraftWrite, Mailbox, ReplyBinding, Result, SourceMessage, Warning, Write, list_mailboxes,
+    Code, DraftWrite, Mailbox, Remarks, ReplyBinding, Result, Warning, Write, list_mailboxes,
     shorten,
 };
 
 const MAX_QUOTED_CHARS: usize = 20_000;
-const MAX_SOURCE_CHARS: usize = 8_000;
-const MAX_SUBJECT_CHARS: usize = 2_000;
+const DIVERTED: &str = "The message's Reply-To differs from its sender";
+const DOUBTFUL: &str = "The message is in Sent but";
 
-pub fn propose(
-    senders: &Senders,
-    wish: Wish,
-    message: &Loaded,
-    content: &Content,
-) -> Result<Proposal> {
-    for (label, what) in [("DRAFT", "a draft"), ("CHAT", "a chat")] {
-        if message.has(label) {
-            let advice =
-                format!("That message is {what}. Reply to mail that was sent or received.");
-            return Err(Code::BadRequest.saying(advice));
-        }
-    }
-    let (account, heading, readable) = (senders.account, &message.heading, &content.readable);
-    let headers = &readable.headers;
+pub fn propose(senders: &Senders, wish: Wish, source: &Source) -> Result<Proposal> {
+    let (options, message, headers) = (&senders.account.options, source.message, source.headers());
     let follows_up = is_owners(senders, message, headers);
-    let to = reply_to(headers, follows_up, &wish.to)?;
-    let cc = copy_to(headers, &wish.cc, &to)?;
-
-    let alias = match follows_up {
+    let to = reply_to(senders, headers, follows_up)?;
+    let on_original = others_on(senders, headers, &to);
+    let (cc, added_by_agent) = copy_to(headers, &wish, &to, &on_original)?;
+    let alias = wish.alias(senders, || match follows_up {
         true => senders.among(headers.from.iter().map(|mailbox| &mailbox.address)),
         false => senders.among(
             headers
@@ -43,60 +31,73 @@ pub fn propose(
                 .iter()
                 .chain(&headers.cc)
                 .map(|it| &it.address)
-                .chain(&content.delivered_to),
+                .chain(&source.content.delivered_to),
         ),
-    };
-    let mut draft = senders.begin_draft(
-        alias,
-        wish.body,
-        account.options.signature && !account.options.unsigned_replies,
-    );
-    if account.options.quote {
-        let date = heading
-            .date
-            .map(|date| date.strftime("%a, %-d %b %Y at %H:%M UTC").to_string())
-            .unwrap_or_default();
-        let author = headers.from.first().cloned().unwrap_or_default();
-        draft.body = format!(
-            "{}\n\n{}",
-            draft.body.trim_end(),
-            vestibule_mail::quote(&shorten(&readable.text, MAX_QUOTED_CHARS), &author, &date)
-        );
-    }
+    })?;
+
     let earlier = if headers.references.is_empty() {
         &headers.in_reply_to
     } else {
         &headers.references
     };
     let reply = ReplyBinding {
-        message: heading.id.clone(),
-        thread: heading.thread.clone(),
+        message: message.heading.id.clone(),
+        thread: message.heading.thread.clone(),
         in_reply_to: headers.message_id.clone(),
         references: earlier.iter().chain(&headers.message_id).cloned().collect(),
     };
     let warnings = warnings(senders, message, headers, follows_up, &to);
-    let subject = vestibule_mail::reply_subject(&shorten(&headers.subject, MAX_SUBJECT_CHARS));
-    let draft = DraftWrite {
+    let mut draft = DraftWrite {
         to,
         cc,
-        subject,
+        subject: vestibule_mail::reply_subject(&source.subject()),
         reply: Some(reply),
-        ..draft
+        remarks: Remarks {
+            on_original,
+            added_by_agent,
+            ..Remarks::default()
+        },
+        ..senders.begin_draft(
+            alias,
+            wish.body,
+            options.signature && !options.unsigned_replies,
+        )
     };
+    if options.quote {
+        let text = shorten(
+            &source.passed_on(&source.content.readable.text),
+            MAX_QUOTED_CHARS,
+        );
+        let author = headers.from.first().cloned().unwrap_or_default();
+        append_original(
+            &mut draft,
+            &vestibule_mail::quote(&text, &author, &source.date()),
+            true,
+        );
+    }
     Ok(Proposal {
         warnings,
-        source: Some(SourceMessage {
-            from: headers.from.iter().take(5).cloned().collect(),
-            date: heading.date,
-            subject: shorten(&headers.subject, MAX_SUBJECT_CHARS),
-            text: shorten(
-                readable.folded.as_ref().unwrap_or(&readable.text),
-                MAX_SOURCE_CHARS,
-            ),
-            link: links::thread(account, &heading.thread),
-        }),
-        ..Proposal::new(Write::Draft(draft), format!("thread {}", heading.thread))
+        source: Some(source.shown()),
+        ..Proposal::new(
+            Write::Draft(draft),
+            format!("thread {}", message.heading.thread),
+        )
     })
+}
+
+/// Whether a warning speaks of where the message itself sends its reply.
+pub fn is_about_recipients(warning: &Warning) -> bool {
+    [DIVERTED, DOUBTFUL]
+        .iter()
+        .any(|opening| warning.text.starts_with(opening))
+}
+
+/// Whether writing to `recipient` reaches `author`: it is their address, or another of their
+/// organisation's, as with a help desk. What comes from the owner's own address may be a contact
+/// form's, or forged, so there only the address itself will do.
+pub fn reaches(senders: &Senders, recipient: &Mailbox, author: &Mailbox) -> bool {
+    author.is(&recipient.address)
+        || (!senders.is_own(author) && are_colleagues(&author.address, &recipient.address))
 }
 
 /// Whether a reply follows up on the owner's own mail to others. Anyone can put the owner's address
@@ -122,9 +123,12 @@ fn warnings(
         shorten(&list_mailboxes(&headers.from), 200),
     );
     let is_diverted = !follows_up
-        && !to
-            .iter()
-            .all(|it| headers.from.iter().any(|author| author.is(&it.address)));
+        && !to.iter().all(|it| {
+            headers
+                .from
+                .iter()
+                .any(|author| reaches(senders, it, author))
+        });
     let is_to_others = follows_up && !to.iter().all(|recipient| senders.is_own(recipient));
     let is_from_other = !headers.from.iter().all(|author| senders.is_own(author));
     let is_doubtful = is_to_others && (message.has("INBOX") || is_from_other);
@@ -133,12 +137,10 @@ fn warnings(
             .reply_to
             .iter()
             .all(|address| senders.is_own(address));
-    let diverted = format!(
-        "The message's Reply-To differs from its sender: this goes to {recipients}, and the \
-         message is from {authors}."
-    );
+    let diverted =
+        format!("{DIVERTED}: this goes to {recipients}, and the message is from {authors}.");
     let doubtful = format!(
-        "The message is in Sent but {}, so you may not have written it. This goes to its \
+        "{DOUBTFUL} {}, so you may not have written it. This goes to its \
          recipients: {recipients}.",
         if is_from_other {
             "from another address"
@@ -171,58 +173,90 @@ fn warnings(
         .collect()
 }
 
-fn reply_to(headers: &Headers, follows_up: bool, wished: &[Mailbox]) -> Result<Vec<Mailbox>> {
+fn reply_to(senders: &Senders, headers: &Headers, follows_up: bool) -> Result<Vec<Mailbox>> {
     let named = match (follows_up, headers.reply_to.is_empty()) {
         (true, _) => &headers.to,
         (false, true) => &headers.from,
         (false, false) => &headers.reply_to,
     };
-    let to: Option<Vec<_>> = named.iter().map(writable).collect();
-    let to = to
-        .filter(|to| (1..=MAX_RECIPIENTS).contains(&to.len()))
-        .ok_or_else(|| {
-            Code::BadRequest.saying(
-                "That message has no address that a reply can go to. Write a new draft with \
-                `to` instead.",
-            )
-        })?;
-    // The addresses are not repeated here: an error is not marked as untrusted, and the sender
-    // chose them.
-    if !wished
+    let has_others = named.iter().any(|person| !senders.is_own(person));
+    let to: Option<Vec<_>> = named
         .iter()
-        .all(|wish| to.iter().any(|recipient| recipient.is(&wish.address)))
-    {
-        return Err(Code::BadRequest.saying(
-            "A reply goes to the message's Reply-To or sender. Leave `to` out, and add others who \
-             are on the message to `cc`.",
-        ));
-    }
-    Ok(to)
+        .filter(|person| !(has_others && senders.is_own(person)))
+        .map(writable)
+        .collect();
+    to.filter(|to| (1..=MAX_RECIPIENTS).contains(&to.len())).ok_or_else(|| {
+        Code::BadRequest.saying("That message has no address that a reply can go to. Write a new draft with `to` instead.")
+    })
 }
 
-/// With the names that the message gives them.
-fn copy_to(headers: &Headers, wished: &[Mailbox], to: &[Mailbox]) -> Result<Vec<Mailbox>> {
-    let on_message = || {
-        [&headers.from, &headers.reply_to, &headers.to, &headers.cc]
-            .into_iter()
-            .flatten()
-    };
-    let others = wished
+/// `to`, and the message's recipients but for the owner, each once.
+fn others_on(senders: &Senders, headers: &Headers, to: &[Mailbox]) -> Vec<Mailbox> {
+    let mut others: Vec<Mailbox> = Vec::new();
+    for person in to.iter().chain(&headers.to).chain(&headers.cc) {
+        if !senders.is_own(person) && !is_among(&others, person) {
+            others.push(person.clone());
+        }
+    }
+    others
+}
+
+fn is_among(people: &[Mailbox], person: &Mailbox) -> bool {
+    people.iter().any(|other| other.is(&person.address))
+}
+
+/// The Cc, with the names that the message gives them, and the addresses that it does not have.
+fn copy_to(
+    headers: &Headers,
+    wish: &Wish,
+    to: &[Mailbox],
+    on_original: &[Mailbox],
+) -> Result<(Vec<Mailbox>, Vec<String>)> {
+    let (mut cc, mut added) = (Vec::new(), Vec::new());
+    if wish.to_all {
+        cc.extend(
+            on_original
+                .iter()
+                .filter(|person| !is_among(to, person))
+                .filter_map(writable),
+        );
+        if cc.len() > MAX_RECIPIENTS
+            || ["to", "cc"]
+                .iter()
+                .any(|list| headers.cut_lists.contains(list))
+        {
+            return Err(Code::TooLarge.saying(format!(
+                "That message has more than {MAX_RECIPIENTS} recipients. Leave `reply_all` out, and name some in `cc`."
+            )));
+        }
+    }
+    // The addresses are not repeated here: an error is not marked as untrusted, and the sender
+    // chose them.
+    if !wish
+        .to
         .iter()
-        .filter(|wish| !to.iter().any(|recipient| recipient.is(&wish.address)));
-    let find = |wish: &Mailbox| {
-        on_message()
-            .find(|person| person.is(&wish.address))
-            .and_then(writable)
-            .ok_or_else(|| {
-                Code::BadRequest.saying(format!(
-                "{} is not on that message, so a reply cannot copy them. Remove them from `cc`, or \
-                 write a new draft.",
-                wish.address
-            ))
-            })
-    };
-    others.map(find).collect()
+        .all(|person| is_among(to, person) || is_among(&cc, person))
+    {
+        return Err(Code::BadRequest.saying(
+            "A reply goes to the message's Reply-To or sender. Leave `to` out, and use `reply_all` or `cc` for others.",
+        ));
+    }
+    for person in &wish.cc {
+        if is_among(to, person) || is_among(&cc, person) {
+            continue;
+        }
+        let mut on_message = [&headers.from, &headers.reply_to, &headers.to, &headers.cc]
+            .into_iter()
+            .flatten();
+        match on_message.find(|known| known.is(&person.address)) {
+            Some(known) => cc.push(writable(known).unwrap_or_else(|| person.clone())),
+            None => {
+                added.push(person.address.clone());
+                cc.push(person.clone());
+            }
+        }
+    }
+    Ok((cc, added))
 }
 
 /// The mailbox if it can be written as it is, or else its bare address.

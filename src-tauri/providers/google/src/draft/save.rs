@@ -24,6 +24,7 @@ pub fn outgoing(draft: &DraftWrite) -> Outgoing {
         subject: draft.subject.clone(),
         text: draft.body.clone(),
         signature: draft.signature.clone(),
+        original: draft.original,
         reply_to: draft.reply_to.clone(),
         in_reply_to: draft
             .reply

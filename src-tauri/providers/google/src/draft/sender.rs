@@ -1,10 +1,11 @@
 //! Which of the owner's addresses a draft is from, and what Gmail's settings say for it.
 
+use super::domains::organisation;
 use crate::rest::gmail::{self, SendAs};
 use vestibule_custody::ConnectedAccount;
 use vestibule_custody::Reader;
 use vestibule_mail::parse_recipient;
-use vestibule_protocol::{DraftWrite, Grant, Mailbox, Result};
+use vestibule_protocol::{Code, DraftWrite, Grant, Mailbox, Result};
 
 /// The addresses that the owner may write from.
 pub struct Senders<'a> {
@@ -42,23 +43,46 @@ impl<'a> Senders<'a> {
             .or_else(|| self.aliases.iter().find(|alias| alias.is_primary))
     }
 
-    /// Also with a tag, as in `owner+shop@example.com`.
-    pub fn is_own(&self, mailbox: &Mailbox) -> bool {
-        let untagged = mailbox
-            .address
-            .split_once('+')
-            .and_then(|(name, rest)| Some(format!("{name}@{}", rest.split_once('@')?.1)));
-        let mut own = self
+    /// The alias that an agent asks to write from. The main address may not be listed as one.
+    pub fn chosen(&self, from: &Mailbox) -> Result<Option<&SendAs>> {
+        let alias = self
             .aliases
             .iter()
+            .find(|alias| from.is(&alias.send_as_email));
+        if alias.is_some() || from.is(&self.account.name) {
+            return Ok(alias);
+        }
+        let mut own: Vec<_> = self.addresses().map(String::as_str).collect();
+        own.sort_unstable();
+        own.dedup();
+        Err(Code::BadRequest.saying(format!(
+            "`from` must be one of the account's verified addresses: {}.",
+            own.join(", ")
+        )))
+    }
+
+    fn addresses(&self) -> impl Iterator<Item = &String> {
+        self.aliases
+            .iter()
             .map(|alias| &alias.send_as_email)
-            .chain([&self.account.name]);
-        own.any(|own| {
-            mailbox.is(own)
-                || untagged
-                    .as_ref()
-                    .is_some_and(|address| address.eq_ignore_ascii_case(own))
-        })
+            .chain([&self.account.name])
+    }
+
+    /// An owner who has only a public address has no organisation, and then nobody is outside it.
+    pub fn is_outside(&self, mailbox: &Mailbox) -> bool {
+        let own: Vec<_> = self
+            .addresses()
+            .filter_map(|address| organisation(address))
+            .collect();
+        !own.is_empty()
+            && !self.is_own(mailbox)
+            && organisation(&mailbox.address).is_none_or(|theirs| !own.contains(&theirs))
+    }
+
+    pub fn is_own(&self, mailbox: &Mailbox) -> bool {
+        let inbox = inbox_of(&mailbox.address);
+        self.addresses()
+            .any(|own| mailbox.is(own) || inbox == inbox_of(own))
     }
 
     /// A draft from `alias` that has no recipients or subject yet.
@@ -87,13 +111,22 @@ impl<'a> Senders<'a> {
         };
         DraftWrite {
             from,
-            to: Vec::new(),
-            cc: Vec::new(),
-            subject: String::new(),
             body,
-            reply: None,
             signature,
             reply_to,
+            ..DraftWrite::default()
         }
+    }
+}
+
+/// The address without a tag, as in `owner+shop@example.com`, and without the dots that Gmail
+/// ignores.
+fn inbox_of(address: &str) -> String {
+    let address = address.to_lowercase();
+    let (name, host) = address.rsplit_once('@').unwrap_or((&address, ""));
+    let name = name.split('+').next().unwrap_or(name);
+    match host {
+        "gmail.com" | "googlemail.com" => format!("{}@gmail.com", name.replace('.', "")),
+        _ => format!("{name}@{host}"),
     }
 }

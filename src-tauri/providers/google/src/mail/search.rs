@@ -137,7 +137,14 @@ async fn search(
             Err(problem) => run.cut_by = Some(problem),
         }
     }
-    run.take(limit).map(|hit| rows.row(hit)).until_error()
+    let mut page = run.take(limit).map(|hit| rows.row(hit)).until_error()?;
+    let mut values: Vec<_> = page
+        .items
+        .iter_mut()
+        .map(|(_, row)| &mut row.value)
+        .collect();
+    context.add_history(reader.account(), &mut values)?;
+    Ok(page)
 }
 
 /// Turns hits into the rows that one agent gets.

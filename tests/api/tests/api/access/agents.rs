@@ -344,10 +344,9 @@ async fn harmless_reads_do_not_hide_that_mail_was_read() {
             .iter()
             .any(|read| read.summary.contains("Lunch"))
     );
-    assert!(
-        approval
-            .warnings
-            .iter()
-            .any(|warning| warning.text.contains("21 reads"))
+    assert_eq!(
+        approval.last_read().unwrap().0,
+        "The last of the agent's 21 reads"
     );
+    assert_eq!(approval.warnings, []);
 }

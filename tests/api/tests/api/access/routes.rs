@@ -97,6 +97,11 @@ fn table() -> Vec<Row> {
             Owner,
             Err(NotFound)
         ),
+        ("POST /v1/approvals/edit", json!({"id": "none", "digest": "", "changes": {}}), Owner,
+            Err(NotFound)),
+        ("POST /v1/approvals/deny", json!({"ids": ["none"]}), Owner, Err(StaleApproval)),
+        ("POST /v1/operations/show", id.clone(), Owner, Err(NotFound)),
+        ("POST /v1/operations/again", id.clone(), Owner, Err(NotFound)),
         ("GET /v1/operations", json!({}), Owner, Ok(())),
         ("POST /v1/operations/check", id.clone(), Owner, Err(NotFound)),
         ("POST /v1/operations/dismiss", id.clone(), Owner, Err(NotFound)),

@@ -3,8 +3,12 @@
 mod consent;
 mod content;
 mod crashes;
+mod edits;
 mod faults;
+mod forwards;
 mod live_check;
+mod people;
+mod queue;
 mod repeats;
 mod replies;
 mod sender;
@@ -12,7 +16,7 @@ mod unknown;
 
 use crate::google_accounts::{MAIL, code, writer};
 use serde_json::{Value, json};
-use vestibule_harness::{Agent, World, draft};
+use vestibule_harness::{Agent, World, draft, without_waiting};
 use vestibule_protocol::*;
 use vestibule_sandbox::google::{Decoded, Google, OWNER};
 
@@ -62,6 +66,46 @@ async fn confirmed(world: &World, agent: &Agent, arguments: Value) -> (Approval,
         asked.approval.sheet().text.as_ref().unwrap().trim_end()
     );
     (asked.approval, stored)
+}
+
+/// Asks for a draft and leaves it waiting.
+async fn waiting(world: &World, agent: &Agent, arguments: Value) -> Approval {
+    let receipt = agent
+        .call("mail_draft", without_waiting(arguments))
+        .await
+        .unwrap();
+    assert_eq!(receipt["status"], "pending", "{receipt}");
+    world
+        .approvals()
+        .await
+        .into_iter()
+        .find(|approval| receipt["operation"] == approval.id)
+        .unwrap()
+}
+
+/// The value of one of a sheet's fields.
+fn field(approval: &Approval, label: &str) -> Option<String> {
+    approval
+        .sheet()
+        .fields
+        .iter()
+        .find(|field| field.label == label)
+        .map(SheetField::after)
+}
+
+async fn sign_and_quote(world: &World) {
+    let options = AccountOptions {
+        signature: true,
+        quote: true,
+        ..AccountOptions::default()
+    };
+    world
+        .call(SetAccountOptions {
+            account: OWNER.to_owned(),
+            options,
+        })
+        .await
+        .unwrap();
 }
 
 async fn check_again(world: &World, id: &str) -> Operation {

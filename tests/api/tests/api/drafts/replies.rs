@@ -3,25 +3,25 @@
 use super::*;
 use vestibule_sandbox::google::{ALIAS, Delivered, Mail, UNVERIFIED_ALIAS};
 
-const EDITOR: &str = "editor@example.org";
-const DESIGN: &str = "design@example.org";
+pub(super) const EDITOR: &str = "editor@example.org";
+pub(super) const DESIGN: &str = "design@example.org";
 
-fn proofs() -> Mail {
+pub(super) fn proofs() -> Mail {
     Mail::new("編集部 <editor@example.org>", "Proofs – 校正")
         .text("Are they ready?\n\nWe print on Friday.")
 }
 
-fn deliver(world: &World, mail: Mail) -> Delivered {
+pub(super) fn deliver(world: &World, mail: Mail) -> Delivered {
     world
         .sandbox
         .google(|google| google.mailbox(OWNER).deliver(mail))
 }
 
-fn reply(source: &Delivered) -> Value {
+pub(super) fn reply(source: &Delivered) -> Value {
     json!({"reply_to_message": source.id, "body": "They are ready."})
 }
 
-fn reply_with(source: &Delivered, field: &str, value: Value) -> Value {
+pub(super) fn reply_with(source: &Delivered, field: &str, value: Value) -> Value {
     let mut arguments = reply(source);
     arguments[field] = value;
     arguments
@@ -127,14 +127,10 @@ async fn it_goes_to_reply_to_or_from_and_comes_from_the_verified_alias_that_rece
 }
 
 #[tokio::test]
-async fn it_reaches_only_people_who_are_on_the_message() {
+async fn it_is_addressed_only_to_people_who_are_on_the_message() {
     let (world, agent) = started().await;
     let source = deliver(&world, proofs().cc("Design Team <design@example.org>"));
-    for (field, address) in [
-        ("to", "collector@example.net"),
-        ("to", DESIGN),
-        ("cc", "collector@example.net"),
-    ] {
+    for (field, address) in [("to", "collector@example.net"), ("to", DESIGN)] {
         assert_eq!(
             code(
                 agent

@@ -1,5 +1,6 @@
 //! The work tools, where they are the same for both trackers.
 
+mod editing;
 mod erasing;
 mod limits;
 mod lost;

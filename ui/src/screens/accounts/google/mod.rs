@@ -12,6 +12,7 @@ use crate::hooks::*;
 use crate::parts::*;
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use vestibule_protocol::window::{DraftStyle, SignInPlan};
 use vestibule_protocol::{
     Account, Accounts, GMAIL_DRAFTS_CREATE, Grant, Provider, StartSignIn, google_scopes,
 };
@@ -82,6 +83,7 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
             .map_or_else(mail_jobs, |start| start.capabilities.clone())
     });
     let draft_only = use_state(|| start.as_ref().is_some_and(|start| start.draft_only));
+    let (signature, quote) = (use_state(|| true), use_state(|| true));
     let picked = use_state(|| account.as_ref().and_then(|account| account.client.clone()));
 
     let drafts = ticked.contains(&Grant::MailDraft);
@@ -101,6 +103,12 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
         draft_only: drafts && *draft_only,
         ..start.unwrap_or(StartSignIn::new(Provider::Google, None))
     };
+    // An account that is reconnected keeps the options that it has.
+    let styles_drafts = drafts && account.is_none();
+    let draft_style = styles_drafts.then(|| DraftStyle {
+        signature: *signature,
+        quote: *quote,
+    });
     let lacking = match client {
         None => Some("Import a client first."),
         Some(_) => jobs.is_empty().then_some("Choose at least one job."),
@@ -130,6 +138,14 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
     html! {
         <>
             { choices("What is Google for?", JOBS.map(job)) }
+            if styles_drafts {
+                { choices("Drafts as you would write them", [
+                    html! { <Choice label="Add my Gmail signature" checked={*signature}
+                        onchange={store(&signature)} /> },
+                    html! { <Choice label="Quote the original in replies" checked={*quote}
+                        onchange={store(&quote)} /> },
+                ]) }
+            }
             <div class="stack">
                 <clients::Clients clients={clients.clone()} chosen={plan.client.clone()}
                     onchoose={store(&picked).reform(Some)} />
@@ -157,7 +173,8 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
                             } else { "Connect Google" }
                         }
                         look={Look::Primary} disabled={lacking.is_some()} busy={action.busy()}
-                        onpress={sign_in(&app, &action, plan.into())} />
+                        onpress={sign_in(&app, &action, SignInPlan { draft_style, ..plan.into() })}
+                    />
                     { hint(lacking.unwrap_or("Opens Google's sign-in in your browser.")) }
                 </div>
             </div>
