@@ -65,7 +65,7 @@ impl World {
 
     pub async fn connect_linear(&self, workspace: &str) -> Account {
         let consent = Consent::allow().account(workspace);
-        self.sign_in_senderar(StartLinear::default(), consent)
+        self.sign_in_linear(StartLinear::default(), consent)
             .await
             .expect("Linear to connect")
     }
@@ -76,7 +76,7 @@ impl World {
             .await
     }
 
-    pub async fn sign_in_senderar(&self, start: StartLinear, consent: Consent) -> Result<Account> {
+    pub async fn sign_in_linear(&self, start: StartLinear, consent: Consent) -> Result<Account> {
         let started = self.call(start).await?;
         self.call(CompleteLinear(self.consent(&started, consent).await))
             .await

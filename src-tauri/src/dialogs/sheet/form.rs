@@ -158,8 +158,8 @@ impl Form {
     }
 
     pub fn set_place(&self, (number, count): (usize, usize)) {
-        self.counter.set_text(&format!("{number} of {count}"));
-        self.counter.set_visible(count > 1);
+        let place = (count > 1).then(|| format!("{number} of {count}"));
+        self.counter.set_text(&place.unwrap_or_default());
     }
 
     fn panes(&self) -> impl Iterator<Item = &Pane> {

@@ -72,7 +72,9 @@ pub fn facts(approval: &Approval, sheet: &Sheet) -> gtk::Box {
         .row_spacing(4)
         .column_spacing(12)
         .build();
-    for (line, field) in (0..).zip(sheet.fields.iter().chain(&replaces)) {
+    let fields: Vec<_> = (0..).zip(sheet.fields.iter().chain(&replaces)).collect();
+    // A screen reader gets a grid's children from the last that was attached to the first.
+    for (line, field) in fields.into_iter().rev() {
         let name = label(&field.label, &["muted"]);
         name.set_xalign(1.0);
         name.set_valign(Align::Start);
@@ -80,8 +82,8 @@ pub fn facts(approval: &Approval, sheet: &Sheet) -> gtk::Box {
         if let Some(accessible) = name.accessible() {
             accessible.set_role(atk::Role::RowHeader);
         }
-        grid.attach(&name, 0, line, 1, 1);
         grid.attach(&values(field), 1, line, 1, 1);
+        grid.attach(&name, 0, line, 1, 1);
     }
     all.add(&grid);
     all

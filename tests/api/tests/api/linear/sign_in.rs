@@ -66,7 +66,7 @@ async fn a_sign_in_registers_and_uses_pkce_the_resource_and_the_deep_link() {
         Code::UnknownFlow
     );
     let denied = world
-        .sign_in_senderar(StartLinear::default(), Consent::deny())
+        .sign_in_linear(StartLinear::default(), Consent::deny())
         .await;
     assert_eq!(denied.unwrap_err().error, Code::ConsentDenied);
     world.assert_no_leaks();
@@ -151,7 +151,7 @@ async fn several_workspaces_coexist_and_an_id_finds_its_own() {
         redirect_uri: None,
     };
     let other = world
-        .sign_in_senderar(reconnect, Consent::allow().account(STUDIO))
+        .sign_in_linear(reconnect, Consent::allow().account(STUDIO))
         .await;
     assert_eq!(other.unwrap_err().error, Code::WrongAccount);
 
