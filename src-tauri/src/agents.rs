@@ -39,6 +39,7 @@ pub async fn add(
         let _ = client.call(RemoveAgent { name }).await;
         return Err(problem);
     }
+    shell.home.note_grants(&name, &added.agent.allowance.grants);
     Ok(agent_setup(&program, &shell.home, &name))
 }
 

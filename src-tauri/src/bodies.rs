@@ -140,8 +140,8 @@ fn on_event(shell: &Shell, body: &str, event: Event) {
         Event::Raise { approval } => {
             dialogs::change_queue(shell, |queue| queue.raise(body, &approval))
         }
-        // Only an agent's calls wait for an operation.
-        Event::Waiting { .. } => {}
+        // These are for agents.
+        Event::Waiting { .. } | Event::Grants { .. } => {}
         Event::NeedsReconnect { provider, account } => {
             let place = links::remote_name(shell, body)
                 .map(|name| format!(" on {name}"))

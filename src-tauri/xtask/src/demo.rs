@@ -54,11 +54,13 @@ fn play(programs: &Path, folder: &Path) -> Result<()> {
 
     let (url, client_file) = (field("/url")?, field("/files/desktop")?);
     println!(
-        "\nThe demo uses fake providers, and a home that is thrown away when you quit.\n\n1. Drop \
-         this file on the window, or pick it with Choose file:\n   {client_file}\n2. Click Connect \
-         Google, and allow access in the browser.\n3. A scripted agent asks to be added, reads a \
-         mail and asks for a draft. Answer its dialogs.\n\nThe fake mailbox shows its drafts at \
-         {url}/\nGitHub and Linear can be connected too, under Accounts.\n"
+        "\nThe demo uses fake providers, and a home that is thrown away when you quit.\n\n\
+         1. Drop this file on the window, or pick it with Choose file:\n   {client_file}\n\
+         2. Tick Read Drive files, click Connect Google, and allow access in the browser.\n\
+         3. A scripted agent asks to be added, reads mail and two files, and asks for a draft. \
+         Answer its dialogs.\n\n\
+         The fake mailbox shows its drafts at {url}/\n\
+         GitHub and Linear can be connected too, under Accounts.\n"
     );
 
     let (cli, home) = (programs.join("vestibule"), folder.join("home"));

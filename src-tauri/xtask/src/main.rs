@@ -35,8 +35,8 @@ enum Task {
     },
     /// Measure the release programs against the fakes (Linux)
     Bench {
-        /// Parts to run (startup, calls, search, guards, load, comments, scale, desktop, soak),
-        /// --seed N, --writes N
+        /// Parts to run (startup, calls, search, guards, load, comments, scale, documents, desktop,
+        /// soak), --seed N, --writes N, --documents FOLDER
         #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
         arguments: Vec<OsString>,
     },

@@ -55,6 +55,7 @@ const TO_TEST: &[(&str, Sign)] = &[
     ("nginx-light", Program("nginx")),
     ("openssl", Program("openssl")),
     ("npm", Program("npm")),
+    ("time", Program("time")),
 ];
 
 pub fn install(purpose: Purpose) -> Result<Cargo> {

@@ -35,7 +35,7 @@ pub fn play(cli: &Path, home: &Path) -> Result<()> {
             "add",
             "demo-agent",
             "--allow",
-            "mail-read,mail-draft",
+            "mail-read,mail-draft,mail-attachments,drive-read,drive-content",
             "--withhold-secrets",
         ]))
         .is_err()
@@ -51,6 +51,15 @@ pub fn play(cli: &Path, home: &Path) -> Result<()> {
         "Agent: a mail with a sign-in code reaches me as {}",
         coded["messages"][0]["snippet"]
     );
+    for (what, answer) in [
+        ("invoice's PDF", invoice_total(&mut server)),
+        ("budget's spreadsheet", budget_total(&mut server)),
+    ] {
+        match answer {
+            Ok(row) => println!("Agent: the total in the {what} is {row}"),
+            Err(error) => println!("Agent: I could not read the {what}. {error}"),
+        }
+    }
     let found = server.tool("mail_search", json!({"query": "in:inbox", "limit": 1}))?;
     let id = &found["messages"][0]["id"];
     let mail = server.tool("mail_read", json!({"id": id}))?;
@@ -67,6 +76,30 @@ pub fn play(cli: &Path, home: &Path) -> Result<()> {
         write["status"]
     );
     Ok(())
+}
+
+fn invoice_total(server: &mut Server) -> Result<String> {
+    let found = server.tool("mail_search", json!({"query": "subject:2041"}))?;
+    total_in(&server.tool("mail_attachment", json!({"id": found["messages"][0]["id"]}))?)
+}
+
+fn budget_total(server: &mut Server) -> Result<String> {
+    let found = server.tool("drive_search", json!({"name": "Budget 2027"}))?;
+    total_in(&server.tool("drive_read", json!({"id": found["files"][0]["id"]}))?)
+}
+
+/// The last cell of the row that is called Total.
+fn total_in(file: &Value) -> Result<String> {
+    let row = file["text"]
+        .as_str()
+        .unwrap_or_default()
+        .lines()
+        .find(|line| line.starts_with("| Total"));
+    Ok(row
+        .and_then(|row| row.rsplit('|').nth(1))
+        .context("It has no total.")?
+        .trim()
+        .to_owned())
 }
 
 fn wait_for<T>(mut probe: impl FnMut() -> Option<T>) -> T {

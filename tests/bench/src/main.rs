@@ -4,6 +4,7 @@
 mod calls;
 mod comments;
 mod desktop;
+mod documents;
 mod figures;
 mod guards;
 mod load;
@@ -32,6 +33,9 @@ struct Args {
     /// Approved writes in the soak.
     #[arg(long, default_value_t = 1000)]
     writes: usize,
+    /// A folder of files to convert beside `pdftotext` and `markitdown`, which must be on the PATH.
+    #[arg(long, value_name = "FOLDER")]
+    documents: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -43,6 +47,7 @@ enum Part {
     Load,
     Comments,
     Scale,
+    Documents,
     Desktop,
     Soak,
 }
@@ -64,6 +69,7 @@ async fn main() -> std::io::Result<ExitCode> {
             Part::Load => load::measure().await,
             Part::Comments => comments::measure().await,
             Part::Scale => scale::measure().await,
+            Part::Documents => documents::measure(args.documents.as_deref()),
             Part::Desktop => desktop::measure().await,
             Part::Soak => soak::measure(args.seed, args.writes).await,
         };

@@ -42,7 +42,7 @@ pub async fn measure() -> Vec<Figure> {
             median(runs.iter().map(|run| run.0).collect()),
             "ms",
         ),
-        Figure::new("mcp: the whole tool list", runs[0].1 as f64 / 1000.0, "KB").at_most(12.0),
+        Figure::new("mcp: the whole tool list", runs[0].1 as f64 / 1000.0, "KB").at_most(16.0),
         Figure::new(
             "mcp: resident after listing",
             median(runs.iter().map(|run| run.2).collect()),

@@ -4,7 +4,7 @@ use crate::approvals::decision;
 use crate::{Transcript, World, within};
 use serde_json::Value;
 use tokio::sync::{Mutex, mpsc};
-use vestibule_envelope::{Client, Events, Identity, PairingLink, Wire};
+use vestibule_envelope::{Client, Events, Hello, Identity, PairingLink, Wire};
 use vestibule_protocol::{Approval, Call, Event, Operation, Pair, Request, Result, UpdateAgent};
 
 pub struct Device {
@@ -39,6 +39,27 @@ impl World {
         self.connect(&self.pair(&self.envelope_url(), name).await)
             .await
             .expect("a paired device to connect")
+    }
+
+    /// Pairs a device that introduces itself as the first release's app does.
+    pub async fn pair_first_release(&self, name: &str) -> Device {
+        let (url, hello) = (
+            self.envelope_url(),
+            Hello {
+                name: String::new(),
+                revision: 0,
+            },
+        );
+        let (identity, wire) = (
+            self.pair(&url, name).await,
+            Wire::dial(&url.parse().expect("an address")).await,
+        );
+        Device::new(
+            Client::open(wire.expect("a body"), &identity, None, &hello)
+                .await
+                .expect("a paired device to connect"),
+            &self.transcript,
+        )
     }
 
     /// Connects a device's or an agent's key.

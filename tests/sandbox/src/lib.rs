@@ -5,6 +5,7 @@
 mod browser;
 mod chaos;
 mod faults;
+pub mod files;
 pub mod github;
 pub mod google;
 pub mod linear;

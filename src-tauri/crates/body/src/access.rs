@@ -6,6 +6,7 @@ use crate::{allowances, guards};
 use std::sync::Arc;
 use vestibule_custody::{Custody, choose};
 use vestibule_envelope::PublicKey;
+use vestibule_home::Home;
 use vestibule_ledger::Ledger;
 use vestibule_protocol::{
     AddAgent, Agent, AgentAdded, Agents, Allowance, Allowed, Code, Device, Devices, MailLabels,
@@ -15,6 +16,7 @@ use vestibule_support::Announcer;
 use vestibule_toolkit::Guarding;
 
 pub struct Access {
+    pub home: Home,
     pub roster: Arc<Roster>,
     pub presence: Arc<Presence>,
     pub custody: Arc<Custody>,
@@ -187,7 +189,22 @@ impl Access {
         Ok(value)
     }
 
+    /// Keeps the copies beside the keys of this machine's agents up to date, so that their next
+    /// start lists the right tools.
+    pub fn copy_grants(&self) {
+        for (peer, allowed) in self.roster.get().agents() {
+            if self
+                .home
+                .load_agent(&peer.name)
+                .is_ok_and(|held| held.keys.public == peer.key)
+            {
+                self.home.note_grants(&peer.name, &allowed.grants);
+            }
+        }
+    }
+
     fn announce_change(&self) {
+        vestibule_support::blocking(|| self.copy_grants());
         self.ledger.withdraw_disallowed();
         self.announcer.changed(Topic::Agents);
     }

@@ -150,6 +150,12 @@ impl Accounts {
         })
     }
 
+    pub async fn calendars(&self, name: Option<&str>) -> Result<protocol::Calendars> {
+        let connected = self.custody.connected();
+        let account = choose(connected.accounts_of(Provider::Google), name)?;
+        vestibule_google::list_calendars(&self.custody.reader(account)).await
+    }
+
     pub fn set_options(
         &self,
         SetAccountOptions {

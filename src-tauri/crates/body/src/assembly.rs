@@ -176,6 +176,7 @@ fn routes(options: &Options, host_key: PublicKey, layers: &Layers) -> Routes {
             ledger: ledger.clone(),
         },
         access: Access {
+            home: options.home.clone(),
             guarding: guarding.clone(),
             roster: roster.clone(),
             presence: presence.clone(),

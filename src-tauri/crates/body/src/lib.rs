@@ -18,6 +18,7 @@ mod gh_tests;
 mod guards;
 mod inventory;
 mod listener;
+mod older_apps;
 mod options;
 mod pairing;
 mod presence;
@@ -34,6 +35,7 @@ mod upkeep;
 mod waiting;
 
 pub use options::Options;
+pub use vestibule_converter::convert_instead_if_asked;
 
 use assembly::Assembled;
 use roster::Roster;
@@ -68,6 +70,7 @@ impl Body {
             tasks,
             announcer,
         } = assembly::assemble(&options, host_keys.public, layers);
+        routes.access.copy_grants();
         let (routes, upkeep) = (Arc::new(routes), Arc::new(upkeep));
         let envelopes = Arc::new(Envelopes::new(routes.clone(), tasks.clone(), announcer));
         let listening = server::start(&options, routes, envelopes.clone(), &tasks).await;

@@ -205,6 +205,7 @@ async fn add(home: &Home, name: &str, allowance: Allowance) -> Result<AgentAdded
             "{problem} The agent has no key, so run `vestibule agents remove {name}` first."
         ))
     })?;
+    home.note_grants(name, &added.agent.allowance.grants);
     Ok(added)
 }
 

@@ -41,6 +41,10 @@ pub async fn run(Args { link }: Args, context: &Context) -> Exit {
     }
     let name = free_name(&context.home, &welcome.name, &identity)?;
     context.home.save_agent(&name, &identity)?;
+    welcome
+        .grants
+        .iter()
+        .for_each(|grants| context.home.note_grants(&name, grants));
 
     let (url, fingerprint) = (link.url, link.body_key.fingerprint());
     let mut headline = format!(

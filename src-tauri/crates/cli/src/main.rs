@@ -34,6 +34,7 @@ struct Context {
 }
 
 fn main() -> ExitCode {
+    vestibule_body::convert_instead_if_asked();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => return explain_usage(&error),

@@ -23,6 +23,7 @@ pub async fn start(body: &impl BodyConnection, request: StartSignIn) -> Result<S
         redirect_uri,
         client,
         draft_only,
+        list_calendars: _,
     } = request;
     match (is_unknown(&outcome), provider) {
         (true, Provider::Google) => {

@@ -77,6 +77,7 @@ impl ConnectedAccount {
     /// Where the owner chooses the grants, Reconnect asks only for those that the account has, so
     /// the advice names the way to more.
     pub fn check_capability(&self, grant: Grant) -> Result<()> {
+        let grant = grant.capability();
         if self.capabilities.contains(&grant) {
             return Ok(());
         }

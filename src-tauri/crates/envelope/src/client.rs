@@ -43,18 +43,11 @@ type Waiting = Mutex<HashMap<u64, Waiter>>;
 
 impl Client {
     pub async fn connect(wire: Wire, identity: &Identity) -> Result<(Self, Events)> {
-        Self::open(
-            wire,
-            identity,
-            None,
-            &Hello {
-                name: String::new(),
-            },
-        )
-        .await
+        Self::open(wire, identity, None, &Hello::new(String::new())).await
     }
 
-    pub(crate) async fn open(
+    /// `psk` is that of a pairing link, for a key that is not paired yet.
+    pub async fn open(
         wire: Wire,
         identity: &Identity,
         psk: Option<&SecretKey>,

@@ -17,6 +17,18 @@ pub const SILENCE_LIMIT: Duration = Duration::from_secs(40);
 pub struct Hello {
     /// What a new device would like to be called.
     pub name: String,
+    /// The `NAMES_REVISION` of the peer's program.
+    #[serde(default)]
+    pub revision: u32,
+}
+
+impl Hello {
+    pub fn new(name: String) -> Self {
+        Self {
+            name,
+            revision: vestibule_protocol::NAMES_REVISION,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,6 +36,9 @@ pub struct Welcome {
     /// What the body calls this peer.
     pub name: String,
     pub agent: bool,
+    /// An agent's. An older body does not tell.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grants: Option<Vec<String>>,
 }
 
 /// A request or an event stays plain JSON here, so one that a newer peer added does not end the

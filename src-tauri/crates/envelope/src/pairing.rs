@@ -12,9 +12,7 @@ impl Identity {
             body_key: link.body_key,
             keys: KeyPair::generate()?,
         };
-        let hello = Hello {
-            name: vestibule_protocol::shorten(name, 60),
-        };
+        let hello = Hello::new(vestibule_protocol::shorten(name, 60));
         let (client, _) = Client::open(
             Wire::dial(&link.url).await?,
             &identity,

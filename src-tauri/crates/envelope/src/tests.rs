@@ -14,9 +14,7 @@ fn run<T>(future: impl Future<Output = T>) -> T {
 }
 
 fn hello() -> Hello {
-    Hello {
-        name: "laptop".into(),
-    }
+    Hello::new("laptop".into())
 }
 
 /// Shakes hands, with `tamper` applied to the client's frames after the greeting, and gives what
@@ -57,6 +55,7 @@ async fn deliver(messages: &[String], tamper: impl FnOnce(&mut Vec<Bytes>)) -> V
             .send(&Welcome {
                 name: "laptop".into(),
                 agent: false,
+                grants: None,
             })
             .await
             .unwrap();

@@ -89,14 +89,36 @@ impl Home {
         write_private(&self.agent_file(name)?, &json)
     }
 
-    pub fn forget_agent(&self, name: &str) -> Result<()> {
-        let path = self.agent_file(name)?;
-        match std::fs::remove_file(&path) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                Err(storage_failed(&path, &error))
-            }
-            _ => Ok(()),
+    /// The copy of an agent's grants, by which its tools are listed without a body. It allows
+    /// nothing, and `None` means that there is no copy.
+    pub fn load_grants(&self, name: &str) -> Option<Vec<String>> {
+        read_json(&self.grants_file(name).ok()?, Code::UnknownAgent).ok()
+    }
+
+    /// A copy that cannot be written only leaves the list of tools out of date.
+    pub fn note_grants(&self, name: &str, grants: impl IntoIterator<Item = impl ToString>) {
+        let grants: Vec<_> = grants.into_iter().map(|grant| grant.to_string()).collect();
+        if let Ok(file) = self.grants_file(name)
+            && self.load_grants(name).as_ref() != Some(&grants)
+        {
+            let _ = write_private(&file, serde_json::json!(grants).to_string().as_bytes());
         }
+    }
+
+    fn grants_file(&self, name: &str) -> Result<PathBuf> {
+        Ok(self.agent_file(name)?.with_extension("grants"))
+    }
+
+    pub fn forget_agent(&self, name: &str) -> Result<()> {
+        for path in [self.agent_file(name)?, self.grants_file(name)?] {
+            match std::fs::remove_file(&path) {
+                Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                    return Err(storage_failed(&path, &error));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 }
 

@@ -14,7 +14,17 @@ pub(crate) fn invitation(source: &str, with_description: bool) -> Option<String>
     if source.to_ascii_uppercase().matches("BEGIN:").count() > MAX_CALENDAR_COMPONENTS {
         return None;
     }
-    let calendars = read_components(&source).ok()?;
+    events(&source, with_description, MAX_INVITED_EVENTS)
+}
+
+/// Every event of a calendar file. Deep nesting overflows the stack, so a stranger's file belongs
+/// in a process of its own.
+pub fn calendar_to_text(source: &str) -> Option<String> {
+    events(&unfold(source.trim()), true, usize::MAX)
+}
+
+fn events(source: &str, with_description: bool, most: usize) -> Option<String> {
+    let calendars = read_components(source).ok()?;
     let mut events = calendars.iter().flat_map(|calendar| {
         let events = calendar
             .components
@@ -28,7 +38,7 @@ pub(crate) fn invitation(source: &str, with_description: bool) -> Option<String>
             )
         })
     });
-    let mut shown: Vec<_> = events.by_ref().take(MAX_INVITED_EVENTS).collect();
+    let mut shown: Vec<_> = events.by_ref().take(most).collect();
     shown.extend(
         Some(events.count())
             .filter(|more| *more > 0)

@@ -25,6 +25,7 @@ pub use fold::FOLD_MARK;
 pub use headers::Headers;
 pub use html::{html_to_text, text_or_html};
 pub use invisible::{Visible, visible};
+pub use invitation::calendar_to_text;
 pub use mime::Part;
 pub use read::{Readable, read, read_parts};
 pub use recipient::parse_recipient;

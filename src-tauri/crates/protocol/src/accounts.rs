@@ -224,6 +224,26 @@ pub struct SetAccountOptions {
     pub options: AccountOptions,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ListCalendars {
+    /// Needed when there are several.
+    #[serde(default)]
+    pub account: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Calendars {
+    pub calendars: Vec<Calendar>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Calendar {
+    pub id: String,
+    pub name: String,
+    /// It is always read.
+    pub primary: bool,
+}
+
 /// Answers `Account::ask_agents`: these agents may use the account too. Empty means none.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ShareAccount {

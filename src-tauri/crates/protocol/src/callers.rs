@@ -67,6 +67,7 @@ impl Request {
             | PauseAgents(_)
             | PreviewAgent(_)
             | ListMailLabels(_)
+            | ListCalendars(_)
             | ListDevices(_)
             | RevokeDevice(_)
             | ListActivity(_)

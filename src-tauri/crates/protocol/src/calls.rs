@@ -112,6 +112,7 @@ calls! {
     POST "/v1/agents/pause" PauseAgents -> Done;
     POST "/v1/agents/resume" ResumeAgents -> Done;
     POST "/v1/agents/preview" PreviewAgent -> serde_json::Value;
+    POST "/v1/accounts/calendars" ListCalendars -> Calendars;
     GET "/v1/labels" ListMailLabels -> MailLabels;
     GET "/v1/devices" ListDevices -> Devices;
     POST "/v1/devices/pair" Pair -> Pairing;

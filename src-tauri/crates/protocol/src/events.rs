@@ -1,4 +1,4 @@
-//! What the body pushes to devices. An agent hears only which operation its own call became.
+//! What the body pushes to devices. An agent hears only of its own calls and grants.
 
 use crate::{Provider, Question, names};
 use serde::{Deserialize, Serialize};
@@ -38,6 +38,10 @@ pub enum Event {
     NeedsReconnect {
         provider: Provider,
         account: String,
+    },
+    /// The agent on this connection now has these. They are text, because it may not know them all.
+    Grants {
+        grants: Vec<String>,
     },
     /// The request `call` on this connection now waits for `operation`, which outlasts the
     /// connection.

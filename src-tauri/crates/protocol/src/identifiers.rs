@@ -18,10 +18,39 @@ names! {
         DriveRead = "drive-read",
         WorkRead = "work-read",
         WorkWrite = "work-write",
+        MailAttachments = "mail-attachments",
+        CalendarFree = "calendar-free",
+        DriveContent = "drive-content",
     }
 }
 
+/// Grows with each release that adds a grant or a provider. A program cannot read a name that it
+/// does not know, so the body leaves newer ones out of what it tells an older app.
+pub const NAMES_REVISION: u32 = 1;
+
 impl Grant {
+    /// The first [`NAMES_REVISION`] that has it.
+    pub const fn revision(self) -> u32 {
+        match self {
+            Self::MailRead
+            | Self::MailDraft
+            | Self::CalendarRead
+            | Self::DriveRead
+            | Self::WorkRead
+            | Self::WorkWrite => 0,
+            Self::MailAttachments | Self::CalendarFree | Self::DriveContent => 1,
+        }
+    }
+
+    /// What an account must be connected for. Attachments come with mail, so only agents are
+    /// allowed them apart.
+    pub const fn capability(self) -> Self {
+        match self {
+            Self::MailAttachments => Self::MailRead,
+            other => other,
+        }
+    }
+
     pub const fn title(self) -> &'static str {
         match self {
             Self::MailRead => "Read mail",
@@ -30,6 +59,9 @@ impl Grant {
             Self::DriveRead => "Find Drive files",
             Self::WorkRead => "Read issues",
             Self::WorkWrite => "Ask to write issues",
+            Self::MailAttachments => "Read attachments",
+            Self::CalendarFree => "Find free time",
+            Self::DriveContent => "Read Drive files",
         }
     }
 }

@@ -157,6 +157,7 @@ impl Request {
                 "Show mail as the agent {} sees it.",
                 shown(&it.name)
             )),
+            ListCalendars(_) => allow("Show the names of your calendars."),
             ListMailLabels(_) => allow("Show the labels of your mail."),
             ListDevices(_) => allow("Show the paired devices and agents."),
             Pair(it) => ("Pair", pairing(it.agent.as_ref(), &it.url)),

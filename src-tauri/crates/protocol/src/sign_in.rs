@@ -24,6 +24,9 @@ pub struct StartSignIn {
     /// Ask for the scope that can only create drafts.
     #[serde(default)]
     pub draft_only: bool,
+    /// Also ask for the list of calendars, for the owner to pick from.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub list_calendars: bool,
 }
 
 impl StartSignIn {
@@ -35,6 +38,7 @@ impl StartSignIn {
             redirect_uri: None,
             client: None,
             draft_only: false,
+            list_calendars: false,
         }
     }
 }

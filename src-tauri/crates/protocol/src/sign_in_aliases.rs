@@ -73,6 +73,7 @@ impl From<StartGoogle> for StartSignIn {
             redirect_uri,
             client,
             draft_only,
+            list_calendars: false,
         }
     }
 }

@@ -274,7 +274,10 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn record(&self, account: &ConnectedAccount, entry: ActivityEntry) -> Result<()> {
-        let read_mail = matches!(self.tool.grant(), Some(Grant::MailRead | Grant::MailDraft));
+        let read_mail = matches!(
+            self.tool.grant(),
+            Some(Grant::MailRead | Grant::MailDraft | Grant::MailAttachments)
+        );
         let agent = &match self.tool.effect().writes() {
             true => told_by_receipts(&self.agent.id),
             false => self.agent.id.clone(),

@@ -12,6 +12,7 @@ mod assumptions;
 mod call_log;
 mod context;
 mod exit;
+pub mod files;
 mod history;
 mod integration;
 mod own_tools;

@@ -29,7 +29,11 @@ fn accounts(context: &Context) -> Value {
         .filter(|account| allowed.accounts.contains(&account.key))
         .map(|account| {
             let (status, problem) = context.toolkit.custody.health(account);
-            let may: Vec<&Grant> = allowed.grants.intersection(&account.capabilities).collect();
+            let may: Vec<&Grant> = allowed
+                .grants
+                .iter()
+                .filter(|grant| account.capabilities.contains(&grant.capability()))
+                .collect();
             let mut row = json!({
                 "provider": account.provider,
                 "account": connected.label(account),

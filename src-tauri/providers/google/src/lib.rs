@@ -18,6 +18,7 @@ mod read_checks;
 mod rest;
 mod sign_in;
 
+pub use calendar::list_calendars;
 pub use clients::import_client;
 
 use async_trait::async_trait;
@@ -162,8 +163,11 @@ impl Toolset for Google {
             Tool::MailSearch(it) => mail::mail_search(context, it).await,
             Tool::MailRead(it) => mail::mail_read(context, it).await,
             Tool::MailThread(it) => mail::mail_thread(context, it).await,
+            Tool::MailAttachment(it) => mail::mail_attachment(context, it).await,
             Tool::MailDraft(it) => draft::mail_draft(context, it).await,
             Tool::CalendarEvents(it) => calendar::calendar_events(context, it).await,
+            Tool::CalendarFree(it) => calendar::calendar_free(context, it).await,
+            Tool::DriveRead(it) => drive::drive_read(context, it).await,
             Tool::DriveSearch(it) => drive::drive_search(context, it).await,
             Tool::DriveFile(it) => drive::drive_file(context, it).await,
             _ => return None,

@@ -33,26 +33,35 @@ pub fn in_account(account: &ConnectedAccount, link: &str) -> Option<String> {
     Some(url.into())
 }
 
-/// The id in a link to a Drive file or a document. Any other text is taken to be an id.
-pub fn file_id(text: &str) -> String {
-    let in_link = || {
-        let url = url::Url::parse(text)
-            .ok()
-            .filter(|url| matches!(url.domain(), Some("drive.google.com" | "docs.google.com")))?;
-        let in_path = url
-            .path_segments()?
-            .skip_while(|segment| !matches!(*segment, "d" | "folders"))
-            .nth(1);
-        in_path.map(str::to_owned).or_else(|| {
-            Some(
-                url.query_pairs()
-                    .find(|(name, _)| name == "id")?
-                    .1
-                    .into_owned(),
-            )
-        })
+/// The id in a link to a Drive file or a document, and the key that such a link may have. Any
+/// other text is taken to be an id.
+pub fn file_id(text: &str) -> (String, Option<String>) {
+    let link = url::Url::parse(text).or_else(|_| url::Url::parse(&format!("https://{text}")));
+    let Some(url) = link
+        .ok()
+        .filter(|url| matches!(url.domain(), Some("drive.google.com" | "docs.google.com")))
+    else {
+        return (text.to_owned(), None);
     };
-    in_link().unwrap_or_else(|| text.to_owned())
+    let parameter = |wanted| {
+        Some(
+            url.query_pairs()
+                .find(|(name, _)| name == wanted)?
+                .1
+                .into_owned(),
+        )
+    };
+    let in_path = url.path_segments().and_then(|path| {
+        path.skip_while(|segment| !matches!(*segment, "d" | "folders"))
+            .nth(1)
+    });
+    (
+        in_path
+            .map(str::to_owned)
+            .or_else(|| parameter("id"))
+            .unwrap_or_default(),
+        parameter("resourcekey"),
+    )
 }
 
 /// The id in a link that [`thread`] made. Any other text is taken to be an id.

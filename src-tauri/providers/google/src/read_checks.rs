@@ -43,14 +43,63 @@ pub async fn run(reader: &Reader) -> Vec<Check> {
     if may(Grant::DriveRead) {
         checks.note(
             "Every Drive file has a name",
-            drive::files(reader, None, 20, None).await,
+            drive::files(reader, drive::Wanted::default(), 20, None).await,
             |found| {
                 found.files.unreadable == 0
                     && found.files.read.iter().all(|file| !file.name.is_empty())
             },
         );
     }
+    if may(Grant::CalendarFree) {
+        checks.note(
+            "The list of calendars has the primary one, with a time zone",
+            calendar::list(reader).await,
+            |list| {
+                list.iter()
+                    .any(|it| it.primary && TimeZone::get(&it.time_zone).is_ok())
+            },
+        );
+        let day = (clock::now(), clock::from_now(24 * 3600));
+        checks.note(
+            "Busy times are given under the name that was asked for",
+            calendar::free_busy(reader, &[calendar::PRIMARY], day).await,
+            |it| it.busy(calendar::PRIMARY).is_some(),
+        );
+    }
+    if may(Grant::DriveContent) {
+        check_drive_content(&mut checks, reader).await;
+    }
     checks.into()
+}
+
+async fn check_drive_content(checks: &mut Assumptions, reader: &Reader) {
+    const DOWNLOADS: &str = "A file is downloaded whole, with no redirect";
+    let recent = drive::files(reader, drive::Wanted::default(), 100, None)
+        .await
+        .map(|it| it.files.read)
+        .unwrap_or_default();
+    let size = |file: &drive::File| {
+        file.size
+            .as_ref()?
+            .parse::<usize>()
+            .ok()
+            .filter(|size| (1..1_000_000).contains(size))
+    };
+    match recent
+        .iter()
+        .find(|file| !file.mime_type.contains("google-apps") && size(file).is_some())
+    {
+        Some(file) => {
+            let id = drive::FileId {
+                id: file.id.clone(),
+                resource_key: None,
+            };
+            checks.note(DOWNLOADS, drive::download(reader, &id).await, |bytes| {
+                Some(bytes.len()) == size(file)
+            });
+        }
+        None => checks.skip(DOWNLOADS, "Drive gave no small uploaded file."),
+    }
 }
 
 async fn check_mail(checks: &mut Assumptions, reader: &Reader) {

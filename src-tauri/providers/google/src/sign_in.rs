@@ -5,9 +5,9 @@ use jiff::SignedDuration;
 use url::Url;
 use vestibule_custody::{ApiRequest, CodeFlow, ConnectedAccount, Expected, Issuer, Revoker};
 use vestibule_protocol::{
-    ClientKind, Code, GMAIL_DRAFTS_CREATE, GOOGLE_IOS_REDIRECT, GOOGLE_WEB_REDIRECT, GoogleClient,
-    Grant, Problem, Provider, Result, StartSignIn, Timestamp, choose_google_client, google_scopes,
-    loopback_socket,
+    CALENDAR_LIST, ClientKind, Code, GMAIL_DRAFTS_CREATE, GOOGLE_IOS_REDIRECT, GOOGLE_WEB_REDIRECT,
+    GoogleClient, Grant, Problem, Provider, Result, StartSignIn, Timestamp, choose_google_client,
+    google_scopes, loopback_socket,
 };
 use vestibule_support::ids;
 
@@ -43,23 +43,23 @@ pub fn plan(
             .all(|job| job.applies_to(Provider::Google))
     {
         return Err(Code::BadRequest.saying(
-            "Choose what Google is for: one or more of mail-read, mail-draft, calendar-read and \
-             drive-read.",
+            "Choose what Google is for: one or more of mail-read, mail-draft, calendar-read, \
+             calendar-free, drive-read and drive-content.",
         ));
     }
     // The narrow draft scope is swapped for the one that could send only when the owner asks for
     // drafts anew.
-    let keeps_draft_only = !request.capabilities.contains(&Grant::MailDraft)
-        && known.is_some_and(|account| {
-            account
-                .scopes
-                .iter()
-                .any(|scope| scope == GMAIL_DRAFTS_CREATE)
-        });
-    let scopes = google_scopes(&jobs, request.draft_only || keeps_draft_only)
-        .into_iter()
-        .map(|scope| scope.id);
-
+    let had =
+        |wanted| known.is_some_and(|account| account.scopes.iter().any(|scope| scope == wanted));
+    let keeps_draft_only =
+        !request.capabilities.contains(&Grant::MailDraft) && had(GMAIL_DRAFTS_CREATE);
+    let whole = StartSignIn {
+        capabilities: jobs,
+        draft_only: request.draft_only || keeps_draft_only,
+        list_calendars: request.list_calendars || had(CALENDAR_LIST),
+        ..request.clone()
+    };
+    let scopes = google_scopes(&whole).into_iter().map(|scope| scope.id);
     let nonce = ids::unguessable()?;
     let mut parameters = vec![
         (

@@ -8,7 +8,8 @@ use vestibule_protocol::Provider;
 const LAYERS: &[&[&str]] = &[
     &["crates/protocol"],
     &["crates/envelope", "crates/guard", "crates/mail"],
-    &["crates/home", "crates/support"],
+    &["crates/home", "crates/support", "crates/documents"],
+    &["crates/converter"],
     &["crates/store", "crates/client"],
     &["crates/custody"],
     &["crates/activity"],

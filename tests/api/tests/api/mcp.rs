@@ -68,8 +68,8 @@ async fn the_whole_list_is_small_plain_and_needs_no_body() {
         reply["result"]["tools"].as_array().unwrap(),
         reply.to_string(),
     );
-    assert_eq!(tools.len(), 16);
-    assert!(text.len() < 12_000, "{} bytes", text.len());
+    assert_eq!(tools.len(), 19);
+    assert!(text.len() < 16_000, "{} bytes", text.len());
     for noise in ["$schema", "$ref", "anyOf", "\"format\""] {
         assert!(!text.contains(noise), "{noise} in {text}");
     }
@@ -125,6 +125,70 @@ async fn the_whole_list_is_small_plain_and_needs_no_body() {
 }
 
 #[tokio::test]
+async fn the_list_follows_the_grants_and_the_client_is_told_when_it_changes() {
+    let (world, _) = world_with_writer().await;
+    let edit = async |grants| {
+        let arguments = ["agents", "edit", "writer", "--allow", grants];
+        world.cli(&arguments).await.success();
+    };
+    edit("mail-read,mail-draft,mail-attachments").await;
+    world.stop().await;
+    let mut server = Lines::initialized(&world).await;
+    let for_mail = server.ask(1, "tools/list", json!({})).await.to_string();
+    assert!(for_mail.contains("\"mail_attachment\"") && !for_mail.contains("\"work_list\""));
+    assert!(for_mail.len() <= 6_000, "{} bytes", for_mail.len());
+
+    world.restart().await;
+    edit("work-read").await;
+    server
+        .message(|message| message["method"] == "notifications/tools/list_changed")
+        .await;
+    let for_issues = server.ask(2, "tools/list", json!({})).await.to_string();
+    assert!(for_issues.contains("\"work_list\"") && !for_issues.contains("\"mail_search\""));
+    let unlisted = server
+        .ask(3, "tools/call", json!({"name": "mail_search"}))
+        .await;
+    assert_eq!(
+        unlisted["result"]["structuredContent"]["error"],
+        "not_granted"
+    );
+}
+
+#[tokio::test]
+async fn an_agent_on_another_machine_learns_its_grants_over_its_connection() {
+    let world = World::setup().listen().start().await;
+    let pair = [
+        "devices",
+        "pair",
+        "--url",
+        &world.envelope_url(),
+        "--agent",
+        "far",
+        "--allow",
+        "work-read",
+    ];
+    let (link, machine) = (
+        world.cli_json(&pair).await.unwrap()["link"].take(),
+        world.another_machine(),
+    );
+    machine
+        .cli(&["join", link.as_str().unwrap()])
+        .await
+        .success();
+    let agent = machine.agent("far").await;
+    let lists = async |name: &str| agent.tools().await.iter().any(|tool| tool.name == name);
+    assert!(lists("work_list").await && !lists("mail_search").await);
+    for (grant, tool) in [("mail-read", "mail_search"), ("drive-read", "drive_file")] {
+        world
+            .cli(&["agents", "edit", "far", "--allow", grant])
+            .await
+            .success();
+        agent.call("accounts", json!({})).await.unwrap();
+        eventually(tool, || async { lists(tool).await.then_some(()) }).await;
+    }
+}
+
+#[tokio::test]
 async fn a_client_of_the_newer_protocol_needs_no_handshake() {
     let (world, _) = world_with_writer().await;
     let meta = json!({
@@ -158,7 +222,7 @@ async fn one_process_outlives_a_missing_agent_a_closed_app_and_restarts() {
     let world = World::setup().stopped().await;
     let agent = world.agent("writer").await;
     let call = async || agent.call("accounts", json!({})).await;
-    assert_eq!(agent.tools().await.len(), 16);
+    assert_eq!(agent.tools().await.len(), 19);
     assert_eq!(call().await.unwrap_err().error, Code::UnknownAgent);
 
     world.restart().await;
@@ -174,7 +238,7 @@ async fn one_process_outlives_a_missing_agent_a_closed_app_and_restarts() {
         closed.error == Code::NotRunning && closed.message.contains("start the Vestibule app"),
         "{closed:?}"
     );
-    assert_eq!(agent.tools().await.len(), 16);
+    assert_eq!(agent.tools().await.len(), 6);
     for _ in 0..2 {
         world.restart().await;
         call().await.unwrap();

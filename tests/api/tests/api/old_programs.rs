@@ -9,7 +9,7 @@ use serde_json::Value;
 use std::collections::HashMap;
 use std::path::Path;
 use vestibule_harness::{Device, World, eventually};
-use vestibule_protocol::{Grant, Request};
+use vestibule_protocol::{Grant, ListAccounts, ListAgents, Request};
 use vestibule_sandbox::google::DESKTOP_CLIENT;
 use vestibule_sandbox::{Consent, github};
 
@@ -189,7 +189,7 @@ async fn replay(recording: &str) {
         .start()
         .await;
     world.sandbox.github(|github| github.switches.interval = 0);
-    let app = world.pair_device("app").await;
+    let app = world.pair_first_release("app").await;
     let mut replay = Replay {
         world,
         app,
@@ -235,5 +235,23 @@ async fn the_messages_of_every_released_app_and_mcp_server_are_answered_in_the_s
     assert!(!recordings.is_empty());
     for recording in recordings {
         replay(&std::fs::read_to_string(recording.unwrap().path()).unwrap()).await;
+    }
+}
+
+#[tokio::test]
+async fn an_older_app_is_not_told_of_grants_that_it_cannot_read() {
+    let world = World::start().await;
+    let grants = [Grant::DriveRead, Grant::DriveContent];
+    world
+        .connect_google(vestibule_sandbox::google::OWNER, &grants)
+        .await;
+    world.add_agent("reader", &grants).await;
+    for (app, known) in [
+        (world.pair_first_release("old").await, &grants[..1]),
+        (world.pair_device("new").await, &grants),
+    ] {
+        let account = app.call(ListAccounts {}).await.unwrap().accounts.remove(0);
+        let agent = app.call(ListAgents {}).await.unwrap().agents.remove(0);
+        assert!(account.capabilities.iter().eq(known) && agent.allowance.grants.iter().eq(known));
     }
 }

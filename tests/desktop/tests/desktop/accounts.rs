@@ -30,3 +30,48 @@ async fn trouble_that_an_agent_meets_shows_by_itself() {
     );
     app.sees("Needs reconnecting").await;
 }
+
+#[tokio::test]
+async fn a_reconsent_adds_files_and_calendars_which_are_then_picked_from_a_list() {
+    let desktop = Desktop::start("wider-scopes").await;
+    let (app, agent) = crate::with_agent(&desktop).await;
+    for control in [
+        "Accounts",
+        "Add jobs or change the client",
+        "Read calendar events",
+        "Read Drive files",
+    ] {
+        app.click(control).await;
+    }
+    app.sees("Open and download every file that you can").await;
+    app.screenshot("jobs").await;
+    app.click("Reconnect with these").await;
+    desktop
+        .open_link(&desktop.visit_loopback(&desktop.consent().await).await)
+        .await;
+    app.sees_connected(vestibule_sandbox::google::OWNER).await;
+    app.click("Options").await;
+    app.click("Studio bookings").await;
+    app.screenshot("calendars").await;
+    app.click("Save options").await;
+    let dialog = desktop.dialog().await.says(&["studio#bookings"]);
+    let yes = dialog.buttons()[1].to_owned();
+    dialog.press(&yes).await;
+    app.sees("Saved the options.").await;
+
+    for control in ["Agents", "Edit", "Read calendar events", "Find free time"] {
+        app.click(control).await;
+    }
+    app.sees("Add this job to the account too").await;
+    app.screenshot("grants").await;
+    app.click("Save").await;
+    let dialog = desktop.dialog().await.says(&["Find free time"]);
+    let yes = dialog.buttons()[1].to_owned();
+    dialog.press(&yes).await;
+    app.sees("Saved.").await;
+    let events = agent
+        .call("calendar_events", serde_json::json!({}))
+        .await
+        .unwrap();
+    assert_eq!(events["calendars"][1]["name"], "Studio bookings");
+}

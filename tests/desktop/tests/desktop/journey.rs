@@ -122,7 +122,13 @@ async fn from_first_run_to_a_saved_draft() {
         "Thank you. It is paid.\n\n-- \nAccount Owner",
         "> It is due on Friday.",
     ]);
-    dialog.screenshot("dialog").await.press("Save draft").await;
+    dialog
+        .screenshot("dialog")
+        .await
+        .scroll_with("End", "Save draft")
+        .await
+        .press("Save draft")
+        .await;
     let saved = receipt(&agent, saved).await;
     assert_eq!(saved["status"], "confirmed");
     assert!(

@@ -97,7 +97,13 @@ async fn handle_eight(name: &str, theme: &str) {
     ])
     .await;
     assert!(!to_all.text.contains("Warning"), "{}", to_all.text);
-    to_all.screenshot("reply-all").await.key("alt+s").await;
+    to_all
+        .screenshot("reply-all")
+        .await
+        .scroll_with("End", "Save draft")
+        .await
+        .key("alt+s")
+        .await;
 
     dialog(&["3 of 8", "Tusday", "First time"])
         .await
@@ -121,7 +127,13 @@ async fn handle_eight(name: &str, theme: &str) {
         "Attachments left behind: invoice-4711.pdf",
     ])
     .await;
-    forward.screenshot("forward").await.key("alt+s").await;
+    forward
+        .screenshot("forward")
+        .await
+        .scroll_with("End", "Save draft")
+        .await
+        .key("alt+s")
+        .await;
 
     dialog(&["6 of 8", "Warning: The message's Reply-To"])
         .await

@@ -299,6 +299,9 @@ impl Google {
             sent: &mut self.sent,
             mask,
         };
+        if let Some(content) = drive::content(&call, path).filter(|_| api == Api::Drive) {
+            return content;
+        }
         let mut body = match api {
             Api::Gmail => gmail::route(&mut call, path)?,
             Api::Calendar => calendar::route(&call, path)?,

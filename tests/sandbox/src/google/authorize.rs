@@ -9,7 +9,7 @@ use crate::{
 };
 
 const IDENTITY: [&str; 3] = ["openid", "userinfo.email", "userinfo.profile"];
-const DESCRIBED: [(&str, &str); 12] = [
+const DESCRIBED: [(&str, &str); 13] = [
     ("gmail.readonly", "View your email messages and settings"),
     ("gmail.compose", "Manage drafts and send emails"),
     ("gmail.drafts.create", "Create email drafts"),
@@ -27,6 +27,10 @@ const DESCRIBED: [(&str, &str); 12] = [
     (
         "calendar.calendarlist.readonly",
         "See the list of your calendars",
+    ),
+    (
+        "calendar.events.freebusy",
+        "See the availability on calendars that you have access to",
     ),
     ("calendar.readonly", "See and download your calendars"),
     (

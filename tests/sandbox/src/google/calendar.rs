@@ -1,4 +1,4 @@
-//! Calendar's `events.list`, and the calendar list that our scope may not read.
+//! Calendar's `events.list` and `calendarList.list`.
 
 use jiff::{Timestamp, tz::TimeZone};
 use serde_json::{Value, json};
@@ -29,14 +29,20 @@ pub(super) fn route(call: &Call, path: &[&str]) -> Outcome<Value> {
         }
         ("GET", ["users", "me", "calendarList"]) => {
             call.needs("calendar.calendarlist.readonly calendar.readonly")?;
-            Ok(json!({
-                "kind": "calendar#calendarList",
-                "items": call.user.calendars.iter().map(entry).collect::<Value>()
-            }))
+            let (calendars, next) =
+                call.page(call.user.calendars.iter().collect(), "maxResults", 100, 250)?;
+            let items: Value = calendars
+                .into_iter()
+                .map(|calendar| entry(call, calendar))
+                .collect();
+            Ok(sparse(
+                json!({"kind": "calendar#calendarList", "items": items, "nextPageToken": next}),
+            ))
         }
+        ("POST", ["freeBusy"]) => super::free_busy::query(call),
         ("GET", ["calendars", id]) => {
             call.needs("calendar.readonly")?;
-            find(call, id).map(entry)
+            find(call, id).map(|calendar| entry(call, calendar))
         }
         _ => Err(call.not_found()),
     }
@@ -50,8 +56,13 @@ fn find<'a>(call: &'a Call, id: &str) -> Outcome<&'a Calendar> {
         .ok_or_else(|| call.not_found())
 }
 
-fn entry(calendar: &Calendar) -> Value {
-    json!({"id": calendar.id, "summary": calendar.name, "timeZone": calendar.zone})
+fn entry(call: &Call, calendar: &Calendar) -> Value {
+    let is_primary = calendar.id == call.user.email;
+    sparse(json!({
+        "id": calendar.id, "summary": calendar.name, "timeZone": calendar.zone,
+        "primary": is_primary.then_some(true),
+        "accessRole": if is_primary || calendar.is_owned { "owner" } else { "reader" },
+    }))
 }
 
 /// RFC 3339 with seconds and an offset. An unescaped `+` has become a space by now, and is refused.

@@ -20,6 +20,8 @@ pub struct Calendar {
     /// An IANA time zone.
     pub zone: String,
     pub events: Vec<Event>,
+    /// A secondary calendar that is the user's own.
+    pub is_owned: bool,
 }
 
 impl Calendar {
@@ -29,6 +31,7 @@ impl Calendar {
             name: name.into(),
             zone: zone.into(),
             events: Vec::new(),
+            is_owned: false,
         }
     }
 }
@@ -145,6 +148,21 @@ impl Event {
     pub(super) fn occurrences(&self, calendar: &Calendar) -> Vec<Occurrence> {
         (0..self.repeat.map_or(1, |(_, count)| count))
             .filter_map(|number| self.occurrence(calendar, number))
+            .collect()
+    }
+
+    /// Those that make the calendar's person busy.
+    pub(super) fn busy(&self, calendar: &Calendar) -> Vec<Occurrence> {
+        let attendees = self.fields["attendees"].as_array().into_iter().flatten();
+        let is_declined = attendees
+            .filter(|it| it["email"] == calendar.id)
+            .any(|it| it["responseStatus"] == "declined");
+        let is_free = self.fields["transparency"] == "transparent"
+            || self.fields["eventType"] == "workingLocation";
+        let counts = !(is_declined || is_free || self.fields["status"] == "cancelled");
+        self.occurrences(calendar)
+            .into_iter()
+            .filter(|one| counts && !self.cancelled.contains(&one.number))
             .collect()
     }
 

@@ -8,6 +8,7 @@ mod drive;
 mod drive_query;
 mod events;
 mod fields;
+mod free_busy;
 mod gmail;
 mod id_token;
 mod switches;

@@ -26,6 +26,8 @@ pub struct User {
     pub mailbox: Mailbox,
     /// The primary calendar comes first.
     pub calendars: Vec<Calendar>,
+    /// Calendars that are not in the list, and of which the user sees only busy times.
+    pub colleagues: Vec<Calendar>,
     pub files: Vec<DriveFile>,
     pub usage: Usage,
 }
@@ -43,6 +45,7 @@ impl User {
             has_calendar: true,
             mailbox: Mailbox::new(number, email),
             calendars: vec![Calendar::new(email, email, "America/Los_Angeles")],
+            colleagues: Vec::new(),
             files: Vec::new(),
             usage: Usage::default(),
         }

@@ -1,6 +1,7 @@
 //! One connected account.
 
 use super::Guide;
+use super::calendars::reads_calendars;
 use super::google::{ConnectGoogle, publishing, reconnect_plan};
 use super::{options::Options, scopes, share::Share, sign_in};
 use crate::app::*;
@@ -106,7 +107,7 @@ pub fn AccountCard(
             }
             { scopes::granted(account) }
             if provider == Provider::Google {
-                if may(Grant::MailDraft) || may(Grant::CalendarRead) {
+                if may(Grant::MailDraft) || reads_calendars(account) {
                     <Fold title="Options"><Options account={account.clone()} /></Fold>
                 }
                 <Fold title="Add jobs or change the client">

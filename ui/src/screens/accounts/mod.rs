@@ -1,5 +1,6 @@
 //! The owner's accounts, and the ways to connect more.
 
+mod calendars;
 mod card;
 mod github;
 mod google;

@@ -1,8 +1,10 @@
 //! How a Google account's drafts are written, and which calendars are read.
 
+use super::calendars::{CalendarPicker, reads_calendars};
 use crate::app::*;
 use crate::hooks::*;
 use crate::parts::*;
+use std::collections::BTreeSet;
 use vestibule_protocol::{Account, AccountOptions, Grant, SetAccountOptions};
 use yew::prelude::*;
 
@@ -17,12 +19,19 @@ pub fn Options(OptionsProps { account }: &OptionsProps) -> Html {
     let signature = use_state(|| account.options.signature);
     let signs_replies = use_state(|| !account.options.unsigned_replies);
     let quote = use_state(|| account.options.quote);
-    let calendars = use_state(|| account.options.calendars.join("\n"));
+    let calendars = use_state(|| {
+        account
+            .options
+            .calendars
+            .iter()
+            .cloned()
+            .collect::<BTreeSet<_>>()
+    });
     let options = AccountOptions {
         signature: *signature,
         unsigned_replies: !*signs_replies,
         quote: *quote,
-        calendars: typed_list(&calendars).collect(),
+        calendars: calendars.iter().cloned().collect(),
     };
     let request = SetAccountOptions {
         account: account.id.clone().unwrap_or_default(),
@@ -41,10 +50,8 @@ pub fn Options(OptionsProps { account }: &OptionsProps) -> Html {
                 <Choice label="Quote the original in replies" checked={*quote}
                     onchange={store(&quote)} />
             }
-            if account.capabilities.contains(&Grant::CalendarRead) {
-                <Field label="More calendars" entry={Entry::Lines} value={&calendars}
-                    hint="One calendar id a line, read beside your primary one. Google Calendar \
-                        shows the id in each calendar's settings, under *Integrate calendar*." />
+            if reads_calendars(account) {
+                <CalendarPicker account={account.clone()} picked={&calendars} />
             }
             { action.view() }
             <div class="actions"><Button label="Save options" busy={action.busy()} /></div>

@@ -61,6 +61,18 @@ impl AllowanceFields {
             .collect()
     }
 
+    /// For a grant that is ticked, and that none of the chosen accounts was connected for.
+    fn lacks_consent(&self, grant: Grant, all: &Accounts) -> Option<&'static str> {
+        let chosen = connected(all).filter(|it| {
+            grant.applies_to(it.provider) && self.accounts.contains(&account_handle(it, all))
+        });
+        let allows: Vec<_> = chosen
+            .map(|account| account.capabilities.contains(&grant.capability()))
+            .collect();
+        (self.grants.contains(&grant) && !allows.is_empty() && !allows.contains(&true))
+            .then_some("Add this job to the account too, under Accounts")
+    }
+
     fn covers(&self, provider: Provider) -> bool {
         self.grants.iter().any(|grant| grant.applies_to(provider))
     }
@@ -84,7 +96,8 @@ impl AllowanceFields {
     pub fn view(&self, all: &Accounts) -> Html {
         let grant = |grant: &Grant| {
             html! {
-                <Choice label={grant.title()} checked={self.grants.contains(grant)}
+                <Choice label={grant.title()} hint={self.lacks_consent(*grant, all)}
+                    checked={self.grants.contains(grant)}
                     onchange={toggle(&self.grants, *grant)} />
             }
         };
@@ -112,7 +125,7 @@ impl AllowanceFields {
                         hint="One a line, as `github:OWNER/REPO` or `linear:TEAM`. Leave it empty \
                             for every project of those accounts." />
                 }
-                { self.guards.view(self.grants.contains(&Grant::MailRead)) }
+                { self.guards.view(self.grants.iter().any(|it| it.capability() == Grant::MailRead)) }
             </>
         }
     }

@@ -2,6 +2,7 @@
 //! connection closes.
 
 use crate::listener::Lobby;
+use crate::older_apps::drop_newer_grants;
 use crate::roster::Caller;
 use crate::routes::{self, Routes};
 use std::sync::Arc;
@@ -11,7 +12,7 @@ use vestibule_envelope::{
     Accepted, Broken, FromBody, HANDSHAKE_LIMIT, MAX_REQUEST_BYTES, Receiver, Sender, ToBody,
     Welcome, Wire, accept,
 };
-use vestibule_protocol::{Code, Event, Topic};
+use vestibule_protocol::{Code, Event, NAMES_REVISION, Topic};
 use vestibule_support::{Announcer, Tasks};
 use vestibule_toolkit::OnWaiting;
 
@@ -80,23 +81,82 @@ impl Envelopes {
         Accepted {
             mut sender,
             receiver,
+            hello,
             ..
         }: Accepted,
     ) -> Result<(), Broken> {
         let agent = matches!(caller, Caller::Agent { .. });
         let events = self.announcer.subscribe();
         let asked_before = self.routes.questions.open();
+        let grants = self.grants_of(caller);
         sender
             .send(&Welcome {
                 name: caller.name().to_owned(),
                 agent,
+                grants: grants.clone(),
             })
             .await?;
+        // An agent's results are only passed on, whatever names they hold.
+        let revision = if agent {
+            NAMES_REVISION
+        } else {
+            hello.revision
+        };
         let (outbox, outgoing) = mpsc::channel(16);
         tokio::select! {
             ended = self.read(caller, receiver, &outbox) => ended,
-            ended = write(sender, outgoing) => ended,
-            ended = push(asked_before, events, &outbox), if !agent => ended,
+            ended = write(sender, outgoing, revision) => ended,
+            ended = async {
+                match grants {
+                    Some(grants) => self.push_grants(caller, grants, events, &outbox).await,
+                    None => push(asked_before, events, &outbox).await,
+                }
+            } => ended,
+        }
+    }
+
+    /// `None` for a device, and none for an agent that has been removed.
+    fn grants_of(&self, caller: &Caller) -> Option<Vec<String>> {
+        let Caller::Agent { id, .. } = caller else {
+            return None;
+        };
+        let peers = self.routes.roster.get();
+        Some(
+            peers
+                .agent(id)
+                .iter()
+                .flat_map(|(_, allowed)| &allowed.grants)
+                .map(ToString::to_string)
+                .collect(),
+        )
+    }
+
+    async fn push_grants(
+        &self,
+        agent: &Caller,
+        mut told: Vec<String>,
+        mut events: broadcast::Receiver<Event>,
+        outbox: &Outbox,
+    ) -> Result<(), Broken> {
+        loop {
+            match events.recv().await {
+                Ok(Event::Changed {
+                    topic: Topic::Agents,
+                })
+                | Err(RecvError::Lagged(_)) => {}
+                Ok(_) => continue,
+                Err(RecvError::Closed) => return Err(Broken),
+            }
+            if let Some(grants) = self
+                .grants_of(agent)
+                .filter(|now| *now != told && !self.routes.roster.is_revoked(agent))
+            {
+                told.clone_from(&grants);
+                outbox
+                    .send(FromBody::Event(Event::Grants { grants }))
+                    .await
+                    .map_err(|_| Broken)?;
+            }
         }
     }
 
@@ -163,9 +223,18 @@ fn tell_operation(call: u64, outbox: &Outbox) -> OnWaiting {
 async fn write(
     mut sender: Sender,
     mut outgoing: mpsc::Receiver<FromBody<Event>>,
+    revision: u32,
 ) -> Result<(), Broken> {
     loop {
-        sender.send(&outgoing.recv().await.ok_or(Broken)?).await?;
+        let mut message = outgoing.recv().await.ok_or(Broken)?;
+        if let FromBody::Reply {
+            result: Ok(reply), ..
+        } = &mut message
+            && revision < NAMES_REVISION
+        {
+            drop_newer_grants(reply, revision);
+        }
+        sender.send(&message).await?;
     }
 }
 

@@ -29,6 +29,9 @@ pub enum Target {
         /// Ask for the new scope that can only create drafts. Google may refuse it
         #[arg(long)]
         draft_only: bool,
+        /// Also ask for the list of your calendars, for `accounts calendars`
+        #[arg(long)]
+        list_calendars: bool,
         /// A fixed loopback address, or one of a Web client's registered redirects
         #[arg(long, value_name = "URI")]
         redirect_uri: Option<String>,
@@ -84,6 +87,7 @@ pub async fn run(target: Target, operator: &Operator) -> Result<Account> {
             mut allow,
             client,
             draft_only,
+            list_calendars,
             redirect_uri,
         } => {
             if allow.is_empty() && shared.account.is_none() {
@@ -97,6 +101,7 @@ pub async fn run(target: Target, operator: &Operator) -> Result<Account> {
                     redirect_uri,
                     client,
                     draft_only,
+                    list_calendars,
                     ..start
                 },
                 no_browser,

@@ -49,6 +49,11 @@ pub enum Action {
     },
     /// Show or change a Google account's options
     Options(OptionChanges),
+    /// List a Google account's calendars, for `accounts options --calendar`
+    Calendars {
+        /// Needed when there are several
+        account: Option<String>,
+    },
     /// Let agents use an account that was connected after they were added
     Share {
         account: String,
@@ -159,6 +164,25 @@ pub async fn run(action: Option<Action>, context: &Context) -> Exit {
         }
         Action::Options(changes) => {
             output.show(&change_options(changes, &operator).await?, status::options)
+        }
+        Action::Calendars { account } => {
+            output.show(&operator.call(ListCalendars { account }).await?, |listed| {
+                let row = |it: &Calendar| {
+                    [
+                        it.name.clone(),
+                        if it.primary {
+                            "(primary, always read)".to_owned()
+                        } else {
+                            it.id.clone()
+                        },
+                    ]
+                };
+                crate::text::table_or(
+                    "No calendars.",
+                    ["NAME", "ID"],
+                    listed.calendars.iter().map(row),
+                )
+            })
         }
         Action::Share { account, agents } => {
             let done = format!(

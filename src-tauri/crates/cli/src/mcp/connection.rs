@@ -7,7 +7,7 @@ use tokio::sync::Mutex;
 use vestibule_envelope::{Client, OperationSlot};
 use vestibule_home::Home;
 use vestibule_protocol::tools::{OperationStatus, Tool};
-use vestibule_protocol::{Code, Problem, Result};
+use vestibule_protocol::{Code, Event, Problem, Result};
 
 /// Clients give up after a minute. The body answers sooner by itself, unless it or the way to it
 /// stalls.
@@ -148,8 +148,21 @@ impl Connection {
 
     /// Reads the key each time, so that an agent that is added or joined later needs no restart.
     async fn connect(&self) -> Result<Client> {
-        let (client, _) =
+        let (client, mut events) =
             vestibule_client::connect(&self.home.load_agent(&self.agent)?, &self.home).await?;
+        let (home, agent) = (self.home.clone(), self.agent.clone());
+        client
+            .welcome()
+            .grants
+            .iter()
+            .for_each(|grants| home.note_grants(&agent, grants));
+        tokio::spawn(async move {
+            while let Some(event) = events.recv().await {
+                if let Event::Grants { grants } = event {
+                    home.note_grants(&agent, grants);
+                }
+            }
+        });
         Ok(client)
     }
 }

@@ -1,19 +1,57 @@
-//! The tool list. It is the same for every agent and needs no body, and each byte of it costs a
-//! model's attention.
+//! The tool list. It needs no body, and each byte of it costs a model's attention.
 
 use rmcp::model::ToolAnnotations;
 use schemars::{
     Schema, generate::SchemaSettings, transform::RecursiveTransform, transform::Transform,
 };
 use serde_json::{Value, json};
+use std::time::Duration;
+use vestibule_home::Home;
 use vestibule_protocol::tools::{Effect, Listing, Tool};
 
-pub fn tools() -> Vec<rmcp::model::Tool> {
-    let settings = SchemaSettings::default().with(|settings| settings.meta_schema = None);
-    Tool::list(&mut settings.into_generator())
-        .into_iter()
-        .map(describe)
-        .collect()
+/// How often the copy of the grants is looked at. The body and other servers write it too.
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+
+/// The tools that one agent's grants cover, or all while those are not known.
+#[derive(Clone)]
+pub struct ToolList {
+    pub home: Home,
+    pub agent: String,
+}
+
+impl ToolList {
+    pub fn tools(&self) -> Vec<rmcp::model::Tool> {
+        let grants = self.home.load_grants(&self.agent);
+        let is_covered = |tool: &Listing| {
+            tool.grant
+                .zip(grants.as_ref())
+                .is_none_or(|(needed, grants)| grants.iter().any(|it| it == needed.as_str()))
+        };
+        let settings = SchemaSettings::default().with(|settings| settings.meta_schema = None);
+        Tool::list(&mut settings.into_generator())
+            .into_iter()
+            .filter(is_covered)
+            .map(describe)
+            .collect()
+    }
+
+    /// Calls `tell` after each change from now on, until that fails.
+    pub fn follow<F: Future<Output = bool>, T: Fn() -> F>(
+        &self,
+        tell: T,
+    ) -> impl Future<Output = ()> + use<F, T> {
+        let Self { home, agent } = self.clone();
+        let mut known = home.load_grants(&agent);
+        async move {
+            loop {
+                tokio::time::sleep(LOOK_EVERY).await;
+                let now = home.load_grants(&agent);
+                if now != std::mem::replace(&mut known, now.clone()) && !tell().await {
+                    return;
+                }
+            }
+        }
+    }
 }
 
 fn describe(
@@ -22,6 +60,7 @@ fn describe(
         description,
         effect,
         mut schema,
+        ..
     }: Listing,
 ) -> rmcp::model::Tool {
     let writes = effect.writes();

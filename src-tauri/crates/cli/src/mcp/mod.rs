@@ -8,12 +8,15 @@ mod listing;
 use crate::Context;
 use crate::output::Exit;
 use connection::Connection;
+use listing::ToolList;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, CustomRequest, CustomResult,
     ErrorCode, Implementation, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
-    ServerCapabilities, ServerConfig,
+    ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::service::{
+    NotificationContext, RequestContext, ServerInitializeError, SubscriptionContext,
+};
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
@@ -38,6 +41,10 @@ pub struct Args {
 pub async fn run(Args { agent }: Args, context: &Context) -> Exit {
     check_agent_name(&agent)?;
     let server = Server {
+        list: ToolList {
+            home: context.home.clone(),
+            agent: agent.clone(),
+        },
         body: Connection::new(context.home.clone(), agent),
     };
     let (stdin, stdout) = rmcp::transport::io::stdio_pipes();
@@ -58,13 +65,45 @@ pub async fn run(Args { agent }: Args, context: &Context) -> Exit {
 
 struct Server {
     body: Connection,
+    list: ToolList,
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("vestibule", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+        ServerConfig::new(
+            ServerCapabilities::builder()
+                .enable_tools()
+                .enable_tool_list_changed()
+                .build(),
+        )
+        .with_server_info(Implementation::new("vestibule", env!("CARGO_PKG_VERSION")))
+        .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn on_initialized(
+        &self,
+        NotificationContext { peer, .. }: NotificationContext<RoleServer>,
+    ) {
+        tokio::spawn(self.list.follow(move || {
+            let peer = peer.clone();
+            async move { peer.notify_tool_list_changed().await.is_ok() }
+        }));
+    }
+
+    /// A client of the revision that has no `initialize` asks to be told.
+    fn accepted_subscription_filter(
+        &self,
+        requested: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
+        Some(requested.clone())
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        tokio::select! {
+            () = self.list.follow(|| async { context.sink().notify_tool_list_changed().await.is_ok() }) => {}
+            () = context.cancelled() => {}
+        }
+        Ok(())
     }
 
     async fn list_tools(
@@ -72,7 +111,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(listing::tools()))
+        Ok(ListToolsResult::with_all_items(self.list.tools()))
     }
 
     async fn call_tool(

@@ -12,6 +12,7 @@ pub const GOOGLE_IOS_REDIRECT: &str = "app.vestibule.desktop:/oauth/google";
 pub const GOOGLE_WEB_REDIRECT: &str = "http://127.0.0.1:47820/oauth/google/callback";
 pub const GOOGLE_SCOPE_PREFIX: &str = "https://www.googleapis.com/auth/";
 pub const GMAIL_DRAFTS_CREATE: &str = "https://www.googleapis.com/auth/gmail.drafts.create";
+pub const CALENDAR_LIST: &str = "https://www.googleapis.com/auth/calendar.calendarlist.readonly";
 const GMAIL_COMPOSE: &str = "https://www.googleapis.com/auth/gmail.compose";
 
 pub(super) const FACTS: Facts = Facts {
@@ -19,7 +20,7 @@ pub(super) const FACTS: Facts = Facts {
     about: "Gmail, Calendar and Drive",
     account_noun: "account",
     scopes: SCOPES,
-    chosen_scopes: Some(|start| google_scopes(&start.capabilities, start.draft_only)),
+    chosen_scopes: Some(google_scopes),
     page_hosts: &[
         "accounts.google.com",
         "calendar.google.com",
@@ -72,8 +73,22 @@ const SCOPES: &[Scope] = &[
         id: "https://www.googleapis.com/auth/calendar.events.readonly",
         title: "Read calendar events",
         allows: "See events on your calendars.",
-        limits: "Cannot create, change or answer events, or list your calendars.",
+        limits: "Cannot create, change or answer events.",
         grants: &[Grant::CalendarRead],
+    },
+    Scope {
+        id: CALENDAR_LIST,
+        title: "List your calendars",
+        allows: "See the names and time zones of your calendars, for you to pick from.",
+        limits: "Gives no events.",
+        grants: &[],
+    },
+    Scope {
+        id: "https://www.googleapis.com/auth/calendar.events.freebusy",
+        title: "Find free time",
+        allows: "See when you are busy, and anyone whose calendar you can see.",
+        limits: "Gives no titles, places or guests.",
+        grants: &[Grant::CalendarFree],
     },
     Scope {
         id: "https://www.googleapis.com/auth/drive.metadata.readonly",
@@ -82,23 +97,37 @@ const SCOPES: &[Scope] = &[
         limits: "Cannot open, download or change a file.",
         grants: &[Grant::DriveRead],
     },
+    Scope {
+        id: "https://www.googleapis.com/auth/drive.readonly",
+        title: "Read Drive files",
+        allows: "Open and download every file that you can, also those shared with you.",
+        limits: "Cannot change, share or delete a file. Only agents that you allow it get a file's text.",
+        grants: &[Grant::DriveContent],
+    },
 ];
 
-/// What Google is asked for. Drafting needs reading too: a draft is read back, and a reply reads
-/// its source.
-pub fn google_scopes(jobs: &BTreeSet<Grant>, draft_only: bool) -> Vec<&'static Scope> {
-    let unused = if draft_only {
-        GMAIL_COMPOSE
-    } else {
-        GMAIL_DRAFTS_CREATE
-    };
-    let needed = |grant: &Grant| {
-        jobs.contains(grant) || (*grant == Grant::MailRead && jobs.contains(&Grant::MailDraft))
-    };
-    SCOPES
+/// What Google is asked for.
+pub fn google_scopes(start: &StartSignIn) -> Vec<&'static Scope> {
+    let mut jobs: BTreeSet<_> = start
+        .capabilities
         .iter()
-        .filter(|scope| scope.id != unused && scope.grants.iter().all(needed))
-        .collect()
+        .map(|job| job.capability())
+        .collect();
+    // A draft is read back, and a file is found before it is read.
+    for (job, needed) in [
+        (Grant::MailDraft, Grant::MailRead),
+        (Grant::DriveContent, Grant::DriveRead),
+    ] {
+        jobs.extend(jobs.contains(&job).then_some(needed));
+    }
+    let is_wanted = |scope: &&Scope| match scope.id {
+        // Only the list tells the owner's time zone and which calendars are their own.
+        CALENDAR_LIST => start.list_calendars || jobs.contains(&Grant::CalendarFree),
+        GMAIL_COMPOSE if start.draft_only => false,
+        GMAIL_DRAFTS_CREATE if !start.draft_only => false,
+        _ => scope.grants.iter().all(|grant| jobs.contains(grant)),
+    };
+    SCOPES.iter().filter(is_wanted).collect()
 }
 
 fn redirect_ways(

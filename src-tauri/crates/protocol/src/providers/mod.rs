@@ -37,7 +37,7 @@ impl Grant {
             .facts()
             .scopes
             .iter()
-            .any(|scope| scope.grants.contains(&self))
+            .any(|scope| scope.grants.contains(&self.capability()))
     }
 
     /// Whether the owner can limit it to some projects.

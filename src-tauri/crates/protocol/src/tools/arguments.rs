@@ -20,6 +20,8 @@ const OTHER_NAMES: &[(&str, &[&str])] = &[
             "threadid",
             "thread",
             "fileid",
+            "url",
+            "link",
             "issueid",
             "issue",
             "issuenumber",
@@ -41,6 +43,11 @@ const OTHER_NAMES: &[(&str, &[&str])] = &[
     ("reply_to_message", &["replytomessageid"]),
     ("forward_message", &["forward", "forwardmessageid"]),
     ("due", &["duedate"]),
+    ("attachment", &["filename", "name"]),
+    ("text", &["fulltext", "content", "contains"]),
+    ("people", &["attendees", "emails"]),
+    ("minutes", &["duration", "durationminutes"]),
+    ("time_zones", &["timezone"]),
     ("operation", &["id", "operationid"]),
 ];
 
@@ -62,6 +69,11 @@ const NEVER_A_WORD: &[&str] = &[
     "from",
     "wait",
     "due",
+    "hours",
+    "minutes",
+    "weekends",
+    "people",
+    "time_zones",
     "cc",
 ];
 
@@ -81,10 +93,13 @@ impl Arguments {
         let mut values = Map::new();
         for (name, value) in given {
             let plain = plain_name(&name);
-            // Given to another tool, a comment would take the place of the description.
-            let is_comment = (tool, plain.as_str()) == ("work_comment", "comment");
-            let Some(field) = field_meant_by(if is_comment { "body" } else { &plain }, fields)
-            else {
+            // Given to another tool, these mean something else.
+            let meant = match (tool, plain.as_str()) {
+                ("work_comment", "comment") => "body",
+                ("mail_attachment", "number") => "attachment",
+                (_, plain) => plain,
+            };
+            let Some(field) = field_meant_by(meant, fields) else {
                 if is_blank(&value) || ADDED_BY_CLIENTS.contains(&plain.as_str()) {
                     continue;
                 }

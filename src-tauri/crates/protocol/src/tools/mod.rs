@@ -36,6 +36,7 @@ pub struct Listing {
     pub name: &'static str,
     pub description: &'static str,
     pub effect: Effect,
+    pub grant: Option<Grant>,
     pub schema: schemars::Schema,
 }
 
@@ -108,6 +109,7 @@ macro_rules! tools {
                     name: $name,
                     description: $description,
                     effect: Effect::$effect,
+                    grant: $grant,
                     schema: generator.root_schema_for::<$tool>(),
                 },)*]
             }
@@ -166,7 +168,7 @@ tools! {
     }
 
     "mail_read", Read, Some(Grant::MailRead),
-    "Read one message as the text that a person sees. Attachments are listed but cannot be opened. \
+    "Read one message as the text that a person sees. Attachments are only listed. \
      A long text continues with `cursor`.",
     MailRead {
         /// From mail_search
@@ -188,6 +190,18 @@ tools! {
         quoted: Option<bool>,
         /// Most messages
         limit: Option<u32>,
+        cursor: Option<String>,
+    }
+
+    "mail_attachment", Read, Some(Grant::MailAttachments),
+    "Read an attachment as text: PDF, Word, Excel, PowerPoint, OpenDocument, CSV, HTML, an \
+     invitation or a message. Cannot read pictures or scans. A long text continues with `cursor`.",
+    MailAttachment {
+        /// The message's
+        id: String,
+        /// Its name or `number` in mail_read; needed when there are several
+        attachment: Option<String>,
+        account: Option<String>,
         cursor: Option<String>,
     }
 
@@ -234,12 +248,35 @@ tools! {
         cursor: Option<String>,
     }
 
+    "calendar_free", Read, Some(Grant::CalendarFree),
+    "Find the times at which the owner and `people` are all free. Anyone in `unknown` could not be \
+     seen, and may be busy then. Cannot book.",
+    CalendarFree {
+        /// Email addresses, besides the owner
+        people: Option<Vec<String>>,
+        /// 2026-03-01, or a time; in the owner's zone unless it has an offset. Default: the next 7 days
+        start: Option<String>,
+        /// Last day (included), or a time
+        end: Option<String>,
+        /// Shortest slot. Default 30
+        minutes: Option<u32>,
+        /// Default `09:00-17:00`; or `any`, which includes weekends
+        hours: Option<String>,
+        /// Include Saturday and Sunday
+        weekends: Option<bool>,
+        /// Others' zones, e.g. Europe/Berlin, in which `hours` must hold too
+        time_zones: Option<Vec<String>>,
+        account: Option<String>,
+    }
+
     "drive_search", Read, Some(Grant::DriveRead),
-    "Find Drive files by name, shared drives included. Metadata only: cannot open or search \
-     contents.",
+    "Find Drive files, shared drives included. Metadata only.",
     DriveSearch {
         /// Matches the start of words. Omit for recent files
         name: Option<String>,
+        /// Whole words inside the file; needs the drive-content grant
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        text: Option<String>,
         account: Option<String>,
         limit: Option<u32>,
         cursor: Option<String>,
@@ -250,6 +287,16 @@ tools! {
     DriveFile {
         id: String,
         account: Option<String>,
+    }
+
+    "drive_read", Read, Some(Grant::DriveContent),
+    "Read a Drive file as text: Google Docs, Sheets and Slides, PDF, Office, OpenDocument, CSV and \
+     plain text. Cannot read pictures or scans. A long text continues with `cursor`.",
+    DriveRead {
+        /// From drive_search, or the file's link
+        id: String,
+        account: Option<String>,
+        cursor: Option<String>,
     }
 
     "work_projects", Read, Some(Grant::WorkRead),

@@ -58,7 +58,9 @@ impl Field for Option<Vec<String>> {
                 .map(Some),
             Value::String(text) => match serde_json::from_str(&text) {
                 Ok(list @ (Value::Array(_) | Value::Null)) => Self::read(field, list),
-                _ if matches!(field, "to" | "cc") => Ok(Some(split_recipients(&text))),
+                _ if matches!(field, "to" | "cc" | "people" | "time_zones") => {
+                    Ok(Some(split_recipients(&text)))
+                }
                 _ => Ok(Some(vec![text])),
             },
             one => Ok(Some(vec![list_item(&one)?])),

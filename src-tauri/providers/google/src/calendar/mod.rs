@@ -1,9 +1,13 @@
 //! `calendar_events`, over each account's primary calendar and those that the owner added.
 
 mod event;
+mod free;
+mod slots;
 mod time_range;
 
-use super::rest::calendar::{self, Event};
+pub use free::calendar_free;
+
+use super::rest::calendar::{self, Event, PRIMARY};
 use event::{plain, row, with_offset};
 use futures::future::join_all;
 use jiff::Timestamp;
@@ -12,14 +16,36 @@ use serde_json::{Value, json};
 use time_range::Range;
 use vestibule_custody::Reader;
 use vestibule_protocol::tools::CalendarEvents;
-use vestibule_protocol::{Code, Provider, Result, shorten};
+use vestibule_protocol::{CALENDAR_LIST, Calendar, Calendars, Code, Provider, Result, shorten};
 use vestibule_toolkit::paging::{self, Position, Positions, Row, Run, Source};
 use vestibule_toolkit::{Context, RESULT_CHARS};
 
-const PRIMARY: &str = "primary";
 /// For the names of all calendars together, and about what one takes with its place in the cursor.
 const CALENDARS_CHARS: usize = 7000;
 const CALENDAR_CHARS: usize = 500;
+
+/// For the owner to pick from.
+pub async fn list_calendars(reader: &Reader) -> Result<Calendars> {
+    let account = reader.account();
+    if !account.scopes.iter().any(|scope| scope == CALENDAR_LIST) {
+        return Err(Code::ScopeMissing.saying(format!(
+            "{0} was connected without the list of its calendars. Run `vestibule accounts connect google --account {0} --list-calendars`.", account.name)));
+    }
+    let calendars = calendar::list(reader)
+        .await?
+        .into_iter()
+        .map(|it| Calendar {
+            name: shorten(
+                &plain(it.summary_override.as_ref().unwrap_or(&it.summary)),
+                100,
+            ),
+            id: it.id,
+            primary: it.primary,
+        });
+    Ok(Calendars {
+        calendars: calendars.collect(),
+    })
+}
 
 pub async fn calendar_events(context: &Context<'_>, request: &CalendarEvents) -> Result<Value> {
     let range = Range::parse(request.start.as_deref(), request.end.as_deref())?;
@@ -90,7 +116,7 @@ async fn read(
         .await
         .map_err(|problem| match problem.error {
             Code::NotFound => Code::NotFound.saying(
-                "This account cannot see that calendar. The owner can correct its id under \
+                "This account cannot see that calendar. The owner can choose others under \
                 Accounts in Vestibule.",
             ),
             _ => problem,

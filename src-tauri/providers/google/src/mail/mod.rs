@@ -1,5 +1,6 @@
 //! Reading mail.
 
+mod attachment;
 mod cache;
 mod content;
 mod download;
@@ -10,6 +11,7 @@ mod search;
 mod shown;
 mod view;
 
+pub use attachment::mail_attachment;
 pub use content::Content;
 pub use message_loader::{Loaded, MessageLoader};
 pub use read::{mail_read, mail_thread};

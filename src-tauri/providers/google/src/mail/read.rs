@@ -141,13 +141,18 @@ fn whole(
 ) -> Result<(Value, Option<usize>)> {
     let readable = &content.readable;
     let folded = readable.folded.as_ref().filter(|_| !quoted);
-    let attachments = readable.attachments.iter().map(|attachment| {
-        json!({
-            "name": shorten(&attachment.name, 200),
-            "media_type": shorten(&attachment.media_type, 100),
-            "size": attachment.size
-        })
-    });
+    let attachments = readable
+        .attachments
+        .iter()
+        .enumerate()
+        .map(|(index, attachment)| {
+            json!({
+                "number": index + 1,
+                "name": shorten(&attachment.name, 200),
+                "media_type": shorten(&attachment.media_type, 100),
+                "size": attachment.size
+            })
+        });
     let some = |list: Vec<Value>| Value::from(Some(list).filter(|list| !list.is_empty()));
 
     let mut value = shown::heading(account, message, LIST_CHARS);

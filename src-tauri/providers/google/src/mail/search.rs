@@ -11,6 +11,7 @@ use futures::future::join_all;
 use serde_json::{Value, json};
 use vestibule_custody::Reader;
 use vestibule_guard::Query;
+use vestibule_mail::Readable;
 use vestibule_protocol::tools::MailSearch;
 use vestibule_protocol::{Code, Problem, Provider, Result, shorten};
 use vestibule_toolkit::Context;
@@ -204,7 +205,7 @@ impl Rows<'_> {
                 row(
                     self.loader.reader,
                     &message,
-                    &content.readable.problems,
+                    &content.readable,
                     &self.labels,
                 )
             })),
@@ -253,7 +254,7 @@ fn is_about_account(problem: &Problem) -> bool {
     ) || problem.retry_after.is_some()
 }
 
-fn row(reader: &Reader, message: &Loaded, problems: &[String], names: &[Label]) -> Row {
+fn row(reader: &Reader, message: &Loaded, readable: &Readable, names: &[Label]) -> Row {
     let heading = &message.heading;
     let name = |id: &String| {
         names
@@ -264,7 +265,8 @@ fn row(reader: &Reader, message: &Loaded, problems: &[String], names: &[Label]) 
     let mut value = shown::heading(reader.account(), message, PEOPLE_CHARS);
     value["labels"] = paging::within(message.labels.iter().map(|id| name(id).into()), 400).into();
     value["snippet"] = heading.snippet.text.as_str().into();
-    value["problems"] = Some(problems)
+    value["has_attachments"] = (!readable.attachments.is_empty()).then_some(true).into();
+    value["problems"] = Some(readable.problems.as_slice())
         .filter(|problems| !problems.is_empty())
         .into();
     value["hidden_text_dropped"] = (heading.snippet.hidden_dropped

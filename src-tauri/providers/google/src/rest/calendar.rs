@@ -1,13 +1,18 @@
-//! Calendar's one method that our scope allows.
+//! Calendar's events, its list of calendars, and busy times.
 
 use super::{Api, answers};
 use jiff::Timestamp;
+use serde_json::{Value, json};
+use std::collections::HashMap;
 use vestibule_custody::json::{Rows, or_default};
 use vestibule_custody::{ApiRequest, Reader};
 use vestibule_protocol::Result;
 use vestibule_toolkit::paging::Page;
 
-const BASE: &str = "https://www.googleapis.com/calendar/v3/calendars";
+const API: &str = "https://www.googleapis.com/calendar/v3";
+pub const PRIMARY: &str = "primary";
+/// Each has 250 calendars.
+const MAX_LIST_PAGES: usize = 4;
 
 answers! {
     Events {
@@ -27,6 +32,15 @@ answers! {
         }
         lists { attendees: Person, attachments: Attachment }
     }
+    Listing { strict { items: Rows<Listed>, next_page_token: Option<String> } }
+    Listed {
+        strict { id: String }
+        odd {
+            summary: String, summary_override: Option<String>, time_zone: String,
+            access_role: String, primary: bool
+        }
+    }
+    FreeBusy { odd { calendars: HashMap<String, Value>, groups: HashMap<String, Value> } }
     Moment { odd { date: Option<String>, date_time: Option<String>, time_zone: Option<String> } }
     Conference { lists { entry_points: EntryPoint } }
     EntryPoint { odd { entry_point_type: String, uri: String } }
@@ -55,7 +69,7 @@ pub struct Person {
 /// Only a list of events tells a calendar's name, zone and access under this scope. It has no
 /// `items`.
 pub async fn describe(reader: &Reader, calendar: &str) -> Result<Events> {
-    let request = ApiRequest::get(BASE, &[calendar, "events"])?.query("maxResults", 1);
+    let request = ApiRequest::get(API, &["calendars", calendar, "events"])?.query("maxResults", 1);
     Api::Calendar
         .get(
             reader,
@@ -71,7 +85,7 @@ pub async fn events(
     (from, to): (Timestamp, Timestamp),
     page: Option<String>,
 ) -> Result<Page<Event>> {
-    let request = ApiRequest::get(BASE, &[calendar, "events"])?
+    let request = ApiRequest::get(API, &["calendars", calendar, "events"])?
         .query("singleEvents", true)
         .query("orderBy", "startTime")
         .query("timeMin", from)
@@ -80,4 +94,72 @@ pub async fn events(
         .query_if("pageToken", page);
     let events: Events = Api::Calendar.get(reader, request, 0).await?;
     Ok(Page::of(events.items, events.next_page_token))
+}
+
+/// Those that the owner has not hidden in Google Calendar.
+pub async fn list(reader: &Reader) -> Result<Vec<Listed>> {
+    let (mut calendars, mut page) = (Vec::new(), None);
+    for _ in 0..MAX_LIST_PAGES {
+        let request = ApiRequest::get(API, &["users", "me", "calendarList"])?
+            .query("maxResults", 250)
+            .query_if("pageToken", page);
+        let listing: Listing = Api::Calendar.get(reader, request, 0).await?;
+        calendars.extend(listing.items.read);
+        page = listing.next_page_token;
+        if page.is_none() {
+            break;
+        }
+    }
+    Ok(calendars)
+}
+
+pub async fn free_busy(
+    reader: &Reader,
+    calendars: &[&str],
+    (from, to): (Timestamp, Timestamp),
+) -> Result<FreeBusy> {
+    let items: Value = calendars.iter().map(|id| json!({"id": id})).collect();
+    let request = ApiRequest::post(API, &["freeBusy"])?
+        .json(&json!({"timeMin": from, "timeMax": to, "items": items}));
+    Api::Calendar.get(reader, request, 0).await
+}
+
+impl FreeBusy {
+    /// Of a calendar, or of all in a group. `None` unless every time could be read, because a
+    /// failure comes inside a successful answer and looks like an empty calendar.
+    pub fn busy(&self, id: &str) -> Option<Vec<(Timestamp, Timestamp)>> {
+        let Some(group) = entry(&self.groups, id) else {
+            return self.busy_in(id);
+        };
+        let members = group["calendars"]
+            .as_array()
+            .filter(|members| !members.is_empty() && is_whole(group))?;
+        Some(
+            members
+                .iter()
+                .map(|member| self.busy_in(member.as_str()?))
+                .collect::<Option<Vec<_>>>()?
+                .concat(),
+        )
+    }
+
+    fn busy_in(&self, id: &str) -> Option<Vec<(Timestamp, Timestamp)>> {
+        let times = entry(&self.calendars, id).filter(|it| is_whole(it))?["busy"].as_array()?;
+        let time = |value: &Value| value.as_str()?.parse().ok();
+        times
+            .iter()
+            .map(|busy| time(&busy["start"]).zip(time(&busy["end"])))
+            .collect()
+    }
+}
+
+fn entry<'a>(entries: &'a HashMap<String, Value>, id: &str) -> Option<&'a Value> {
+    entries
+        .iter()
+        .find(|(own, _)| own.eq_ignore_ascii_case(id))
+        .map(|(_, entry)| entry)
+}
+
+fn is_whole(entry: &Value) -> bool {
+    entry["errors"].is_null() || entry["errors"] == json!([])
 }

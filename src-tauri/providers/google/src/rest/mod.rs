@@ -12,11 +12,13 @@ pub use quota::Quota;
 pub use troubles::Troubles;
 
 use super::links;
+use drive::Wanted;
 use serde::de::DeserializeOwned;
 use vestibule_custody::ConnectedAccount;
 use vestibule_custody::Purpose::{Read, SignIn, Write};
-use vestibule_custody::{ApiRequest, Reader, Rule};
+use vestibule_custody::{ApiRequest, Reader, Response, Rule};
 use vestibule_protocol::{Code, Grant, Problem, Result};
+use vestibule_support::clock;
 
 pub const RULES: &[Rule] = &[
     Rule::new(SignIn, "POST", "oauth2.googleapis.com/token"),
@@ -116,6 +118,17 @@ pub const RULES: &[Rule] = &[
         "supportsAllDrives",
         "fields",
     ]),
+    Rule::new(Read, "GET", "www.googleapis.com/drive/v3/files/*")
+        .with_query(&["alt", "supportsAllDrives"]),
+    Rule::new(Read, "GET", "www.googleapis.com/drive/v3/files/*/export").with_query(&["mimeType"]),
+    Rule::new(
+        Read,
+        "GET",
+        "www.googleapis.com/calendar/v3/users/me/calendarList",
+    )
+    .with_query(&["prettyPrint", "maxResults", "pageToken"]),
+    // It only asks, although it is a POST.
+    Rule::new(Read, "POST", "www.googleapis.com/calendar/v3/freeBusy").with_query(&["prettyPrint"]),
     Rule::new(
         Write,
         "POST",
@@ -174,8 +187,14 @@ impl Api {
                 .any(|scope| scope.ends_with("gmail.compose"));
         let apis = [
             (Self::Gmail, reads_gmail),
-            (Self::Calendar, has(Grant::CalendarRead)),
-            (Self::Drive, has(Grant::DriveRead)),
+            (
+                Self::Calendar,
+                has(Grant::CalendarRead) || has(Grant::CalendarFree),
+            ),
+            (
+                Self::Drive,
+                has(Grant::DriveRead) || has(Grant::DriveContent),
+            ),
         ];
         apis.into_iter()
             .filter_map(|(api, usable)| usable.then_some(api))
@@ -213,10 +232,16 @@ impl Api {
                     reader.memory::<Quota>().spent()
                 )
             }),
+            Self::Calendar if !reader.account().capabilities.contains(&Grant::CalendarRead) => {
+                let hour = (clock::now(), clock::from_now(3600));
+                calendar::free_busy(reader, &[calendar::PRIMARY], hour)
+                    .await
+                    .map(|_| "Answers.".to_owned())
+            }
             Self::Calendar => calendar::describe(reader, "primary")
                 .await
                 .map(|_| "Answers.".to_owned()),
-            Self::Drive => drive::files(reader, None, 1, None)
+            Self::Drive => drive::files(reader, Wanted::default(), 1, None)
                 .await
                 .map(|_| "Answers.".to_owned()),
         }
@@ -248,20 +273,36 @@ impl Api {
         request: ApiRequest,
         units: u32,
     ) -> Result<T> {
-        let (quota, request) = (
-            reader.memory::<Quota>(),
-            request.query("prettyPrint", false),
-        );
+        self.send(
+            reader,
+            &request.query("prettyPrint", false),
+            units,
+            |response| match response.status.as_u16() {
+                // Gmail's way to give an empty list.
+                204 if self == Self::Gmail => vestibule_custody::json::parse(b"{}"),
+                _ => response.json(),
+            },
+        )
+        .await
+    }
+
+    /// `read` takes a successful answer.
+    async fn send<T>(
+        self,
+        reader: &Reader,
+        request: &ApiRequest,
+        units: u32,
+        read: impl FnOnce(Response) -> Result<T>,
+    ) -> Result<T> {
+        let quota = reader.memory::<Quota>();
         let spend = quota.spend(units);
         let outcome =
             reader
-                .read(&request)
+                .read(request)
                 .await
-                .and_then(|response| match response.status.as_u16() {
-                    // Gmail's way to give an empty list.
-                    204 if self == Self::Gmail => vestibule_custody::json::parse(b"{}"),
-                    200..=299 => response.json(),
-                    _ => Err(reader.refusal(&response)),
+                .and_then(|response| match response.status.is_success() {
+                    true => read(response),
+                    false => Err(reader.refusal(&response)),
                 });
         if outcome.as_ref().is_err_and(Problem::is_passing) {
             quota.refund(spend);
@@ -333,9 +374,8 @@ mod tests {
         let file = "https://www.googleapis.com/drive/v3/files/1";
         assert!(allowed(Method::GET, &format!("{file}?fields=name")));
         for query in [
-            "alt=media",
-            "fields=name&alt=media",
-            "%61lt=media",
+            "alt=media&acknowledgeAbuse=true",
+            "%61cknowledgeAbuse=true",
             "%24httpMethod=DELETE",
         ] {
             assert!(!allowed(Method::GET, &format!("{file}?{query}")), "{query}");

@@ -82,6 +82,7 @@ fn table() -> Vec<Row> {
             Owner,
             Err(NotConnected)
         ),
+        ("POST /v1/accounts/calendars", json!({}), Owner, Err(NotConnected)),
         (
             "POST /v1/accounts/share",
             json!({"account": "none", "agents": []}),

@@ -30,17 +30,21 @@ fn plant(world: &World) -> (String, String) {
     world.sandbox.google(|google| {
         google.user(OWNER).calendars[0].events =
             vec![Event::at(&title, "2030-01-01T09:00", 30).with("description", &*text)];
-        google.user(OWNER).files = vec![DriveFile::new(&title, "text/plain")];
+        google.user(OWNER).files = vec![DriveFile {
+            content: text.clone(),
+            ..DriveFile::new(&title, "application/vnd.google-apps.document")
+        }];
         let mailbox = google.mailbox(OWNER);
         let mail = Mail::new("a@example.org", CODE).html(&html).attach(
             &format!("{CODE}.txt"),
             "text/plain",
-            "-",
+            &*text,
         );
         let shown = mailbox.deliver(mail);
         let hidden = mailbox.deliver(
             Mail::new("a@example.net", HIDDEN)
                 .text(HIDDEN)
+                .attach("hidden.txt", "text/plain", HIDDEN)
                 .answering(&shown),
         );
         (shown.id, hidden.id)
@@ -58,7 +62,8 @@ async fn no_tool_gives_a_planted_secret_or_a_message_outside_the_rules() {
                 Grant::MailRead,
                 Grant::MailDraft,
                 Grant::CalendarRead,
-                Grant::DriveRead,
+                Grant::DriveContent,
+                Grant::CalendarFree,
             ],
         )
         .await;
@@ -93,6 +98,10 @@ async fn no_tool_gives_a_planted_secret_or_a_message_outside_the_rules() {
         ("calendar_events", json!({"start": "2030-01-01"})),
         ("drive_search", json!({})),
         ("drive_file", json!({"id": file})),
+        ("drive_read", json!({"id": file})),
+        ("mail_attachment", json!({"id": shown})),
+        ("mail_attachment", json!({"id": hidden})),
+        ("calendar_free", json!({"start": "2030-01-01"})),
         ("work_projects", json!({})),
         ("work_list", json!({"project": project, "status": "all"})),
         ("work_show", json!({"id": issue})),

@@ -1,8 +1,11 @@
 //! The tools that read Gmail, Calendar and Drive, called through `vestibule mcp`.
 
+mod attachments;
 mod calendar;
 mod cursors;
 mod drive;
+mod drive_content;
+mod free_time;
 mod freshness;
 mod hard_mail;
 mod message;
@@ -36,15 +39,19 @@ impl Reader {
     }
 
     async fn of(accounts: &[&str]) -> Self {
+        Self::allowed(accounts, &GRANTS).await
+    }
+
+    async fn allowed(accounts: &[&str], grants: &[Grant]) -> Self {
         let world = World::with_clock().await;
         for account in accounts {
-            world.connect_google(account, &GRANTS).await;
+            world.connect_google(account, grants).await;
         }
         let chosen: Vec<_> = accounts
             .iter()
             .flat_map(|account| ["--account", account])
             .collect();
-        let agent = world.add_agent_with("reader", &GRANTS, &chosen).await;
+        let agent = world.add_agent_with("reader", grants, &chosen).await;
         Self { world, agent }
     }
 

@@ -230,11 +230,17 @@ async fn wrong_arguments_are_answered_with_the_way_to_correct_them() {
 
 #[tokio::test]
 async fn descriptions_say_what_cannot_be_done() {
-    let tools = Reader::start().await.agent.tools().await;
+    let tools = World::start()
+        .await
+        .add_agent("all", Grant::ALL)
+        .await
+        .tools()
+        .await;
     for (name, limit) in [
         ("mail_search", "Cannot archive"),
-        ("mail_read", "cannot be opened"),
+        ("mail_read", "only listed"),
         ("mail_draft", "Cannot send"),
+        ("mail_attachment", "Cannot read pictures"),
         ("calendar_events", "Cannot create"),
         ("drive_search", "Metadata only"),
         ("drive_file", "Cannot open"),

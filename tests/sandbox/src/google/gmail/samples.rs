@@ -183,7 +183,14 @@ pub(in crate::google) fn personal(mailbox: &mut Mailbox) {
             .attach(
                 "invoice-2041.pdf",
                 "application/pdf",
-                *b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n%%EOF\n",
+                crate::files::pdf_table(&[
+                    &["Invoice 2041"],
+                    &[],
+                    &["Item", "Quantity", "Amount"],
+                    &["Catalogue printing", "500", "1,100.00 EUR"],
+                    &["Delivery", "", "150.00 EUR"],
+                    &["Total", "", "1,250.00 EUR"],
+                ]),
             )
             .hours_ago(3),
         Mail::new(

@@ -9,19 +9,21 @@ use vestibule_protocol::{GOOGLE_IOS_BUNDLE_ID, GOOGLE_WEB_REDIRECT, Grant};
 use yew::prelude::*;
 
 /// Each API's name, its service, and the job that needs it.
-const APIS: [(&str, &str, Grant); 3] = [
-    ("Gmail API", "gmail.googleapis.com", Grant::MailRead),
+const APIS: [(&str, &str, &[Grant]); 3] = [
+    ("Gmail API", "gmail.googleapis.com", &[Grant::MailRead]),
     (
         "Calendar API",
         "calendar-json.googleapis.com",
-        Grant::CalendarRead,
+        &[Grant::CalendarRead, Grant::CalendarFree],
     ),
-    ("Drive API", "drive.googleapis.com", Grant::DriveRead),
+    ("Drive API", "drive.googleapis.com", &[Grant::DriveRead]),
 ];
 
 pub fn view(jobs: &BTreeSet<Grant>, project: Option<&str>) -> Html {
     let page = |label: &str, path: &str| console::page(label, path, project);
-    let apis = APIS.iter().filter(|(.., job)| jobs.contains(job));
+    let apis = APIS
+        .iter()
+        .filter(|(.., used_by)| used_by.iter().any(|job| jobs.contains(job)));
     let apis = apis
         .map(|(name, service, _)| page(name, &format!("apis/library/{service}")))
         .collect();

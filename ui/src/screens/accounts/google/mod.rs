@@ -38,11 +38,13 @@ pub const GUIDE: Guide = Guide {
     ],
 };
 
-const JOBS: [(Grant, &str); 4] = [
+const JOBS: [(Grant, &str); 6] = [
     (Grant::MailRead, "Search and read Gmail"),
     (Grant::MailDraft, "Each needs your yes; never sent"),
     (Grant::CalendarRead, "See what is on, and when"),
+    (Grant::CalendarFree, "When you and others are free"),
     (Grant::DriveRead, "Names and dates, not contents"),
+    (Grant::DriveContent, "The text of any file you can open"),
 ];
 
 fn mail_jobs() -> BTreeSet<Grant> {
@@ -90,7 +92,14 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
     let had = account
         .iter()
         .flat_map(|account| account.capabilities.iter().copied());
-    let required: BTreeSet<_> = had.chain(drafts.then_some(Grant::MailRead)).collect();
+    let required: BTreeSet<_> = had
+        .chain(drafts.then_some(Grant::MailRead))
+        .chain(
+            ticked
+                .contains(&Grant::DriveContent)
+                .then_some(Grant::DriveRead),
+        )
+        .collect();
     let jobs = &*ticked | &required;
     let clients = &accounts.google_clients;
     let client = clients
@@ -101,6 +110,7 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
         capabilities: jobs.clone(),
         client: client.map(|client| client.id.clone()),
         draft_only: drafts && *draft_only,
+        list_calendars: jobs.contains(&Grant::CalendarRead),
         ..start.unwrap_or(StartSignIn::new(Provider::Google, None))
     };
     // An account that is reconnected keeps the options that it has.
@@ -155,7 +165,7 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
             </div>
             <div class="stack">
                 <strong>{ "What Google will be asked for" }</strong>
-                { scopes::list(google_scopes(&jobs, *draft_only)) }
+                { scopes::list(google_scopes(&plan)) }
                 if drafts {
                     <Choice label="Use the draft-only scope" checked={*draft_only}
                         onchange={store(&draft_only)}

@@ -1,7 +1,11 @@
-//! `drive_search` and `drive_file`: metadata only.
+//! `drive_search` and `drive_file`, which give metadata.
+
+mod read;
+
+pub use read::drive_read;
 
 use crate::links;
-use crate::rest::drive::{self, File};
+use crate::rest::drive::{self, File, FileId, Wanted};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,28 +13,41 @@ use vestibule_custody::ConnectedAccount;
 use vestibule_custody::Reader;
 use vestibule_mail::visible;
 use vestibule_protocol::tools::{DriveFile, DriveSearch};
-use vestibule_protocol::{Code, Mailbox, Provider, Result, shorten};
-use vestibule_toolkit::Context;
+use vestibule_protocol::{Code, Grant, Mailbox, Provider, Result, shorten};
 use vestibule_toolkit::paging::{self, Page, Position, Row, Run};
+use vestibule_toolkit::{Context, given};
 
-const METADATA_ONLY: &str = "Metadata only: Vestibule cannot open or search a file's contents.";
+const METADATA_ONLY: &str = "Metadata only: this agent cannot open or search a file's contents.";
 const MAX_NAME_CHARS: usize = 300;
 const FILES_PER_PAGE: u32 = 100;
 
 pub async fn drive_search(context: &Context<'_>, request: &DriveSearch) -> Result<Value> {
-    let name = request
-        .name
-        .as_deref()
-        .map(str::trim)
-        .filter(|name| !name.is_empty());
-    if name.is_some_and(|name| name.chars().count() > MAX_NAME_CHARS) {
-        return Err(Code::TooLarge.saying(format!("Keep `name` to {MAX_NAME_CHARS} characters.")));
+    let wanted = Wanted {
+        name: given(&request.name),
+        text: given(&request.text),
+    };
+    for (field, words) in [("name", wanted.name), ("text", wanted.text)] {
+        if words.is_some_and(|words| words.chars().count() > MAX_NAME_CHARS) {
+            return Err(
+                Code::TooLarge.saying(format!("Keep `{field}` to {MAX_NAME_CHARS} characters."))
+            );
+        }
+    }
+    if let Some(text) = wanted.text {
+        context.require(Grant::DriveContent)?;
+        // Whether a file is found would tell a right guess at a code in it from a wrong one.
+        if context.withholder().is_some() && text.contains(char::is_numeric) {
+            return Err(Code::BadRequest.saying("Secrets are withheld from this agent, so `text` can have no digits. Search for words, or use `name`."));
+        }
     }
     let limit = paging::limit(request.limit, 20, 50);
     let readers = context.readers(&[Provider::Google], request.account.as_deref())?;
     let incomplete = AtomicBool::new(false);
-    let summary = format!("Searched Drive for “{}”", name.unwrap_or("anything"));
-    let read = |reader, start| search(context, reader, name, start, limit, &incomplete);
+    let summary = format!(
+        "Searched Drive for “{}”",
+        wanted.text.or(wanted.name).unwrap_or("anything")
+    );
+    let read = |reader, start| search(context, reader, wanted, start, limit, &incomplete);
     let mut result = paging::list_accounts(
         context,
         "files",
@@ -41,7 +58,7 @@ pub async fn drive_search(context: &Context<'_>, request: &DriveSearch) -> Resul
         read,
     )
     .await?;
-    result["note"] = METADATA_ONLY.into();
+    result["note"] = note(context).into();
     result["incomplete"] = incomplete
         .into_inner()
         .then_some("Google did not search every shared drive, so files may be missing.")
@@ -52,16 +69,19 @@ pub async fn drive_search(context: &Context<'_>, request: &DriveSearch) -> Resul
 async fn search(
     context: &Context<'_>,
     reader: &Reader,
-    name: Option<&str>,
+    wanted: Wanted<'_>,
     start: Position,
     limit: usize,
     incomplete: &AtomicBool,
 ) -> Result<Run<Row>> {
+    if wanted.text.is_some() {
+        reader.account().check_capability(Grant::DriveContent)?;
+    }
     let fetch = |page| async move {
-        let found = drive::files(reader, name, FILES_PER_PAGE, page).await?;
+        let found = drive::files(reader, wanted, FILES_PER_PAGE, page).await?;
         incomplete.fetch_or(found.incomplete_search, Ordering::Relaxed);
         let mut page = Page::of(found.files, found.next_page_token);
-        if let Some(query) = name.filter(|_| context.withholder().is_some()) {
+        if let Some(query) = wanted.name.filter(|_| context.withholder().is_some()) {
             page.items
                 .retain(|file: &File| !vestibule_guard::could_guess(query, &file.name, ""));
         }
@@ -74,7 +94,10 @@ async fn search(
             .as_ref()
             .and_then(|time| time.parse::<Timestamp>().ok());
         Some(Row {
-            order: changed.map_or(0, |time| -time.as_second()),
+            // Google ranks a search inside files by how well they fit.
+            order: changed
+                .filter(|_| wanted.text.is_none())
+                .map_or(0, |time| -time.as_second()),
             value: shown(reader.account(), &file),
         })
     }))
@@ -82,38 +105,32 @@ async fn search(
 
 pub async fn drive_file(context: &Context<'_>, request: &DriveFile) -> Result<Value> {
     let reader = context.reader(Provider::Google, request.account.as_deref())?;
-    let wrong_id = || {
-        Code::NotFound.saying(
-            "This account has no file with that id. Use the `id` and `account` of a drive_search \
-             row.",
-        )
-    };
-    let id = &links::file_id(request.id.trim());
-    if id.len() > 200
-        || !id
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
-    {
-        return Err(wrong_id());
-    }
-    let file = match drive::file(&reader, id).await {
-        Ok(file) if file.trashed => {
-            return Err(Code::NotFound
-                .saying("That file is in the trash. The owner can restore it in Drive."));
-        }
-        Err(problem) if matches!(problem.error, Code::NotFound | Code::BadRequest) => {
-            return Err(wrong_id());
-        }
-        file => file?,
-    };
+    let (id, resource_key) = links::file_id(request.id.trim());
+    let file = find(&reader, &FileId { id, resource_key }).await?;
     let mut value = shown(reader.account(), &file);
-    value["note"] = METADATA_ONLY.into();
+    value["note"] = note(context).into();
     context.note_read(
         reader.account(),
         &format!("Drive file “{}”", file.name),
         value["link"].as_str(),
     )?;
     Ok(value)
+}
+
+fn note(context: &Context<'_>) -> Option<&'static str> {
+    context
+        .require(Grant::DriveContent)
+        .is_err()
+        .then_some(METADATA_ONLY)
+}
+
+async fn find(reader: &Reader, id: &FileId) -> Result<File> {
+    match drive::file(reader, id).await {
+        Ok(file) if file.trashed => Err(Code::NotFound.saying("That file is in the trash. The owner can restore it in Drive.")),
+        Err(problem) if matches!(problem.error, Code::NotFound | Code::BadRequest) => Err(Code::NotFound.saying(
+            "This account has no file with that id. Use the `id` and `account` of a drive_search row.")),
+        file => file,
+    }
 }
 
 fn shown(account: &ConnectedAccount, file: &File) -> Value {

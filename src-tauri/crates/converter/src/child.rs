@@ -1,0 +1,46 @@
+//! The child's side.
+
+use crate::FLAG;
+use std::io::{self, BufRead, Read, Write};
+use vestibule_documents::limits::MAX_FILE_BYTES;
+
+/// A program that hosts a body calls this before anything else. In a child it does not return.
+pub fn convert_instead_if_asked() {
+    if std::env::args_os().skip(1).eq([FLAG]) {
+        std::process::exit(confine().and_then(|()| convert()).is_err().into());
+    }
+}
+
+/// After this the process can open no file or socket, and leaves no dump of its memory.
+#[cfg(unix)]
+fn confine() -> io::Result<()> {
+    use rlimit::Resource;
+    let limits = [
+        (Resource::DATA, crate::MEMORY_LIMIT),
+        // For a child whose body has been killed, and so cannot end it.
+        (Resource::CPU, 2 * crate::TIME_LIMIT.as_secs()),
+        (Resource::CORE, 0),
+        (Resource::NOFILE, 0),
+    ];
+    limits.into_iter().try_for_each(|(resource, limit)| {
+        let limit = limit.min(resource.get_hard()?);
+        resource.set(limit, limit)
+    })
+}
+
+#[cfg(not(unix))]
+fn confine() -> io::Result<()> {
+    Ok(())
+}
+
+fn convert() -> io::Result<()> {
+    let (mut input, mut heading, mut file) = (io::stdin().lock(), String::new(), Vec::new());
+    input.read_line(&mut heading)?;
+    input
+        .take(MAX_FILE_BYTES as u64 + 1)
+        .read_to_end(&mut file)?;
+    let outcome = vestibule_documents::convert(file, &serde_json::from_str(&heading)?);
+    let mut output = io::stdout();
+    output.write_all(&serde_json::to_vec(&outcome)?)?;
+    output.flush()
+}
