@@ -91,7 +91,8 @@ pub struct Record {
     /// With that, or with the text that it overwrites.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comparison: Option<Comparison>,
-    /// When the request that it took the place of began to wait.
+    /// Its place in the queue: when it, or the request that it revises, began to wait. It is finer
+    /// than a second, in which an agent can ask for many.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waiting_since: Option<Timestamp>,
     /// The disk has an older state of it.

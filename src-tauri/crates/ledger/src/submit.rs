@@ -5,7 +5,7 @@ use crate::compare::compare;
 use crate::record::MAY_BE_UNSETTLED;
 use crate::{Ledger, Proposal, Record, Requested, rows};
 use std::sync::Arc;
-use vestibule_protocol::{Code, Operation, Result, Sheet, Status, Warning, shorten};
+use vestibule_protocol::{Code, Operation, Result, Sheet, Status, Timestamp, Warning, shorten};
 use vestibule_support::{clock, ids};
 
 const MAX_PENDING: usize = 50;
@@ -122,7 +122,7 @@ impl Ledger {
             unedited: None,
             revised: None,
             comparison: None,
-            waiting_since: None,
+            waiting_since: Some(Timestamp::now()),
             unsaved: false,
         };
         self.describe(&mut record)?;

@@ -39,7 +39,8 @@ pub struct Approval {
 pub struct Background {
     /// The first operation of the chain that this one revises.
     pub revises: Option<String>,
-    /// When the request that it took the place of began to wait.
+    /// Its place in the queue: when it, or the request that it revises, began to wait. It is finer
+    /// than a second, in which an agent can ask for many.
     pub waiting_since: Option<Timestamp>,
     /// The labels of the fields that the owner has changed.
     pub edited: Vec<String>,

@@ -175,7 +175,12 @@ impl Replay {
 
     /// The agent was added by the command line, just before its first call.
     async fn add_agent(&self) -> Device {
-        drop(self.world.add_agent("recorded", Grant::ALL).await);
+        let released: Vec<_> = Grant::ALL
+            .iter()
+            .copied()
+            .filter(|grant| grant.revision() == 0)
+            .collect();
+        drop(self.world.add_agent("recorded", &released).await);
         self.world
             .connect(&self.world.home().load_agent("recorded").unwrap())
             .await

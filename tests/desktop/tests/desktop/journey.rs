@@ -119,7 +119,8 @@ async fn from_first_run_to_a_saved_draft() {
     );
     let dialog = desktop.dialog().await.says(&[
         "Re: Invoice 4711",
-        "Thank you. It is paid.\n\n-- \nAccount Owner",
+        "Thank you. It is paid.",
+        "-- \nAccount Owner",
         "> It is due on Friday.",
     ]);
     dialog
