@@ -5,6 +5,8 @@ use crate::{Declared, Unreadable, open_document, xml};
 use encoding_rs::{Encoding, UTF_8};
 use vestibule_protocol::list_mailboxes;
 
+const MAX_HEADER_LINES: usize = 1000;
+
 pub fn read(bytes: &[u8], declared: &Declared, text: &mut Text) -> Result<(), Unreadable> {
     let media_type = declared
         .media_type
@@ -26,10 +28,15 @@ pub fn read(bytes: &[u8], declared: &Declared, text: &mut Text) -> Result<(), Un
         media_type.essence_str() == essence || endings.iter().any(|it| name.ends_with(it))
     };
     let has_header = |name: &str| {
-        opening
+        let mut headers = source
+            .trim_start()
             .lines()
-            .take_while(|line| !line.is_empty())
-            .any(|line| line.starts_with(name))
+            .take(MAX_HEADER_LINES)
+            .take_while(|line| !line.is_empty());
+        headers.any(|line| {
+            line.get(..name.len())
+                .is_some_and(|it| it.eq_ignore_ascii_case(name))
+        })
     };
     if is("message/rfc822", &[".eml"]) || (has_header("from:") && has_header("mime-version:")) {
         message(bytes, text);
@@ -39,6 +46,8 @@ pub fn read(bytes: &[u8], declared: &Declared, text: &mut Text) -> Result<(), Un
         return Err(Unreadable::UnknownFormat);
     }
     let is_markup = |tag: &str| opening.starts_with('<') && opening.contains(tag);
+    let may_be_fragment =
+        !opening.starts_with("<?xml") && !is("text/markdown", &[".md", ".txt", ".xml"]);
     if opening.starts_with("begin:vcalendar") {
         text.block(&vestibule_mail::calendar_to_text(&source).ok_or(Unreadable::Damaged)?);
     } else if is_markup("<office:document ") {
@@ -46,9 +55,11 @@ pub fn read(bytes: &[u8], declared: &Declared, text: &mut Text) -> Result<(), Un
         open_document::read(&document.ok_or(Unreadable::Damaged)?, None, text);
         text.report_unless(is_whole, crate::text::CUT);
     } else if is("text/html", &[".html", ".htm"])
-        || ["<html", "<body", "<table", "<div", "<p>"]
-            .into_iter()
-            .any(is_markup)
+        || is_markup("<html")
+        || (may_be_fragment
+            && ["<body", "<table", "<div", "<p>"]
+                .into_iter()
+                .any(is_markup))
     {
         let page = vestibule_mail::html_to_text(&source);
         text.hide_if(page.hidden_dropped, "hidden text");

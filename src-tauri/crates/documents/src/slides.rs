@@ -70,7 +70,7 @@ pub fn read(package: &Package, main: &Part, text: &mut Text) {
         let bodies = notes
             .root
             .under("cSld/spTree")
-            .filter(|shape| role(shape) == Some("body"));
+            .filter(|shape| matches!(role(shape), Some("body") | None));
         let words = text.aside(|text| bodies.for_each(|shape| page.paragraphs(shape, None, text)));
         if !words.is_empty() {
             text.block(&format!("Speaker's notes: {words}"));
@@ -174,7 +174,14 @@ impl Slide<'_> {
                 (None, Some(_)) => None,
                 (None, None) => self.background,
             };
-            shapes.push((shape, place, backdrop, behind.len()));
+            // Shapes come in the order of stacking. A person reads one before those straight below it.
+            let is_below = |(_, other, ..): &(_, Option<Rect>, _, _)| {
+                place.zip(*other).is_some_and(|(own, other)| {
+                    other.y0 > own.center().y && other.x0 < own.x1 && own.x0 < other.x1
+                })
+            };
+            let index = shapes.iter().position(is_below).unwrap_or(shapes.len());
+            shapes.insert(index, (shape, place, backdrop, behind.len()));
             behind.extend(own);
         }
         shapes.sort_by_key(|(shape, ..)| !is_title(shape));

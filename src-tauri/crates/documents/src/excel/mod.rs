@@ -162,10 +162,9 @@ impl Workbook<'_> {
             "b" => if value == "0" { "FALSE" } else { "TRUE" }.to_owned(),
             _ => value.to_owned(),
         };
-        if text.hide_if(
-            !shown.trim().is_empty() && style.ink.is_hidden_on(backdrop),
-            "hidden text",
-        ) {
+        let is_text = matches!(cell.get("t"), Some("s" | "str" | "inlineStr"));
+        let is_hidden = is_text && style.hides_text || style.ink.is_hidden_on(backdrop);
+        if text.hide_if(!shown.trim().is_empty() && is_hidden, "hidden text") {
             String::new()
         } else {
             shown

@@ -16,6 +16,9 @@ const GENERAL: &str = "General";
 #[derive(Default)]
 pub struct Style {
     format: Option<NumberFormat>,
+    is_general: bool,
+    /// Its format shows numbers only.
+    pub hides_text: bool,
     pub ink: Ink,
     /// `None` if the cell has none of its own.
     pub fill: Option<Backdrop>,
@@ -36,7 +39,7 @@ pub fn read(styles: &Element, theme: &Theme) -> Vec<Style> {
         let code = own_formats
             .get(&id)
             .copied()
-            .or(ssfmt::format_code_from_id(id))
+            .or_else(|| built_in(id))
             .unwrap_or(GENERAL);
         let mut ink = style
             .number::<usize>("fontId")
@@ -47,6 +50,11 @@ pub fn read(styles: &Element, theme: &Theme) -> Vec<Style> {
             && code.chars().all(|it| matches!(it, ';' | ' ' | '"'))
             && code.contains(';');
         Style {
+            is_general: code.eq_ignore_ascii_case(GENERAL),
+            hides_text: code
+                .split(';')
+                .nth(3)
+                .is_some_and(|for_text| for_text.trim_matches([' ', '"']).is_empty()),
             format: NumberFormat::parse(&with_plain_date(code)).ok(),
             ink,
             fill: style
@@ -55,6 +63,15 @@ pub fn read(styles: &Element, theme: &Theme) -> Vec<Style> {
         }
     };
     styles.under("cellXfs").map(style).collect()
+}
+
+fn built_in(id: u32) -> Option<&'static str> {
+    match id {
+        // Those of East Asian and Thai Excel, whose codes depend on the language.
+        27..=31 | 34..=36 | 50..=58 | 71..=74 | 81 => Some("yyyy-mm-dd"),
+        32 | 33 | 75 | 76 => Some("hh:mm:ss"),
+        _ => ssfmt::format_code_from_id(id),
+    }
 }
 
 /// A date as 3/4/26 depends on the reader's country, so every date gets one plain form.
@@ -128,7 +145,9 @@ fn color(color: &Element, theme: &Theme) -> Option<Color> {
 
 impl Style {
     pub fn show(&self, number: f64, options: &FormatOptions) -> String {
-        self.format.as_ref().map_or_else(
+        // Excel would round a long whole number, which is more often an id than an amount.
+        let is_id = self.is_general && number.fract() == 0.0 && number.abs() < 1e16;
+        self.format.as_ref().filter(|_| !is_id).map_or_else(
             || number.to_string(),
             |format| format.format(number, options),
         )

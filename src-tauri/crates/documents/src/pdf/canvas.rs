@@ -13,6 +13,10 @@ use hayro_interpret::{
 const EM: f64 = 1000.0;
 /// The page is cut into this many squares each way, so that a letter meets only the paint near it.
 const GRID: usize = 32;
+/// A page that a picture fills has at most this many letters of a stamp or a page number.
+const STAMP_LETTERS: usize = 80;
+/// In points. A line this thick is a band that text can stand on.
+const BAND: f64 = 6.0;
 
 /// In points, from the top left of the page as it is shown.
 pub struct Letter {
@@ -107,8 +111,17 @@ impl Canvas {
         text.report_unless(!is_recognised, "The text of scanned pages is what a program recognised. It may differ from what the pages show.");
         if has_pictures && visible.iter().all(Letter::is_space) {
             text.signpost("[This page is a picture or a scan, with no text.]");
+        } else if !is_recognised && visible.len() <= STAMP_LETTERS && self.is_filled_by_picture() {
+            text.signpost("[This page is mostly a picture or a scan, whose words cannot be read.]");
+            text.report("Some pages are pictures or scans. Only what is stamped on them was read.");
         }
         visible
+    }
+
+    fn is_filled_by_picture(&self) -> bool {
+        self.paints
+            .iter()
+            .any(|it| it.is_picture && it.area.area() > 0.7 * self.page.area())
     }
 
     fn square(&self, point: Point) -> (usize, usize) {
@@ -212,6 +225,23 @@ impl<'a> Device<'a> for Canvas {
 
     fn draw_path(&mut self, path: &BezPath, props: DrawProps<'a>, mode: &DrawMode) {
         let (color, opacity) = self.color(&props.paint);
+        if let DrawMode::Stroke(stroke) = mode
+            && path.elements().len() == 2
+            && opacity >= LEAST_OPACITY
+        {
+            let width = f64::from(stroke.line_width) * props.transform.determinant().abs().sqrt();
+            if width >= BAND {
+                let area = (props.transform * path)
+                    .bounding_box()
+                    .inflate(width / 2.0, width / 2.0);
+                self.paint(Painted {
+                    area,
+                    color: None,
+                    is_solid: false,
+                    is_picture: false,
+                });
+            }
+        }
         if matches!(mode, DrawMode::Stroke(_) | DrawMode::Invisible) || opacity < LEAST_OPACITY {
             return;
         }

@@ -8,7 +8,9 @@ use std::collections::BTreeMap;
 
 pub const SPACE: f64 = 0.14;
 /// A wider gap parts a table's cells, or columns.
-pub const GUTTER: f64 = 1.2;
+const GUTTER: f64 = 1.2;
+/// Between two numbers, less is enough. It is still more than any font's space.
+const GUTTER_OF_NUMBERS: f64 = 0.8;
 /// A raised or lowered letter stays in its line.
 pub const SAME_LINE: f64 = 0.55;
 /// Accents that TeX draws by themselves, and their combining forms.
@@ -89,7 +91,9 @@ impl Piece {
             (letter.left - self.right) / size,
             (letter.left - self.last_left) / size,
         );
-        if (letter.baseline - self.baseline).abs() > SAME_LINE * size || gap > GUTTER || step < -0.3
+        if (letter.baseline - self.baseline).abs() > SAME_LINE * size
+            || gap > self.gutter_before(letter)
+            || step < -0.3
         {
             return false;
         }
@@ -117,6 +121,13 @@ impl Piece {
         }
         (self.right, self.last_left) = (self.right.max(letter.right), letter.left);
         true
+    }
+
+    pub fn gutter_before(&self, next: &Self) -> f64 {
+        match self.text.ends_with(char::is_numeric) && next.text.starts_with(char::is_numeric) {
+            true => GUTTER_OF_NUMBERS,
+            false => GUTTER,
+        }
     }
 
     /// Long enough to be a line of running text, and not a table's cell.

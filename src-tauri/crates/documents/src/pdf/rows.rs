@@ -1,6 +1,6 @@
 //! Writing a block's pieces as lines, and as a table where several rows have cells.
 
-use super::pieces::{GUTTER, JOINT, Piece, SAME_LINE, SPACE};
+use super::pieces::{JOINT, Piece, SAME_LINE, SPACE};
 use crate::text::Text;
 use unicode_bidi::BidiInfo;
 use unicode_normalization::UnicodeNormalization;
@@ -14,7 +14,7 @@ type Row = Vec<Piece>;
 /// `pieces` come from the top down.
 pub fn write(pieces: Vec<Piece>, text: &mut Text) {
     let (rows, mut lines, mut above) = (rows(pieces), String::new(), None::<&Piece>);
-    for run in rows.chunk_by(|one, other| one.len() > 1 && other.len() > 1) {
+    for run in runs(&rows) {
         if let Some(table) = table(run) {
             text.block(&std::mem::take(&mut lines));
             text.table(&table);
@@ -36,6 +36,7 @@ pub fn write(pieces: Vec<Piece>, text: &mut Text) {
             });
             match broken_word.map(str::len) {
                 _ if is_apart => text.block(&std::mem::take(&mut lines)),
+                Some(_) if is_in_address(&lines, &line) => {}
                 Some(end) => lines.truncate(end),
                 None if !lines.is_empty() => lines.push('\n'),
                 None => {}
@@ -44,6 +45,49 @@ pub fn write(pieces: Vec<Piece>, text: &mut Text) {
         }
     }
     text.block(&lines);
+}
+
+/// A hyphen at which a mail address or a link is broken belongs to it.
+fn is_in_address(above: &str, below: &str) -> bool {
+    let halves = [
+        above.split_whitespace().next_back(),
+        below.split_whitespace().next(),
+    ];
+    halves
+        .into_iter()
+        .flatten()
+        .any(|half| half.contains(['@', '/']) || half.starts_with("www."))
+}
+
+/// Splits the rows where a table may begin or end.
+fn runs(mut rows: &[Row]) -> Vec<&[Row]> {
+    let mut runs = Vec::new();
+    while let Some(first) = rows.first() {
+        let (mut length, mut last_full) = (1, first);
+        for pair in rows.windows(2).take_while(|_| first.len() > 1) {
+            match &pair[1] {
+                row if row.len() > 1 => last_full = row,
+                row if is_wrapped_cell(&row[0], &pair[0][0], last_full) => {}
+                _ => break,
+            }
+            length += 1;
+        }
+        let (run, rest) = rows.split_at(length);
+        match table(run) {
+            Some(_) => runs.push(run),
+            None => runs.extend(run.chunk_by(|one, other| one.len() > 1 && other.len() > 1)),
+        }
+        rows = rest;
+    }
+    runs
+}
+
+/// Whether a line of one piece goes on with a cell of the `row` above, as a payment's details do.
+fn is_wrapped_cell(piece: &Piece, above: &Piece, row: &Row) -> bool {
+    let under = row
+        .iter()
+        .filter(|cell| cell.left < piece.right && piece.left < cell.right);
+    row.len() > 2 && under.count() == 1 && piece.baseline - above.baseline <= PARAGRAPH * piece.size
 }
 
 fn rows(pieces: Vec<Piece>) -> Vec<Row> {
@@ -73,7 +117,7 @@ fn cells(mut line: Vec<Piece>) -> Row {
         let is_label =
             |last: &Piece| matches!(last.text.as_str(), "•" | "◦" | "▪" | "–" | "\u{f0b7}");
         match cells.last_mut() {
-            Some(last) if gap(last) <= GUTTER || is_label(last) => {
+            Some(last) if gap(last) <= last.gutter_before(&piece) || is_label(last) => {
                 let is_spaced = gap(last) > SPACE || gap(last) < -1.0;
                 last.text.extend(
                     [JOINT, ' ', JOINT]

@@ -2,6 +2,7 @@
 
 mod numbering;
 mod styles;
+mod symbols;
 
 use crate::limits::MAX_COLUMNS;
 use crate::package::{Package, Part};
@@ -182,6 +183,16 @@ impl<'a> Reader<'a> {
                     let words = into.words.split_off(into.words.floor_char_boundary(start));
                     into.words += &link(&words, self.part.target(child));
                 }
+                // The parts of an equation, whose digits would otherwise run together.
+                "num" | "den" | "sup" => {
+                    into.words += match &*child.name {
+                        "num" => "(",
+                        "den" => "/(",
+                        _ => "^(",
+                    };
+                    self.inline(child, within, into, text);
+                    into.words.push(')');
+                }
                 "pPr" | "sdtPr" => {}
                 _ => self.inline(child, within, into, text),
             }
@@ -203,6 +214,8 @@ impl<'a> Reader<'a> {
                 "tab" | "ptab" => words.push('\t'),
                 "br" | "cr" => words.push('\n'),
                 "noBreakHyphen" => words.push('-'),
+                "sym" => words.push(symbols::symbol(part)),
+                "fldChar" => words.extend(symbols::checkbox(part)),
                 "ruby" => part
                     .at("rubyBase")
                     .into_iter()
@@ -226,6 +239,10 @@ impl<'a> Reader<'a> {
         } else if settings.is_on("rPr/strike") || settings.is_on("rPr/dstrike") {
             push_struck(&mut into.words, &words);
         } else {
+            let is_power = settings.value("rPr/vertAlign") == Some("superscript")
+                && into.words.ends_with(char::is_numeric)
+                && words.starts_with(|it: char| it.is_numeric() || it == '-');
+            into.words.extend(is_power.then_some('^'));
             into.words += &words;
         }
     }

@@ -57,3 +57,12 @@ fn what_has_no_text_is_an_error_of_its_own_kind() {
         Err(Unreadable::OnlyHidden)
     );
 }
+
+#[test]
+fn text_that_only_holds_markup_stays_as_it_is_and_a_message_is_known_by_its_headers() {
+    let xml = "<?xml version='1.0'?><invoice><note><![CDATA[<p>Thanks</p>]]></note></invoice>";
+    assert_eq!(read(xml).unwrap().text, xml);
+    let received = "Received: by mail.example.com\r\n".repeat(200);
+    let message = format!("{received}From: a@example.com\r\nMIME-Version: 1.0\r\n\r\nHello");
+    assert_eq!(read(message).unwrap().text, "From: a@example.com\n\nHello");
+}

@@ -126,3 +126,50 @@ fn a_part_that_is_nested_too_deeply_gives_its_beginning_and_says_so() {
     );
     assert!(document.text == "The beginning" && document.problems[0].contains("not all of it"));
 }
+
+#[test]
+fn word_keeps_symbols_ticks_and_powers() {
+    let body = "<p><r><fldChar><ffData><checkBox><checked/></checkBox></ffData></fldChar>\
+        <t>5</t><sym font='Symbol' char='F06D'/><t>g, 10</t></r>\
+        <r><rPr><vertAlign val='superscript'/></rPr><t>6</t></r><r><t>;</t></r>\
+        <oMath><f><num><r><t>1</t></r></num><den><r><t>2</t></r></den></f></oMath></p>";
+    assert_eq!(word(body, &[]).text, "☒5μg, 10^6;(1)/(2)");
+}
+
+#[test]
+fn excel_keeps_long_ids_and_east_asian_dates_and_drops_text_that_its_format_hides() {
+    let styles = "<numFmts><numFmt numFmtId='170' formatCode='0;0;0;'/></numFmts>\
+        <cellXfs><xf/><xf numFmtId='31'/><xf numFmtId='170'/></cellXfs>";
+    let sheet = "<sheetData><row><c><v>202603010017</v></c><c s='1'><v>46023</v></c>\
+        <c s='2'><v>7</v></c><c s='2' t='str'><v>Hidden</v></c></row></sheetData>";
+    let sheets = "<sheets><sheet name='Ids' r:id='p0'/></sheets>";
+    let parts = [
+        ("worksheet", "worksheet", sheet),
+        ("styles", "styleSheet", styles),
+    ];
+    let text = read(office(("workbook", sheets), &parts)).unwrap().text;
+    assert!(
+        text.contains("| 202603010017 | 2026-01-01 | 7 |\n"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_slide_is_read_from_the_top_whatever_the_order_of_stacking() {
+    let shape = |(y, words)| {
+        format!(
+            "<sp><spPr><xfrm><off x='0' y='{y}'/><ext cx='9' cy='9'/></xfrm></spPr>\
+             <txBody><p><r><t>{words}</t></r></p></txBody></sp>"
+        )
+    };
+    let shapes = [(40, "Third"), (0, "First"), (20, "Second")]
+        .map(shape)
+        .concat();
+    let slide = format!("<cSld><spTree>{shapes}</spTree></cSld>");
+    let main = "<sldIdLst><sldId id='1' r:id='p0'/></sldIdLst>";
+    let deck = office(("presentation", main), &[("slide", "sld", &slide)]);
+    assert_eq!(
+        read(deck).unwrap().text,
+        "## Slide 1\n\nFirst\n\nSecond\n\nThird"
+    );
+}

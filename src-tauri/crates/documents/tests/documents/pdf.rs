@@ -103,3 +103,70 @@ fn a_tables_cells_stay_in_their_rows_and_columns_in_whatever_order_they_are_draw
             .ends_with("| Total | 12.00 |")
     );
 }
+
+#[test]
+fn a_filled_form_gives_what_a_viewer_would_draw_in_its_fields() {
+    let field = |entries| format!("<< /Subtype /Widget /Rect [0 0 9 9] /AP << >> {entries} >>");
+    let fields = [
+        "/T (Name) /V (Studio)",
+        "/T (Paid) /AS /Yes",
+        "/T (Late) /AS /Off",
+    ]
+    .map(field);
+    // The reader mends the table of places, which this makes wrong.
+    let form = |catalog: &str| {
+        String::from_utf8(pdf(&[pdf_text(60, 700, "Order")]))
+            .unwrap()
+            .replace("/Type /Catalog", &format!("/Type /Catalog {catalog}"))
+            .replace(
+                "/Contents",
+                &format!("/Annots [{}] /Contents", fields.join(" ")),
+            )
+    };
+    let text = |catalog| read(form(catalog).into_bytes()).unwrap().text;
+    assert_eq!(
+        text("/AcroForm << /NeedAppearances true >>"),
+        "## Page 1\n\nOrder\n\n[Field Name: Studio]\n[Field Paid: ticked (Yes)]"
+    );
+    assert!(!text("").contains("Studio"));
+}
+
+#[test]
+fn a_statements_columns_outlast_details_that_wrap() {
+    let statement = pdf_table(&[
+        &["Details", "Out", "In", "Balance"],
+        &["Card", "40", "", "960"],
+        &["Print Shop"],
+        &["Transfer", "", "500", "1460"],
+    ]);
+    let text = read(statement).unwrap().text;
+    assert!(
+        text.ends_with("| Print Shop |  |  |  |\n| Transfer |  | 500 | 1460 |"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_word_loses_the_hyphen_at_which_it_is_broken_and_an_address_keeps_it() {
+    let lines = ["Please re-", "ply to front-", "desk@example.com"]
+        .iter()
+        .zip(0..);
+    let page: String = lines
+        .map(|(words, line)| pdf_text(60, 700 - 14 * line, words))
+        .collect();
+    assert_eq!(
+        read(pdf(&[page])).unwrap().text,
+        "## Page 1\n\nPlease reply to front-desk@example.com"
+    );
+}
+
+#[test]
+fn a_stamp_does_not_pass_for_a_scans_text_and_a_thick_line_is_a_background() {
+    let stamped = format!("{PICTURE}{}", pdf_text(60, 20, "Scanned with an app"));
+    assert!(read(pdf(&[stamped])).unwrap().problems[0].contains("scans"));
+    let band = format!(
+        "24 w 0 704 m 595 704 l S 1 g {}",
+        pdf_text(60, 700, "Total due")
+    );
+    assert!(read(pdf(&[band])).unwrap().text.ends_with("Total due"));
+}
