@@ -1,6 +1,7 @@
 //! The failures of Linear's tools. They are text that can echo secrets, so each becomes a closed
 //! code here.
 
+use vestibule_mcp::{Failed, ToolResult};
 use serde_json::Value;
 use vestibule_protocol::{Code, Problem};
 
@@ -12,20 +13,15 @@ const REFUSALS: &[&str] = &[
     "not exclusive child labels",
 ];
 
-pub enum Failed {
-    /// Linear certainly did not act.
-    Refused(Problem),
-    Unclear(Problem),
-}
-
-impl From<Failed> for Problem {
-    fn from((Failed::Refused(problem) | Failed::Unclear(problem)): Failed) -> Self {
-        problem
+pub fn read_result(result: ToolResult) -> Result<Value, Failed> {
+    if result.is_error || reads_as_failure(&result.text) {
+        return Err(tool_failed(&result.text));
     }
+    vestibule_custody::json::parse(result.text.as_bytes()).map_err(Failed::Unclear)
 }
 
 /// For a result that is not flagged as an error.
-pub fn reads_as_failure(text: &str) -> bool {
+fn reads_as_failure(text: &str) -> bool {
     ["Error:", "Entity not found", "{\"error\":"]
         .iter()
         .any(|opening| text.starts_with(opening))
@@ -33,7 +29,7 @@ pub fn reads_as_failure(text: &str) -> bool {
 
 /// Linear words a failure in one of three ways: a validation message, a sentence, or JSON with an
 /// HTTP status.
-pub fn tool_failed(text: &str) -> Failed {
+fn tool_failed(text: &str) -> Failed {
     let details: Value = vestibule_custody::json::parse(text.as_bytes()).unwrap_or_default();
     let message = details["message"].as_str().unwrap_or(text).to_lowercase();
     let message = message

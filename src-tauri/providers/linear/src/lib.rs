@@ -5,11 +5,9 @@
     deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)
 )]
 
-mod carrier;
 mod failures;
 mod listing;
 mod markup;
-mod mcp;
 mod rules;
 mod shapes;
 mod sign_in;
@@ -19,19 +17,22 @@ mod tracker;
 
 pub use sign_in::api_key;
 
+use vestibule_mcp::Server;
 use async_trait::async_trait;
-use vestibule_custody::{
-    Candidate, ConnectedAccount, Granted, Identified, Plan, Reader, Response, Revoker, Rule,
-    Service, code_for,
-};
+use vestibule_custody::{Candidate, ConnectedAccount, Granted, Identified, Plan, Reader, Response, Revoker, Rule, Service};
 use vestibule_ledger::{Proposal, Record, WriteKind};
-use vestibule_protocol::{Check, Code, Problem, Result, StartSignIn};
+use vestibule_protocol::{Check, Problem, Result, StartSignIn};
 use vestibule_toolkit::{Assumptions, Integration, Setup};
 use vestibule_work::Tracker;
 
 const WEB: &str = "https://linear.app";
-const MCP_ORIGIN: &str = "https://mcp.linear.app";
-const MCP_URL: &str = "https://mcp.linear.app/mcp";
+static SERVER: Server = Server {
+    title: "Linear",
+    url: "https://mcp.linear.app/mcp",
+    may_ask_owner: false,
+    refusal: vestibule_mcp::refusal,
+    read_result: failures::read_result,
+};
 
 pub struct Linear;
 
@@ -42,7 +43,7 @@ impl Service for Linear {
     }
 
     fn refusal(&self, _: &Reader, response: &Response) -> Problem {
-        carrier::refusal(response)
+        vestibule_mcp::refusal(response)
     }
 
     async fn identify(&self, candidate: &Candidate, granted: &Granted) -> Result<Identified> {
@@ -50,18 +51,11 @@ impl Service for Linear {
     }
 
     fn refresh_refused(&self, account: &ConnectedAccount, error: &str) -> Problem {
-        let registered_by_us = account
-            .issuer()
-            .is_some_and(|issuer| issuer.resource.is_some());
-        match code_for(error, Code::Reconnect) {
-            // Registrations lapse, and connecting again makes a new one.
-            Code::ClientRejected if registered_by_us => Code::Reconnect.into(),
-            code => code.into(),
-        }
+        vestibule_mcp::sign_in::refresh_refused(account, error)
     }
 
     async fn revoke(&self, revoker: &Revoker) -> Result<bool> {
-        sign_in::revoke(revoker).await
+        vestibule_mcp::sign_in::revoke(revoker).await
     }
 
     async fn probe(&self, reader: &Reader) -> Vec<Check> {
@@ -100,7 +94,7 @@ impl Integration for Linear {
 
     async fn check_assumptions(&self, reader: &Reader) -> Vec<Check> {
         let mut checks = Assumptions::default();
-        let connection = mcp::connection(reader).await;
+        let connection = SERVER.connection(reader).await;
         let offered = connection.and_then(|it| {
             tracker::CALLS
                 .iter()

@@ -1,16 +1,10 @@
 //! Every request that Vestibule can make to Linear. Its MCP server also has tools that delete,
 //! share and merge, all at one address, so the rules read the message.
 
-use serde_json::Value;
+use vestibule_mcp::messages::{arguments_of_call, only_reads};
 use vestibule_custody::Purpose::{Read, SignIn, Write};
 use vestibule_custody::Rule;
 
-const WITHOUT_EFFECT: &[&str] = &[
-    "server/discover",
-    "initialize",
-    "notifications/initialized",
-    "tools/list",
-];
 const IDENTIFYING_TOOLS: &[&str] = &["get_user", "get_workspace"];
 const READING_TOOLS: &[&str] = &[
     "get_issue",
@@ -46,33 +40,20 @@ pub const RULES: &[Rule] = &[
     Rule::new(Write, "POST", "mcp.linear.app/mcp").with_body(saves),
 ];
 
-fn only_reads(body: &[u8], tools: &[&str]) -> bool {
-    let message: Value = serde_json::from_slice(body).unwrap_or_default();
-    WITHOUT_EFFECT
-        .iter()
-        .any(|method| message["method"] == *method)
-        || tools.iter().any(|tool| calls(&message, tool))
-}
-
 /// With an `id`, `save_comment` would overwrite a comment.
 fn saves(body: &[u8]) -> bool {
-    let message: Value = serde_json::from_slice(body).unwrap_or_default();
-    calls(&message, "save_issue")
-        || (calls(&message, "save_comment") && message["params"]["arguments"]["id"].is_null())
-}
-
-fn calls(message: &Value, tool: &str) -> bool {
-    message["method"] == "tools/call" && message["params"]["name"] == tool
+    arguments_of_call(body, &["save_issue"]).is_some()
+        || arguments_of_call(body, &["save_comment"]).is_some_and(|given| given["id"].is_null())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use serde_json::json;
+    use serde_json::{Value, json};
     use vestibule_custody::{ApiRequest, Purpose};
 
     fn purposes(message: Value) -> Vec<Purpose> {
-        let request = ApiRequest::post(crate::MCP_URL, &[])
+        let request = ApiRequest::post(crate::SERVER.url, &[])
             .unwrap()
             .json(&message);
         [SignIn, Read, Write]

@@ -3,7 +3,7 @@
 
 use crate::shapes::{Issue, List, Team};
 use crate::status::State;
-use crate::{Linear, mcp};
+use crate::{Linear, SERVER};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use vestibule_custody::Reader;
@@ -24,7 +24,7 @@ impl Linear {
         tool: &'static str,
         arguments: Value,
     ) -> Result<Option<T>> {
-        match mcp::read(reader, tool, arguments).await {
+        match SERVER.read(reader, tool, arguments).await {
             Err(problem) if problem.error == Code::NotFound => Ok(None),
             answer => answer.map(Some),
         }
@@ -38,7 +38,7 @@ impl Linear {
         cursor: Option<String>,
     ) -> Result<Page<T>> {
         (arguments["limit"], arguments["cursor"]) = (PAGE_SIZE.into(), cursor.into());
-        Ok(mcp::read::<List<T>>(reader, tool, without_nulls(arguments))
+        Ok(SERVER.read::<List<T>>(reader, tool, without_nulls(arguments))
             .await?
             .into())
     }
@@ -79,7 +79,7 @@ impl Linear {
         if let Some(team) = self.team_by_issue(reader, name).await? {
             return Ok(team);
         }
-        if mcp::connection(reader)
+        if SERVER.connection(reader)
             .await?
             .takes("get_team", ["query"].into_iter())
             .is_ok()

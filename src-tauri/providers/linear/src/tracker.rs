@@ -1,7 +1,7 @@
 //! Linear's issues as a [`Tracker`].
 
 use crate::shapes::{self, Issue, Named, User};
-use crate::{Linear, WEB, markup, mcp, status};
+use crate::{Linear, WEB, markup, status, SERVER};
 use async_trait::async_trait;
 use serde_json::{Value, json};
 use vestibule_custody::{ApiRequest, Reader, Response, WriteError};
@@ -113,7 +113,7 @@ impl Tracker for Linear {
     }
 
     async fn item(&self, reader: &Reader, id: &str) -> Result<(Project, Item)> {
-        let issue: Issue = mcp::read(reader, "get_issue", json!({"id": id})).await?;
+        let issue: Issue = SERVER.read(reader, "get_issue", json!({"id": id})).await?;
         Ok((issue.team(), issue.into()))
     }
 
@@ -166,12 +166,12 @@ impl Tracker for Linear {
             write.after.state = Some(state.name.clone());
         }
         let (tool, arguments) = call_for(write);
-        mcp::connection(reader).await?.check(tool, &arguments)
+        SERVER.connection(reader).await?.check(tool, &arguments)
     }
 
     async fn request(&self, reader: &Reader, write: &WorkWrite) -> Result<ApiRequest> {
         let (tool, arguments) = call_for(write);
-        mcp::request_for_call(reader, tool, arguments).await
+        SERVER.request_for_call(reader, tool, arguments).await
     }
 
     async fn written_id(
@@ -180,7 +180,7 @@ impl Tracker for Linear {
         _: &WorkWrite,
         response: &Response,
     ) -> Result<String, WriteError> {
-        mcp::result_of_call(reader, response).await?["id"]
+        SERVER.result_of_call(reader, response).await?["id"]
             .as_str()
             .map(str::to_owned)
             .ok_or(WriteError::Unknown)

@@ -15,7 +15,7 @@ const LAYERS: &[&[&str]] = &[
     &["crates/activity"],
     &["crates/ledger"],
     &["crates/toolkit"],
-    &["providers/work"],
+    &["providers/work", "providers/mcp"],
     &["providers/google", "providers/github", "providers/linear"],
     &["crates/body"],
     &["crates/cli"],

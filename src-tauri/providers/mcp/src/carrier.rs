@@ -1,9 +1,9 @@
 //! The HTTP client under `rmcp`, which is custody. Each message gets one whole answer, so `rmcp`
 //! has no stream to resume and no session to recover, and never sends anything twice.
 
-use crate::MCP_URL;
+use crate::Server;
 use futures::stream::{self, BoxStream, StreamExt};
-use http::{HeaderName, HeaderValue, StatusCode, header};
+use http::{HeaderName, HeaderValue, header};
 use parking_lot::Mutex;
 use rmcp::model::{
     ClientJsonRpcMessage, ClientRequest, ErrorData, RequestId, ServerJsonRpcMessage,
@@ -28,7 +28,13 @@ pub type Failure = StreamableHttpError<Problem>;
 type Headers = HashMap<HeaderName, HeaderValue>;
 
 #[derive(Clone)]
-pub enum Carrier {
+pub struct Carrier {
+    pub server: &'static Server,
+    pub sender: Sender,
+}
+
+#[derive(Clone)]
+pub enum Sender {
     /// With a token that is not stored yet.
     SignIn(Candidate),
     Read(Reader),
@@ -37,7 +43,7 @@ pub enum Carrier {
     KeepCall(Reader, Arc<Mutex<Option<ApiRequest>>>),
 }
 
-impl Carrier {
+impl Sender {
     async fn send(&self, request: ApiRequest, is_call: bool) -> Result<Response> {
         match self {
             Self::SignIn(candidate) => candidate.send(request).await,
@@ -51,6 +57,9 @@ impl Carrier {
         }
     }
 
+}
+
+impl Carrier {
     async fn post(
         &self,
         message: ClientJsonRpcMessage,
@@ -64,10 +73,10 @@ impl Carrier {
             )
         );
         let mut json = json!(message);
-        if is_call && matches!(self, Self::KeepCall(..)) {
+        if is_call && matches!(self.sender, Sender::KeepCall(..)) {
             json["id"] = json!(KEPT_CALL_ID);
         }
-        let mut request = ApiRequest::post(MCP_URL, &[])?
+        let mut request = ApiRequest::post(self.server.url, &[])?
             .header(header::ACCEPT, "application/json, text/event-stream")
             .json(&json);
         for (name, value) in headers {
@@ -77,14 +86,14 @@ impl Carrier {
             request = request.header(SESSION_ID, &*session);
         }
         let ClientJsonRpcMessage::Request(asked) = message else {
-            let response = self.send(request, false).await?;
+            let response = self.sender.send(request, false).await?;
             return if response.status.is_success() {
                 Ok(Posted::Accepted)
             } else {
-                Err(refusal(&response))
+                Err((self.server.refusal)(&response))
             };
         };
-        let response = self.send(request, is_call).await?;
+        let response = self.sender.send(request, is_call).await?;
         let answer = match response.status.as_u16() {
             200..=299 => answer_in(&response, &asked.id)
                 .await
@@ -94,7 +103,7 @@ impl Carrier {
             400 | 404 | 405 if matches!(asked.request, ClientRequest::DiscoverRequest(_)) => {
                 ServerJsonRpcMessage::error(ErrorData::invalid_request("", None), Some(asked.id))
             }
-            _ => return Err(refusal(&response)),
+            _ => return Err((self.server.refusal)(&response)),
         };
         Ok(Posted::Json(
             answer,
@@ -126,19 +135,6 @@ pub async fn answer_in(response: &Response, id: &RequestId) -> Option<ServerJson
         .into_iter()
         .find(|message| message["id"] == json!(id) && message["method"].is_null())?;
     serde_json::from_value(answer).ok()
-}
-
-pub fn refusal(response: &Response) -> Problem {
-    match response.status {
-        StatusCode::TOO_MANY_REQUESTS => {
-            Problem::from(Code::RateLimited).with_retry_after(response.retry_after().unwrap_or(60))
-        }
-        StatusCode::UNAUTHORIZED => Code::SignInFailed.into(),
-        StatusCode::FORBIDDEN => Code::ProviderRefused.into(),
-        // The session has ended, or the server has moved to another revision of MCP.
-        StatusCode::BAD_REQUEST | StatusCode::NOT_FOUND => Code::BadProviderReply.into(),
-        _ => response.with_wait(Code::ProviderUnavailable.into()),
-    }
 }
 
 impl StreamableHttpClient for Carrier {
