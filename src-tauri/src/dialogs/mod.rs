@@ -219,7 +219,7 @@ fn outcome(decided: Result<Operation>) -> Result<String> {
                 status: Status::Confirmed | Status::Running,
                 ..
             },
-        ) => Ok(done.meaning().to_owned()),
+        ) => Ok(done.meaning()),
         Ok(Operation {
             status,
             problem,

@@ -39,7 +39,17 @@ impl World {
 
     /// Imports the Desktop client, and signs `user` in with it.
     pub async fn connect_google(&self, user: &str, grants: &[Grant]) -> Account {
+        self.connect_google_by(None, user, grants).await
+    }
+
+    pub async fn connect_google_by(
+        &self,
+        route: Option<Route>,
+        user: &str,
+        grants: &[Grant],
+    ) -> Account {
         let start = StartGoogle {
+            route,
             capabilities: grants.iter().copied().collect(),
             redirect_uri: Some(LOOPBACK_REDIRECT.to_owned()),
             client: Some(self.import_client(DESKTOP_CLIENT).await.id),

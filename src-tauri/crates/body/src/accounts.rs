@@ -207,6 +207,7 @@ impl Accounts {
             problem,
             options: account.options.clone(),
             ask_agents: account.ask_agents,
+            route: account.route,
             unsettled: self.ledger.unsettled(&account.key).len(),
         }
     }

@@ -97,6 +97,12 @@ pub fn receipt(operation: &Operation) -> String {
     );
     rows.extend(
         operation
+            .allowed_for
+            .iter()
+            .map(|change| ("Allowed for", change.clone())),
+    );
+    rows.extend(
+        operation
             .candidates
             .iter()
             .map(|link| ("Might be", link.clone())),

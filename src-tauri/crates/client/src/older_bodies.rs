@@ -24,6 +24,7 @@ pub async fn start(body: &impl BodyConnection, request: StartSignIn) -> Result<S
         client,
         draft_only,
         list_calendars: _,
+        route,
     } = request;
     match (is_unknown(&outcome), provider) {
         (true, Provider::Google) => {
@@ -33,6 +34,8 @@ pub async fn start(body: &impl BodyConnection, request: StartSignIn) -> Result<S
                 account,
                 client,
                 draft_only,
+                // Such a body has only REST, and refuses a request that names a route.
+                route: route.filter(|route| !route.is_default()),
             })
             .await
         }

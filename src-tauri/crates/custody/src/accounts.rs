@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use url::Url;
 use vestibule_protocol::{
-    AccountOptions, Code, Grant, Problem, Provider, Result, SignInMethod, Timestamp,
+    AccountOptions, Code, Grant, Problem, Provider, Result, Route, SignInMethod, Timestamp,
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -32,6 +32,8 @@ pub struct ConnectedAccount {
     pub problem: Option<Problem>,
     pub options: AccountOptions,
     pub ask_agents: bool,
+    #[serde(default, skip_serializing_if = "Route::is_default")]
+    pub route: Route,
 }
 
 #[derive(Clone, Default)]
@@ -77,6 +79,7 @@ impl ConnectedAccount {
     /// Where the owner chooses the grants, Reconnect asks only for those that the account has, so
     /// the advice names the way to more.
     pub fn check_capability(&self, grant: Grant) -> Result<()> {
+        self.route.check(grant)?;
         let grant = grant.capability();
         if self.capabilities.contains(&grant) {
             return Ok(());

@@ -49,7 +49,7 @@ impl Reader {
             return Err(WriteError::NotWritten(Code::Superseded.into()));
         }
         let sent = self.custody.transport.send(
-            self.service().rules(),
+            self.rules(),
             Purpose::Write,
             request.bearer(&token),
             || true,

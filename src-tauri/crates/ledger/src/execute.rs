@@ -140,7 +140,9 @@ impl Ledger {
                     id,
                     link,
                     differences,
+                    allowed_for,
                 }) => {
+                    receipt.allowed_for = allowed_for;
                     let status = if differences.is_empty() {
                         Status::Confirmed
                     } else {

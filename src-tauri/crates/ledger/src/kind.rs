@@ -87,6 +87,8 @@ pub enum Finding {
         id: String,
         link: Option<String>,
         differences: Vec<String>,
+        /// The provider's own changes that were not counted among them, in words.
+        allowed_for: Vec<String>,
     },
     /// Which proves nothing. `candidates` are links to items with equal content.
     NotFound {

@@ -28,6 +28,9 @@ pub struct Operation {
     /// The fields that are not as approved.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<String>,
+    /// What the provider changed by itself, which does not count as a difference.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub allowed_for: Vec<String>,
     /// Links to items with equal content, which prove nothing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<String>,
@@ -68,6 +71,7 @@ impl Operation {
             note: None,
             problem: None,
             differences: Vec::new(),
+            allowed_for: Vec::new(),
             candidates: Vec::new(),
             replaces_link: None,
             decided_by: None,
@@ -76,11 +80,17 @@ impl Operation {
         }
     }
 
-    /// A request to see something is confirmed with no item written.
-    pub fn meaning(&self) -> &'static str {
-        match (self.status, &self.id) {
-            (Status::Confirmed, None) => "Allowed. Nothing was written.",
-            (status, _) => status.meaning(),
+    pub fn meaning(&self) -> String {
+        match (self.status, &self.id, self.allowed_for.as_slice()) {
+            // A request to see something is confirmed with no item written.
+            (Status::Confirmed, None, _) => "Allowed. Nothing was written.".to_owned(),
+            (Status::Confirmed, _, changes @ [_, ..]) => {
+                format!(
+                    "Written, and read back as approved apart from {}.",
+                    changes.join(" and ")
+                )
+            }
+            (status, ..) => status.meaning().to_owned(),
         }
     }
 }

@@ -199,10 +199,14 @@ fn connecting(start: &crate::StartSignIn) -> String {
     let jobs = facts
         .chosen_scopes
         .map(|_| format!(" for: {}", titles(&start.capabilities)));
+    let route = start
+        .route
+        .map(|route| format!(" It goes through the {}.", route.title()));
     format!(
-        "Connect {} ({account}){}.",
+        "Connect {} ({account}){}.{}",
         facts.title,
-        jobs.unwrap_or_default()
+        jobs.unwrap_or_default(),
+        route.unwrap_or_default()
     )
 }
 

@@ -1,6 +1,6 @@
 //! Starting and finishing a sign-in.
 
-use crate::{Account, Entered, Grant, HeldSignIn, Provider, Redirect};
+use crate::{Account, Entered, Grant, HeldSignIn, Provider, Redirect, Route};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -27,6 +27,9 @@ pub struct StartSignIn {
     /// Also ask for the list of calendars, for the owner to pick from.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub list_calendars: bool,
+    /// By default the one that the account has, and REST for a new one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub route: Option<Route>,
 }
 
 impl StartSignIn {
@@ -39,6 +42,7 @@ impl StartSignIn {
             client: None,
             draft_only: false,
             list_calendars: false,
+            route: None,
         }
     }
 }

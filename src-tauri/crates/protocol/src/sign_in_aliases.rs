@@ -1,7 +1,7 @@
 //! The sign-in requests that name their provider in the route. Each stands for one of those in
 //! `sign_in`.
 
-use crate::{CompleteSignIn, Grant, PollSignIn, Provider, Redirect, Request, StartSignIn};
+use crate::{CompleteSignIn, Grant, PollSignIn, Provider, Redirect, Request, Route, StartSignIn};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -18,6 +18,9 @@ pub struct StartGoogle {
     pub client: Option<String>,
     /// Ask for `gmail.drafts.create` in place of `gmail.compose`.
     pub draft_only: bool,
+    /// By default the one that the account has, and REST for a new one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub route: Option<Route>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -64,6 +67,7 @@ impl From<StartGoogle> for StartSignIn {
             account,
             client,
             draft_only,
+            route,
         }: StartGoogle,
     ) -> Self {
         Self {
@@ -74,6 +78,7 @@ impl From<StartGoogle> for StartSignIn {
             client,
             draft_only,
             list_calendars: false,
+            route,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A resolved write: exactly what the owner approves, and what its digest covers.
 
 use crate::{
-    EditableField, FieldValue, Mailbox, Mark, Sheet, SheetField, WorkWrite, list_mailboxes,
+    EditableField, FieldValue, Mailbox, Mark, Route, Sheet, SheetField, WorkWrite, list_mailboxes,
 };
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +49,9 @@ pub struct DraftWrite {
     pub forwards: Option<String>,
     #[serde(default, skip_serializing_if = "Remarks::is_empty")]
     pub remarks: Remarks,
+    /// The route that it was worked out for.
+    #[serde(default, skip_serializing_if = "Route::is_default")]
+    pub route: Route,
 }
 
 /// Someone else's message at the end of a draft's body, after an empty line.
@@ -184,6 +187,10 @@ impl DraftWrite {
             .signature
             .as_ref()
             .is_some_and(|it| it.html.to_lowercase().contains("<img"));
+        let added = match self.reply {
+            Some(_) => "Its quote of the original, and its redirect around links",
+            None => "Its redirect around links",
+        };
         let fields = [
             Some(SheetField::new("From", &self.from)),
             Some(people("To", &self.to)),
@@ -196,6 +203,7 @@ impl DraftWrite {
             (!left_behind.is_empty())
                 .then(|| SheetField::new("Attachments left behind", left_behind.join(", "))),
             has_images.then(|| SheetField::new("Signature", "Yours from Gmail, with its images")),
+            (self.route == Route::Mcp).then(|| SheetField::new("Google may add", added)),
         ];
         fields.into_iter().flatten().collect()
     }

@@ -3,6 +3,7 @@
 use crate::agent_memory::AgentMemory;
 use crate::asks::{Asking, Asks};
 use crate::call_log::{CallLog, LoadedMessage};
+use crate::provider_questions::AskerForAgent;
 use crate::withheld::{Withholder, blank};
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use parking_lot::Mutex;
@@ -48,14 +49,14 @@ pub struct Toolkit {
 
 /// What the guards keep between calls.
 pub struct Guarding {
-    pub asks: Asks,
+    pub asks: Arc<Asks>,
     memories: Mutex<HashMap<String, Arc<AgentMemory>>>,
 }
 
 impl Guarding {
     pub fn new(asks: Asks) -> Self {
         Self {
-            asks,
+            asks: Arc::new(asks),
             memories: Mutex::default(),
         }
     }
@@ -189,10 +190,17 @@ impl<'a> Context<'a> {
             usable = vec![choose(usable, Some(name))?];
         }
         let party = Party::Agent(self.agent.id.clone());
+        let asker = AskerForAgent {
+            asks: self.toolkit.guarding.asks.clone(),
+            agent_id: self.agent.id.clone(),
+            agent_name: self.agent.name.clone(),
+            deadline: self.deadline(),
+        };
         let requester = Requester {
             party,
             began: self.began,
             deadline: Some(self.deadline()),
+            asker: Some(Arc::new(asker)),
         };
         if let [first, ..] = usable[..]
             && usable

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use vestibule_custody::{Clients, ConnectedAccount, Plan, Reader, Service, SignInSender};
 use vestibule_ledger::{Proposal, Record, WriteKind};
-use vestibule_protocol::{Apps, Check, Result, StartSignIn};
+use vestibule_protocol::{Apps, Check, Result, Route, StartSignIn};
 
 /// What one provider's sign-in is made from.
 pub struct Setup {
@@ -25,6 +25,11 @@ pub trait Integration: Service {
         start: &StartSignIn,
         known: Option<&ConnectedAccount>,
     ) -> Result<Plan>;
+
+    /// `None` where the sign-in does not choose one.
+    fn route_for(&self, _start: &StartSignIn) -> Option<Route> {
+        None
+    }
 
     /// Where the owner can end the grant by hand.
     fn manage_url(&self, account: &ConnectedAccount) -> Option<String>;

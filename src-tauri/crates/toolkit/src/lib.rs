@@ -18,6 +18,7 @@ mod integration;
 mod own_tools;
 mod pace;
 pub mod paging;
+mod provider_questions;
 mod screening;
 mod secret_request;
 mod toolset;

@@ -179,7 +179,7 @@ fn view(operation: &Operation) -> Value {
         };
         fields.insert(
             "message".into(),
-            format!("{}{edited}{next}", operation.status.meaning()).into(),
+            format!("{}{edited}{next}", operation.meaning()).into(),
         );
     }
     view

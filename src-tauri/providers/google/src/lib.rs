@@ -1,11 +1,12 @@
-//! Google: Gmail, Calendar and Drive. Every REST call is in `rest`, below mail text, approvals and
-//! the ledger.
+//! Google: Gmail, Calendar and Drive. The two routes, `rest` and `mcp`, are below mail text,
+//! approvals and the ledger.
 
 #![cfg_attr(
     not(test),
     deny(clippy::unwrap_used, clippy::expect_used, clippy::panic)
 )]
 
+mod api;
 mod calendar;
 mod clients;
 mod draft;
@@ -14,13 +15,17 @@ mod identity;
 mod links;
 mod live_check;
 mod mail;
+mod mcp;
+mod probe;
 mod read_checks;
 mod rest;
+mod route;
 mod sign_in;
 
 pub use calendar::list_calendars;
 pub use clients::import_client;
 
+use api::{Api, Troubles};
 use async_trait::async_trait;
 use futures::future::join_all;
 use serde_json::Value;
@@ -30,7 +35,7 @@ use vestibule_custody::{
 };
 use vestibule_ledger::{Proposal, Record, WriteKind};
 use vestibule_protocol::tools::Tool;
-use vestibule_protocol::{Check, Code, GoogleClient, Problem, Result, StartSignIn};
+use vestibule_protocol::{Check, Code, GoogleClient, Problem, Result, Route, StartSignIn};
 use vestibule_support::clock;
 use vestibule_toolkit::{Context, Integration, Setup, Toolset};
 
@@ -45,15 +50,27 @@ impl Service for Google {
         rest::RULES
     }
 
+    fn rules_on(&self, route: Route) -> &'static [Rule] {
+        match route {
+            Route::Rest => rest::RULES,
+            Route::Mcp => mcp::RULES,
+        }
+    }
+
+    fn fresh_token_rejected(&self, account: &ConnectedAccount) -> Problem {
+        match account.route {
+            Route::Rest => Code::ProviderUnavailable.into(),
+            Route::Mcp => mcp::unmarked_client(),
+        }
+    }
+
     fn refusal(&self, reader: &Reader, response: &Response) -> Problem {
-        let (api, quota) = (
-            rest::Api::at(&response.place),
-            reader.memory::<rest::Quota>(),
-        );
-        api.name_in(
-            reader.account(),
-            rest::refusal((api == rest::Api::Gmail).then_some(&*quota), response),
-        )
+        let (api, quota) = (Api::at(&response.place), reader.memory::<rest::Quota>());
+        let problem = match reader.account().route {
+            Route::Rest => rest::refusal((api == Api::Gmail).then_some(&*quota), response),
+            Route::Mcp => mcp::refusal(response),
+        };
+        api.name_in(reader.account(), problem)
     }
 
     fn refuses_in_passing(&self, response: &Response) -> bool {
@@ -61,7 +78,10 @@ impl Service for Google {
     }
 
     fn wait_covers(&self, place: &str, _: &Problem) -> &'static str {
-        rest::Api::at(place).place()
+        let mut places = Route::ALL.iter().map(|route| Api::at(place).place(*route));
+        places
+            .find(|own| place.starts_with(own))
+            .unwrap_or_default()
     }
 
     async fn identify(&self, candidate: &Candidate, granted: &Granted) -> Result<Identified> {
@@ -87,18 +107,18 @@ impl Service for Google {
     }
 
     async fn probe(&self, reader: &Reader) -> Vec<Check> {
-        let check = async |api: rest::Api| {
+        let check = async |api: Api| {
             Check::of(
                 format!("{} ({})", api.title(), reader.account().name),
-                api.probe(reader).await,
+                probe::probe(reader, api).await,
             )
         };
-        join_all(rest::Api::usable_by(reader.account()).map(check)).await
+        join_all(Api::usable_by(reader.account()).map(check)).await
     }
 
     fn notice(&self, reader: &Reader) -> Option<Problem> {
         sign_in::lapse(reader.account(), clock::now())
-            .or_else(|| reader.memory::<rest::Troubles>().first())
+            .or_else(|| reader.memory::<Troubles>().first())
     }
 }
 
@@ -121,6 +141,10 @@ impl Integration for Google {
         )?)))
     }
 
+    fn route_for(&self, start: &StartSignIn) -> Option<Route> {
+        start.route
+    }
+
     fn manage_url(&self, _: &ConnectedAccount) -> Option<String> {
         Some(links::CONNECTIONS.to_owned())
     }
@@ -130,7 +154,8 @@ impl Integration for Google {
     }
 
     async fn mail_labels(&self, reader: &Reader) -> Result<Vec<(String, String)>> {
-        Ok(rest::gmail::labels(reader)
+        Ok(route::reads(reader)
+            .labels()
             .await?
             .into_iter()
             .map(|label| (label.id, label.name))

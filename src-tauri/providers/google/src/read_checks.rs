@@ -1,11 +1,13 @@
 //! `doctor --live`: a little of each read that Google's tools make.
 
+use crate::api::{self, Format, PRIMARY, Search};
 use crate::mail::MessageLoader;
-use crate::rest::gmail::{self, Format};
+use crate::mcp;
 use crate::rest::{calendar, drive};
+use crate::route::{all_calendars, reads};
 use jiff::tz::TimeZone;
 use vestibule_custody::Reader;
-use vestibule_protocol::{Check, Code, Grant};
+use vestibule_protocol::{Check, Code, Grant, Route};
 use vestibule_support::clock;
 use vestibule_toolkit::Assumptions;
 
@@ -16,11 +18,22 @@ pub async fn run(reader: &Reader) -> Vec<Check> {
     let (mut checks, may) = (Assumptions::default(), |grant| {
         reader.account().capabilities.contains(&grant)
     });
+    let by_rest = reader.account().route == Route::Rest;
+    if !by_rest {
+        checks.note(
+            "Google offers each tool with the arguments that Vestibule gives",
+            mcp::check_tools(reader).await,
+            |()| true,
+        );
+    }
+    if may(Grant::MailRead) && by_rest {
+        check_mail_settings(&mut checks, reader).await;
+    }
     if may(Grant::MailRead) {
         check_mail(&mut checks, reader).await;
     }
     if may(Grant::CalendarRead) {
-        let about = calendar::describe(reader, "primary").await;
+        let about = reads(reader).describe_calendar(PRIMARY).await;
         checks.note("The calendar names a time zone that we know", about, |it| {
             TimeZone::get(&it.time_zone).is_ok()
         });
@@ -30,7 +43,7 @@ pub async fn run(reader: &Reader) -> Vec<Check> {
         );
         checks.note(
             "Every event has a start",
-            calendar::events(reader, "primary", bounds, None).await,
+            reads(reader).events(PRIMARY, bounds, None).await,
             |page| {
                 page.unreadable == 0
                     && page
@@ -43,7 +56,7 @@ pub async fn run(reader: &Reader) -> Vec<Check> {
     if may(Grant::DriveRead) {
         checks.note(
             "Every Drive file has a name",
-            drive::files(reader, drive::Wanted::default(), 20, None).await,
+            reads(reader).files(api::Wanted::default(), 20, None).await,
             |found| {
                 found.files.unreadable == 0
                     && found.files.read.iter().all(|file| !file.name.is_empty())
@@ -53,7 +66,7 @@ pub async fn run(reader: &Reader) -> Vec<Check> {
     if may(Grant::CalendarFree) {
         checks.note(
             "The list of calendars has the primary one, with a time zone",
-            calendar::list(reader).await,
+            all_calendars(reader).await,
             |list| {
                 list.iter()
                     .any(|it| it.primary && TimeZone::get(&it.time_zone).is_ok())
@@ -62,11 +75,11 @@ pub async fn run(reader: &Reader) -> Vec<Check> {
         let day = (clock::now(), clock::from_now(24 * 3600));
         checks.note(
             "Busy times are given under the name that was asked for",
-            calendar::free_busy(reader, &[calendar::PRIMARY], day).await,
-            |it| it.busy(calendar::PRIMARY).is_some(),
+            calendar::free_busy(reader, &[PRIMARY], day).await,
+            |it| it.busy(PRIMARY).is_some(),
         );
     }
-    if may(Grant::DriveContent) {
+    if may(Grant::DriveContent) && by_rest {
         check_drive_content(&mut checks, reader).await;
     }
     checks.into()
@@ -74,11 +87,12 @@ pub async fn run(reader: &Reader) -> Vec<Check> {
 
 async fn check_drive_content(checks: &mut Assumptions, reader: &Reader) {
     const DOWNLOADS: &str = "A file is downloaded whole, with no redirect";
-    let recent = drive::files(reader, drive::Wanted::default(), 100, None)
+    let recent = reads(reader)
+        .files(api::Wanted::default(), 100, None)
         .await
         .map(|it| it.files.read)
         .unwrap_or_default();
-    let size = |file: &drive::File| {
+    let size = |file: &api::File| {
         file.size
             .as_ref()?
             .parse::<usize>()
@@ -90,7 +104,7 @@ async fn check_drive_content(checks: &mut Assumptions, reader: &Reader) {
         .find(|file| !file.mime_type.contains("google-apps") && size(file).is_some())
     {
         Some(file) => {
-            let id = drive::FileId {
+            let id = api::FileId {
                 id: file.id.clone(),
                 resource_key: None,
             };
@@ -102,10 +116,10 @@ async fn check_drive_content(checks: &mut Assumptions, reader: &Reader) {
     }
 }
 
-async fn check_mail(checks: &mut Assumptions, reader: &Reader) {
+async fn check_mail_settings(checks: &mut Assumptions, reader: &Reader) {
     checks.note(
         "Labels are listed with their names",
-        gmail::labels(reader).await,
+        reads(reader).labels().await,
         |labels| {
             labels.iter().any(|label| label.id == "INBOX")
                 && labels.iter().all(|label| !label.name.is_empty())
@@ -113,7 +127,7 @@ async fn check_mail(checks: &mut Assumptions, reader: &Reader) {
     );
     checks.note(
         "The main address is listed, and a name is known for it",
-        gmail::aliases(reader).await,
+        reads(reader).aliases().await,
         |aliases| {
             aliases.iter().any(|it| {
                 it.is_primary
@@ -121,7 +135,12 @@ async fn check_mail(checks: &mut Assumptions, reader: &Reader) {
             })
         },
     );
-    let missing = gmail::message(reader, NO_SUCH_MESSAGE, Format::Minimal).await;
+}
+
+async fn check_mail(checks: &mut Assumptions, reader: &Reader) {
+    let missing = reads(reader)
+        .message(NO_SUCH_MESSAGE, Format::Minimal)
+        .await;
     checks.note_error(
         "A missing message is told from other refusals",
         missing,
@@ -130,16 +149,24 @@ async fn check_mail(checks: &mut Assumptions, reader: &Reader) {
 
     let hits = checks.note(
         "Mail can be searched",
-        gmail::search(reader, None, 1, None).await,
-        |it| it.unreadable == 0,
+        reads(reader)
+            .search(
+                Search {
+                    size: 1,
+                    ..Search::default()
+                },
+                None,
+            )
+            .await,
+        |it| it.page.unreadable == 0 && !it.some_omitted,
     );
-    let Some(hit) = hits.and_then(|page| page.items.into_iter().next()) else {
+    let Some(hit) = hits.and_then(|hits| hits.page.items.into_iter().next()) else {
         return checks.skip(
             "Messages and threads can be read",
             "The mailbox gave no message.",
         );
     };
-    let whole = gmail::message(reader, &hit.id, Format::Full).await;
+    let whole = reads(reader).message(&hit.id, Format::Full).await;
     checks.note("A message has its time, headers and parts", whole, |it| {
         it.internal_date.parse::<i64>().is_ok()
     });
@@ -147,7 +174,7 @@ async fn check_mail(checks: &mut Assumptions, reader: &Reader) {
     checks.note("The newest message has a sender", read, |(message, _)| {
         !message.heading.headers.from.is_empty()
     });
-    let thread = gmail::thread(reader, &hit.thread_id, Format::Minimal).await;
+    let thread = reads(reader).thread(&hit.thread_id, Format::Minimal).await;
     checks.note("A thread lists its messages", thread, |members| {
         members.iter().any(|member| member.id == hit.id)
     });

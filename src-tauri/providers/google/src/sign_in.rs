@@ -6,8 +6,8 @@ use url::Url;
 use vestibule_custody::{ApiRequest, CodeFlow, ConnectedAccount, Expected, Issuer, Revoker};
 use vestibule_protocol::{
     CALENDAR_LIST, ClientKind, Code, GMAIL_DRAFTS_CREATE, GOOGLE_IOS_REDIRECT, GOOGLE_WEB_REDIRECT,
-    GoogleClient, Grant, Problem, Provider, Result, StartSignIn, Timestamp, choose_google_client,
-    google_scopes, loopback_socket,
+    GoogleClient, Grant, Problem, Provider, Result, Route, StartSignIn, Timestamp,
+    choose_google_client, google_scopes, loopback_socket,
 };
 use vestibule_support::ids;
 
@@ -30,12 +30,25 @@ pub fn plan(
 
     // Installed apps get no incremental consent, so a reconnect asks again for all that the account
     // had.
-    let jobs = request
+    let route = request
+        .route
+        .or(known.map(|account| account.route))
+        .unwrap_or_default();
+    let is_kept = |job: &Grant| {
+        // The MCP route has the wide Drive scope by need, so a change of route can give it up.
+        let is_by_need =
+            *job == Grant::DriveContent && known.is_some_and(|it| it.route == Route::Mcp);
+        route.serves(*job) && !is_by_need
+    };
+    let kept = known
+        .iter()
+        .flat_map(|account| account.capabilities.iter().copied())
+        .filter(is_kept);
+    let jobs = request.capabilities.iter().copied().chain(kept).collect();
+    request
         .capabilities
         .iter()
-        .chain(known.iter().flat_map(|account| &account.capabilities))
-        .copied()
-        .collect();
+        .try_for_each(|job| route.check(*job))?;
     if known.is_none() && request.capabilities.is_empty()
         || !request
             .capabilities
@@ -55,6 +68,7 @@ pub fn plan(
         !request.capabilities.contains(&Grant::MailDraft) && had(GMAIL_DRAFTS_CREATE);
     let whole = StartSignIn {
         capabilities: jobs,
+        route: Some(route),
         draft_only: request.draft_only || keeps_draft_only,
         list_calendars: request.list_calendars || had(CALENDAR_LIST),
         ..request.clone()

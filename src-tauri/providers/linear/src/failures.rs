@@ -1,8 +1,8 @@
 //! The failures of Linear's tools. They are text that can echo secrets, so each becomes a closed
 //! code here.
 
-use vestibule_mcp::{Failed, ToolResult};
 use serde_json::Value;
+use vestibule_mcp::{Failed, ToolResult};
 use vestibule_protocol::{Code, Problem};
 
 /// Recorded words of Linear's checks of the arguments, which come before it acts. Looser words

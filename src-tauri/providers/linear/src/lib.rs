@@ -17,10 +17,13 @@ mod tracker;
 
 pub use sign_in::api_key;
 
-use vestibule_mcp::Server;
 use async_trait::async_trait;
-use vestibule_custody::{Candidate, ConnectedAccount, Granted, Identified, Plan, Reader, Response, Revoker, Rule, Service};
+use vestibule_custody::{
+    Candidate, ConnectedAccount, Granted, Identified, Plan, Reader, Response, Revoker, Rule,
+    Service,
+};
 use vestibule_ledger::{Proposal, Record, WriteKind};
+use vestibule_mcp::Server;
 use vestibule_protocol::{Check, Problem, Result, StartSignIn};
 use vestibule_toolkit::{Assumptions, Integration, Setup};
 use vestibule_work::Tracker;

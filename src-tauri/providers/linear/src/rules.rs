@@ -1,9 +1,9 @@
 //! Every request that Vestibule can make to Linear. Its MCP server also has tools that delete,
 //! share and merge, all at one address, so the rules read the message.
 
-use vestibule_mcp::messages::{arguments_of_call, only_reads};
 use vestibule_custody::Purpose::{Read, SignIn, Write};
 use vestibule_custody::Rule;
+use vestibule_mcp::messages::{arguments_of_call, only_reads};
 
 const IDENTIFYING_TOOLS: &[&str] = &["get_user", "get_workspace"];
 const READING_TOOLS: &[&str] = &[

@@ -32,7 +32,9 @@ pub async fn plan(sender: &SignInSender, apps: Apps, request: &StartSignIn) -> R
     }
 
     let Some(client_id) = apps.linear_client_id else {
-        return SERVER.plan_sign_in(sender, redirect_uri, Some("read write")).await;
+        return SERVER
+            .plan_sign_in(sender, redirect_uri, Some("read write"))
+            .await;
     };
     let url = |text: &str| Url::parse(text).map_err(|_| Code::Internal);
     Ok(CodeFlow {
@@ -46,7 +48,10 @@ pub async fn plan(sender: &SignInSender, apps: Apps, request: &StartSignIn) -> R
         redirect_uri,
         parameters: vec![("scope", "read,write".to_owned())],
         nonce: String::new(),
-        iss: Expected { issuer: WEB.to_owned(), required: false },
+        iss: Expected {
+            issuer: WEB.to_owned(),
+            required: false,
+        },
         on_own_page: false,
     })
 }
@@ -118,4 +123,3 @@ pub async fn api_key(sender: SignInSender, key: &Entered) -> Result<Consent> {
         })?;
     Ok(key.into_consent(identified))
 }
-

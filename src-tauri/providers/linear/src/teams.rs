@@ -38,7 +38,8 @@ impl Linear {
         cursor: Option<String>,
     ) -> Result<Page<T>> {
         (arguments["limit"], arguments["cursor"]) = (PAGE_SIZE.into(), cursor.into());
-        Ok(SERVER.read::<List<T>>(reader, tool, without_nulls(arguments))
+        Ok(SERVER
+            .read::<List<T>>(reader, tool, without_nulls(arguments))
             .await?
             .into())
     }
@@ -79,7 +80,8 @@ impl Linear {
         if let Some(team) = self.team_by_issue(reader, name).await? {
             return Ok(team);
         }
-        if SERVER.connection(reader)
+        if SERVER
+            .connection(reader)
             .await?
             .takes("get_team", ["query"].into_iter())
             .is_ok()

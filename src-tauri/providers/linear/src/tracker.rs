@@ -1,7 +1,7 @@
 //! Linear's issues as a [`Tracker`].
 
 use crate::shapes::{self, Issue, Named, User};
-use crate::{Linear, WEB, markup, status, SERVER};
+use crate::{Linear, SERVER, WEB, markup, status};
 use async_trait::async_trait;
 use serde_json::{Value, json};
 use vestibule_custody::{ApiRequest, Reader, Response, WriteError};

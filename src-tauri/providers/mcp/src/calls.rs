@@ -44,15 +44,29 @@ impl Server {
         }
         let kept = reader.memory::<Kept>();
         let open = |()| async {
-            let connection = Arc::new(Connection::open(self, Sender::Read(reader.detached())).await?);
-            kept.open.lock().insert(self.url, (connection.clone(), Deadline::after(KEPT_SECONDS)));
+            let connection =
+                Arc::new(Connection::open(self, Sender::Read(reader.detached())).await?);
+            kept.open.lock().insert(
+                self.url,
+                (connection.clone(), Deadline::after(KEPT_SECONDS)),
+            );
             Ok(connection)
         };
-        reader.requester.in_time(kept.opening.run(&self.url, None, || async { Ok(()) }, open)).await?
+        reader
+            .requester
+            .in_time(kept.opening.run(&self.url, None, || async { Ok(()) }, open))
+            .await?
     }
 
-    pub async fn read<T: DeserializeOwned>(&'static self, reader: &Reader, tool: &str, arguments: Value) -> Result<T> {
-        self.send_read(reader, &json!({"name": tool, "arguments": arguments})).await?.done()
+    pub async fn read<T: DeserializeOwned>(
+        &'static self,
+        reader: &Reader,
+        tool: &str,
+        arguments: Value,
+    ) -> Result<T> {
+        self.send_read(reader, &json!({"name": tool, "arguments": arguments}))
+            .await?
+            .done()
     }
 
     /// `params` are those of `tools/call`.
@@ -66,30 +80,52 @@ impl Server {
                 outcome => return outcome,
             }
         }
-        self.send_on(&*self.connection(reader).await?, reader, params).await
+        self.send_on(&*self.connection(reader).await?, reader, params)
+            .await
     }
 
-    async fn send_on(&self, connection: &Connection, reader: &Reader, params: &Value) -> Result<Reply> {
+    async fn send_on(
+        &self,
+        connection: &Connection,
+        reader: &Reader,
+        params: &Value,
+    ) -> Result<Reply> {
         let sending = async { Ok(connection.send(params).await?) };
-        let reply = reader.in_turn(sending).await.inspect_err(|problem| reader.hold_back(self.place(), problem))?;
+        let reply = reader
+            .in_turn(sending)
+            .await
+            .inspect_err(|problem| reader.hold_back(self.place(), problem))?;
         if let (Some(shapes), Reply::Done(answer)) = (&reader.shapes, &reply) {
-            shapes.note(format!("tool {}", params["name"].as_str().unwrap_or_default()), answer);
+            shapes.note(
+                format!("tool {}", params["name"].as_str().unwrap_or_default()),
+                answer,
+            );
         }
         Ok(reply)
     }
 
     /// The request that calls a tool, on a connection of its own that cannot have gone stale. It is
     /// not sent.
-    pub async fn request_for_call(&'static self, reader: &Reader, tool: &str, arguments: Value) -> Result<ApiRequest> {
+    pub async fn request_for_call(
+        &'static self,
+        reader: &Reader,
+        tool: &str,
+        arguments: Value,
+    ) -> Result<ApiRequest> {
         let kept = Arc::new(Mutex::new(None));
-        let connection = Connection::open(self, Sender::KeepCall(reader.detached(), kept.clone())).await?;
+        let connection =
+            Connection::open(self, Sender::KeepCall(reader.detached(), kept.clone())).await?;
         let stopped = connection.call::<Value>(tool, arguments).await.err();
         let request = kept.lock().take();
         request.ok_or_else(|| stopped.unwrap_or_else(|| Code::Internal.into()))
     }
 
     /// What the tool answered to such a request.
-    pub async fn result_of_call(&self, reader: &Reader, response: &Response) -> Result<Value, WriteError> {
+    pub async fn result_of_call(
+        &self,
+        reader: &Reader,
+        response: &Response,
+    ) -> Result<Value, WriteError> {
         let outcome = match answer_in(response, &KEPT_CALL_ID).await {
             Some(ServerJsonRpcMessage::Response(answer)) => match answer.result {
                 ServerResult::CallToolResult(result) => read_result(self, result),
@@ -102,7 +138,9 @@ impl Server {
                 }
                 _ => return Err(WriteError::Unknown),
             },
-            Some(ServerJsonRpcMessage::Error(answer)) => Err(failed(ServiceError::McpError(answer.error))),
+            Some(ServerJsonRpcMessage::Error(answer)) => {
+                Err(failed(ServiceError::McpError(answer.error)))
+            }
             _ => return Err(WriteError::Unknown),
         };
         outcome.map_err(|failed| match failed {

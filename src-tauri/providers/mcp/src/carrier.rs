@@ -56,7 +56,6 @@ impl Sender {
             }
         }
     }
-
 }
 
 impl Carrier {

@@ -46,16 +46,18 @@ impl Reply {
 
 impl Connection {
     pub(crate) async fn open(server: &'static Server, sender: Sender) -> Result<Self> {
-        let config =
-            StreamableHttpClientTransportConfig::with_uri(server.url).reinit_on_expired_session(false);
+        let config = StreamableHttpClientTransportConfig::with_uri(server.url)
+            .reinit_on_expired_session(false);
         let config = config.max_concurrent_requests(MAX_CALLS_AT_ONCE);
-        let transport = StreamableHttpClientTransport::with_client(Carrier { server, sender }, config);
+        let transport =
+            StreamableHttpClientTransport::with_client(Carrier { server, sender }, config);
         let either_era = ClientLifecycleMode::Auto {
             preferred_versions: vec![ProtocolVersion::V_2026_07_28],
             legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
         };
         let forms = server.may_ask_owner.then(|| json!({"form": {}}));
-let us = ClientConfig::new(serde_json::from_value(json!({"elicitation": forms})).map_err(|_| Code::Internal)?,
+        let us = ClientConfig::new(
+            serde_json::from_value(json!({"elicitation": forms})).map_err(|_| Code::Internal)?,
             Implementation::new("Vestibule", env!("CARGO_PKG_VERSION")),
         );
         let opening = async {
@@ -70,7 +72,9 @@ let us = ClientConfig::new(serde_json::from_value(json!({"elicitation": forms}))
                 .map_err(failed)?
                 .items;
             Ok(Self {
-                server, client, tools,
+                server,
+                client,
+                tools,
             })
         };
         tokio::time::timeout(WAIT_LIMIT, Box::pin(opening))
@@ -104,18 +108,24 @@ let us = ClientConfig::new(serde_json::from_value(json!({"elicitation": forms}))
             return Ok(());
         }
         Err(Code::BadProviderReply.saying(format!(
-            "{} no longer offers {tool} as Vestibule calls it. Update Vestibule.", self.server.title
+            "{} no longer offers {tool} as Vestibule calls it. Update Vestibule.",
+            self.server.title
         )))
     }
 
     pub async fn call<T: DeserializeOwned>(&self, tool: &str, arguments: Value) -> Result<T> {
-        self.send(&json!({"name": tool, "arguments": arguments})).await?.done()
+        self.send(&json!({"name": tool, "arguments": arguments}))
+            .await?
+            .done()
     }
 
     /// `params` are those of `tools/call`.
     pub(crate) async fn send(&self, params: &Value) -> Result<Reply, Failed> {
-        self.check(params["name"].as_str().unwrap_or_default(), &params["arguments"])
-            .map_err(Failed::Refused)?;
+        self.check(
+            params["name"].as_str().unwrap_or_default(),
+            &params["arguments"],
+        )
+        .map_err(Failed::Refused)?;
         let params: CallToolRequestParams = serde_json::from_value(params.clone())
             .map_err(|_| Failed::Refused(Code::Internal.into()))?;
         // This is one request. `call_tool` could go on for as long as the server asks for more.

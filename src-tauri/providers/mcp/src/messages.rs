@@ -13,7 +13,9 @@ const WITHOUT_EFFECT: &[&str] = &[
 /// Whether it is part of the handshake, or calls one of `tools`.
 pub fn only_reads(body: &[u8], tools: &[&str]) -> bool {
     let message: Value = serde_json::from_slice(body).unwrap_or_default();
-    WITHOUT_EFFECT.iter().any(|method| message["method"] == *method)
+    WITHOUT_EFFECT
+        .iter()
+        .any(|method| message["method"] == *method)
         || arguments_of_call(body, tools).is_some()
 }
 

@@ -51,4 +51,3 @@ pub fn refusal(response: &Response) -> Problem {
         _ => response.with_wait(Code::ProviderUnavailable.into()),
     }
 }
-

@@ -34,19 +34,29 @@ struct Authority {
 
 impl Server {
     /// Finds the server's sign-in, and registers Vestibule there.
-    pub async fn plan_sign_in(&self, sender: &SignInSender, redirect_uri: String, scope: Option<&str>) -> Result<CodeFlow> {
+    pub async fn plan_sign_in(
+        &self,
+        sender: &SignInSender,
+        redirect_uri: String,
+        scope: Option<&str>,
+    ) -> Result<CodeFlow> {
         let authority = self.discover(sender).await?;
         let registering = register(sender, authority.registration_endpoint, &redirect_uri);
         Ok(CodeFlow {
             issuer: Issuer {
-                client_id: registering.await.map_err(|problem| self.unreached(problem))?,
+                client_id: registering
+                    .await
+                    .map_err(|problem| self.unreached(problem))?,
                 token_url: authority.token_endpoint,
                 revoke_url: authority.revocation_endpoint,
                 resource: Some(self.url.to_owned()),
             },
             consent_page: authority.authorization_endpoint,
             redirect_uri,
-            parameters: scope.map(|scope| ("scope", scope.to_owned())).into_iter().collect(),
+            parameters: scope
+                .map(|scope| ("scope", scope.to_owned()))
+                .into_iter()
+                .collect(),
             nonce: String::new(),
             iss: Expected {
                 issuer: authority.issuer,
@@ -59,7 +69,10 @@ impl Server {
     /// The problem in words for a sign-in, if it says that the server is not there.
     pub fn unreached(&self, problem: Problem) -> Problem {
         match problem.is_passing() {
-            true => problem.reworded(format!("{} could not be reached, so nothing was connected. Try again shortly.", self.title)),
+            true => problem.reworded(format!(
+                "{} could not be reached, so nothing was connected. Try again shortly.",
+                self.title
+            )),
             false => problem,
         }
     }
@@ -69,16 +82,30 @@ impl Server {
         let of_resource = [".well-known", "oauth-protected-resource", path];
         let (resource, authority): (Resource, Authority) = tokio::try_join!(
             well_known(sender, origin, &of_resource),
-            well_known(sender, origin, &[".well-known", "oauth-authorization-server"]),
+            well_known(
+                sender,
+                origin,
+                &[".well-known", "oauth-authorization-server"]
+            ),
         )
         .map_err(|problem| self.unreached(problem))?;
-        let endpoints = [&authority.authorization_endpoint, &authority.token_endpoint, &authority.registration_endpoint];
+        let endpoints = [
+            &authority.authorization_endpoint,
+            &authority.token_endpoint,
+            &authority.registration_endpoint,
+        ];
         let is_pinned = |url: &Url| url.as_str().starts_with(&format!("{origin}/"));
         let trusted = resource.resource == self.url
             && authority.issuer == origin
             && resource.authorization_servers.contains(&authority.issuer)
-            && endpoints.into_iter().chain(&authority.revocation_endpoint).all(is_pinned)
-            && authority.code_challenge_methods_supported.iter().any(|method| method == "S256");
+            && endpoints
+                .into_iter()
+                .chain(&authority.revocation_endpoint)
+                .all(is_pinned)
+            && authority
+                .code_challenge_methods_supported
+                .iter()
+                .any(|method| method == "S256");
         trusted.then_some(authority).ok_or_else(|| {
             Code::NotVerified.saying(format!(
                 "{}'s sign-in server names another host or lacks PKCE, so nothing was started. \
@@ -89,8 +116,16 @@ impl Server {
     }
 }
 
-async fn well_known<T: DeserializeOwned>(sender: &SignInSender, origin: &str, path: &[&str]) -> Result<T> {
-    match sender.send(ApiRequest::get(origin, path)?).await.map_err(as_outage)? {
+async fn well_known<T: DeserializeOwned>(
+    sender: &SignInSender,
+    origin: &str,
+    path: &[&str],
+) -> Result<T> {
+    match sender
+        .send(ApiRequest::get(origin, path)?)
+        .await
+        .map_err(as_outage)?
+    {
         response if response.status.is_success() => response.json(),
         _ => Err(Code::ProviderUnavailable.into()),
     }
@@ -118,12 +153,18 @@ async fn register(sender: &SignInSender, endpoint: Url, redirect_uri: &str) -> R
 }
 
 fn as_outage(cause: Problem) -> Problem {
-    if cause.is_passing() { cause } else { Code::ProviderUnavailable.into() }
+    if cause.is_passing() {
+        cause
+    } else {
+        Code::ProviderUnavailable.into()
+    }
 }
 
 /// What the token endpoint's `error` means for a refresh.
 pub fn refresh_refused(account: &ConnectedAccount, error: &str) -> Problem {
-    let registered_by_us = account.issuer().is_some_and(|issuer| issuer.resource.is_some());
+    let registered_by_us = account
+        .issuer()
+        .is_some_and(|issuer| issuer.resource.is_some());
     match code_for(error, Code::Reconnect) {
         // Registrations lapse, and connecting again makes a new one.
         Code::ClientRejected if registered_by_us => Code::Reconnect.into(),

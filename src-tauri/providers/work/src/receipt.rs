@@ -96,6 +96,7 @@ pub async fn find(
     let found = |id, link, differences: Vec<&str>| Finding::Found {
         id,
         link: Some(link),
+        allowed_for: Vec::new(),
         differences: differences.into_iter().map(str::to_owned).collect(),
     };
     if let (WorkAction::Create, Some(id)) = (write.action, &attempt.id) {

@@ -14,7 +14,7 @@ const GOOGLE: &[Grant] = &[
 ];
 
 /// Runs the check, and approves this many writes.
-async fn check(world: &World, more: &[&str], writes: usize) -> (Finished, Value) {
+pub async fn check(world: &World, more: &[&str], writes: usize) -> (Finished, Value) {
     let doctor = world.spawn(&[&["doctor", "--live", "--report", "report.json"], more].concat());
     for _ in 0..writes {
         world
@@ -30,7 +30,7 @@ async fn check(world: &World, more: &[&str], writes: usize) -> (Finished, Value)
     )
 }
 
-fn not_held(report: &Value) -> Vec<&str> {
+pub fn not_held(report: &Value) -> Vec<&str> {
     let parts = ["reads", "writes"]
         .into_iter()
         .flat_map(|part| report[part].as_array().unwrap());

@@ -8,6 +8,7 @@ mod envelope;
 mod gateway;
 mod github;
 mod google_accounts;
+mod google_routes;
 mod guards;
 mod journey;
 mod layers;

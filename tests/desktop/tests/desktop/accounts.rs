@@ -37,7 +37,7 @@ async fn a_reconsent_adds_files_and_calendars_which_are_then_picked_from_a_list(
     let (app, agent) = crate::with_agent(&desktop).await;
     for control in [
         "Accounts",
-        "Add jobs or change the client",
+        "Add jobs, or change the route or client",
         "Read calendar events",
         "Read Drive files",
     ] {
@@ -74,4 +74,35 @@ async fn a_reconsent_adds_files_and_calendars_which_are_then_picked_from_a_list(
         .await
         .unwrap();
     assert_eq!(events["calendars"][1]["name"], "Studio bookings");
+}
+
+#[tokio::test]
+async fn the_owner_changes_the_route_and_answers_googles_own_question() {
+    let desktop = Desktop::start("route").await;
+    let (app, agent) = with_agent(&desktop).await;
+    for control in [
+        "Accounts",
+        "Add jobs, or change the route or client",
+        "MCP servers",
+    ] {
+        app.click(control).await;
+    }
+    app.sees("1 February 2027").await;
+    app.sees("Drive needs drive.readonly").await;
+    app.screenshot("choice").await;
+    app.click("Reconnect with these").await;
+    desktop
+        .open_link(&desktop.visit_loopback(&desktop.consent().await).await)
+        .await;
+    app.sees("through its MCP servers").await;
+
+    let id = desktop.sandbox.google(|google| {
+        google.switches.mcp.needs_approval = vec!["get_message"];
+        google.mailbox(OWNER).find("Lunch").id
+    });
+    let read = agent.start("mail_read", json!({"id": id}));
+    let dialog = desktop.dialog().await.says(&["outside your organisation"]);
+    app.screenshot("question").await;
+    dialog.press("Allow once").await;
+    assert_eq!(read.await.unwrap().unwrap()["id"], id);
 }

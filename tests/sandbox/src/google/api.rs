@@ -49,6 +49,18 @@ pub(super) struct Call<'a> {
 }
 
 impl Call<'_> {
+    /// The same user's call of something else.
+    pub fn with_request<'b>(&'b mut self, request: &'b Request) -> Call<'b> {
+        Call {
+            request,
+            grant: self.grant,
+            user: self.user,
+            switches: self.switches,
+            sent: self.sent,
+            mask: None,
+        }
+    }
+
     /// Requires one of the space-separated scopes.
     pub fn needs(&self, scopes: &str) -> Outcome<()> {
         if scopes.split(' ').any(|scope| self.grant.has(scope)) {
@@ -237,18 +249,12 @@ impl Google {
         self.users.get_mut(self.grants.get(access.grant)?.user)
     }
 
-    pub(super) fn call_api(&mut self, request: &Request) -> Outcome {
-        let segments = request.segments();
-        let segments: Vec<_> = segments.iter().map(String::as_str).collect();
-        let (api, path) = match (&*request.host, &*segments) {
-            (
-                _,
-                ["gmail", "v1", "users", path @ ..] | ["upload", "gmail", "v1", "users", path @ ..],
-            ) => (Api::Gmail, path),
-            ("www.googleapis.com", ["calendar", "v3", path @ ..]) => (Api::Calendar, path),
-            ("www.googleapis.com", ["drive", "v3", path @ ..]) => (Api::Drive, path),
-            _ => return Err(page::not_served(request)),
-        };
+    /// Checks the token, and what holds for the whole API.
+    pub(super) fn begin_call<'a>(
+        &'a mut self,
+        request: &'a Request,
+        api: Api,
+    ) -> Outcome<Call<'a>> {
         let deleted = |grant: &Grant| {
             self.clients
                 .iter()
@@ -286,19 +292,34 @@ impl Google {
                 "Rate Limit Exceeded",
             ));
         }
-        let malformed = || error(request, 400, "invalidParameter", "Invalid field selection");
-        let mask = request
-            .param("fields")
-            .map(|text| Mask::parse(text).ok_or_else(malformed))
-            .transpose()?;
-        let mut call = Call {
+        Ok(Call {
             request,
             grant,
             user,
             switches: &self.switches,
             sent: &mut self.sent,
-            mask,
+            mask: None,
+        })
+    }
+
+    pub(super) fn call_api(&mut self, request: &Request) -> Outcome {
+        let segments = request.segments();
+        let segments: Vec<_> = segments.iter().map(String::as_str).collect();
+        let (api, path) = match (&*request.host, &*segments) {
+            (
+                _,
+                ["gmail", "v1", "users", path @ ..] | ["upload", "gmail", "v1", "users", path @ ..],
+            ) => (Api::Gmail, path),
+            ("www.googleapis.com", ["calendar", "v3", path @ ..]) => (Api::Calendar, path),
+            ("www.googleapis.com", ["drive", "v3", path @ ..]) => (Api::Drive, path),
+            _ => return Err(page::not_served(request)),
         };
+        let mut call = self.begin_call(request, api)?;
+        let malformed = || error(request, 400, "invalidParameter", "Invalid field selection");
+        call.mask = request
+            .param("fields")
+            .map(|text| Mask::parse(text).ok_or_else(malformed))
+            .transpose()?;
         if let Some(content) = drive::content(&call, path).filter(|_| api == Api::Drive) {
             return content;
         }
@@ -307,7 +328,7 @@ impl Google {
             Api::Calendar => calendar::route(&call, path)?,
             Api::Drive => drive::route(&call, path)?,
         };
-        let nothing_listed = body["resultSizeEstimate"] == 0 && self.switches.empty_list_204;
+        let nothing_listed = body["resultSizeEstimate"] == 0 && call.switches.empty_list_204;
         if let Some(mask) = &call.mask {
             mask.apply(&mut body);
         }

@@ -1,4 +1,4 @@
-//! Fake Google: sign-in, Gmail, Calendar and Drive.
+//! Fake Google: sign-in, and Gmail, Calendar and Drive by REST and by MCP.
 
 mod api;
 mod authorize;
@@ -11,6 +11,7 @@ mod fields;
 mod free_busy;
 mod gmail;
 mod id_token;
+mod mcp;
 mod switches;
 mod tokens;
 mod users;
@@ -24,6 +25,7 @@ pub use clients::{
 pub use drive::DriveFile;
 pub use events::{Calendar, Event, SHARED_CALENDAR};
 pub use gmail::{Alias, Decoded, Delivered, Mail, Mailbox};
+pub use mcp::McpSwitches;
 pub use switches::{Api, IdTokenFault, Switches};
 pub use tokens::Grant;
 pub use users::{ALIAS, OWNER, UNVERIFIED_ALIAS, User, WORK};
@@ -107,6 +109,9 @@ impl Fake for Google {
             ("GET" | "POST", "oauth2.googleapis.com", "/tokeninfo") => self.token_info(request),
             ("GET", "www.googleapis.com", "/oauth2/v3/certs") => Ok(self.keys.published()),
             (_, "gmail.googleapis.com" | "www.googleapis.com", _) => self.call_api(request),
+            ("POST", "gmailmcp.googleapis.com", "/mcp/v1") => self.mcp(request, Api::Gmail),
+            ("POST", "calendarmcp.googleapis.com", "/mcp/v1") => self.mcp(request, Api::Calendar),
+            ("POST", "drivemcp.googleapis.com", "/mcp/v1") => self.mcp(request, Api::Drive),
             ("GET", "", "/") | ("GET", "mail.google.com", "/mail/") => {
                 Ok(self.drafts_page(request))
             }

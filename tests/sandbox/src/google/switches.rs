@@ -62,6 +62,7 @@ pub struct Switches {
     pub refuse_full_text: bool,
     /// A search of all drives reports `incompleteSearch`.
     pub incomplete_search: bool,
+    pub mcp: super::McpSwitches,
 }
 
 impl Default for Switches {
@@ -92,6 +93,7 @@ impl Default for Switches {
             empty_calendar_pages: 0,
             refuse_full_text: false,
             incomplete_search: false,
+            mcp: super::McpSwitches::default(),
         }
     }
 }

@@ -64,7 +64,11 @@ pub fn AccountCard(
     let title =
         html! { <><h3 ref={heading} tabindex="-1">{ line(&label) }</h3>{ badge(tone, status) }</> };
     let since = account.since.map(|since| format!("Since {}", day(since)));
-    let detail = joined(since.as_deref().into_iter().chain(method), ", ");
+    let route = (!account.route.is_default()).then_some("through its MCP servers");
+    let detail = joined(
+        since.as_deref().into_iter().chain(method).chain(route),
+        ", ",
+    );
     let buttons = html! {
         <>
             if method.is_none() {
@@ -107,10 +111,10 @@ pub fn AccountCard(
             }
             { scopes::granted(account) }
             if provider == Provider::Google {
-                if may(Grant::MailDraft) || reads_calendars(account) {
+                if may(Grant::MailDraft) && account.route.is_default() || reads_calendars(account) {
                     <Fold title="Options"><Options account={account.clone()} /></Fold>
                 }
-                <Fold title="Add jobs or change the client">
+                <Fold title="Add jobs, or change the route or client">
                     <div class="card"><ConnectGoogle {accounts} account={account.clone()} /></div>
                 </Fold>
             }

@@ -39,7 +39,7 @@ pub fn Options(OptionsProps { account }: &OptionsProps) -> Html {
     };
     let content = html! {
         <>
-            if account.capabilities.contains(&Grant::MailDraft) {
+            if account.capabilities.contains(&Grant::MailDraft) && account.route.is_default() {
                 <Choice label="Add my Gmail signature to drafts" checked={*signature}
                     onchange={store(&signature)} />
                 if *signature {

@@ -137,6 +137,11 @@ fn Receipt(ReceiptProps { operation }: &ReceiptProps) -> Html {
                     { status.meaning() }{ " What differs: " }{ joined(differences, ", ") }
                 </p>
             }
+            if !operation.allowed_for.is_empty() {
+                <p class="small">
+                    { "Allowed for: " }{ joined(&operation.allowed_for, ", ") }
+                </p>
+            }
             if let Some(url) = &operation.replaces_link {
                 <div class="actions">
                     { hint("It replaces a draft for you to delete.") }

@@ -56,7 +56,8 @@ impl SignIns {
             .as_deref()
             .map(|name| choose(connected.accounts_of(provider), Some(name)));
         let (known, setup) = (known.transpose()?, self.settings.setup(provider));
-        let intent = self.custody.intent(provider, known);
+        let mut intent = self.custody.intent(provider, known);
+        intent.route = providers::of(provider).route_for(request);
         match providers::of(provider)
             .plan_sign_in(&setup, request, known)
             .await?

@@ -2,6 +2,7 @@
 
 use super::sign_in;
 use crate::operator::Operator;
+use crate::output::note;
 use crate::{input, parsers};
 use vestibule_protocol::*;
 
@@ -32,6 +33,9 @@ pub enum Target {
         /// Also ask for the list of your calendars, for `accounts calendars`
         #[arg(long)]
         list_calendars: bool,
+        /// Google's REST APIs, or its MCP servers [default: rest; on a reconnect, what it had]
+        #[arg(long, value_name = "rest|mcp")]
+        route: Option<Route>,
         /// A fixed loopback address, or one of a Web client's registered redirects
         #[arg(long, value_name = "URI")]
         redirect_uri: Option<String>,
@@ -88,11 +92,23 @@ pub async fn run(target: Target, operator: &Operator) -> Result<Account> {
             client,
             draft_only,
             list_calendars,
+            route,
             redirect_uri,
         } => {
             if allow.is_empty() && shared.account.is_none() {
                 allow = vec![Grant::MailRead, Grant::MailDraft];
             }
+            let accounts = operator.accounts().await?.accounts;
+            let known = accounts.iter().find(|row| {
+                shared
+                    .account
+                    .as_ref()
+                    .is_some_and(|name| row.is_named(name))
+            });
+            let route = route.or(known
+                .map(|row| row.route)
+                .filter(|route| !route.is_default()));
+            note(super::status::routes(route.unwrap_or_default()));
             let ((start, no_browser), capabilities) =
                 (begin(Provider::Google, shared), allow.into_iter().collect());
             (
@@ -102,6 +118,7 @@ pub async fn run(target: Target, operator: &Operator) -> Result<Account> {
                     client,
                     draft_only,
                     list_calendars,
+                    route,
                     ..start
                 },
                 no_browser,

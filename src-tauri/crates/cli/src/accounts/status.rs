@@ -63,6 +63,7 @@ fn advice(row: &Account) -> Vec<String> {
     };
     let remarks = [
         row.problem.as_ref().map(Problem::to_string),
+        (!row.route.is_default()).then(|| format!("It goes through the {}.", row.route.title())),
         row.ends
             .map(|ends| format!("This sign-in ends on {}.", local_time(ends))),
         row.ask_agents.then(|| {
@@ -92,6 +93,23 @@ pub fn connected(account: &Account) -> String {
         disclosure(scopes),
         lines(advice(account)),
     ])
+}
+
+/// What the owner should know of the route that a Google sign-in is about to take.
+pub fn routes(route: Route) -> String {
+    let other = match route {
+        Route::Rest => "To follow that rule, add `--route mcp`. What then differs:",
+        Route::Mcp => "What differs from `--route rest`:",
+    };
+    format!(
+        "This sign-in goes through Google's {}.\n{GOOGLE_AGENT_RULE} See {GOOGLE_TERMS}\n{other}\n{}\n",
+        route.title(),
+        lines(
+            GOOGLE_MCP_DIFFERENCES
+                .iter()
+                .map(|line| format!("- {line}"))
+        )
+    )
 }
 
 /// What each scope does and does not allow.

@@ -8,6 +8,6 @@ mod service;
 mod sign_in;
 
 pub use disconnect::Revoker;
-pub use reader::{Reader, Requester};
+pub use reader::{OwnerAsker, Reader, Requester};
 pub use service::{Granted, Identified, Service};
 pub use sign_in::*;

@@ -139,7 +139,7 @@ impl Reader {
         };
         self.custody
             .transport
-            .send(self.service().rules(), Purpose::Read, request, has_room)
+            .send(self.rules(), Purpose::Read, request, has_room)
             .await
     }
 
@@ -202,8 +202,7 @@ impl Reader {
                 .token(&account.key, Some(token))
                 .await
                 .map(|_| Duration::ZERO),
-            // A token this fresh says nothing against the consent, so the account keeps its status.
-            (true, true) => Err(Code::ProviderUnavailable.into()),
+            (true, true) => Err(self.service().fresh_token_rejected(account)),
             (false, false) => Ok(RETRY_PAUSE),
             (false, true) if account.method() == SignInMethod::BorrowedLogin => {
                 Err(self.service().borrowed_token_rejected())

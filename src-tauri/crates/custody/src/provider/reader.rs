@@ -2,11 +2,11 @@
 
 use crate::token::Token;
 use crate::traffic::AccountTraffic;
-use crate::{ApiRequest, ConnectedAccount, Custody, Purpose, Response, Service, Shapes};
+use crate::{ApiRequest, ConnectedAccount, Custody, Purpose, Response, Rule, Service, Shapes};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 use tokio::sync::OnceCell;
-use vestibule_protocol::{Code, Problem, Result, SignInMethod, Topic};
+use vestibule_protocol::{Code, Problem, Result, Sheet, SignInMethod, Topic};
 use vestibule_support::{Party, Turn, Turns};
 
 /// It can make the reads on its provider's list, as its one account, and nothing else.
@@ -31,6 +31,21 @@ pub struct Requester {
     pub party: Party,
     pub began: Instant,
     pub deadline: Option<Instant>,
+    /// Only an agent's call has the time to wait for the owner.
+    pub asker: Option<Arc<dyn OwnerAsker>>,
+}
+
+/// Puts a provider's own question about a read to the owner.
+#[async_trait::async_trait]
+pub trait OwnerAsker: Send + Sync {
+    /// Whether they allow it this once. `None` while they have not answered; an equal `topic` goes
+    /// on waiting.
+    async fn ask(
+        &self,
+        account: &ConnectedAccount,
+        topic: &str,
+        sheet: Sheet,
+    ) -> Result<Option<bool>>;
 }
 
 impl Requester {
@@ -72,6 +87,7 @@ impl Custody {
                 party: Party::Owner,
                 began: Instant::now(),
                 deadline: None,
+                asker: None,
             },
             account,
         )
@@ -135,6 +151,10 @@ impl Reader {
         self.custody.service(self.account.provider)
     }
 
+    pub(crate) fn rules(&self) -> &'static [Rule] {
+        self.service().rules_on(self.account.route)
+    }
+
     /// What an unsuccessful answer means.
     pub fn refusal(&self, response: &Response) -> Problem {
         response.with_wait(match response.status.as_u16() {
@@ -158,7 +178,6 @@ impl Reader {
     /// Fails while the provider's wait holds back writes.
     pub fn check_no_wait(&self) -> Result<()> {
         let mut places = self
-            .service()
             .rules()
             .iter()
             .filter_map(|rule| rule.place_for(Purpose::Write));
@@ -189,7 +208,6 @@ impl Reader {
         };
         // The rule's place has no ids in it.
         let rule = self
-            .service()
             .rules()
             .iter()
             .find(|rule| rule.allows(Purpose::Read, request));

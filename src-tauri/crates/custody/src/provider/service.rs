@@ -3,12 +3,17 @@
 use crate::{Candidate, ConnectedAccount, Reader, Response, Revoker, Rule, SignInSender, code_for};
 use async_trait::async_trait;
 use std::collections::BTreeSet;
-use vestibule_protocol::{Check, Code, Entered, Grant, Problem, Result, Timestamp};
+use vestibule_protocol::{Check, Code, Entered, Grant, Problem, Result, Route, Timestamp};
 
 #[async_trait]
 pub trait Service: Send + Sync {
     /// Every request that custody lets through.
     fn rules(&self) -> &'static [Rule];
+
+    /// The reads and writes that it lets through for an account on this route.
+    fn rules_on(&self, _route: Route) -> &'static [Rule] {
+        self.rules()
+    }
 
     /// The closed code for a 4xx answer from the API.
     fn refusal(&self, reader: &Reader, response: &Response) -> Problem;
@@ -40,6 +45,12 @@ pub trait Service: Send + Sync {
     /// What it means when such a token is rejected twice.
     fn borrowed_token_rejected(&self) -> Problem {
         Code::Reconnect.into()
+    }
+
+    /// What it means when a token is rejected that was refreshed just now. That says nothing
+    /// against the consent, so the account keeps its status.
+    fn fresh_token_rejected(&self, _account: &ConnectedAccount) -> Problem {
+        Code::ProviderUnavailable.into()
     }
 
     /// What the token endpoint's `error` means for a refresh.

@@ -153,6 +153,7 @@ impl WriteKind for NewNote<'_> {
                 Some(note) => {
                     let differences = (note.text != self.text).then(|| "text".to_owned());
                     Finding::Found {
+                        allowed_for: Vec::new(),
                         id: "note".into(),
                         link: None,
                         differences: differences.into_iter().collect(),

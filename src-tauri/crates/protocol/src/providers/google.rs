@@ -1,7 +1,9 @@
 //! The facts about Google.
 
 use super::{Catching, Facts, RedirectWay, Scope};
-use crate::{Accounts, ClientKind, Code, GoogleClient, Grant, Provider, Result, StartSignIn};
+use crate::{
+    Accounts, ClientKind, Code, GoogleClient, Grant, Provider, Result, Route, StartSignIn,
+};
 use std::collections::BTreeSet;
 
 /// Where the loopback page hands on a Desktop client's redirect.
@@ -13,7 +15,23 @@ pub const GOOGLE_WEB_REDIRECT: &str = "http://127.0.0.1:47820/oauth/google/callb
 pub const GOOGLE_SCOPE_PREFIX: &str = "https://www.googleapis.com/auth/";
 pub const GMAIL_DRAFTS_CREATE: &str = "https://www.googleapis.com/auth/gmail.drafts.create";
 pub const CALENDAR_LIST: &str = "https://www.googleapis.com/auth/calendar.calendarlist.readonly";
+const CALENDAR_BUSY: &str = "https://www.googleapis.com/auth/calendar.events.freebusy";
+const DRIVE_METADATA: &str = "https://www.googleapis.com/auth/drive.metadata.readonly";
+const DRIVE_FILES: &str = "https://www.googleapis.com/auth/drive.readonly";
 const GMAIL_COMPOSE: &str = "https://www.googleapis.com/auth/gmail.compose";
+
+pub const GOOGLE_TERMS: &str = "https://developers.google.com/workspace/terms";
+/// Said wherever the owner chooses a route.
+pub const GOOGLE_AGENT_RULE: &str = "Google's terms reportedly require tools that agents drive to \
+    use Google's own MCP servers from 1 February 2027.";
+pub const GOOGLE_MCP_DIFFERENCES: &[&str] = &[
+    "More APIs to enable: each product's MCP API beside its usual one.",
+    "It needs a client that was marked \"AI-powered agent\" when it was created.",
+    "Drive needs drive.readonly, which can open every file.",
+    "No attachments, Drive documents, free time, aliases, signature, or rules on your own labels.",
+    "Google may add its quote and wrap the links in a draft, so receipts are less exact.",
+    "It rests on published schemas, and has not met a real account.",
+];
 
 pub(super) const FACTS: Facts = Facts {
     title: "Google",
@@ -26,6 +44,7 @@ pub(super) const FACTS: Facts = Facts {
         "calendar.google.com",
         "console.cloud.google.com",
         "console.developers.google.com",
+        "developers.google.com",
         "docs.google.com",
         "drive.google.com",
         "mail.google.com",
@@ -84,25 +103,25 @@ const SCOPES: &[Scope] = &[
         grants: &[],
     },
     Scope {
-        id: "https://www.googleapis.com/auth/calendar.events.freebusy",
+        id: CALENDAR_BUSY,
         title: "Find free time",
         allows: "See when you are busy, and anyone whose calendar you can see.",
         limits: "Gives no titles, places or guests.",
         grants: &[Grant::CalendarFree],
     },
     Scope {
-        id: "https://www.googleapis.com/auth/drive.metadata.readonly",
+        id: DRIVE_METADATA,
         title: "Find Drive files",
         allows: "See the names, owners and dates of files: metadata only.",
         limits: "Cannot open, download or change a file.",
         grants: &[Grant::DriveRead],
     },
     Scope {
-        id: "https://www.googleapis.com/auth/drive.readonly",
+        id: DRIVE_FILES,
         title: "Read Drive files",
         allows: "Open and download every file that you can, also those shared with you.",
         limits: "Cannot change, share or delete a file. Only agents that you allow it get a file's text.",
-        grants: &[Grant::DriveContent],
+        grants: &[Grant::DriveRead, Grant::DriveContent],
     },
 ];
 
@@ -120,9 +139,13 @@ pub fn google_scopes(start: &StartSignIn) -> Vec<&'static Scope> {
     ] {
         jobs.extend(jobs.contains(&job).then_some(needed));
     }
+    let by_mcp = start.route == Some(Route::Mcp);
     let is_wanted = |scope: &&Scope| match scope.id {
         // Only the list tells the owner's time zone and which calendars are their own.
         CALENDAR_LIST => start.list_calendars || jobs.contains(&Grant::CalendarFree),
+        // Drive's MCP server does not take the narrow scope.
+        DRIVE_FILES if by_mcp => jobs.contains(&Grant::DriveRead),
+        DRIVE_METADATA | CALENDAR_BUSY if by_mcp => false,
         GMAIL_COMPOSE if start.draft_only => false,
         GMAIL_DRAFTS_CREATE if !start.draft_only => false,
         _ => scope.grants.iter().all(|grant| jobs.contains(grant)),

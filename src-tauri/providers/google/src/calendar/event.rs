@@ -1,8 +1,8 @@
 //! One event as an agent gets it.
 
 use super::PRIMARY;
+use crate::api::{Event, Moment, Person};
 use crate::links;
-use crate::rest::calendar::{Event, Moment, Person};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 use serde_json::{Value, json};

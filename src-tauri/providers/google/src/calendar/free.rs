@@ -3,7 +3,9 @@
 use super::event::with_offset;
 use super::slots::{Hours, Stretch, without};
 use super::time_range::Range;
-use crate::rest::calendar::{self, Listed, PRIMARY};
+use crate::api::{Listed, PRIMARY};
+use crate::rest::calendar;
+use crate::route::all_calendars;
 use futures::future::try_join_all;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
@@ -191,7 +193,7 @@ async fn listed(reader: &Reader) -> Result<Vec<Listed>> {
         .iter()
         .any(|scope| scope == CALENDAR_LIST)
     {
-        true => calendar::list(reader).await,
+        true => all_calendars(reader).await,
         false => Ok(Vec::new()),
     }
 }

@@ -7,7 +7,8 @@ mod time_range;
 
 pub use free::calendar_free;
 
-use super::rest::calendar::{self, Event, PRIMARY};
+use crate::api::{Event, PRIMARY};
+use crate::route::{all_calendars, reads};
 use event::{plain, row, with_offset};
 use futures::future::join_all;
 use jiff::Timestamp;
@@ -31,17 +32,14 @@ pub async fn list_calendars(reader: &Reader) -> Result<Calendars> {
         return Err(Code::ScopeMissing.saying(format!(
             "{0} was connected without the list of its calendars. Run `vestibule accounts connect google --account {0} --list-calendars`.", account.name)));
     }
-    let calendars = calendar::list(reader)
-        .await?
-        .into_iter()
-        .map(|it| Calendar {
-            name: shorten(
-                &plain(it.summary_override.as_ref().unwrap_or(&it.summary)),
-                100,
-            ),
-            id: it.id,
-            primary: it.primary,
-        });
+    let calendars = all_calendars(reader).await?.into_iter().map(|it| Calendar {
+        name: shorten(
+            &plain(it.summary_override.as_ref().unwrap_or(&it.summary)),
+            100,
+        ),
+        id: it.id,
+        primary: it.primary,
+    });
     Ok(Calendars {
         calendars: calendars.collect(),
     })
@@ -112,7 +110,9 @@ async fn read(
     label: &mut Value,
 ) -> Result<Run<Row>> {
     context.check_scope(reader.account())?;
-    let about = calendar::describe(reader, calendar)
+    let reads = reads(reader);
+    let about = reads
+        .describe_calendar(calendar)
         .await
         .map_err(|problem| match problem.error {
             Code::NotFound => Code::NotFound.saying(
@@ -145,7 +145,7 @@ async fn read(
         start,
         limit,
         |event: &Event| &event.id,
-        |page| calendar::events(reader, calendar, bounds, page),
+        |page| reads.events(calendar, bounds, page),
     )
     .await?;
     let summary = format!(

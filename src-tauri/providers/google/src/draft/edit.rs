@@ -15,6 +15,7 @@ const LEAVES_THREAD: &str = "With another subject, Gmail starts a new conversati
 
 pub async fn apply(reader: &Reader, asked: &Proposal, changes: &Changes) -> Result<Proposal> {
     let (mut proposal, mut draft) = (asked.clone(), super::of(&asked.write)?.clone());
+    super::saving(reader, &draft)?;
     if proposal.source.is_none()
         && let Some(id) = super::source_id(&draft)
     {

@@ -2,7 +2,6 @@
 
 use super::{edit, save, source_id};
 use crate::links;
-use crate::rest::gmail;
 use async_trait::async_trait;
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -86,19 +85,19 @@ impl WriteKind for Draft<'_> {
     }
 
     async fn check_target(&self, reader: &Reader) -> Result<Vec<String>> {
+        save::saving(reader, self.write)?;
         save::existing(reader).await
     }
 
-    async fn request(&self, _: &Reader, marker: &str) -> Result<ApiRequest> {
-        let thread = self.write.reply.as_ref().map(|reply| reply.thread.as_str());
-        gmail::create_draft(
-            &vestibule_mail::compose(&save::outgoing(self.write), marker),
-            thread,
-        )
+    async fn request(&self, reader: &Reader, marker: &str) -> Result<ApiRequest> {
+        save::saving(reader, self.write)?
+            .request(reader, self.write, marker)
+            .await
     }
 
     async fn written_id(&self, reader: &Reader, response: &Response) -> Result<String, WriteError> {
-        gmail::created_draft(reader, response).ok_or(WriteError::Unknown)
+        let saving = save::saving(reader, self.write).map_err(|_| WriteError::Unknown)?;
+        saving.saved_id(reader, response).await
     }
 
     async fn find(&self, reader: &Reader, attempt: &Attempt) -> Result<Finding> {

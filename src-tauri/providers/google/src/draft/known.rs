@@ -3,12 +3,13 @@
 
 use super::reply::reaches;
 use super::sender::Senders;
-use crate::rest::gmail::{self, Format};
+use crate::api::{Format, Search};
+use crate::route::reads;
 use futures::future::join_all;
 use vestibule_custody::Reader;
 use vestibule_ledger::Proposal;
 use vestibule_mail::Headers;
-use vestibule_protocol::{Code, Grant, Mailbox, Result, Warning, Write};
+use vestibule_protocol::{Code, Grant, Mailbox, Result, Route, Warning, Write};
 
 /// Each costs a search.
 const MAX_RECIPIENTS_LOOKED_UP: usize = 20;
@@ -24,6 +25,14 @@ pub async fn mark_recipients(
     let Write::Draft(draft) = &mut proposal.write else {
         return Err(Code::Internal.into());
     };
+    if draft.route == Route::Mcp {
+        // That server takes no names, and the sheet must show what is written.
+        draft
+            .to
+            .iter_mut()
+            .chain(&mut draft.cc)
+            .for_each(|person| person.name = None);
+    }
     let outside = draft
         .recipients()
         .filter(|person| senders.is_outside(person));
@@ -97,11 +106,18 @@ async fn written_to(reader: &Reader, recipients: Vec<&Mailbox>) -> Vec<(String, 
 async fn has_sent_to(reader: &Reader, address: &str) -> Result<bool> {
     // Mail that was relayed through the account, or forged, is in both places.
     let query = format!("in:sent -in:inbox to:\"{address}\"");
-    for hit in gmail::search(reader, Some(&query), MAX_HITS_READ, None)
-        .await?
-        .items
-    {
-        let fields = gmail::message(reader, &hit.id, Format::Metadata)
+    let (reads, wanted) = (
+        reads(reader),
+        Search {
+            label: Some("SENT"),
+            query: Some(&query),
+            size: MAX_HITS_READ,
+        },
+    );
+    let hits = reads.search(wanted, None).await?.page.items;
+    for hit in hits.into_iter().take(MAX_HITS_READ as usize) {
+        let fields = reads
+            .message(&hit.id, Format::Metadata)
             .await?
             .payload
             .headers;

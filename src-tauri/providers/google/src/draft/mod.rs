@@ -1,20 +1,24 @@
 //! Drafts: working out exactly what an agent asks for, and saving it once.
 
+mod by_mcp;
+mod by_rest;
 mod domains;
 mod edit;
 mod forward;
+mod google_changes;
 mod kind;
 mod known;
 mod reply;
 mod resolve;
 mod save;
+mod saving;
 mod sender;
 mod source;
 mod wish;
 
 pub use kind::kind;
 pub use resolve::resolve;
-pub use save::{existing, outgoing};
+pub use save::{existing, saving};
 
 use serde_json::Value;
 use vestibule_protocol::tools::MailDraft;

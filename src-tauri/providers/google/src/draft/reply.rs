@@ -9,13 +9,15 @@ use crate::mail::Loaded;
 use vestibule_ledger::Proposal;
 use vestibule_mail::Headers;
 use vestibule_protocol::{
-    Code, DraftWrite, Mailbox, Remarks, ReplyBinding, Result, Warning, Write, list_mailboxes,
-    shorten,
+    Code, DraftWrite, Mailbox, Remarks, ReplyBinding, Result, Route, Warning, Write,
+    list_mailboxes, shorten,
 };
 
 const MAX_QUOTED_CHARS: usize = 20_000;
 const DIVERTED: &str = "The message's Reply-To differs from its sender";
 const DOUBTFUL: &str = "The message is in Sent but";
+const UNREAD_REPLY_TO: &str = "The message's Reply-To cannot be read on this route, so this goes \
+    to its sender.";
 
 pub fn propose(senders: &Senders, wish: Wish, source: &Source) -> Result<Proposal> {
     let (options, message, headers) = (&senders.account.options, source.message, source.headers());
@@ -63,7 +65,8 @@ pub fn propose(senders: &Senders, wish: Wish, source: &Source) -> Result<Proposa
             options.signature && !options.unsigned_replies,
         )
     };
-    if options.quote {
+    // On the other route Google adds a quote of its own.
+    if options.quote && draft.route == Route::Rest {
         let text = shorten(
             &source.passed_on(&source.content.readable.text),
             MAX_QUOTED_CHARS,
@@ -87,7 +90,7 @@ pub fn propose(senders: &Senders, wish: Wish, source: &Source) -> Result<Proposa
 
 /// Whether a warning speaks of where the message itself sends its reply.
 pub fn is_about_recipients(warning: &Warning) -> bool {
-    [DIVERTED, DOUBTFUL]
+    [DIVERTED, DOUBTFUL, UNREAD_REPLY_TO]
         .iter()
         .any(|opening| warning.text.starts_with(opening))
 }
@@ -151,6 +154,11 @@ fn warnings(
     let all = [
         (is_diverted, true, diverted),
         (is_doubtful, true, doubtful),
+        (
+            message.heading.lacks_reply_to && !follows_up,
+            false,
+            UNREAD_REPLY_TO.to_owned(),
+        ),
         (
             passes_over_reply_to,
             false,

@@ -1,40 +1,30 @@
-//! Saving an approved draft, and finding it again. Gmail replaces the Message-ID and its search
-//! lags, so a draft whose id was lost is looked for by listing all drafts and reading the marker of
-//! each new one.
+//! Finding a saved draft again. Gmail replaces the Message-ID and its search lags, so a draft whose
+//! id was lost is looked for by listing all drafts and reading each new one.
 
-use crate::links;
-use crate::rest::gmail::{self, Format, Message};
-use futures::future::try_join_all;
+use super::by_mcp::ByMcp;
+use super::by_rest::ByRest;
+use super::saving::{Saving, Verdict};
+use crate::{links, route};
+use futures::future::join_all;
 use std::collections::HashSet;
 use vestibule_custody::Reader;
 use vestibule_ledger::{Attempt, Finding};
-use vestibule_mail::{Headers, MARKER_HEADER, Outgoing};
-use vestibule_protocol::{Code, DraftWrite, Result};
+use vestibule_protocol::{Code, DraftWrite, Result, Route};
 
 const MAX_LISTING_PAGES: usize = 10;
 /// Each costs 20 quota units. Those that are ruled out stay so, and the next look goes on from
 /// there.
 const MAX_READ_PER_LOOK: usize = 25;
 
-pub fn outgoing(draft: &DraftWrite) -> Outgoing {
-    Outgoing {
-        from: draft.from.clone(),
-        to: draft.to.clone(),
-        cc: draft.cc.clone(),
-        subject: draft.subject.clone(),
-        text: draft.body.clone(),
-        signature: draft.signature.clone(),
-        original: draft.original,
-        reply_to: draft.reply_to.clone(),
-        in_reply_to: draft
-            .reply
-            .as_ref()
-            .and_then(|reply| reply.in_reply_to.clone()),
-        references: draft
-            .reply
-            .as_ref()
-            .map(|reply| reply.references.clone())
-            .unwrap_or_default(),
+/// Each route can write and compare only a draft that was worked out for it.
+pub fn saving(reader: &Reader, draft: &DraftWrite) -> Result<&'static dyn Saving> {
+    match draft.route {
+        route if route != reader.account().route => Err(Code::Superseded.saying(
+            "The account has changed its route since this draft was asked for. If it was approved \
+             before that, look in Gmail's Drafts. Otherwise the agent must ask for it anew.",
+        )),
+        Route::Rest => Ok(&ByRest),
+        Route::Mcp => Ok(&ByMcp),
     }
 }
 
@@ -42,7 +32,7 @@ pub fn outgoing(draft: &DraftWrite) -> Outgoing {
 async fn list(reader: &Reader) -> Result<(Vec<String>, bool)> {
     let (mut ids, mut next) = (Vec::new(), None);
     for _ in 0..MAX_LISTING_PAGES {
-        let page = gmail::drafts(reader, next).await?;
+        let page = route::reads(reader).drafts(next).await?;
         ids.extend(page.items);
         next = page.next;
         if next.is_none() {
@@ -77,106 +67,62 @@ pub async fn find(reader: &Reader, draft: &DraftWrite, attempt: &Attempt) -> Res
 }
 
 async fn read_back(reader: &Reader, draft: &DraftWrite, id: &str) -> Result<Finding> {
-    let stored = gmail::draft(reader, id, Format::Raw).await?;
+    let comparison = saving(reader, draft)?.compare(reader, draft, id).await?;
+    let owned = |names: Vec<&str>| names.into_iter().map(str::to_owned).collect();
     Ok(Finding::Found {
         id: id.to_owned(),
-        differences: differences(draft, &stored)?,
-        link: Some(link(reader, draft, &stored)),
+        link: Some(link(reader, draft, &comparison.thread)),
+        differences: owned(comparison.differences),
+        allowed_for: owned(comparison.allowed_for),
     })
 }
 
-fn differences(draft: &DraftWrite, stored: &Message) -> Result<Vec<String>> {
-    let mut differences =
-        vestibule_mail::differences(&outgoing(draft), &gmail::decode(&stored.raw)?);
-    differences.extend(
-        draft
-            .reply
-            .as_ref()
-            .filter(|reply| reply.thread != stored.thread_id)
-            .map(|_| "thread"),
-    );
-    Ok(differences.into_iter().map(str::to_owned).collect())
-}
-
-fn link(reader: &Reader, draft: &DraftWrite, stored: &Message) -> String {
+fn link(reader: &Reader, draft: &DraftWrite, thread: &str) -> String {
     if draft.reply.is_some() {
-        links::thread(reader.account(), &stored.thread_id)
+        links::thread(reader.account(), thread)
     } else {
         links::drafts(reader.account())
     }
 }
 
-enum Verdict {
-    Marked,
-    /// Equal content without the marker, with a link to it.
-    Alike(String),
-    Other,
-    /// Listed, but not to be read: deleted since, or not there yet.
-    Missing,
-}
-
 async fn look_for(reader: &Reader, draft: &DraftWrite, attempt: &Attempt) -> Result<Finding> {
+    let saving = saving(reader, draft)?;
     let (mut ids, listed_all) = list(reader).await?;
     let ruled_out: HashSet<_> = attempt.ruled_out.iter().collect();
     ids.retain(|id| !ruled_out.contains(id));
     let saw_all = listed_all && ids.len() <= MAX_READ_PER_LOOK;
     ids.truncate(MAX_READ_PER_LOOK);
-
-    let verdicts = try_join_all(
-        ids.iter()
-            .map(|id| judge(reader, draft, &attempt.marker, id))
-            .collect::<Vec<_>>(),
-    )
-    .await?;
-    let (mut marked, mut candidates, mut ruled_out) = (Vec::new(), Vec::new(), Vec::new());
+    let judging = ids
+        .iter()
+        .map(|id| saving.judge(reader, draft, &attempt.marker, id));
+    let verdicts = join_all(judging.collect::<Vec<_>>()).await;
+    let (mut ours, mut candidates, mut ruled_out) = (Vec::new(), Vec::new(), Vec::new());
     for (id, verdict) in ids.into_iter().zip(verdicts) {
         match verdict {
-            Verdict::Marked => marked.push(id),
-            Verdict::Alike(link) => {
-                candidates.push(link);
+            Ok(Verdict::Ours(thread)) => ours.push((id, link(reader, draft, &thread))),
+            Ok(Verdict::Alike(thread)) => {
+                candidates.push(link(reader, draft, &thread));
                 ruled_out.push(id);
             }
-            Verdict::Other => ruled_out.push(id),
-            Verdict::Missing => {}
+            Ok(Verdict::Other) => ruled_out.push(id),
+            // Far larger than anything that we write.
+            Err(problem) if problem.error == Code::TooLarge => ruled_out.push(id),
+            // Deleted since it was listed, or not there yet.
+            Err(problem) if problem.error == Code::NotFound => {}
+            Err(problem) => return Err(problem),
         }
     }
-    match marked.as_slice() {
-        [id] if saw_all => read_back(reader, draft, id).await,
-        _ => Ok(Finding::NotFound {
-            candidates,
-            ruled_out,
-        }),
+    if let (true, [(id, _)]) = (saw_all, ours.as_slice()) {
+        return read_back(reader, draft, id).await;
     }
-}
-
-async fn judge(reader: &Reader, draft: &DraftWrite, marker: &str, id: &str) -> Result<Verdict> {
-    let judging = async {
-        let head = gmail::draft(reader, id, Format::Metadata).await?.payload;
-        if [MARKER_HEADER, "Message-ID"].iter().any(|name| {
-            head.header(name)
-                .is_some_and(|value| value.contains(marker))
-        }) {
-            return Ok(Verdict::Marked);
-        }
-        let subject =
-            Headers::from_pairs(head.header("Subject").map(|subject| ("Subject", subject))).subject;
-        if !subject
-            .split_whitespace()
-            .eq(draft.subject.split_whitespace())
-        {
-            return Ok(Verdict::Other);
-        }
-        let stored = gmail::draft(reader, id, Format::Raw).await?;
-        Result::<_>::Ok(if differences(draft, &stored)?.is_empty() {
-            Verdict::Alike(link(reader, draft, &stored))
-        } else {
-            Verdict::Other
-        })
-    };
-    match judging.await {
-        Err(problem) if problem.error == Code::NotFound => Ok(Verdict::Missing),
-        // Far larger than anything that we write.
-        Err(problem) if problem.error == Code::TooLarge => Ok(Verdict::Other),
-        verdict => verdict,
-    }
+    // Without a marker they are only alike.
+    candidates.extend(
+        ours.into_iter()
+            .map(|(_, link)| link)
+            .filter(|_| draft.route == Route::Mcp),
+    );
+    Ok(Finding::NotFound {
+        candidates,
+        ruled_out,
+    })
 }

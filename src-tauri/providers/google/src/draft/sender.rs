@@ -1,11 +1,12 @@
 //! Which of the owner's addresses a draft is from, and what Gmail's settings say for it.
 
 use super::domains::organisation;
-use crate::rest::gmail::{self, SendAs};
+use crate::api::SendAs;
+use crate::route::reads;
 use vestibule_custody::ConnectedAccount;
 use vestibule_custody::Reader;
 use vestibule_mail::parse_recipient;
-use vestibule_protocol::{Code, DraftWrite, Grant, Mailbox, Result};
+use vestibule_protocol::{Code, DraftWrite, Grant, Mailbox, Result, Route};
 
 /// The addresses that the owner may write from.
 pub struct Senders<'a> {
@@ -19,7 +20,7 @@ impl<'a> Senders<'a> {
         // An account that cannot read mail cannot list them.
         let can_list = account.capabilities.contains(&Grant::MailRead);
         let mut aliases = if can_list {
-            gmail::aliases(reader).await?
+            reads(reader).aliases().await?
         } else {
             Vec::new()
         };
@@ -51,6 +52,9 @@ impl<'a> Senders<'a> {
             .find(|alias| from.is(&alias.send_as_email));
         if alias.is_some() || from.is(&self.account.name) {
             return Ok(alias);
+        }
+        if self.account.route == Route::Mcp {
+            return Err(Route::only_by_rest("write from an alias"));
         }
         let mut own: Vec<_> = self.addresses().map(String::as_str).collect();
         own.sort_unstable();
@@ -114,6 +118,7 @@ impl<'a> Senders<'a> {
             body,
             signature,
             reply_to,
+            route: self.account.route,
             ..DraftWrite::default()
         }
     }

@@ -2,7 +2,7 @@
 
 use super::given;
 use super::sender::Senders;
-use crate::rest::gmail::SendAs;
+use crate::api::SendAs;
 use vestibule_protocol::tools::MailDraft;
 use vestibule_protocol::{Code, Mailbox, Result, reveal_line, shorten};
 

@@ -4,8 +4,9 @@ mod read;
 
 pub use read::drive_read;
 
+use crate::api::{File, FileId, Wanted};
 use crate::links;
-use crate::rest::drive::{self, File, FileId, Wanted};
+use crate::route::reads;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -78,7 +79,7 @@ async fn search(
         reader.account().check_capability(Grant::DriveContent)?;
     }
     let fetch = |page| async move {
-        let found = drive::files(reader, wanted, FILES_PER_PAGE, page).await?;
+        let found = reads(reader).files(wanted, FILES_PER_PAGE, page).await?;
         incomplete.fetch_or(found.incomplete_search, Ordering::Relaxed);
         let mut page = Page::of(found.files, found.next_page_token);
         if let Some(query) = wanted.name.filter(|_| context.withholder().is_some()) {
@@ -125,7 +126,7 @@ fn note(context: &Context<'_>) -> Option<&'static str> {
 }
 
 async fn find(reader: &Reader, id: &FileId) -> Result<File> {
-    match drive::file(reader, id).await {
+    match reads(reader).file(id).await {
         Ok(file) if file.trashed => Err(Code::NotFound.saying("That file is in the trash. The owner can restore it in Drive.")),
         Err(problem) if matches!(problem.error, Code::NotFound | Code::BadRequest) => Err(Code::NotFound.saying(
             "This account has no file with that id. Use the `id` and `account` of a drive_search row.")),

@@ -2,8 +2,10 @@
 //! what tells hidden text from visible.
 
 use super::{find, shown};
+use crate::api::{File, FileId};
 use crate::links;
-use crate::rest::drive::{self, File, FileId};
+use crate::rest::drive;
+use crate::route::require_rest;
 use serde_json::Value;
 use vestibule_custody::Reader;
 use vestibule_protocol::tools::DriveRead;
@@ -17,6 +19,7 @@ const AS_PLAIN_TEXT: &str = "The file was too large for Google to export whole, 
 
 pub async fn drive_read(context: &Context<'_>, request: &DriveRead) -> Result<Value> {
     let reader = context.reader(Provider::Google, request.account.as_deref())?;
+    require_rest(&reader, "give the text of a file")?;
     let (id, resource_key) = links::file_id(request.id.trim());
     // Asked for every page, so that a file which is no longer shared is not read from memory.
     let (id, file) = find_target(&reader, FileId { id, resource_key }).await?;

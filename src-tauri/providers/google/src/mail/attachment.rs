@@ -2,8 +2,9 @@
 
 use super::shown;
 use super::view::AgentView;
+use crate::api::{Format, Part, decode};
 use crate::links;
-use crate::rest::gmail::{self, Format, Part};
+use crate::rest::gmail;
 use serde_json::{Value, json};
 use vestibule_custody::{LARGE_ANSWER_BYTES, Reader};
 use vestibule_protocol::tools::MailAttachment;
@@ -108,7 +109,7 @@ async fn download(
             (gmail::part_data(&reader, message, id).await?, declared(part.header("Content-Type").unwrap_or(&part.mime_type)))
         }
         // Gmail has made such a text UTF-8, whatever its header says.
-        (None, Some(data)) => (gmail::decode(data)?, declared(&part.mime_type)),
+        (None, Some(data)) => (decode(data)?, declared(&part.mime_type)),
         (None, None) if part.parts.is_empty() => return Err(Unreadable::Empty.into()),
         (None, None) => return Err(Code::BadRequest.saying("That is an enclosed message. mail_read gives its text, and lists its attachments with the others.")),
     };

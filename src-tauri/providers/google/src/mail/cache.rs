@@ -3,7 +3,7 @@
 //! change since they were read.
 
 use super::content::{Content, Heading};
-use crate::rest::gmail::History;
+use crate::api::History;
 use lru::LruCache;
 use std::sync::Arc;
 use std::time::Instant;

@@ -1,6 +1,8 @@
 //! From Gmail's view of a message to the text that a person sees.
 
-use crate::rest::gmail::{self, Format, Message};
+use crate::api::{self, Format, Message};
+use crate::rest::gmail;
+use crate::route::reads;
 use jiff::Timestamp;
 use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
@@ -28,6 +30,8 @@ pub struct Heading {
     /// Gmail's own time, which a sender cannot choose.
     pub received: Option<Timestamp>,
     pub headers: Headers,
+    /// The route gave neither that header nor the sizes of attachments.
+    pub lacks_reply_to: bool,
     pub snippet: Visible,
 }
 
@@ -54,6 +58,7 @@ impl Heading {
                 .and_then(|seconds| Timestamp::from_second(seconds).ok()),
             received: received.and_then(|seconds| Timestamp::from_second(seconds).ok()),
             snippet: Visible::default(),
+            lacks_reply_to: message.lacks_reply_to,
             headers,
         }
     }
@@ -136,7 +141,8 @@ impl Content {
             .into_iter()
             .partition(|(_, part)| is_labelled_utf8(part));
         let mut raw = None;
-        let needs_raw = !doubtful.is_empty() || is_garbled(&message.payload);
+        let needs_raw =
+            !message.lacks_reply_to && (!doubtful.is_empty() || is_garbled(&message.payload));
         let bytes = if needs_raw {
             message.size_estimate
         } else {
@@ -146,7 +152,7 @@ impl Content {
             reader.make_room().await;
         }
         if needs_raw {
-            raw = unless_unreadable(gmail::message(reader, &message.id, Format::Raw).await)?;
+            raw = unless_unreadable(reads(reader).message(&message.id, Format::Raw).await)?;
         }
         let mut fetched = HashMap::new();
         for (id, _) in plain
@@ -169,7 +175,7 @@ impl Content {
             .map(|header| header.value.trim().to_owned())
             .collect();
         let readable = convert(reader, move || {
-            match raw.and_then(|message| gmail::decode(&message.raw).ok()) {
+            match raw.and_then(|message| api::decode(&message.raw).ok()) {
                 Some(raw) => vestibule_mail::read(&raw),
                 None => vestibule_mail::read_parts(
                     headers_of(&payload),
@@ -182,7 +188,7 @@ impl Content {
 
     /// Of a message in the `raw` format.
     pub async fn of_raw(reader: &Reader, message: Message) -> Result<Self> {
-        let raw = gmail::decode(&message.raw)?;
+        let raw = api::decode(&message.raw)?;
         Ok(Self::new(
             convert(reader, move || vestibule_mail::read(&raw)).await?,
             Vec::new(),
@@ -256,7 +262,7 @@ fn opening(text: &str) -> String {
     )
 }
 
-fn headers_of(part: &gmail::Part) -> Headers {
+fn headers_of(part: &api::Part) -> Headers {
     Headers::from_pairs(
         part.headers
             .iter()
@@ -264,7 +270,7 @@ fn headers_of(part: &gmail::Part) -> Headers {
     )
 }
 
-fn is_attachment(part: &gmail::Part) -> bool {
+fn is_attachment(part: &api::Part) -> bool {
     part.header("Content-Disposition")
         .is_some_and(|disposition| {
             disposition
@@ -275,7 +281,7 @@ fn is_attachment(part: &gmail::Part) -> bool {
 }
 
 /// The part of a bounce or a read receipt that says what happened.
-fn is_report(part: &gmail::Part) -> bool {
+fn is_report(part: &api::Part) -> bool {
     let media_type = part.mime_type.to_ascii_lowercase();
     media_type
         .strip_prefix("message/")
@@ -283,7 +289,7 @@ fn is_report(part: &gmail::Part) -> bool {
 }
 
 /// Gmail keeps a large body apart, as it does attachments. Those stay unread.
-fn find_text_kept_apart<'a>(part: &'a gmail::Part, found: &mut Vec<(&'a str, &'a gmail::Part)>) {
+fn find_text_kept_apart<'a>(part: &'a api::Part, found: &mut Vec<(&'a str, &'a api::Part)>) {
     let is_text = part.mime_type.to_ascii_lowercase().starts_with("text/") || is_report(part);
     // Mail programs show an invitation even when it is marked as an attachment.
     let is_invitation = part.mime_type.eq_ignore_ascii_case("text/calendar");
@@ -299,7 +305,7 @@ fn find_text_kept_apart<'a>(part: &'a gmail::Part, found: &mut Vec<(&'a str, &'a
 
 /// Whether Gmail failed to make UTF-8 of some text, as when it does not know the character set's
 /// label.
-fn is_garbled(part: &gmail::Part) -> bool {
+fn is_garbled(part: &api::Part) -> bool {
     let is_clean =
         |bytes: Vec<u8>| str::from_utf8(&bytes).is_ok_and(|text| !text.contains('\u{fffd}'));
     let data = part
@@ -307,7 +313,7 @@ fn is_garbled(part: &gmail::Part) -> bool {
         .data
         .as_deref()
         .filter(|_| !is_labelled_utf8(part));
-    data.is_some_and(|data| !gmail::decode(data).is_ok_and(is_clean))
+    data.is_some_and(|data| !api::decode(data).is_ok_and(is_clean))
         || ["Subject", "From"].iter().any(|name| {
             part.header(name)
                 .is_some_and(|value| value.contains('\u{fffd}'))
@@ -315,7 +321,7 @@ fn is_garbled(part: &gmail::Part) -> bool {
         || part.parts.iter().any(is_garbled)
 }
 
-fn is_labelled_utf8(part: &gmail::Part) -> bool {
+fn is_labelled_utf8(part: &api::Part) -> bool {
     let media_type = part
         .header("Content-Type")
         .unwrap_or("text/plain")
@@ -326,7 +332,7 @@ fn is_labelled_utf8(part: &gmail::Part) -> bool {
     })
 }
 
-fn tree(part: &gmail::Part, fetched: &mut HashMap<String, String>, depth: usize) -> Part {
+fn tree(part: &api::Part, fetched: &mut HashMap<String, String>, depth: usize) -> Part {
     let mut children: Vec<_> = part
         .parts
         .iter()
@@ -344,7 +350,7 @@ fn tree(part: &gmail::Part, fetched: &mut HashMap<String, String>, depth: usize)
         .body
         .data
         .as_deref()
-        .and_then(|data| gmail::decode(data).ok())
+        .and_then(|data| api::decode(data).ok())
         .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     let parameters = part
         .header("Content-Type")

@@ -4,8 +4,9 @@
 use super::cache::Cache;
 use super::cache::Entry;
 use super::content::{Content, Heading};
+use crate::api::{Format, Message};
 use crate::rest::Quota;
-use crate::rest::gmail::{self, Format, Message};
+use crate::route::reads;
 use parking_lot::Mutex;
 use std::sync::Arc;
 use std::time::Instant;
@@ -92,13 +93,14 @@ pub async fn thread(reader: &Reader, memory: &MailMemory, id: &str) -> Result<Ve
     let work = |turn| async move {
         let (_turn, reader, asked) = (turn, for_all(reader), Instant::now());
         let mut members = Vec::new();
-        for message in gmail::thread(&reader, id, Format::Full).await? {
+        let messages = reads(&reader).thread(id, Format::Full).await?;
+        for message in messages {
             members.push(Message {
                 id: message.id.clone(),
                 label_ids: message.label_ids.clone(),
                 ..Message::default()
             });
-            if !memory.mail.lock().has_content(&message.id) {
+            if message.has_payload() && !memory.mail.lock().has_content(&message.id) {
                 // One that fails here is fetched by itself when it is needed.
                 let _ = convert(&reader, message, asked)
                     .await
@@ -131,10 +133,10 @@ fn for_all(reader: &Reader) -> Reader {
 async fn fetch(reader: &Reader, memory: &MailMemory, id: &str) -> Result<Entry> {
     let (history, asked) = (memory.mail.lock().history(), Instant::now());
     let whole = async {
-        let message = match gmail::message(reader, id, Format::Full).await {
+        let message = match reads(reader).message(id, Format::Full).await {
             // Parts can be nested deeper than JSON is read.
             Err(problem) if problem.error == Code::BadProviderReply => {
-                gmail::message(reader, id, Format::Raw).await?
+                reads(reader).message(id, Format::Raw).await?
             }
             message => message?,
         };
@@ -142,7 +144,7 @@ async fn fetch(reader: &Reader, memory: &MailMemory, id: &str) -> Result<Entry> 
     };
     let (entry, lasts) = match whole.await {
         Err(problem) if is_too_much(&problem) => {
-            let message = gmail::message(reader, id, Format::Metadata).await?;
+            let message = reads(reader).message(id, Format::Metadata).await?;
             (
                 entry(
                     Heading::of(&message),

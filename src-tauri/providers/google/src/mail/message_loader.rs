@@ -5,7 +5,9 @@ use super::cache::Entry;
 use super::content::{Content, Heading};
 use super::download::MailMemory;
 use super::download::{self, OnLowQuota, is_too_much};
-use crate::rest::gmail::{self, Format, Message};
+use crate::api::{Format, Message};
+use crate::rest::gmail;
+use crate::route::reads;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -59,7 +61,7 @@ impl<'a> MessageLoader<'a> {
                 None => self.memory.mail.lock().restart(None),
             }
         }
-        let now = gmail::history_id(self.reader).await.ok().flatten();
+        let now = reads(self.reader).history_id().await.ok().flatten();
         let mut cache = self.memory.mail.lock();
         if cache.history().is_none() {
             cache.restart(now);
@@ -84,7 +86,8 @@ impl<'a> MessageLoader<'a> {
                 return Ok(entry);
             }
             let (history, labels_read) = (self.memory.mail.lock().history(), Instant::now());
-            let labels = gmail::message(self.reader, id, Format::Minimal)
+            let labels = reads(self.reader)
+                .message(id, Format::Minimal)
                 .await?
                 .label_ids;
             Ok(self.memory.mail.lock().put(
@@ -110,7 +113,8 @@ impl<'a> MessageLoader<'a> {
         let gone = |problem| name_wrong_id(problem, "thread", "`thread`");
         check_id(id).map_err(gone)?;
         let list = async || {
-            gmail::thread(self.reader, id, Format::Minimal)
+            reads(self.reader)
+                .thread(id, Format::Minimal)
                 .await
                 .map_err(gone)
         };

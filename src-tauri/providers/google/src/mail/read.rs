@@ -4,8 +4,8 @@ use super::content::Content;
 use super::message_loader::{Loaded, MessageLoader, no_thread};
 use super::shown;
 use super::view::AgentView;
+use crate::api::Message;
 use crate::links;
-use crate::rest::gmail::Message;
 use serde_json::{Value, json};
 use vestibule_custody::ConnectedAccount;
 use vestibule_protocol::tools::{MailRead, MailThread};
@@ -150,7 +150,7 @@ fn whole(
                 "number": index + 1,
                 "name": shorten(&attachment.name, 200),
                 "media_type": shorten(&attachment.media_type, 100),
-                "size": attachment.size
+                "size": (!message.heading.lacks_reply_to).then_some(attachment.size)
             })
         });
     let some = |list: Vec<Value>| Value::from(Some(list).filter(|list| !list.is_empty()));
@@ -162,6 +162,7 @@ fn whole(
         &readable.headers.reply_to,
         500,
     ));
+    value["reply_to_unknown"] = message.heading.lacks_reply_to.then_some(true).into();
     value["bcc"] = some(shown::people(
         &readable.headers,
         "bcc",

@@ -1,7 +1,7 @@
 //! The owner's rules for one agent in one account, applied to what Gmail gave.
 
 use super::message_loader::Loaded;
-use crate::rest::gmail::Label;
+use crate::api::Label;
 use jiff::Timestamp;
 use vestibule_protocol::{Code, Guards, MailLabel, Problem, Result};
 use vestibule_support::clock;
@@ -78,6 +78,17 @@ impl<'a> Rules<'a> {
     }
 
     pub fn allow(&self, message: &Loaded) -> bool {
+        self.allow_what_is_known(message) && !self.cannot_judge(message)
+    }
+
+    /// Whether all that keeps it out is a Reply-To that could not be read.
+    pub fn cannot_judge(&self, message: &Loaded) -> bool {
+        message.heading.lacks_reply_to
+            && !self.guards.never_from.is_empty()
+            && self.allow_what_is_known(message)
+    }
+
+    fn allow_what_is_known(&self, message: &Loaded) -> bool {
         let (heading, has_any) = (&message.heading, |ids: &[String]| {
             ids.iter().any(|id| message.has(id))
         });

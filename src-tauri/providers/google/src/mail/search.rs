@@ -6,14 +6,16 @@ use super::message_loader::{Loaded, MessageLoader};
 use super::rules;
 use super::shown;
 use super::view::{self, AgentView};
-use crate::rest::gmail::{self, Label, Message};
+use crate::api::{self, Label, Search, reaches_spam_or_trash};
+use crate::route::reads;
 use futures::future::join_all;
 use serde_json::{Value, json};
+use std::sync::atomic::{AtomicBool, Ordering};
 use vestibule_custody::Reader;
 use vestibule_guard::Query;
 use vestibule_mail::Readable;
 use vestibule_protocol::tools::MailSearch;
-use vestibule_protocol::{Code, Problem, Provider, Result, shorten};
+use vestibule_protocol::{Code, Problem, Provider, Result, Route, shorten};
 use vestibule_toolkit::Context;
 use vestibule_toolkit::paging::{self, Position, Row, Run};
 
@@ -29,6 +31,11 @@ const LEAST_WAVE: usize = 20;
 const ROWS_PER_SPARE: usize = 4;
 const NOT_IN_SPAM: &str =
     "Spam and trash were not searched. To include them, add in:anywhere to `query`.";
+const OMITTED: &str = "Google left out some results under a data protection policy, as it can for \
+    mail from outside the organisation. The owner can ask their Workspace administrator to allow \
+    agents to read it.";
+const MAY_BE_OMITTED: &str = "On this account's route, a search leaves out what Google's data \
+    protection policy withholds, and messages that cannot be checked against this agent's guards.";
 const PEOPLE_CHARS: usize = 200;
 
 pub async fn mail_search(context: &Context<'_>, request: &MailSearch) -> Result<Value> {
@@ -46,7 +53,8 @@ pub async fn mail_search(context: &Context<'_>, request: &MailSearch) -> Result<
         "Searched mail for “{}”",
         shorten(query.unwrap_or("anything"), 200)
     );
-    let read = |reader, start| search(context, reader, query, start, limit);
+    let omitted = AtomicBool::new(false);
+    let read = |reader, start| search(context, reader, query, start, limit, &omitted);
     let mut result = paging::list_accounts(
         context,
         "messages",
@@ -57,10 +65,24 @@ pub async fn mail_search(context: &Context<'_>, request: &MailSearch) -> Result<
         read,
     )
     .await?;
-    if result["messages"] == json!([]) && !query.is_some_and(gmail::reaches_spam_or_trash) {
+    if result["messages"] == json!([]) && !query.is_some_and(reaches_spam_or_trash) {
         result["note"] = NOT_IN_SPAM.into();
     }
+    // Whether Google left something out would tell a guarded agent that its query matched it.
+    result["incomplete"] = match can_leave_out(context, &Query::read(query.unwrap_or_default())) {
+        true => readers
+            .iter()
+            .any(|it| it.account().route == Route::Mcp)
+            .then_some(MAY_BE_OMITTED),
+        false => omitted.into_inner().then_some(OMITTED),
+    }
+    .into();
     Ok(result)
+}
+
+fn can_leave_out(context: &Context<'_>, guesses: &Query) -> bool {
+    let guards = &context.allowed.guards;
+    guards.has_mail_rules() || guards.withholds_secrets() && !guesses.is_empty()
 }
 
 async fn search(
@@ -69,10 +91,11 @@ async fn search(
     query: Option<&str>,
     start: Position,
     limit: usize,
+    omitted: &AtomicBool,
 ) -> Result<Run<Row>> {
     let (guards, loader) = (&context.allowed.guards, MessageLoader::of(reader));
     let guesses = Query::read(query.unwrap_or_default());
-    let leaves_out = guards.has_mail_rules() || guards.withholds_secrets() && !guesses.is_empty();
+    let leaves_out = can_leave_out(context, &guesses);
     let (label, age) = rules::narrowing(guards, &reader.account().key);
     let narrowed = Some(
         query
@@ -82,11 +105,21 @@ async fn search(
             .join(" "),
     )
     .filter(|it| !it.is_empty());
-    let hits = |start, count| {
-        let fetch =
-            |page| gmail::search_label(reader, label, narrowed.as_deref(), HITS_PER_PAGE, page);
-        paging::gather_whole_pages(start, count, |hit: &Message| &hit.id, fetch)
+    let (reads, wanted) = (
+        &*reads(reader),
+        Search {
+            label,
+            query: narrowed.as_deref(),
+            size: HITS_PER_PAGE,
+        },
+    );
+    let fetch = |page| async move {
+        let hits = reads.search(wanted, page).await?;
+        omitted.fetch_or(hits.some_omitted, Ordering::Relaxed);
+        Ok(hits.page)
     };
+    let hits =
+        |start, count| paging::gather_whole_pages(start, count, |hit: &api::Hit| &hit.id, fetch);
     // With one row more than the page holds, `more` speaks of a message that the agent may see.
     let wanted = limit + usize::from(leaves_out);
     let first_wave = wanted
@@ -95,8 +128,7 @@ async fn search(
         } else {
             0
         };
-    let (listed, (), labels) =
-        tokio::join!(hits(start, wanted), loader.sync(), gmail::labels(reader));
+    let (listed, (), labels) = tokio::join!(hits(start, wanted), loader.sync(), reads.labels());
     // Without their names, the owner's own labels show as ids.
     let labels = if guards.has_label_rules() {
         labels?
@@ -167,7 +199,7 @@ enum Hit {
 
 impl Rows<'_> {
     /// The first `least` are loaded however low the quota is.
-    async fn load(&self, hits: Run<Message>, least: usize) -> Result<Run<Hit>> {
+    async fn load(&self, hits: Run<api::Hit>, least: usize) -> Result<Run<Hit>> {
         let on_low_quota = |place| {
             if place < least {
                 OnLowQuota::GoOn
@@ -214,12 +246,29 @@ impl Rows<'_> {
         }
     }
 
-    async fn load_one(&self, hit: &Message, on_low_quota: OnLowQuota) -> Result<Hit> {
-        let (reader, view) = (self.loader.reader, &self.view);
-        match self.loader.load(&hit.id, on_low_quota).await {
-            Ok((message, content))
-                if !view.allows(&message) || view.could_guess(&self.guesses, &content) =>
+    fn is_left_out(&self, (message, content): &view::Message) -> bool {
+        !self.view.allows(message) || self.view.could_guess(&self.guesses, content)
+    }
+
+    /// Showing such a hit would tell that the query matched the other message.
+    async fn stands_for_one_left_out(&self, hit: &api::Hit) -> bool {
+        for id in hit.may_stand_for.iter().filter(|_| self.leaves_out) {
+            if !self
+                .loader
+                .load(id, OnLowQuota::GoOn)
+                .await
+                .is_ok_and(|it| !self.is_left_out(&it))
             {
+                return true;
+            }
+        }
+        false
+    }
+
+    async fn load_one(&self, hit: &api::Hit, on_low_quota: OnLowQuota) -> Result<Hit> {
+        let reader = self.loader.reader;
+        match self.loader.load(&hit.id, on_low_quota).await {
+            Ok(loaded) if self.is_left_out(&loaded) || self.stands_for_one_left_out(hit).await => {
                 Ok(Hit::LeftOut)
             }
             Ok(loaded) => Ok(Hit::Shown(loaded)),
@@ -250,7 +299,7 @@ impl Rows<'_> {
 fn is_about_account(problem: &Problem) -> bool {
     matches!(
         problem.error,
-        Code::QuotaSpent | Code::RateLimited | Code::Reconnect
+        Code::QuotaSpent | Code::RateLimited | Code::Reconnect | Code::TooManyPending
     ) || problem.retry_after.is_some()
 }
 

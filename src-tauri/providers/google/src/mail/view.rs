@@ -5,11 +5,12 @@ use super::content::{Content, Heading};
 use super::message_loader::{Loaded, MessageLoader, no_message};
 use super::rules::Rules;
 use super::shown;
-use crate::rest::gmail::{self, Label};
+use crate::api::Label;
+use crate::route::{reads, require_rest};
 use std::sync::Arc;
 use vestibule_custody::{ConnectedAccount, Reader};
 use vestibule_guard::Query;
-use vestibule_protocol::{Result, list_mailboxes};
+use vestibule_protocol::{Result, Route, list_mailboxes};
 use vestibule_toolkit::{Context, Origin};
 
 pub type Message = (Loaded, Arc<Content>);
@@ -23,7 +24,7 @@ pub struct AgentView<'a> {
 impl<'a> AgentView<'a> {
     pub async fn of(context: &'a Context<'a>, reader: &'a Reader) -> Result<Self> {
         let labels = if context.allowed.guards.has_label_rules() {
-            gmail::labels(reader).await?
+            reads(reader).labels().await?
         } else {
             Vec::new()
         };
@@ -35,6 +36,23 @@ impl<'a> AgentView<'a> {
         reader: &'a Reader,
         labels: &[Label],
     ) -> Result<Self> {
+        let guards = &context.allowed.guards;
+        let is_listed = |name: &str| {
+            labels
+                .iter()
+                .any(|label| label.name.eq_ignore_ascii_case(name))
+        };
+        if !guards
+            .only_labels
+            .iter()
+            .chain(&guards.never_labels)
+            .all(|rule| is_listed(&rule.name))
+        {
+            require_rest(
+                reader,
+                "tell the owner's own labels, and this agent's rules name one",
+            )?;
+        }
         let account = reader.account();
         Ok(Self {
             context,
@@ -54,6 +72,9 @@ impl<'a> AgentView<'a> {
         let view = view?;
         match message {
             Ok(message) if view.allows(&message.0) => Ok((view, message)),
+            Ok(message) if view.rules.cannot_judge(&message.0) => Err(Route::only_by_rest(
+                "read the Reply-To of mail with attachments, which this agent's rule on senders needs",
+            )),
             Ok(_) => {
                 context.note_refusal("A message outside its rules.");
                 Err(no_message())

@@ -1,69 +1,17 @@
 //! Calendar's events, its list of calendars, and busy times.
 
-use super::{Api, answers};
+use crate::api::{Api, Event, Events, Listed, Listing, answers};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use std::collections::HashMap;
-use vestibule_custody::json::{Rows, or_default};
 use vestibule_custody::{ApiRequest, Reader};
 use vestibule_protocol::Result;
 use vestibule_toolkit::paging::Page;
 
 const API: &str = "https://www.googleapis.com/calendar/v3";
-pub const PRIMARY: &str = "primary";
-/// Each has 250 calendars.
-const MAX_LIST_PAGES: usize = 4;
 
 answers! {
-    Events {
-        strict { items: Rows<Event>, next_page_token: Option<String> }
-        odd { summary: String, time_zone: String, access_role: String }
-    }
-    Event {
-        odd {
-            id: String, status: String, summary: String, description: String, location: String,
-            html_link: String,
-            event_type: String, start: Moment, end: Moment, original_start_time: Moment,
-            organizer: Person,
-            recurring_event_id: Option<String>, hangout_link: Option<String>,
-            conference_data: Conference,
-            transparency: String, visibility: String, end_time_unspecified: bool,
-            attendees_omitted: bool
-        }
-        lists { attendees: Person, attachments: Attachment }
-    }
-    Listing { strict { items: Rows<Listed>, next_page_token: Option<String> } }
-    Listed {
-        strict { id: String }
-        odd {
-            summary: String, summary_override: Option<String>, time_zone: String,
-            access_role: String, primary: bool
-        }
-    }
     FreeBusy { odd { calendars: HashMap<String, Value>, groups: HashMap<String, Value> } }
-    Moment { odd { date: Option<String>, date_time: Option<String>, time_zone: Option<String> } }
-    Conference { lists { entry_points: EntryPoint } }
-    EntryPoint { odd { entry_point_type: String, uri: String } }
-    Attachment { odd { title: String } }
-}
-
-#[derive(Clone, Default, serde::Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Person {
-    #[serde(deserialize_with = "or_default")]
-    pub email: String,
-    #[serde(deserialize_with = "or_default")]
-    pub display_name: Option<String>,
-    #[serde(deserialize_with = "or_default")]
-    pub response_status: Option<String>,
-    #[serde(deserialize_with = "or_default")]
-    pub optional: bool,
-    /// A room or a piece of equipment.
-    #[serde(deserialize_with = "or_default")]
-    pub resource: bool,
-    /// The calendar that is being read, which need not be the owner's.
-    #[serde(rename = "self", deserialize_with = "or_default")]
-    pub is_this_calendar: bool,
 }
 
 /// Only a list of events tells a calendar's name, zone and access under this scope. It has no
@@ -97,20 +45,12 @@ pub async fn events(
 }
 
 /// Those that the owner has not hidden in Google Calendar.
-pub async fn list(reader: &Reader) -> Result<Vec<Listed>> {
-    let (mut calendars, mut page) = (Vec::new(), None);
-    for _ in 0..MAX_LIST_PAGES {
-        let request = ApiRequest::get(API, &["users", "me", "calendarList"])?
-            .query("maxResults", 250)
-            .query_if("pageToken", page);
-        let listing: Listing = Api::Calendar.get(reader, request, 0).await?;
-        calendars.extend(listing.items.read);
-        page = listing.next_page_token;
-        if page.is_none() {
-            break;
-        }
-    }
-    Ok(calendars)
+pub async fn list(reader: &Reader, page: Option<String>) -> Result<Page<Listed>> {
+    let request = ApiRequest::get(API, &["users", "me", "calendarList"])?
+        .query("maxResults", 250)
+        .query_if("pageToken", page);
+    let listing: Listing = Api::Calendar.get(reader, request, 0).await?;
+    Ok(Page::of(listing.items, listing.next_page_token))
 }
 
 pub async fn free_busy(

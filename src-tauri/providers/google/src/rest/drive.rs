@@ -1,8 +1,7 @@
 //! Drive's files: what is known of them, and their content.
 
-use super::{Api, answers};
+use crate::api::{Api, File, FileId, Files, Wanted};
 use http::HeaderName;
-use vestibule_custody::json::Rows;
 use vestibule_custody::{ApiRequest, Reader};
 use vestibule_protocol::{Code, Problem, Result};
 use vestibule_toolkit::files::MAX_FILE_BYTES;
@@ -13,55 +12,21 @@ const FIELDS: &str = "id,name,mimeType,size,createdTime,modifiedTime,\
 const FIELDS_FOR_READING: &str =
     "version,capabilities(canDownload),shortcutDetails(targetId,targetResourceKey)";
 
-answers! {
-    Files {
-        strict {
-            files: Rows<File>,
-            next_page_token: Option<String>
-        } odd { incomplete_search: bool }
-    }
-    File {
-        strict { id: String }
-        odd {
-            name: String, mime_type: String, size: Option<String>, created_time: Option<String>,
-            modified_time: Option<String>,
-            web_view_link: String, drive_id: Option<String>, shared: bool, trashed: bool,
-            version: String, capabilities: Capabilities, shortcut_details: Option<Shortcut>
-        }
-        lists { owners: Owner }
-    }
-    Capabilities { odd { can_download: Option<bool> } }
-    Shortcut { odd { target_id: String, target_resource_key: Option<String> } }
-    Owner { odd { display_name: Option<String>, email_address: String } }
-}
-
-/// A file's id, with the key that some files need which are shared by link.
-#[derive(Clone)]
-pub struct FileId {
-    pub id: String,
-    pub resource_key: Option<String>,
-}
-
 impl FileId {
     fn request(&self, more: Option<&str>) -> Result<ApiRequest> {
-        let is_plain = |text: &String| {
-            text.len() <= 200
-                && text
-                    .chars()
-                    .all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
-        };
-        if !is_plain(&self.id) {
-            return Err(Code::NotFound.into());
-        }
         let request = ApiRequest::get(
             BASE,
-            &[self.id.as_str()]
+            &[self.checked()?]
                 .into_iter()
                 .chain(more)
                 .collect::<Vec<_>>(),
         )?;
         Ok(
-            match self.resource_key.as_ref().filter(|key| is_plain(key)) {
+            match self
+                .resource_key
+                .as_ref()
+                .filter(|key| FileId::is_plain(key))
+            {
                 Some(key) => request.header(
                     HeaderName::from_static("x-goog-drive-resource-keys"),
                     format!("{}/{key}", self.id),
@@ -72,13 +37,6 @@ impl FileId {
     }
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct Wanted<'a> {
-    pub name: Option<&'a str>,
-    /// Words inside the file.
-    pub text: Option<&'a str>,
-}
-
 /// In every drive, without the trash. The newest change comes first, but for a search inside
 /// files, which Google refuses to sort.
 pub async fn files(
@@ -87,17 +45,13 @@ pub async fn files(
     size: u32,
     page: Option<String>,
 ) -> Result<Files> {
-    let term = |field, words: &str| {
-        format!(
-            "{field} contains '{}' and ",
-            words.replace('\\', "\\\\").replace('\'', "\\'")
-        )
-    };
-    let terms = [("name", wanted.name), ("fullText", wanted.text)]
-        .into_iter()
-        .filter_map(|(field, words)| Some(term(field, words?)));
     let request = ApiRequest::get(BASE, &[])?
-        .query("q", format!("{}trashed = false", terms.collect::<String>()))
+        .query(
+            "q",
+            [wanted.terms("name"), vec!["trashed = false".to_owned()]]
+                .concat()
+                .join(" and "),
+        )
         .query("corpora", "allDrives")
         .query("supportsAllDrives", true)
         .query("includeItemsFromAllDrives", true)

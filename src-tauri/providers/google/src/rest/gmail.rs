@@ -1,7 +1,10 @@
 //! Gmail's methods, each with its price in quota units.
 
 use super::Quota;
-use super::{Api, answers};
+use crate::api::{
+    Api, Format, History, Label, Message, PartBody, Search, SendAs, answers, decode,
+    reaches_spam_or_trash,
+};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_PAD_INDIFFERENT as BASE64;
 use serde_json::json;
@@ -14,15 +17,6 @@ const BASE: &str = "https://gmail.googleapis.com/gmail/v1/users/me";
 /// Holds a raw message with 25 MB of attachments, which are in base64 twice over.
 const MAX_CONTENT_BYTES: usize = 48 * 1024 * 1024;
 const ROW_HEADERS: [&str; 5] = ["From", "To", "Cc", "Bcc", "Subject"];
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Format {
-    /// Ids and labels.
-    Minimal,
-    Metadata,
-    Full,
-    Raw,
-}
 
 impl Format {
     fn apply(self, request: ApiRequest) -> (ApiRequest, u32) {
@@ -42,79 +36,12 @@ impl Format {
 }
 
 answers! {
-    Message {
-        strict { id: String, payload: Part, raw: String }
-        odd { thread_id: String, internal_date: String, size_estimate: usize }
-        lists { label_ids: String }
-    }
-    Part {
-        strict { parts: Vec<Part> } odd {
-            mime_type: String,
-            filename: String,
-            body: PartBody
-        } lists { headers: Header }
-    }
-    Header { odd { name: String, value: String } }
-    PartBody { odd { size: u64, data: Option<String>, attachment_id: Option<String> } }
     Draft { strict { id: String, message: Message } }
-    Label { odd { id: String, name: String } }
-    SendAs {
-        strict { send_as_email: String }
-        odd {
-            display_name: String,
-            reply_to_address: String,
-            signature: String,
-            is_primary: bool,
-            is_default: bool,
-            verification_status: String
-        }
-    }
-    History { strict { history: Vec<Change>, history_id: String, next_page_token: Option<String> } }
-    Change {
-        strict {
-            messages_deleted: Vec<Relabelled>,
-            labels_added: Vec<Relabelled>,
-            labels_removed: Vec<Relabelled>
-        }
-    }
-    Relabelled { strict { message: Message, label_ids: Vec<String> } }
     Lists {
         strict { messages: Rows<Message>, drafts: Vec<Draft>, next_page_token: Option<String> }
         lists { labels: Label, send_as: SendAs }
     }
     Thread { strict { messages: Vec<Message> } }
-}
-
-impl Message {
-    /// Fails for an answer that lacks what `format` promises, which would read as a blank message.
-    fn checked(self, format: Format) -> Result<Self> {
-        let has_payload = !(self.payload.mime_type.is_empty() && self.payload.headers.is_empty());
-        let is_whole = match format {
-            Format::Minimal => true,
-            Format::Metadata | Format::Full => has_payload,
-            Format::Raw => !self.raw.is_empty(),
-        };
-        if is_whole && !self.id.is_empty() {
-            Ok(self)
-        } else {
-            Err(Code::BadProviderReply.into())
-        }
-    }
-}
-
-impl Part {
-    pub fn header(&self, name: &str) -> Option<&str> {
-        self.headers
-            .iter()
-            .find(|header| header.name.eq_ignore_ascii_case(name))
-            .map(|header| header.value.as_str())
-    }
-}
-
-pub fn decode(data: &str) -> Result<Vec<u8>> {
-    BASE64
-        .decode(data)
-        .map_err(|_| Code::BadProviderReply.into())
 }
 
 fn at(path: &[&str]) -> Result<ApiRequest> {
@@ -123,19 +50,7 @@ fn at(path: &[&str]) -> Result<ApiRequest> {
 
 pub async fn search(
     reader: &Reader,
-    query: Option<&str>,
-    size: u32,
-    page: Option<String>,
-) -> Result<Page<Message>> {
-    search_label(reader, None, query, size, page).await
-}
-
-/// With `label`, only among the messages that have this id.
-pub async fn search_label(
-    reader: &Reader,
-    label: Option<&str>,
-    query: Option<&str>,
-    size: u32,
+    Search { label, query, size }: Search<'_>,
     page: Option<String>,
 ) -> Result<Page<Message>> {
     let request = at(&["messages"])?
@@ -149,19 +64,6 @@ pub async fn search_label(
         .query_if("pageToken", page);
     let list: Lists = Api::Gmail.get(reader, request, 5).await?;
     Ok(Page::of(list.messages, list.next_page_token))
-}
-
-/// Whether a query asks for them. Reports differ on whether Gmail also needs `includeSpamTrash`
-/// then.
-pub fn reaches_spam_or_trash(query: &str) -> bool {
-    let query = query.to_lowercase();
-    let mut terms = query
-        .split([' ', '(', ')', '{', '}'])
-        .filter_map(|term| term.split_once(':'));
-    terms.any(|(operator, place)| {
-        matches!(operator, "in" | "label" | "is")
-            && matches!(place.trim_matches('"'), "spam" | "trash" | "anywhere")
-    })
 }
 
 pub async fn message(reader: &Reader, id: &str, format: Format) -> Result<Message> {

@@ -5,20 +5,17 @@ pub mod drive;
 mod errors;
 pub mod gmail;
 mod quota;
-mod troubles;
 
 pub use errors::{is_passing_refusal, refusal};
 pub use quota::Quota;
-pub use troubles::Troubles;
 
-use super::links;
-use drive::Wanted;
+use crate::api::*;
+use async_trait::async_trait;
 use serde::de::DeserializeOwned;
-use vestibule_custody::ConnectedAccount;
 use vestibule_custody::Purpose::{Read, SignIn, Write};
 use vestibule_custody::{ApiRequest, Reader, Response, Rule};
-use vestibule_protocol::{Code, Grant, Problem, Result};
-use vestibule_support::clock;
+use vestibule_protocol::{Problem, Result};
+use vestibule_toolkit::paging::Page;
 
 pub const RULES: &[Rule] = &[
     Rule::new(SignIn, "POST", "oauth2.googleapis.com/token"),
@@ -136,136 +133,70 @@ pub const RULES: &[Rule] = &[
     ),
 ];
 
-/// Declares the shapes of answers. Google leaves out whatever is empty, so every field has a
-/// default. An odd value in one of the `odd` fields or `lists` costs only itself; in a `strict`
-/// field it fails the answer or the row.
-macro_rules! answers {
-    ($($name:ident {
-        $(strict { $($strict:ident: $strict_type:ty),* })?
-        $(odd { $($field:ident: $type:ty),* })?
-        $(lists { $($list:ident: $entry:ty),* })?
-    })*) => {
-        $(
-            #[derive(Clone, Default, serde::Deserialize)]
-            #[serde(default, rename_all = "camelCase")]
-            pub struct $name {
-                $($(pub $strict: $strict_type,)*)?
-                $(
-                    $(
-                        #[
-                            serde(deserialize_with = "vestibule_custody::json::or_default")
-                        ] pub $field: $type,
-                    )*
-                )?
-                $(
-                    $(
-                        #[
-                            serde(deserialize_with = "vestibule_custody::json::or_fewer")
-                        ] pub $list: Vec<$entry>,
-                    )*
-                )?
-            }
-        )*
-    };
-}
-use answers;
+/// A reader's account, by the REST APIs.
+pub struct Rest<'a>(pub &'a Reader);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Api {
-    Gmail,
-    Calendar,
-    Drive,
+#[async_trait]
+impl Reads for Rest<'_> {
+    async fn search(&self, wanted: Search<'_>, page: Option<String>) -> Result<Hits> {
+        let found = gmail::search(self.0, wanted, page).await?;
+        let hit = |it: Message| Hit {
+            id: it.id,
+            thread_id: it.thread_id,
+            may_stand_for: Vec::new(),
+        };
+        Ok(Hits {
+            page: found.map(hit),
+            some_omitted: false,
+        })
+    }
+
+    async fn message(&self, id: &str, format: Format) -> Result<Message> {
+        gmail::message(self.0, id, format).await
+    }
+
+    async fn thread(&self, id: &str, format: Format) -> Result<Vec<Message>> {
+        gmail::thread(self.0, id, format).await
+    }
+
+    async fn labels(&self) -> Result<Vec<Label>> {
+        gmail::labels(self.0).await
+    }
+
+    async fn aliases(&self) -> Result<Vec<SendAs>> {
+        gmail::aliases(self.0).await
+    }
+
+    async fn history_id(&self) -> Result<Option<u64>> {
+        gmail::history_id(self.0).await
+    }
+
+    async fn drafts(&self, page: Option<String>) -> Result<Page<String>> {
+        gmail::drafts(self.0, page).await
+    }
+
+    async fn describe_calendar(&self, id: &str) -> Result<Events> {
+        calendar::describe(self.0, id).await
+    }
+
+    async fn events(&self, id: &str, bounds: Bounds, page: Option<String>) -> Result<Page<Event>> {
+        calendar::events(self.0, id, bounds, page).await
+    }
+
+    async fn calendars(&self, page: Option<String>) -> Result<Page<Listed>> {
+        calendar::list(self.0, page).await
+    }
+
+    async fn files(&self, wanted: Wanted<'_>, size: u32, page: Option<String>) -> Result<Files> {
+        drive::files(self.0, wanted, size, page).await
+    }
+
+    async fn file(&self, id: &FileId) -> Result<File> {
+        drive::file(self.0, id).await
+    }
 }
 
 impl Api {
-    pub fn usable_by(account: &ConnectedAccount) -> impl Iterator<Item = Self> {
-        let has = |grant| account.capabilities.contains(&grant);
-        let reads_gmail = has(Grant::MailRead)
-            || account
-                .scopes
-                .iter()
-                .any(|scope| scope.ends_with("gmail.compose"));
-        let apis = [
-            (Self::Gmail, reads_gmail),
-            (
-                Self::Calendar,
-                has(Grant::CalendarRead) || has(Grant::CalendarFree),
-            ),
-            (
-                Self::Drive,
-                has(Grant::DriveRead) || has(Grant::DriveContent),
-            ),
-        ];
-        apis.into_iter()
-            .filter_map(|(api, usable)| usable.then_some(api))
-    }
-
-    /// The API that a host and path belong to.
-    pub fn at(place: &str) -> Self {
-        [Self::Calendar, Self::Drive]
-            .into_iter()
-            .find(|api| place.starts_with(api.place()))
-            .unwrap_or(Self::Gmail)
-    }
-
-    pub const fn place(self) -> &'static str {
-        match self {
-            Self::Gmail => "gmail.googleapis.com/",
-            Self::Calendar => "www.googleapis.com/calendar/",
-            Self::Drive => "www.googleapis.com/drive/",
-        }
-    }
-
-    pub const fn title(self) -> &'static str {
-        match self {
-            Self::Gmail => "Gmail",
-            Self::Calendar => "Google Calendar",
-            Self::Drive => "Google Drive",
-        }
-    }
-
-    pub async fn probe(self, reader: &Reader) -> Result<String> {
-        match self {
-            Self::Gmail => gmail::history_id(reader).await.map(|_| {
-                format!(
-                    "Answers. Vestibule used about {} quota units in the last minute.",
-                    reader.memory::<Quota>().spent()
-                )
-            }),
-            Self::Calendar if !reader.account().capabilities.contains(&Grant::CalendarRead) => {
-                let hour = (clock::now(), clock::from_now(3600));
-                calendar::free_busy(reader, &[calendar::PRIMARY], hour)
-                    .await
-                    .map(|_| "Answers.".to_owned())
-            }
-            Self::Calendar => calendar::describe(reader, "primary")
-                .await
-                .map(|_| "Answers.".to_owned()),
-            Self::Drive => drive::files(reader, Wanted::default(), 1, None)
-                .await
-                .map(|_| "Answers.".to_owned()),
-        }
-    }
-
-    /// The problem in words that name this API.
-    pub fn name_in(self, account: &ConnectedAccount, problem: Problem) -> Problem {
-        if problem.error != Code::ApiDisabled {
-            return problem;
-        }
-        let service = match self {
-            Self::Gmail => "gmail.googleapis.com",
-            Self::Calendar => "calendar-json.googleapis.com",
-            Self::Drive => "drive.googleapis.com",
-        };
-        let message =
-            Code::ApiDisabled
-                .advice()
-                .replacen("This", &format!("The {}", self.title()), 1);
-        Code::ApiDisabled
-            .saying(message)
-            .with_link(links::enable_api(account, service))
-    }
-
     /// One read, which costs `units` of Gmail's quota.
     async fn get<T: DeserializeOwned>(
         self,
@@ -307,16 +238,7 @@ impl Api {
         if outcome.as_ref().is_err_and(Problem::is_passing) {
             quota.refund(spend);
         }
-        let trouble = outcome.as_ref().err().filter(|problem| {
-            matches!(
-                problem.error,
-                Code::ApiDisabled | Code::NoMailbox | Code::AdminBlocked
-            )
-        });
-        if (outcome.is_ok() || trouble.is_some()) && reader.memory::<Troubles>().set(self, trouble)
-        {
-            reader.announce_notice();
-        }
+        self.note_outcome(reader, &outcome);
         outcome
     }
 }

@@ -3,9 +3,10 @@
 use super::replies::{deliver, proofs, reply};
 use super::*;
 
-#[tokio::test]
-async fn only_the_edited_version_can_be_approved_and_the_agent_learns_what_changed() {
-    let (world, agent) = started().await;
+pub async fn only_the_edited_version_can_be_approved_and_the_agent_learns_what_changed(
+    route: Route,
+) {
+    let (world, agent) = started_by(route).await;
     let asked = waiting(&world, &agent, draft("Payed")).await;
     let changes = json!({"to": ["Accounts <accounts@example.net>"], "subject": "Paid", "body": "It is paid.\r\nThanks."});
     let edited = world.edit(&asked, changes).await.unwrap();

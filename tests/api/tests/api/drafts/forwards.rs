@@ -8,9 +8,8 @@ fn forward(source: &Delivered) -> Value {
     json!({"forward_message": source.id, "to": [DESIGN], "body": "For you."})
 }
 
-#[tokio::test]
-async fn it_names_the_attachments_that_stay_behind() {
-    let (world, agent) = started().await;
+pub async fn it_names_the_attachments_that_stay_behind(route: Route) {
+    let (world, agent) = started_by(route).await;
     let source = deliver(
         &world,
         proofs().attach("cover.pdf", "application/pdf", "%PDF-1.4"),
@@ -37,9 +36,8 @@ async fn it_names_the_attachments_that_stay_behind() {
     assert_eq!(receipt["attachments_left_behind"], json!(["cover.pdf"]));
 }
 
-#[tokio::test]
-async fn it_needs_the_read_grant_and_obeys_the_agents_guards() {
-    let (world, _) = started().await;
+pub async fn it_needs_the_read_grant_and_obeys_the_agents_guards(route: Route) {
+    let (world, _) = started_by(route).await;
     let bank = deliver(
         &world,
         Mail::new("bank@example.net", "Sign in").text("Your verification code is 730418."),

@@ -1,15 +1,15 @@
 //! A draft from the agent's call to its receipt.
 
 mod consent;
-mod content;
+pub mod content;
 mod crashes;
-mod edits;
+pub mod edits;
 mod faults;
-mod forwards;
+pub mod forwards;
 mod live_check;
 mod people;
 mod queue;
-mod repeats;
+pub mod repeats;
 mod replies;
 mod sender;
 mod unknown;
@@ -23,8 +23,13 @@ use vestibule_sandbox::google::{Decoded, Google, OWNER};
 const DRAFTS_LINK: &str = "https://mail.google.com/mail/?authuser=owner%40example.com#drafts";
 
 async fn started() -> (World, Agent) {
+    started_by(Route::Rest).await
+}
+
+async fn started_by(route: Route) -> (World, Agent) {
     let world = World::start().await;
-    let agent = writer(&world).await;
+    world.connect_google_by(Some(route), OWNER, MAIL).await;
+    let agent = world.add_agent("writer", MAIL).await;
     (world, agent)
 }
 
@@ -39,7 +44,8 @@ fn saved(world: &World) -> Vec<Decoded> {
 }
 
 fn posts(world: &World) -> usize {
-    world.sandbox.requests_to("POST", "/drafts").len()
+    let by_mcp = crate::google_routes::calls(world, "create_draft");
+    world.sandbox.requests_to("POST", "/drafts").len() + by_mcp.len()
 }
 
 /// Asks for a draft and approves it.

@@ -110,9 +110,8 @@ async fn a_request_waits_through_restarts_for_72_hours_and_then_stays_expired() 
     assert_eq!(posts(&world), 1);
 }
 
-#[tokio::test]
-async fn a_revision_withdraws_the_request_that_waits_and_leaves_one_draft() {
-    let (world, agent) = started().await;
+pub async fn a_revision_withdraws_the_request_that_waits_and_leaves_one_draft(route: Route) {
+    let (world, agent) = started_by(route).await;
     let long = world.ask(&agent, "mail_draft", draft("Long")).await;
     let revision = draft_with("Short", "replaces", &*long.approval.id);
     let short = world.ask(&agent, "mail_draft", revision.clone()).await;

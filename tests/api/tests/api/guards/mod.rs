@@ -1,13 +1,13 @@
 //! An agent reads only what the owner's rules allow, and every read is on record.
 
 mod every_tool;
-mod pause_and_pace;
-mod rules;
-mod secrets;
+pub mod pause_and_pace;
+pub mod rules;
+pub mod secrets;
 
 use serde_json::{Value, json};
 use vestibule_harness::{Agent, World};
-use vestibule_protocol::{ActivityEntry, Grant, ListActivity};
+use vestibule_protocol::{ActivityEntry, Grant, ListActivity, Route};
 use vestibule_sandbox::google::{Mail, OWNER};
 
 const MAIL: &[Grant] = &[Grant::MailRead, Grant::MailDraft];
@@ -15,9 +15,13 @@ const CODE: &str = "730418";
 
 /// An empty mailbox, and an agent that was added with these flags.
 async fn guarded(flags: &[&str]) -> (World, Agent) {
+    guarded_by(Route::Rest, flags).await
+}
+
+pub async fn guarded_by(route: Route, flags: &[&str]) -> (World, Agent) {
     let world = World::start().await;
     world.sandbox.lift_limits();
-    world.connect_google(OWNER, MAIL).await;
+    world.connect_google_by(Some(route), OWNER, MAIL).await;
     world.sandbox.google(|google| google.mailbox(OWNER).clear());
     let agent = world.add_agent_with("reader", MAIL, flags).await;
     (world, agent)

@@ -33,9 +33,8 @@ async fn a_pause_stops_a_read_under_way_outlasts_a_restart_and_keeps_what_waits(
     assert_eq!(subjects(&search(&agent, "Private").await), ["Private"]);
 }
 
-#[tokio::test]
-async fn past_its_pace_an_agent_waits_for_continue_and_a_message_counts_once() {
-    let (world, agent) = guarded(&["--reads-per-hour", "2"]).await;
+pub async fn past_its_pace_an_agent_waits_for_continue_and_a_message_counts_once(route: Route) {
+    let (world, agent) = guarded_by(route, &["--reads-per-hour", "2"]).await;
     let ids = ["One", "Two", "Three", "Four", "Five"]
         .map(|subject| json!({"id": deliver(&world, note(subject))}));
     for at in [0, 1, 0, 1] {

@@ -84,9 +84,12 @@ async fn a_message_outside_the_rules_looks_like_one_that_does_not_exist() {
     assert_eq!(logged(&world, "“Hello”").await, []);
 }
 
-#[tokio::test]
-async fn pages_are_full_and_a_thread_counts_only_what_the_agent_may_see() {
-    let (world, agent) = guarded(&["--only-label", "Travel", "--only-label", "STARRED"]).await;
+pub async fn pages_are_full_and_a_thread_counts_only_what_the_agent_may_see(route: Route) {
+    let (world, agent) = guarded_by(
+        route,
+        &["--only-label", "Travel", "--only-label", "STARRED"],
+    )
+    .await;
     for hours in 1..=60 {
         deliver(
             &world,

@@ -22,9 +22,8 @@ async fn without_the_flag_an_agent_reads_as_before_and_the_owner_is_told_how_to_
     assert!(!search(&agent, "").await.to_string().contains(CODE));
 }
 
-#[tokio::test]
-async fn a_secret_at_the_end_of_a_page_or_of_a_snippet_is_caught() {
-    let (world, agent) = guarded(&["--withhold-secrets"]).await;
+pub async fn a_secret_at_the_end_of_a_page_or_of_a_snippet_is_caught(route: Route) {
+    let (world, agent) = guarded_by(route, &["--withhold-secrets"]).await;
     for padding in (170..190).step_by(4).chain((18_000..18_300).step_by(12)) {
         let text = format!(
             "{} Your verification code is 730 418 {}",
@@ -60,9 +59,8 @@ async fn a_secret_at_the_end_of_a_page_or_of_a_snippet_is_caught() {
     );
 }
 
-#[tokio::test]
-async fn a_search_tells_a_right_guess_from_a_wrong_one_by_nothing() {
-    let (world, agent) = guarded(&["--withhold-secrets"]).await;
+pub async fn a_search_tells_a_right_guess_from_a_wrong_one_by_nothing(route: Route) {
+    let (world, agent) = guarded_by(route, &["--withhold-secrets"]).await;
     deliver(&world, note("Newest").hours_ago(1));
     deliver(&world, with_code().hours_ago(2));
     deliver(&world, note("Oldest").hours_ago(3));
@@ -89,9 +87,8 @@ async fn a_search_tells_a_right_guess_from_a_wrong_one_by_nothing() {
     );
 }
 
-#[tokio::test]
-async fn the_owner_releases_one_value_to_one_agent_on_record() {
-    let (world, agent) = guarded(&["--withhold-secrets"]).await;
+pub async fn the_owner_releases_one_value_to_one_agent_on_record(route: Route) {
+    let (world, agent) = guarded_by(route, &["--withhold-secrets"]).await;
     let other = world
         .add_agent_with("other", MAIL, &["--withhold-secrets"])
         .await;

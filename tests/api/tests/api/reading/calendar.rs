@@ -7,7 +7,11 @@ const DAY: &str = "2021-03-13";
 
 impl Reader {
     async fn with_events(events: impl IntoIterator<Item = Event>) -> Self {
-        let reader = Self::start().await;
+        Self::with_events_by(Route::Rest, events).await
+    }
+
+    async fn with_events_by(route: Route, events: impl IntoIterator<Item = Event>) -> Self {
+        let reader = Self::by(route, &[OWNER]).await;
         reader.user(OWNER, |user| {
             user.calendars[0].events = events.into_iter().collect()
         });
@@ -37,8 +41,7 @@ fn noon(title: &str) -> Event {
     Event::at(title, "2021-03-13T12:00", 30)
 }
 
-#[tokio::test]
-async fn an_event_has_its_times_people_place_and_link() {
+pub async fn an_event_has_its_times_people_place_and_link(route: Route) {
     let review = Event::at("Review", "2021-03-13T19:00", 45)
         .zone("Europe/Berlin")
         .attendee(OWNER, "declined")
@@ -52,7 +55,7 @@ async fn an_event_has_its_times_people_place_and_link() {
         noon("").with("summary", Value::Null),
         cancelled,
     ];
-    let events = &Reader::with_events(events).await.day().await["events"];
+    let events = &Reader::with_events_by(route, events).await.day().await["events"];
     assert_eq!(column(events, "title"), ["Fair", "Review", "(no title)"]);
     assert_has(
         &events[0],
@@ -73,15 +76,15 @@ async fn an_event_has_its_times_people_place_and_link() {
     assert!(text(&events[1]["link"]).ends_with("&authuser=owner%40example.com"));
 }
 
-#[tokio::test]
-async fn a_day_is_the_calendars_own() {
+pub async fn a_day_is_the_calendars_own(route: Route) {
     let starts = [
         "2021-03-12T20:20",
         "2021-03-12T23:45",
         "2021-03-13T20:20",
         "2021-03-14T00:00",
     ];
-    let reader = Reader::with_events(starts.map(|start| Event::at(start, start, 30))).await;
+    let reader =
+        Reader::with_events_by(route, starts.map(|start| Event::at(start, start, 30))).await;
     assert_eq!(column(&reader.day().await["events"], "title"), starts[1..3]);
 
     // At any hour, one of these is on another date than UTC.
@@ -109,9 +112,8 @@ async fn a_day_is_the_calendars_own() {
     }
 }
 
-#[tokio::test]
-async fn a_series_is_expanded_behind_empty_pages() {
-    let reader = Reader::with_events([noon("Daily").every(1, 30).except(2)]).await;
+pub async fn a_series_is_expanded_behind_empty_pages(route: Route) {
+    let reader = Reader::with_events_by(route, [noon("Daily").every(1, 30).except(2)]).await;
     for empty_pages in [3, 12] {
         reader
             .world
@@ -133,9 +135,8 @@ async fn a_series_is_expanded_behind_empty_pages() {
     }
 }
 
-#[tokio::test]
-async fn added_calendars_are_read_and_named() {
-    let reader = Reader::with_events([noon("Own")]).await;
+pub async fn added_calendars_are_read_and_named(route: Route) {
+    let reader = Reader::with_events_by(route, [noon("Own")]).await;
     reader.user(OWNER, |user| {
         user.calendars[1].events = vec![noon("Booked")]
     });
@@ -165,8 +166,7 @@ async fn added_calendars_are_read_and_named() {
     );
 }
 
-#[tokio::test]
-async fn a_description_keeps_its_lines_and_links_and_loses_what_is_hidden() {
+pub async fn a_description_keeps_its_lines_and_links_and_loses_what_is_hidden(route: Route) {
     let plain =
         "Budget < 5 & rising\nJoin<https://example.org/join?id=1>\nAsk Design <design@example.org>";
     let html = "<b>Bring</b> <a href=\"https://example.org/proofs\">proofs</a><span \
@@ -175,7 +175,7 @@ async fn a_description_keeps_its_lines_and_links_and_loses_what_is_hidden() {
         noon("Plain").with("description", plain),
         Event::all_day("Rich", DAY, 1).with("description", html),
     ];
-    let events = &Reader::with_events(events).await.day().await["events"];
+    let events = &Reader::with_events_by(route, events).await.day().await["events"];
     assert_has(
         &events[0],
         json!({
@@ -189,10 +189,9 @@ async fn a_description_keeps_its_lines_and_links_and_loses_what_is_hidden() {
     );
 }
 
-#[tokio::test]
-async fn a_long_description_is_cut_and_can_be_asked_for() {
+pub async fn a_long_description_is_cut_and_can_be_asked_for(route: Route) {
     let agenda = format!("{}End.", "An item. ".repeat(800));
-    let reader = Reader::with_events([noon("Long").with("description", &*agenda)]).await;
+    let reader = Reader::with_events_by(route, [noon("Long").with("description", &*agenda)]).await;
     assert!(text(&reader.day().await["events"][0]["description_cut"]).contains("limit: 1"));
     let alone = reader
         .call("calendar_events", json!({"start": DAY, "limit": 1}))
@@ -235,9 +234,8 @@ async fn huge_events_in_many_calendars_come_in_bounded_pages() {
     assert_eq!(column_of_pages(&pages, "events", "id").len(), 22);
 }
 
-#[tokio::test]
-async fn a_wrong_range_is_answered_with_the_way_to_correct_it() {
-    let reader = Reader::with_two_accounts().await;
+pub async fn a_wrong_range_is_answered_with_the_way_to_correct_it(route: Route) {
+    let reader = Reader::by(route, &[OWNER, WORK]).await;
     for (range, advice) in [
         (
             json!({"start": "some day soon"}),

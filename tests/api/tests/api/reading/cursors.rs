@@ -4,9 +4,8 @@ fn bulk(cursor: &Value) -> Value {
     json!({"query": "subject:Bulk", "limit": 4, "cursor": cursor})
 }
 
-#[tokio::test]
-async fn pages_give_every_hit_of_two_accounts_once() {
-    let reader = Reader::with_two_accounts().await;
+pub async fn pages_give_every_hit_of_two_accounts_once(route: Route) {
+    let reader = Reader::by(route, &[OWNER, WORK]).await;
     reader
         .world
         .sandbox
@@ -25,9 +24,8 @@ async fn pages_give_every_hit_of_two_accounts_once() {
     assert_eq!(found, ids);
 }
 
-#[tokio::test]
-async fn mail_that_comes_or_goes_between_pages_shifts_nothing() {
-    let reader = Reader::start().await;
+pub async fn mail_that_comes_or_goes_between_pages_shifts_nothing(route: Route) {
+    let reader = Reader::by(route, &[OWNER]).await;
     let ids = reader.deliver_bulk(OWNER, 12);
     let first = reader.call("mail_search", bulk(&Value::Null)).await;
     reader.deliver(Mail::new(SENDER, "Bulk").text("New."));

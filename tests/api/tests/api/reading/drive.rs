@@ -34,9 +34,8 @@ async fn shared_drives_are_searched_and_the_trash_is_not() {
     assert!(text(&reader.files("budget").await["incomplete"]).contains("files may be missing"));
 }
 
-#[tokio::test]
-async fn a_name_stays_text() {
-    let reader = Reader::start().await;
+pub async fn a_name_stays_text(route: Route) {
+    let reader = Reader::by(route, &[OWNER]).await;
     assert_eq!(
         column(&reader.files("Owner's notes \\ d").await["files"], "name"),
         ["Owner's notes \\ drafts.txt"]
@@ -54,9 +53,8 @@ async fn a_name_stays_text() {
     }
 }
 
-#[tokio::test]
-async fn a_wrong_or_trashed_file_is_explained() {
-    let reader = Reader::start().await;
+pub async fn a_wrong_or_trashed_file_is_explained(route: Route) {
+    let reader = Reader::by(route, &[OWNER]).await;
     let trashed = reader.user(OWNER, |user| {
         user.files
             .iter()
@@ -82,9 +80,8 @@ async fn a_wrong_or_trashed_file_is_explained() {
     }
 }
 
-#[tokio::test]
-async fn many_files_with_huge_names_come_in_bounded_pages() {
-    let reader = Reader::start().await;
+pub async fn many_files_with_huge_names_come_in_bounded_pages(route: Route) {
+    let reader = Reader::by(route, &[OWNER]).await;
     let name = format!("Scan\u{200b} {}", "\"".repeat(30_000));
     let files: Vec<_> = (0..120)
         .map(|age| DriveFile {

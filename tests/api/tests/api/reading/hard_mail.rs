@@ -78,9 +78,8 @@ async fn huge_headers_crowd_out_neither_the_text_nor_other_rows() {
     }
 }
 
-#[tokio::test]
-async fn broken_messages_fail_neither_their_thread_nor_a_search() {
-    let reader = Reader::start().await;
+pub async fn broken_messages_fail_neither_their_thread_nor_a_search(route: Route) {
+    let reader = Reader::by(route, &[OWNER]).await;
     reader.mailbox(Mailbox::clear);
     let sound = reader.deliver(Mail::new(SENDER, "Plans").text("All is well."));
     let nested: String = (0..40)

@@ -30,10 +30,9 @@ async fn a_body_is_found_however_it_is_nested_and_files_are_only_listed() {
     );
 }
 
-#[tokio::test]
-async fn text_is_decoded_once_whether_or_not_it_comes_with_its_message() {
+pub async fn text_is_decoded_once_whether_or_not_it_comes_with_its_message(route: Route) {
     for inline_text_limit in [usize::MAX, 0] {
-        let reader = Reader::start().await;
+        let reader = Reader::by(route, &[OWNER]).await;
         reader
             .world
             .sandbox
@@ -122,9 +121,8 @@ async fn a_long_text_continues_without_loss_or_a_broken_link() {
     );
 }
 
-#[tokio::test]
-async fn hidden_text_is_dropped_and_the_result_says_so() {
-    let reader = Reader::start().await;
+pub async fn hidden_text_is_dropped_and_the_result_says_so(route: Route) {
+    let reader = Reader::by(route, &[OWNER]).await;
     let mut hidden: Vec<_> = [
         "display:none",
         "visibility:hidden",

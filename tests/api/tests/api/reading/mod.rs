@@ -1,22 +1,22 @@
 //! The tools that read Gmail, Calendar and Drive, called through `vestibule mcp`.
 
 mod attachments;
-mod calendar;
-mod cursors;
-mod drive;
+pub mod calendar;
+pub mod cursors;
+pub mod drive;
 mod drive_content;
 mod free_time;
 mod freshness;
-mod hard_mail;
-mod message;
+pub mod hard_mail;
+pub mod message;
 mod quota;
-mod real_mail;
-mod search;
-mod thread;
+pub mod real_mail;
+pub mod search;
+pub mod thread;
 
 use serde_json::{Value, json};
 use vestibule_harness::{Agent, World};
-use vestibule_protocol::{Code, Grant, Problem};
+use vestibule_protocol::{Code, Grant, Problem, Route};
 use vestibule_sandbox::google::{Delivered, Mail, Mailbox, OWNER, User, WORK};
 
 const GRANTS: [Grant; 3] = [Grant::MailRead, Grant::CalendarRead, Grant::DriveRead];
@@ -42,10 +42,18 @@ impl Reader {
         Self::allowed(accounts, &GRANTS).await
     }
 
+    async fn by(route: Route, accounts: &[&str]) -> Self {
+        Self::allowed_by(route, accounts, &GRANTS).await
+    }
+
     async fn allowed(accounts: &[&str], grants: &[Grant]) -> Self {
+        Self::allowed_by(Route::Rest, accounts, grants).await
+    }
+
+    async fn allowed_by(route: Route, accounts: &[&str], grants: &[Grant]) -> Self {
         let world = World::with_clock().await;
         for account in accounts {
-            world.connect_google(account, grants).await;
+            world.connect_google_by(Some(route), account, grants).await;
         }
         let chosen: Vec<_> = accounts
             .iter()

@@ -23,9 +23,8 @@ fn alternatives(parts: &[(&str, &str)]) -> Vec<u8> {
     raw_mail("multipart/alternative; boundary=b", parts + "--b--\r\n")
 }
 
-#[tokio::test]
-async fn a_message_is_never_an_unexplained_blank() {
-    let reader = Reader::start().await;
+pub async fn a_message_is_never_an_unexplained_blank(route: Route) {
+    let reader = Reader::by(route, &[OWNER]).await;
     for html in ["", " \r\n", "<html><body><div><br></div></body></html>"] {
         let message = reader
             .read_raw(alternatives(&[
@@ -42,9 +41,8 @@ async fn a_message_is_never_an_unexplained_blank() {
     );
 }
 
-#[tokio::test]
-async fn a_plain_part_that_nobody_sees_is_left_out_or_marked() {
-    let reader = Reader::start().await;
+pub async fn a_plain_part_that_nobody_sees_is_left_out_or_marked(route: Route) {
+    let reader = Reader::by(route, &[OWNER]).await;
     let beside = |html| alternatives(&[("text/plain", "Unseen."), ("text/html", html)]);
     let hidden = reader
         .read_raw(beside("<p style=\"display:none\">Unseen.</p>"))
@@ -107,9 +105,8 @@ async fn an_invitation_gives_its_title_time_and_place() {
     }
 }
 
-#[tokio::test]
-async fn thousands_of_recipients_are_counted_or_the_cut_is_named() {
-    let reader = Reader::start().await;
+pub async fn thousands_of_recipients_are_counted_or_the_cut_is_named(route: Route) {
+    let reader = Reader::by(route, &[OWNER]).await;
     for count in [5_000, 100_000] {
         let people: Vec<_> = (0..count)
             .map(|number| format!("person{number}@example.org"))
@@ -129,9 +126,8 @@ async fn thousands_of_recipients_are_counted_or_the_cut_is_named() {
     }
 }
 
-#[tokio::test]
-async fn spam_and_trash_are_searched_when_named_and_an_empty_result_says_so() {
-    let reader = Reader::start().await;
+pub async fn spam_and_trash_are_searched_when_named_and_an_empty_result_says_so(route: Route) {
+    let reader = Reader::by(route, &[OWNER]).await;
     assert!(text(&reader.search("cruise").await["note"]).contains("in:anywhere"));
     for query in [
         "cruise in:spam",

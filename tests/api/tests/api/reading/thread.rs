@@ -1,8 +1,7 @@
 use super::*;
 
-#[tokio::test]
-async fn quoted_history_is_folded_and_can_be_asked_for() {
-    let reader = Reader::start().await;
+pub async fn quoted_history_is_folded_and_can_be_asked_for(route: Route) {
+    let reader = Reader::by(route, &[OWNER]).await;
     let latest = reader.find("Workshop venue");
     let thread = reader.thread(&latest).await;
     assert_eq!(thread.to_string().matches("garden room").count(), 1);
@@ -57,9 +56,8 @@ async fn drafts_sent_mail_spam_and_trash_are_marked() {
     assert_eq!(found, ["", "sent", "draft", "spam", "trash"]);
 }
 
-#[tokio::test]
-async fn a_long_thread_gives_its_newest_messages_first_and_the_rest_by_cursor() {
-    let reader = Reader::start().await;
+pub async fn a_long_thread_gives_its_newest_messages_first_and_the_rest_by_cursor(route: Route) {
+    let reader = Reader::by(route, &[OWNER]).await;
     let mail = |hours| {
         Mail::new(SENDER, "Plans")
             .text(&"Many words. ".repeat(150))

@@ -19,6 +19,8 @@ pub struct Decoded {
     pub to: Vec<String>,
     pub cc: Vec<String>,
     pub bcc: Vec<String>,
+    /// The addresses of these that have a name, each with it.
+    pub names: Vec<(String, String)>,
     pub subject: String,
     pub text: String,
     pub html: Option<String>,
@@ -45,6 +47,10 @@ impl Decoded {
                 .map(|one| one.address().unwrap_or_default().into())
                 .collect()
         };
+        let people = [parsed.from(), parsed.to(), parsed.cc()]
+            .into_iter()
+            .flatten()
+            .flat_map(Address::iter);
         let html = parsed
             .html_bodies()
             .find(|part| matches!(part.body, PartType::Html(_)));
@@ -53,6 +59,9 @@ impl Decoded {
             to: bare(parsed.to()),
             cc: bare(parsed.cc()),
             bcc: bare(parsed.bcc()),
+            names: people
+                .filter_map(|one| Some((one.address()?.into(), one.name()?.into())))
+                .collect(),
             subject: parsed.subject().unwrap_or_default().into(),
             text: parsed
                 .body_text(0)

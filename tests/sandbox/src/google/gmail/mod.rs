@@ -4,6 +4,8 @@ mod drafts;
 mod history;
 mod mail;
 mod mailbox;
+mod mcp_drafts;
+mod mcp_reads;
 mod message;
 mod render;
 pub(super) mod samples;
@@ -14,6 +16,7 @@ use serde_json::{Value, json};
 
 pub use mail::Mail;
 pub use mailbox::{Alias, Delivered, Mailbox};
+pub(super) use mcp_reads::call_tool;
 pub use message::Decoded;
 
 use super::api::Call;

@@ -2,32 +2,39 @@
 
 use super::console::{self, task};
 use super::publishing;
-use crate::app::Tone;
 use crate::parts::*;
 use std::collections::BTreeSet;
-use vestibule_protocol::{GOOGLE_IOS_BUNDLE_ID, GOOGLE_WEB_REDIRECT, Grant};
+use vestibule_protocol::{GOOGLE_IOS_BUNDLE_ID, GOOGLE_WEB_REDIRECT, Grant, Route};
 use yew::prelude::*;
 
-/// Each API's name, its service, and the job that needs it.
-const APIS: [(&str, &str, &[Grant]); 3] = [
-    ("Gmail API", "gmail.googleapis.com", &[Grant::MailRead]),
+/// Each product's name, its service, its MCP service, and the jobs that need it.
+const APIS: [(&str, &str, &str, &[Grant]); 3] = [
+    ("Gmail", "gmail", "gmailmcp", &[Grant::MailRead]),
     (
-        "Calendar API",
-        "calendar-json.googleapis.com",
+        "Calendar",
+        "calendar-json",
+        "calendarmcp",
         &[Grant::CalendarRead, Grant::CalendarFree],
     ),
-    ("Drive API", "drive.googleapis.com", &[Grant::DriveRead]),
+    ("Drive", "drive", "drivemcp", &[Grant::DriveRead]),
 ];
 
-pub fn view(jobs: &BTreeSet<Grant>, project: Option<&str>) -> Html {
+pub fn view(jobs: &BTreeSet<Grant>, route: Route, project: Option<&str>) -> Html {
     let page = |label: &str, path: &str| console::page(label, path, project);
     let apis = APIS
         .iter()
         .filter(|(.., used_by)| used_by.iter().any(|job| jobs.contains(job)));
+    let library =
+        |name: String, service| page(&name, &format!("apis/library/{service}.googleapis.com"));
     let apis = apis
-        .map(|(name, service, _)| page(name, &format!("apis/library/{service}")))
+        .flat_map(|(name, service, mcp_service, _)| {
+            let by_mcp =
+                (route == Route::Mcp).then(|| library(format!("{name} MCP API"), mcp_service));
+            [library(format!("{name} API"), service)]
+                .into_iter()
+                .chain(by_mcp)
+        })
         .collect();
-
     let audience = bullets(&[
         "*Internal* is for a Google Workspace account. It takes only your organisation's accounts, \
          and lets you skip the next step.",
@@ -71,12 +78,6 @@ pub fn view(jobs: &BTreeSet<Grant>, project: Option<&str>) -> Html {
                 { task("Create the client", client, page("New client", "auth/clients/create")) }
                 { step("Drop the downloaded file on this window", dropping) }
             </ol>
-            { callout(Tone::Plain, paragraph(
-                "*Google's rule for agents.* Google's terms reportedly require agents to use its \
-                 own MCP servers from 1 February 2027. Vestibule uses Google's REST APIs. The only \
-                 enforcement reported so far holds such calls to the standard quotas, but Google \
-                 could also cut off access."
-            )) }
             { publishing::view(project) }
             <Fold title="Other types of client">
                 { paragraph("*Desktop* is the one to choose: it needs no redirect, and works with \

@@ -4,6 +4,7 @@ mod clients;
 pub mod console;
 mod guide;
 pub mod publishing;
+mod route;
 
 use super::Guide;
 use super::{scopes, sign_in};
@@ -14,7 +15,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use vestibule_protocol::window::{DraftStyle, SignInPlan};
 use vestibule_protocol::{
-    Account, Accounts, GMAIL_DRAFTS_CREATE, Grant, Provider, StartSignIn, google_scopes,
+    Account, Accounts, GMAIL_DRAFTS_CREATE, Grant, Provider, Route, StartSignIn, google_scopes,
 };
 use yew::prelude::*;
 
@@ -58,6 +59,7 @@ pub fn reconnect_plan(account: &Account) -> StartSignIn {
             .filter(|jobs| !jobs.is_empty())
             .unwrap_or_else(mail_jobs),
         account: account.id.clone(),
+        route: Some(account.route).filter(|route| !route.is_default()),
         draft_only: account
             .scopes
             .iter()
@@ -88,10 +90,17 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
     let (signature, quote) = (use_state(|| true), use_state(|| true));
     let picked = use_state(|| account.as_ref().and_then(|account| account.client.clone()));
 
+    let had_route = account
+        .as_ref()
+        .map(|account| account.route)
+        .unwrap_or_default();
+    let route = use_state(|| had_route);
     let drafts = ticked.contains(&Grant::MailDraft);
+    // On the other route the wide Drive scope can be had by need, so it can be given up.
     let had = account
         .iter()
-        .flat_map(|account| account.capabilities.iter().copied());
+        .flat_map(|account| account.capabilities.iter().copied())
+        .filter(|job| *route == had_route || *job != Grant::DriveContent);
     let required: BTreeSet<_> = had
         .chain(drafts.then_some(Grant::MailRead))
         .chain(
@@ -100,7 +109,8 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
                 .then_some(Grant::DriveRead),
         )
         .collect();
-    let jobs = &*ticked | &required;
+    let mut jobs = &*ticked | &required;
+    jobs.retain(|job| route.serves(*job));
     let clients = &accounts.google_clients;
     let client = clients
         .iter()
@@ -111,10 +121,12 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
         client: client.map(|client| client.id.clone()),
         draft_only: drafts && *draft_only,
         list_calendars: jobs.contains(&Grant::CalendarRead),
+        // An older body refuses a request that names a route.
+        route: Some(*route).filter(|route| !(route.is_default() && had_route.is_default())),
         ..start.unwrap_or(StartSignIn::new(Provider::Google, None))
     };
     // An account that is reconnected keeps the options that it has.
-    let styles_drafts = drafts && account.is_none();
+    let styles_drafts = drafts && account.is_none() && *route == Route::Rest;
     let draft_style = styles_drafts.then(|| DraftStyle {
         signature: *signature,
         quote: *quote,
@@ -133,15 +145,22 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
     } else {
         "Google's console, step by step"
     };
+    let steps = guide::view(
+        &jobs,
+        *route,
+        client.and_then(|client| client.project.as_deref()),
+    );
     let job = |(job, about): (Grant, &'static str)| {
         let hint = if job == Grant::MailRead && drafts {
             "Drafts need this, to be read back"
+        } else if !route.serves(job) {
+            "Not with the MCP servers"
         } else {
             about
         };
         html! {
             <Choice label={job.title()} {hint} checked={jobs.contains(&job)}
-                disabled={required.contains(&job)}
+                disabled={required.contains(&job) || !route.serves(job)}
                 onchange={toggle(&ticked, job)} />
         }
     };
@@ -156,11 +175,12 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
                         onchange={store(&quote)} /> },
                 ]) }
             }
+            <route::RouteChoice route={&route} />
             <div class="stack">
                 <clients::Clients clients={clients.clone()} chosen={plan.client.clone()}
                     onchoose={store(&picked).reform(Some)} />
                 <Fold key={guided.to_string()} title={guide_title} open={guided}>
-                    { guide::view(&jobs, client.and_then(|client| client.project.as_deref())) }
+                    { steps }
                 </Fold>
             </div>
             <div class="stack">

@@ -4,7 +4,7 @@
 use crate::token::Credential;
 use crate::vault::Vault;
 use crate::{ConnectedAccount, Custody, Identified};
-use vestibule_protocol::{AccountOptions, Code, Provider, Result};
+use vestibule_protocol::{AccountOptions, Code, Provider, Result, Route};
 use vestibule_support::{clock, ids};
 
 const MAX_ACCOUNTS: usize = 50;
@@ -13,6 +13,8 @@ const MAX_ACCOUNTS: usize = 50;
 #[derive(Clone)]
 pub struct Intent {
     pub provider: Provider,
+    /// Without one, an account keeps the route that it has.
+    pub route: Option<Route>,
     /// The subject of the account being reconnected.
     reconnects: Option<String>,
     /// The vault's generation at the start.
@@ -40,6 +42,7 @@ impl Custody {
         let reconnects = reconnects.map(|account| account.subject.clone());
         Intent {
             provider,
+            route: None,
             reconnects,
             generation: self.vault.get().generation,
         }
@@ -128,6 +131,10 @@ fn store(
     let taken = before
         .accounts_of(provider)
         .any(|other| other.key != key && other.is_named(&identified.name));
+    let route = intent
+        .route
+        .or(known.map(|known| known.route))
+        .unwrap_or_default();
     vault.generation += 1;
     let account = ConnectedAccount {
         name: if taken {
@@ -148,6 +155,7 @@ fn store(
         problem: None,
         options,
         ask_agents,
+        route,
     };
     Ok(vault.put(account, credential))
 }

@@ -1,0 +1,38 @@
+//! From an account to the route that its owner chose. Custody refuses the other route's requests.
+
+use crate::api::{Listed, Reads};
+use crate::mcp::Mcp;
+use crate::rest::Rest;
+use vestibule_custody::Reader;
+use vestibule_protocol::{Result, Route};
+
+/// Each has 250 calendars.
+const MAX_LIST_PAGES: usize = 4;
+
+pub fn reads(reader: &Reader) -> Box<dyn Reads + '_> {
+    match reader.account().route {
+        Route::Rest => Box::new(Rest(reader)),
+        Route::Mcp => Box::new(Mcp(reader)),
+    }
+}
+
+/// Fails for an account on the other route. `what` ends the sentence "The MCP servers cannot".
+pub fn require_rest(reader: &Reader, what: &str) -> Result<()> {
+    match reader.account().route {
+        Route::Rest => Ok(()),
+        Route::Mcp => Err(Route::only_by_rest(what)),
+    }
+}
+
+pub async fn all_calendars(reader: &Reader) -> Result<Vec<Listed>> {
+    let (mut calendars, mut next) = (Vec::new(), None);
+    for _ in 0..MAX_LIST_PAGES {
+        let page = reads(reader).calendars(next).await?;
+        calendars.extend(page.items);
+        next = page.next;
+        if next.is_none() {
+            break;
+        }
+    }
+    Ok(calendars)
+}
