@@ -44,7 +44,7 @@ impl World {
 
     pub async fn connect_google_by(
         &self,
-        route: Option<Route>,
+        route: Option<ApiRoute>,
         user: &str,
         grants: &[Grant],
     ) -> Account {

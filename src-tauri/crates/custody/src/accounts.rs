@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use url::Url;
 use vestibule_protocol::{
-    AccountOptions, Code, Grant, Problem, Provider, Result, Route, SignInMethod, Timestamp,
+    AccountOptions, ApiRoute, Code, Grant, Problem, Provider, Result, SignInMethod, Timestamp,
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -32,8 +32,8 @@ pub struct ConnectedAccount {
     pub problem: Option<Problem>,
     pub options: AccountOptions,
     pub ask_agents: bool,
-    #[serde(default, skip_serializing_if = "Route::is_default")]
-    pub route: Route,
+    #[serde(default, skip_serializing_if = "ApiRoute::is_default")]
+    pub route: ApiRoute,
 }
 
 #[derive(Clone, Default)]

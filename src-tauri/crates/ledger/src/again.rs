@@ -19,6 +19,16 @@ impl Ledger {
             return Err(Code::NotGranted.saying("Its agent was removed, or may no longer ask for this. Allow it under Agents first."));
         }
         let (account, kind) = (accounts.account(&old.account)?, self.kind(&old)?);
+        let (then, now) = (
+            old.guards.clone().unwrap_or_default(),
+            self.present_guards(&old),
+        );
+        if kind.answers().is_some() && now.is_some_and(|now| !then.are_within(&now)) {
+            return Err(Code::NotGranted.saying(
+                "It takes its text from a message, and its agent's guards have been tightened \
+         since. Have the agent ask for it anew.",
+            ));
+        }
         let mut proposal = kind
             .resolve_again(&self.custody.reader(account), &Changes::new())
             .await?;
@@ -37,6 +47,9 @@ impl Ledger {
             .retain(|warning| !warning.text.starts_with(crate::record::MAY_BE_UNSETTLED));
         (new.unedited, new.receipt.edited) = (old.unedited.clone(), old.receipt.edited.clone());
         new.receipt.replaces_link = old.receipt.replaces_link.clone();
+        new.replaces_summary = old.replaces_summary.clone();
+        // The agent knows only the old id, and its revision of that must find this one.
+        new.revises = Some(old.revises.as_deref().unwrap_or(id).to_owned());
 
         let mut live = self.live();
         // A second click, or the agent, may have asked already.

@@ -72,6 +72,7 @@ impl Ledger {
         let sheet = kind.sheet();
         let background = Background {
             revises: record.revises.clone(),
+            replaces: record.replaces_summary.clone(),
             waiting_since: record.waiting_since,
             edited: Self::edited_labels(record, &sheet),
             comparison: record.comparison.clone(),

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use vestibule_custody::ConnectedAccount;
 use vestibule_protocol::{
-    Code, Comparison, Operation, Result, Sheet, SourceMessage, Status, Timestamp, Warning, Write,
+    Code, Comparison, Guards, Operation, Result, Sheet, SourceMessage, Status, Timestamp, Warning,
+    Write,
 };
 use vestibule_support::clock;
 
@@ -95,6 +96,12 @@ pub struct Record {
     /// than a second, in which an agent can ask for many.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub waiting_since: Option<Timestamp>,
+    /// The saved item that it replaces, in words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replaces_summary: Option<String>,
+    /// The agent's, when the message that it answers or forwards was read for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub guards: Option<Guards>,
     /// The disk has an older state of it.
     #[serde(skip)]
     pub unsaved: bool,

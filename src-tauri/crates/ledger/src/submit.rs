@@ -5,7 +5,9 @@ use crate::compare::compare;
 use crate::record::MAY_BE_UNSETTLED;
 use crate::{Ledger, Proposal, Record, Requested, rows};
 use std::sync::Arc;
-use vestibule_protocol::{Code, Operation, Result, Sheet, Status, Timestamp, Warning, shorten};
+use vestibule_protocol::{
+    Code, Guards, Operation, Result, Sheet, Status, Timestamp, Warning, shorten,
+};
 use vestibule_support::{clock, ids};
 
 const MAX_PENDING: usize = 50;
@@ -123,10 +125,19 @@ impl Ledger {
             revised: None,
             comparison: None,
             waiting_since: Some(Timestamp::now()),
+            replaces_summary: None,
+            guards: None,
             unsaved: false,
         };
+        if self.kind(&record)?.answers().is_some() {
+            record.guards = self.present_guards(&record);
+        }
         self.describe(&mut record)?;
         Ok(record)
+    }
+
+    pub(crate) fn present_guards(&self, record: &Record) -> Option<Guards> {
+        Some(self.agents.allowed(record.agent.as_ref()?)?.guards)
     }
 
     /// Brings all that follows from the record's write up to date.
@@ -223,6 +234,10 @@ impl Ledger {
             .link
             .clone()
             .or_else(|| old.receipt.replaces_link.clone());
+        new.replaces_summary = match old.receipt.link.is_some() || old.status() == Status::Running {
+            true => Some(old.receipt.summary.clone()),
+            false => old.replaces_summary.clone(),
+        };
         if old.status() == Status::Running {
             // A running write has no link yet, so the owner gets the place where it will be.
             let place = self

@@ -1,6 +1,6 @@
 //! Connected accounts, as the owner sees them.
 
-use crate::{Entered, Grant, Operation, Problem, Provider, Route, Timestamp, names};
+use crate::{ApiRoute, Entered, Grant, Operation, Problem, Provider, Timestamp, names};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -125,7 +125,7 @@ impl Account {
             options: AccountOptions::default(),
             ask_agents: false,
             unsettled: 0,
-            route: Route::default(),
+            route: ApiRoute::default(),
         }
     }
 
@@ -162,8 +162,8 @@ pub struct Account {
     /// How many of its writes are running or `unknown`.
     #[serde(default)]
     pub unsettled: usize,
-    #[serde(default, skip_serializing_if = "Route::is_default")]
-    pub route: Route,
+    #[serde(default, skip_serializing_if = "ApiRoute::is_default")]
+    pub route: ApiRoute,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

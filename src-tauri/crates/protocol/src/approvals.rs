@@ -42,6 +42,8 @@ pub struct Background {
     /// Its place in the queue: when it, or the request that it revises, began to wait. It is finer
     /// than a second, in which an agent can ask for many.
     pub waiting_since: Option<Timestamp>,
+    /// The saved item that it replaces, in words.
+    pub replaces: Option<String>,
     /// The labels of the fields that the owner has changed.
     pub edited: Vec<String>,
     /// With the version that it revises, or with the text that it overwrites.

@@ -52,7 +52,7 @@ pub use problem::*;
 pub use providers::*;
 pub use questions::*;
 pub use redirect::*;
-pub use route::Route;
+pub use route::ApiRoute;
 pub use sandbox::*;
 pub use secret::*;
 pub use settings::*;

@@ -4,7 +4,7 @@ use crate::{Code, Grant, Problem, Result, names};
 
 names! {
     #[derive(Default)]
-    Route {
+    ApiRoute {
         /// Also the route of every provider that offers no choice.
         #[default]
         Rest = "rest",
@@ -13,7 +13,7 @@ names! {
     }
 }
 
-impl Route {
+impl ApiRoute {
     pub fn is_default(&self) -> bool {
         *self == Self::default()
     }

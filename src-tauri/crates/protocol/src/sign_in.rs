@@ -1,6 +1,6 @@
 //! Starting and finishing a sign-in.
 
-use crate::{Account, Entered, Grant, HeldSignIn, Provider, Redirect, Route};
+use crate::{Account, ApiRoute, Entered, Grant, HeldSignIn, Provider, Redirect};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -29,7 +29,7 @@ pub struct StartSignIn {
     pub list_calendars: bool,
     /// By default the one that the account has, and REST for a new one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub route: Option<Route>,
+    pub route: Option<ApiRoute>,
 }
 
 impl StartSignIn {

@@ -1,7 +1,9 @@
 //! The sign-in requests that name their provider in the route. Each stands for one of those in
 //! `sign_in`.
 
-use crate::{CompleteSignIn, Grant, PollSignIn, Provider, Redirect, Request, Route, StartSignIn};
+use crate::{
+    ApiRoute, CompleteSignIn, Grant, PollSignIn, Provider, Redirect, Request, StartSignIn,
+};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
@@ -20,7 +22,7 @@ pub struct StartGoogle {
     pub draft_only: bool,
     /// By default the one that the account has, and REST for a new one.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub route: Option<Route>,
+    pub route: Option<ApiRoute>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

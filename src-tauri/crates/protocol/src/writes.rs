@@ -1,7 +1,8 @@
 //! A resolved write: exactly what the owner approves, and what its digest covers.
 
 use crate::{
-    EditableField, FieldValue, Mailbox, Mark, Route, Sheet, SheetField, WorkWrite, list_mailboxes,
+    ApiRoute, EditableField, FieldValue, Mailbox, Mark, Sheet, SheetField, WorkWrite,
+    list_mailboxes,
 };
 use serde::{Deserialize, Serialize};
 
@@ -50,8 +51,8 @@ pub struct DraftWrite {
     #[serde(default, skip_serializing_if = "Remarks::is_empty")]
     pub remarks: Remarks,
     /// The route that it was worked out for.
-    #[serde(default, skip_serializing_if = "Route::is_default")]
-    pub route: Route,
+    #[serde(default, skip_serializing_if = "ApiRoute::is_default")]
+    pub route: ApiRoute,
 }
 
 /// Someone else's message at the end of a draft's body, after an empty line.
@@ -75,6 +76,9 @@ pub struct Remarks {
     pub on_original: Vec<Mailbox>,
     /// The names of a forwarded message's attachments.
     pub left_behind: Vec<String>,
+    /// The id of the message that it answered until the owner gave it another subject.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub once_answered: Option<String>,
 }
 
 impl Remarks {
@@ -168,6 +172,7 @@ impl DraftWrite {
             added_by_agent,
             on_original,
             left_behind,
+            ..
         } = &self.remarks;
         let marked = |person: &Mailbox| {
             let marks = [
@@ -203,7 +208,7 @@ impl DraftWrite {
             (!left_behind.is_empty())
                 .then(|| SheetField::new("Attachments left behind", left_behind.join(", "))),
             has_images.then(|| SheetField::new("Signature", "Yours from Gmail, with its images")),
-            (self.route == Route::Mcp).then(|| SheetField::new("Google may add", added)),
+            (self.route == ApiRoute::Mcp).then(|| SheetField::new("Google may add", added)),
         ];
         fields.into_iter().flatten().collect()
     }

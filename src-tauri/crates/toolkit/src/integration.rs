@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use vestibule_custody::{Clients, ConnectedAccount, Plan, Reader, Service, SignInSender};
 use vestibule_ledger::{Proposal, Record, WriteKind};
-use vestibule_protocol::{Apps, Check, Result, Route, StartSignIn};
+use vestibule_protocol::{ApiRoute, Apps, Check, Result, StartSignIn};
 
 /// What one provider's sign-in is made from.
 pub struct Setup {
@@ -27,7 +27,7 @@ pub trait Integration: Service {
     ) -> Result<Plan>;
 
     /// `None` where the sign-in does not choose one.
-    fn route_for(&self, _start: &StartSignIn) -> Option<Route> {
+    fn route_for(&self, _start: &StartSignIn) -> Option<ApiRoute> {
         None
     }
 

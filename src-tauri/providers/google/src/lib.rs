@@ -35,7 +35,7 @@ use vestibule_custody::{
 };
 use vestibule_ledger::{Proposal, Record, WriteKind};
 use vestibule_protocol::tools::Tool;
-use vestibule_protocol::{Check, Code, GoogleClient, Problem, Result, Route, StartSignIn};
+use vestibule_protocol::{ApiRoute, Check, Code, GoogleClient, Problem, Result, StartSignIn};
 use vestibule_support::clock;
 use vestibule_toolkit::{Context, Integration, Setup, Toolset};
 
@@ -50,25 +50,25 @@ impl Service for Google {
         rest::RULES
     }
 
-    fn rules_on(&self, route: Route) -> &'static [Rule] {
+    fn rules_on(&self, route: ApiRoute) -> &'static [Rule] {
         match route {
-            Route::Rest => rest::RULES,
-            Route::Mcp => mcp::RULES,
+            ApiRoute::Rest => rest::RULES,
+            ApiRoute::Mcp => mcp::RULES,
         }
     }
 
     fn fresh_token_rejected(&self, account: &ConnectedAccount) -> Problem {
         match account.route {
-            Route::Rest => Code::ProviderUnavailable.into(),
-            Route::Mcp => mcp::unmarked_client(),
+            ApiRoute::Rest => Code::ProviderUnavailable.into(),
+            ApiRoute::Mcp => mcp::unmarked_client(),
         }
     }
 
     fn refusal(&self, reader: &Reader, response: &Response) -> Problem {
         let (api, quota) = (Api::at(&response.place), reader.memory::<rest::Quota>());
         let problem = match reader.account().route {
-            Route::Rest => rest::refusal((api == Api::Gmail).then_some(&*quota), response),
-            Route::Mcp => mcp::refusal(response),
+            ApiRoute::Rest => rest::refusal((api == Api::Gmail).then_some(&*quota), response),
+            ApiRoute::Mcp => mcp::refusal(response),
         };
         api.name_in(reader.account(), problem)
     }
@@ -78,7 +78,9 @@ impl Service for Google {
     }
 
     fn wait_covers(&self, place: &str, _: &Problem) -> &'static str {
-        let mut places = Route::ALL.iter().map(|route| Api::at(place).place(*route));
+        let mut places = ApiRoute::ALL
+            .iter()
+            .map(|route| Api::at(place).place(*route));
         places
             .find(|own| place.starts_with(own))
             .unwrap_or_default()
@@ -141,7 +143,7 @@ impl Integration for Google {
         )?)))
     }
 
-    fn route_for(&self, start: &StartSignIn) -> Option<Route> {
+    fn route_for(&self, start: &StartSignIn) -> Option<ApiRoute> {
         start.route
     }
 

@@ -8,7 +8,7 @@ use vestibule_custody::Reader;
 use vestibule_ledger::{Attempt, Proposal};
 use vestibule_mail::MARKER_HEADER;
 use vestibule_protocol::tools::MailDraft;
-use vestibule_protocol::{Check, DraftWrite, GMAIL_DRAFTS_CREATE, Grant, Result, Route};
+use vestibule_protocol::{ApiRoute, Check, DraftWrite, GMAIL_DRAFTS_CREATE, Grant, Result};
 
 const BODY: &str = "Vestibule saved this draft to check its assumptions about Gmail. You can \
     delete it. This paragraph is longer than seventy columns on purpose, and it should come back \
@@ -51,8 +51,8 @@ pub async fn check_test_draft(
         ),
     ];
     match draft.route {
-        Route::Rest => checks.extend(check_rest(reader, attempt, id).await?),
-        Route::Mcp => checks.push(Check {
+        ApiRoute::Rest => checks.extend(check_rest(reader, attempt, id).await?),
+        ApiRoute::Mcp => checks.push(Check {
             detail: match compared.allowed_for.is_empty() {
                 true => "It left the link as it was.".to_owned(),
                 false => {

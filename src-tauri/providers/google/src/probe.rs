@@ -4,13 +4,13 @@ use crate::api::{Api, PRIMARY, Wanted};
 use crate::rest::{Quota, calendar};
 use crate::route::reads;
 use vestibule_custody::Reader;
-use vestibule_protocol::{Grant, Result, Route};
+use vestibule_protocol::{ApiRoute, Grant, Result};
 use vestibule_support::clock;
 
 pub async fn probe(reader: &Reader, api: Api) -> Result<String> {
     let (reads, account) = (reads(reader), reader.account());
     match api {
-        Api::Gmail if account.route == Route::Mcp => drop(reads.drafts(None).await?),
+        Api::Gmail if account.route == ApiRoute::Mcp => drop(reads.drafts(None).await?),
         Api::Gmail => {
             reads.history_id().await?;
             let spent = reader.memory::<Quota>().spent();

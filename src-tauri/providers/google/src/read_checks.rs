@@ -7,7 +7,7 @@ use crate::rest::{calendar, drive};
 use crate::route::{all_calendars, reads};
 use jiff::tz::TimeZone;
 use vestibule_custody::Reader;
-use vestibule_protocol::{Check, Code, Grant, Route};
+use vestibule_protocol::{ApiRoute, Check, Code, Grant};
 use vestibule_support::clock;
 use vestibule_toolkit::Assumptions;
 
@@ -18,7 +18,7 @@ pub async fn run(reader: &Reader) -> Vec<Check> {
     let (mut checks, may) = (Assumptions::default(), |grant| {
         reader.account().capabilities.contains(&grant)
     });
-    let by_rest = reader.account().route == Route::Rest;
+    let by_rest = reader.account().route == ApiRoute::Rest;
     if !by_rest {
         checks.note(
             "Google offers each tool with the arguments that Vestibule gives",

@@ -4,23 +4,23 @@ use crate::api::{Listed, Reads};
 use crate::mcp::Mcp;
 use crate::rest::Rest;
 use vestibule_custody::Reader;
-use vestibule_protocol::{Result, Route};
+use vestibule_protocol::{ApiRoute, Result};
 
 /// Each has 250 calendars.
 const MAX_LIST_PAGES: usize = 4;
 
 pub fn reads(reader: &Reader) -> Box<dyn Reads + '_> {
     match reader.account().route {
-        Route::Rest => Box::new(Rest(reader)),
-        Route::Mcp => Box::new(Mcp(reader)),
+        ApiRoute::Rest => Box::new(Rest(reader)),
+        ApiRoute::Mcp => Box::new(Mcp(reader)),
     }
 }
 
 /// Fails for an account on the other route. `what` ends the sentence "The MCP servers cannot".
 pub fn require_rest(reader: &Reader, what: &str) -> Result<()> {
     match reader.account().route {
-        Route::Rest => Ok(()),
-        Route::Mcp => Err(Route::only_by_rest(what)),
+        ApiRoute::Rest => Ok(()),
+        ApiRoute::Mcp => Err(ApiRoute::only_by_rest(what)),
     }
 }
 

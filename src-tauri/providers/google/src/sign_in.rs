@@ -5,8 +5,8 @@ use jiff::SignedDuration;
 use url::Url;
 use vestibule_custody::{ApiRequest, CodeFlow, ConnectedAccount, Expected, Issuer, Revoker};
 use vestibule_protocol::{
-    CALENDAR_LIST, ClientKind, Code, GMAIL_DRAFTS_CREATE, GOOGLE_IOS_REDIRECT, GOOGLE_WEB_REDIRECT,
-    GoogleClient, Grant, Problem, Provider, Result, Route, StartSignIn, Timestamp,
+    ApiRoute, CALENDAR_LIST, ClientKind, Code, GMAIL_DRAFTS_CREATE, GOOGLE_IOS_REDIRECT,
+    GOOGLE_WEB_REDIRECT, GoogleClient, Grant, Problem, Provider, Result, StartSignIn, Timestamp,
     choose_google_client, google_scopes, loopback_socket,
 };
 use vestibule_support::ids;
@@ -37,7 +37,7 @@ pub fn plan(
     let is_kept = |job: &Grant| {
         // The MCP route has the wide Drive scope by need, so a change of route can give it up.
         let is_by_need =
-            *job == Grant::DriveContent && known.is_some_and(|it| it.route == Route::Mcp);
+            *job == Grant::DriveContent && known.is_some_and(|it| it.route == ApiRoute::Mcp);
         route.serves(*job) && !is_by_need
     };
     let kept = known

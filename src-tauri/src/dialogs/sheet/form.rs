@@ -218,7 +218,11 @@ impl Form {
                 self.hint.set_text(TOO_QUICK);
                 self.hint.style_context().add_class("strong");
             }
-            Verdict::Deny if !has_lasted(self.appeared.get(), DOUBLE_CLICK) => {}
+            Verdict::Deny
+                if !has_lasted(self.appeared.get().max(self.strayed.get()), DOUBLE_CLICK) =>
+            {
+                self.strayed.set(Some(Instant::now()));
+            }
             verdict => {
                 if let Some(answer) = self.answer.take() {
                     let _ = answer.send(verdict);

@@ -63,10 +63,9 @@ pub fn facts(approval: &Approval, sheet: &Sheet) -> gtk::Box {
         .iter()
         .for_each(|warning| all.add(&note(warning)));
     let replaces = approval.replaces_link.as_ref().map(|_| {
-        SheetField::new(
-            "Replaces",
-            "A draft that is saved already. Delete that one yourself.",
-        )
+        let which = approval.background.replaces.as_deref().unwrap_or("A draft");
+        let lines = [which, "That one is saved already. Delete it yourself."];
+        SheetField::list("Replaces", lines.map(|line| (line.to_owned(), Vec::new())))
     });
     let grid = gtk::Grid::builder()
         .row_spacing(4)

@@ -149,7 +149,11 @@ fn remark(approval: &Approval) -> Option<Html> {
             "Warning",
         ),
         (!background.edited.is_empty(), Tone::Info, "Edited"),
-        (background.revises.is_some(), Tone::Plain, "Revised"),
+        (
+            background.revises.is_some() && background.comparison.is_some(),
+            Tone::Plain,
+            "Revised",
+        ),
     ];
     let (_, tone, text) = remarks.into_iter().find(|(applies, ..)| *applies)?;
     Some(html! { <>{ badge(tone, text) }{ " " }</> })

@@ -35,7 +35,7 @@ pub enum Target {
         list_calendars: bool,
         /// Google's REST APIs, or its MCP servers [default: rest; on a reconnect, what it had]
         #[arg(long, value_name = "rest|mcp")]
-        route: Option<Route>,
+        route: Option<ApiRoute>,
         /// A fixed loopback address, or one of a Web client's registered redirects
         #[arg(long, value_name = "URI")]
         redirect_uri: Option<String>,
@@ -98,7 +98,7 @@ pub async fn run(target: Target, operator: &Operator) -> Result<Account> {
             if allow.is_empty() && shared.account.is_none() {
                 allow = vec![Grant::MailRead, Grant::MailDraft];
             }
-            let accounts = operator.accounts().await?.accounts;
+            let accounts = &operator.accounts().await?.accounts;
             let known = accounts.iter().find(|row| {
                 shared
                     .account

@@ -96,10 +96,10 @@ pub fn connected(account: &Account) -> String {
 }
 
 /// What the owner should know of the route that a Google sign-in is about to take.
-pub fn routes(route: Route) -> String {
+pub fn routes(route: ApiRoute) -> String {
     let other = match route {
-        Route::Rest => "To follow that rule, add `--route mcp`. What then differs:",
-        Route::Mcp => "What differs from `--route rest`:",
+        ApiRoute::Rest => "To follow that rule, add `--route mcp`. What then differs:",
+        ApiRoute::Mcp => "What differs from `--route rest`:",
     };
     format!(
         "This sign-in goes through Google's {}.\n{GOOGLE_AGENT_RULE} See {GOOGLE_TERMS}\n{other}\n{}\n",

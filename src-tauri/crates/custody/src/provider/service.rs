@@ -3,7 +3,7 @@
 use crate::{Candidate, ConnectedAccount, Reader, Response, Revoker, Rule, SignInSender, code_for};
 use async_trait::async_trait;
 use std::collections::BTreeSet;
-use vestibule_protocol::{Check, Code, Entered, Grant, Problem, Result, Route, Timestamp};
+use vestibule_protocol::{ApiRoute, Check, Code, Entered, Grant, Problem, Result, Timestamp};
 
 #[async_trait]
 pub trait Service: Send + Sync {
@@ -11,7 +11,7 @@ pub trait Service: Send + Sync {
     fn rules(&self) -> &'static [Rule];
 
     /// The reads and writes that it lets through for an account on this route.
-    fn rules_on(&self, _route: Route) -> &'static [Rule] {
+    fn rules_on(&self, _route: ApiRoute) -> &'static [Rule] {
         self.rules()
     }
 

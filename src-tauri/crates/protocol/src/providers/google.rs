@@ -2,7 +2,7 @@
 
 use super::{Catching, Facts, RedirectWay, Scope};
 use crate::{
-    Accounts, ClientKind, Code, GoogleClient, Grant, Provider, Result, Route, StartSignIn,
+    Accounts, ApiRoute, ClientKind, Code, GoogleClient, Grant, Provider, Result, StartSignIn,
 };
 use std::collections::BTreeSet;
 
@@ -139,7 +139,7 @@ pub fn google_scopes(start: &StartSignIn) -> Vec<&'static Scope> {
     ] {
         jobs.extend(jobs.contains(&job).then_some(needed));
     }
-    let by_mcp = start.route == Some(Route::Mcp);
+    let by_mcp = start.route == Some(ApiRoute::Mcp);
     let is_wanted = |scope: &&Scope| match scope.id {
         // Only the list tells the owner's time zone and which calendars are their own.
         CALENDAR_LIST => start.list_calendars || jobs.contains(&Grant::CalendarFree),

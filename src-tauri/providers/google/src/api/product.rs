@@ -3,7 +3,7 @@
 use super::Troubles;
 use crate::links;
 use vestibule_custody::{ConnectedAccount, Reader};
-use vestibule_protocol::{Code, Grant, Problem, Result, Route};
+use vestibule_protocol::{ApiRoute, Code, Grant, Problem, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Api {
@@ -38,7 +38,7 @@ impl Api {
     /// The API that a host and path belong to.
     pub fn at(place: &str) -> Self {
         let is_there = |api: &Self| {
-            Route::ALL
+            ApiRoute::ALL
                 .iter()
                 .any(|route| place.starts_with(api.place(*route)))
         };
@@ -48,14 +48,14 @@ impl Api {
             .unwrap_or(Self::Gmail)
     }
 
-    pub const fn place(self, route: Route) -> &'static str {
+    pub const fn place(self, route: ApiRoute) -> &'static str {
         match (self, route) {
-            (Self::Gmail, Route::Rest) => "gmail.googleapis.com/",
-            (Self::Calendar, Route::Rest) => "www.googleapis.com/calendar/",
-            (Self::Drive, Route::Rest) => "www.googleapis.com/drive/",
-            (Self::Gmail, Route::Mcp) => "gmailmcp.googleapis.com/",
-            (Self::Calendar, Route::Mcp) => "calendarmcp.googleapis.com/",
-            (Self::Drive, Route::Mcp) => "drivemcp.googleapis.com/",
+            (Self::Gmail, ApiRoute::Rest) => "gmail.googleapis.com/",
+            (Self::Calendar, ApiRoute::Rest) => "www.googleapis.com/calendar/",
+            (Self::Drive, ApiRoute::Rest) => "www.googleapis.com/drive/",
+            (Self::Gmail, ApiRoute::Mcp) => "gmailmcp.googleapis.com/",
+            (Self::Calendar, ApiRoute::Mcp) => "calendarmcp.googleapis.com/",
+            (Self::Drive, ApiRoute::Mcp) => "drivemcp.googleapis.com/",
         }
     }
 
@@ -74,14 +74,16 @@ impl Api {
         }
         let (title, advice) = (self.title(), Code::ApiDisabled.advice());
         let service = match (account.route, self) {
-            (Route::Mcp, _) => self.place(Route::Mcp).trim_end_matches('/'),
+            (ApiRoute::Mcp, _) => self.place(ApiRoute::Mcp).trim_end_matches('/'),
             (_, Self::Gmail) => "gmail.googleapis.com",
             (_, Self::Calendar) => "calendar-json.googleapis.com",
             (_, Self::Drive) => "drive.googleapis.com",
         };
         let subject = match account.route {
-            Route::Rest => format!("The {title}"),
-            Route::Mcp => format!("This route needs two APIs. The {title} API or the {title} MCP"),
+            ApiRoute::Rest => format!("The {title}"),
+            ApiRoute::Mcp => {
+                format!("This route needs two APIs. The {title} API or the {title} MCP")
+            }
         };
         Code::ApiDisabled
             .saying(advice.replacen("This", &subject, 1))
@@ -95,7 +97,7 @@ impl Api {
             .err()
             .filter(|problem| match problem.error {
                 Code::ApiDisabled | Code::NoMailbox | Code::AdminBlocked => true,
-                Code::ClientRejected => reader.account().route == Route::Mcp,
+                Code::ClientRejected => reader.account().route == ApiRoute::Mcp,
                 _ => false,
             });
         if (outcome.is_ok() || trouble.is_some()) && reader.memory::<Troubles>().set(self, trouble)

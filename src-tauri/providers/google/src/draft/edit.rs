@@ -39,23 +39,24 @@ pub async fn apply(reader: &Reader, asked: &Proposal, changes: &Changes) -> Resu
         if wish.to.is_empty() {
             return Err(Code::BadRequest.saying("A draft needs at least one address in `to`."));
         }
-        if !draft
-            .to
-            .iter()
-            .any(|old| wish.to.iter().any(|new| new.is(&old.address)))
-        {
-            proposal
-                .warnings
-                .retain(|warning| !is_about_recipients(warning));
-        }
         draft.to = wish.to;
     }
     if given.cc.is_some() {
         draft.cc = wish.cc;
     }
+    let first_recipients = &super::of(&asked.write)?.to;
+    if !first_recipients
+        .iter()
+        .any(|old| draft.recipients().any(|new| new.is(&old.address)))
+    {
+        proposal
+            .warnings
+            .retain(|warning| !is_about_recipients(warning));
+    }
     if given.subject.is_some() {
         draft.subject = wish.subject;
-        if draft.reply.take().is_some() {
+        if let Some(reply) = draft.reply.take() {
+            draft.remarks.once_answered = Some(reply.message);
             proposal.warnings.push(Warning {
                 severe: false,
                 text: LEAVES_THREAD.to_owned(),

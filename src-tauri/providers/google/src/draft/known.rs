@@ -9,7 +9,7 @@ use futures::future::join_all;
 use vestibule_custody::Reader;
 use vestibule_ledger::Proposal;
 use vestibule_mail::Headers;
-use vestibule_protocol::{Code, Grant, Mailbox, Result, Route, Warning, Write};
+use vestibule_protocol::{ApiRoute, Code, Grant, Mailbox, Result, Warning, Write};
 
 /// Each costs a search.
 const MAX_RECIPIENTS_LOOKED_UP: usize = 20;
@@ -25,7 +25,7 @@ pub async fn mark_recipients(
     let Write::Draft(draft) = &mut proposal.write else {
         return Err(Code::Internal.into());
     };
-    if draft.route == Route::Mcp {
+    if draft.route == ApiRoute::Mcp {
         // That server takes no names, and the sheet must show what is written.
         draft
             .to

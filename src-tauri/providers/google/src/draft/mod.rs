@@ -67,5 +67,6 @@ fn source_id(draft: &DraftWrite) -> Option<&str> {
         .as_ref()
         .map(|reply| &reply.message)
         .or(draft.forwards.as_ref())
+        .or(draft.remarks.once_answered.as_ref())
         .map(String::as_str)
 }

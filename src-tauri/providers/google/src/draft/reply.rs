@@ -9,7 +9,7 @@ use crate::mail::Loaded;
 use vestibule_ledger::Proposal;
 use vestibule_mail::Headers;
 use vestibule_protocol::{
-    Code, DraftWrite, Mailbox, Remarks, ReplyBinding, Result, Route, Warning, Write,
+    ApiRoute, Code, DraftWrite, Mailbox, Remarks, ReplyBinding, Result, Warning, Write,
     list_mailboxes, shorten,
 };
 
@@ -23,8 +23,14 @@ pub fn propose(senders: &Senders, wish: Wish, source: &Source) -> Result<Proposa
     let (options, message, headers) = (&senders.account.options, source.message, source.headers());
     let follows_up = is_owners(senders, message, headers);
     let to = reply_to(senders, headers, follows_up)?;
-    let on_original = others_on(senders, headers, &to);
+    let mut on_original = others_on(senders, headers, &to);
     let (cc, added_by_agent) = copy_to(headers, &wish, &to, &on_original)?;
+    // A Reply-To takes the author's place even in a reply to all, so they are named as left out.
+    for author in headers.from.iter().take(MAX_RECIPIENTS) {
+        if !senders.is_own(author) && !is_among(&on_original, author) {
+            on_original.push(author.clone());
+        }
+    }
     let alias = wish.alias(senders, || match follows_up {
         true => senders.among(headers.from.iter().map(|mailbox| &mailbox.address)),
         false => senders.among(
@@ -66,7 +72,7 @@ pub fn propose(senders: &Senders, wish: Wish, source: &Source) -> Result<Proposa
         )
     };
     // On the other route Google adds a quote of its own.
-    if options.quote && draft.route == Route::Rest {
+    if options.quote && draft.route == ApiRoute::Rest {
         let text = shorten(
             &source.passed_on(&source.content.readable.text),
             MAX_QUOTED_CHARS,

@@ -9,7 +9,7 @@ use crate::mail::AgentView;
 use vestibule_custody::Reader;
 use vestibule_ledger::Proposal;
 use vestibule_protocol::tools::MailDraft;
-use vestibule_protocol::{Code, DraftWrite, Result, Route, Write};
+use vestibule_protocol::{ApiRoute, Code, DraftWrite, Result, Write};
 use vestibule_toolkit::Context;
 
 /// `agent` is `None` for the owner's own test draft, which is about no message.
@@ -50,7 +50,7 @@ pub async fn resolve(
              it. Write a new draft with `to` and `subject` instead.",
         ));
     }
-    let is_quoted_by_google = answered.is_some() && reader.account().route == Route::Mcp;
+    let is_quoted_by_google = answered.is_some() && reader.account().route == ApiRoute::Mcp;
     if is_quoted_by_google && context.withholder().is_some() && !content.secrets().is_empty() {
         context.note_refusal("A reply in which Google would quote a withheld secret.");
         return Err(Code::BadRequest.saying(

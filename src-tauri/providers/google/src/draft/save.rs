@@ -9,7 +9,7 @@ use futures::future::join_all;
 use std::collections::HashSet;
 use vestibule_custody::Reader;
 use vestibule_ledger::{Attempt, Finding};
-use vestibule_protocol::{Code, DraftWrite, Result, Route};
+use vestibule_protocol::{ApiRoute, Code, DraftWrite, Result};
 
 const MAX_LISTING_PAGES: usize = 10;
 /// Each costs 20 quota units. Those that are ruled out stay so, and the next look goes on from
@@ -23,8 +23,8 @@ pub fn saving(reader: &Reader, draft: &DraftWrite) -> Result<&'static dyn Saving
             "The account has changed its route since this draft was asked for. If it was approved \
              before that, look in Gmail's Drafts. Otherwise the agent must ask for it anew.",
         )),
-        Route::Rest => Ok(&ByRest),
-        Route::Mcp => Ok(&ByMcp),
+        ApiRoute::Rest => Ok(&ByRest),
+        ApiRoute::Mcp => Ok(&ByMcp),
     }
 }
 
@@ -119,7 +119,7 @@ async fn look_for(reader: &Reader, draft: &DraftWrite, attempt: &Attempt) -> Res
     candidates.extend(
         ours.into_iter()
             .map(|(_, link)| link)
-            .filter(|_| draft.route == Route::Mcp),
+            .filter(|_| draft.route == ApiRoute::Mcp),
     );
     Ok(Finding::NotFound {
         candidates,

@@ -6,7 +6,7 @@ use crate::route::reads;
 use vestibule_custody::ConnectedAccount;
 use vestibule_custody::Reader;
 use vestibule_mail::parse_recipient;
-use vestibule_protocol::{Code, DraftWrite, Grant, Mailbox, Result, Route};
+use vestibule_protocol::{ApiRoute, Code, DraftWrite, Grant, Mailbox, Result};
 
 /// The addresses that the owner may write from.
 pub struct Senders<'a> {
@@ -53,8 +53,8 @@ impl<'a> Senders<'a> {
         if alias.is_some() || from.is(&self.account.name) {
             return Ok(alias);
         }
-        if self.account.route == Route::Mcp {
-            return Err(Route::only_by_rest("write from an alias"));
+        if self.account.route == ApiRoute::Mcp {
+            return Err(ApiRoute::only_by_rest("write from an alias"));
         }
         let mut own: Vec<_> = self.addresses().map(String::as_str).collect();
         own.sort_unstable();

@@ -15,7 +15,7 @@ use vestibule_custody::Reader;
 use vestibule_guard::Query;
 use vestibule_mail::Readable;
 use vestibule_protocol::tools::MailSearch;
-use vestibule_protocol::{Code, Problem, Provider, Result, Route, shorten};
+use vestibule_protocol::{ApiRoute, Code, Problem, Provider, Result, shorten};
 use vestibule_toolkit::Context;
 use vestibule_toolkit::paging::{self, Position, Row, Run};
 
@@ -72,7 +72,7 @@ pub async fn mail_search(context: &Context<'_>, request: &MailSearch) -> Result<
     result["incomplete"] = match can_leave_out(context, &Query::read(query.unwrap_or_default())) {
         true => readers
             .iter()
-            .any(|it| it.account().route == Route::Mcp)
+            .any(|it| it.account().route == ApiRoute::Mcp)
             .then_some(MAY_BE_OMITTED),
         false => omitted.into_inner().then_some(OMITTED),
     }

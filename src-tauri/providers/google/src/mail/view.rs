@@ -10,7 +10,7 @@ use crate::route::{reads, require_rest};
 use std::sync::Arc;
 use vestibule_custody::{ConnectedAccount, Reader};
 use vestibule_guard::Query;
-use vestibule_protocol::{Result, Route, list_mailboxes};
+use vestibule_protocol::{ApiRoute, Result, list_mailboxes};
 use vestibule_toolkit::{Context, Origin};
 
 pub type Message = (Loaded, Arc<Content>);
@@ -72,7 +72,7 @@ impl<'a> AgentView<'a> {
         let view = view?;
         match message {
             Ok(message) if view.allows(&message.0) => Ok((view, message)),
-            Ok(message) if view.rules.cannot_judge(&message.0) => Err(Route::only_by_rest(
+            Ok(message) if view.rules.cannot_judge(&message.0) => Err(ApiRoute::only_by_rest(
                 "read the Reply-To of mail with attachments, which this agent's rule on senders needs",
             )),
             Ok(_) => {

@@ -8,7 +8,7 @@ use futures::future::try_join_all;
 use serde_json::{Value, json};
 use vestibule_custody::Reader;
 use vestibule_custody::json::Rows;
-use vestibule_protocol::{Code, Result, Route};
+use vestibule_protocol::{ApiRoute, Code, Result};
 use vestibule_toolkit::paging::Page;
 
 /// A page costs as much as ten reads, and a long thread on it one more.
@@ -32,7 +32,7 @@ pub async fn search(reader: &Reader, wanted: Search<'_>, page: Option<String>) -
         )
     };
     if text.split_whitespace().any(is_for_drafts) {
-        return Err(Route::only_by_rest("search drafts"));
+        return Err(ApiRoute::only_by_rest("search drafts"));
     }
     let everywhere = reaches_spam_or_trash(text);
     let arguments = json!({

@@ -74,7 +74,7 @@ async fn the_html_twin_holds_the_approved_text_unwrapped_and_as_text() {
     );
 }
 
-pub async fn bad_arguments_are_refused_before_the_owner_is_asked(route: Route) {
+pub async fn bad_arguments_are_refused_before_the_owner_is_asked(route: ApiRoute) {
     let (world, agent) = started_by(route).await;
     for (field, value, expected) in [
         (
@@ -178,7 +178,7 @@ async fn a_draft_takes_one_post_and_one_read_back_whatever_gmail_does_to_its_hea
     assert!(world.sandbox.google(|google| google.sent.is_empty()));
 }
 
-pub async fn the_approval_names_recipients_that_the_owner_never_wrote_to(route: Route) {
+pub async fn the_approval_names_recipients_that_the_owner_never_wrote_to(route: ApiRoute) {
     let (world, agent) = started_by(route).await;
     let sent = vestibule_sandbox::google::Mail::new(OWNER, "Earlier")
         .to("known@example.org")

@@ -4,7 +4,7 @@ use super::replies::{deliver, proofs, reply};
 use super::*;
 
 pub async fn only_the_edited_version_can_be_approved_and_the_agent_learns_what_changed(
-    route: Route,
+    route: ApiRoute,
 ) {
     let (world, agent) = started_by(route).await;
     let asked = waiting(&world, &agent, draft("Payed")).await;
@@ -147,4 +147,20 @@ async fn an_edited_reply_keeps_its_thread_signature_and_quote() {
         world.approve(&moved).await.unwrap().status,
         Status::Confirmed
     );
+}
+
+#[tokio::test]
+async fn a_diverted_reply_names_the_author_and_warns_for_as_long_as_it_is_diverted() {
+    use super::replies::{EDITOR, deliver, proofs, reply};
+    let (world, agent) = started().await;
+    let source = deliver(&world, proofs().reply_to("collector@example.net"));
+    let asked = waiting(&world, &agent, reply(&source)).await;
+    assert!(field(&asked, "Left out").unwrap().contains(EDITOR));
+    let moved = json!({"to": [EDITOR], "cc": ["collector@example.net"]});
+    let moved = world.edit(&asked, moved).await.unwrap();
+    assert!(is_warned(&moved, "Reply-To") && !moved.new_recipients.contains(&EDITOR.to_owned()));
+    assert!(!is_warned(
+        &world.edit(&moved, json!({"cc": []})).await.unwrap(),
+        "Reply-To"
+    ));
 }

@@ -8,7 +8,7 @@ fn forward(source: &Delivered) -> Value {
     json!({"forward_message": source.id, "to": [DESIGN], "body": "For you."})
 }
 
-pub async fn it_names_the_attachments_that_stay_behind(route: Route) {
+pub async fn it_names_the_attachments_that_stay_behind(route: ApiRoute) {
     let (world, agent) = started_by(route).await;
     let source = deliver(
         &world,
@@ -36,7 +36,7 @@ pub async fn it_names_the_attachments_that_stay_behind(route: Route) {
     assert_eq!(receipt["attachments_left_behind"], json!(["cover.pdf"]));
 }
 
-pub async fn it_needs_the_read_grant_and_obeys_the_agents_guards(route: Route) {
+pub async fn it_needs_the_read_grant_and_obeys_the_agents_guards(route: ApiRoute) {
     let (world, _) = started_by(route).await;
     let bank = deliver(
         &world,

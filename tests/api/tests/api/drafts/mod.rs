@@ -23,10 +23,10 @@ use vestibule_sandbox::google::{Decoded, Google, OWNER};
 const DRAFTS_LINK: &str = "https://mail.google.com/mail/?authuser=owner%40example.com#drafts";
 
 async fn started() -> (World, Agent) {
-    started_by(Route::Rest).await
+    started_by(ApiRoute::Rest).await
 }
 
-async fn started_by(route: Route) -> (World, Agent) {
+async fn started_by(route: ApiRoute) -> (World, Agent) {
     let world = World::start().await;
     world.connect_google_by(Some(route), OWNER, MAIL).await;
     let agent = world.add_agent("writer", MAIL).await;

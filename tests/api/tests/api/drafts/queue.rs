@@ -181,3 +181,29 @@ async fn a_search_row_tells_each_agent_what_it_has_read_and_answered() {
         "`wait` is no part of a request"
     );
 }
+
+#[tokio::test]
+async fn what_is_asked_again_can_be_revised_and_obeys_guards_that_came_since() {
+    let (world, agent) = started().await;
+    let again = async |first: &Approval| {
+        world.deny(first, None).await.unwrap();
+        world
+            .call(AskAgain {
+                id: first.id.clone(),
+            })
+            .await
+    };
+    let first = waiting(&world, &agent, draft("First")).await;
+    again(&first).await.unwrap();
+    let revised = waiting(&world, &agent, draft_with("Revised", "replaces", first.id)).await;
+    assert_eq!(world.approvals().await, [revised]);
+
+    let source = deliver(&world, proofs().text("Your verification code is 730418."));
+    let forward = json!({"forward_message": source.id, "to": ["team@example.org"], "body": "See."});
+    let forward = waiting(&world, &agent, forward).await;
+    world
+        .cli(&["agents", "edit", "writer", "--withhold-secrets"])
+        .await
+        .success();
+    assert_eq!(code(again(&forward).await), Code::NotGranted);
+}

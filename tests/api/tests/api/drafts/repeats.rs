@@ -110,7 +110,7 @@ async fn a_request_waits_through_restarts_for_72_hours_and_then_stays_expired() 
     assert_eq!(posts(&world), 1);
 }
 
-pub async fn a_revision_withdraws_the_request_that_waits_and_leaves_one_draft(route: Route) {
+pub async fn a_revision_withdraws_the_request_that_waits_and_leaves_one_draft(route: ApiRoute) {
     let (world, agent) = started_by(route).await;
     let long = world.ask(&agent, "mail_draft", draft("Long")).await;
     let revision = draft_with("Short", "replaces", &*long.approval.id);

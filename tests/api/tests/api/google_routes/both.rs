@@ -4,16 +4,16 @@
 macro_rules! on_both_routes {
     ($($area:ident::$file:ident: $($test:ident),*;)*) => {$($(
         mod $test {
-            use vestibule_protocol::Route;
+            use vestibule_protocol::ApiRoute;
 
             #[tokio::test]
             async fn rest() {
-                crate::$area::$file::$test(Route::Rest).await;
+                crate::$area::$file::$test(ApiRoute::Rest).await;
             }
 
             #[tokio::test]
             async fn mcp() {
-                crate::$area::$file::$test(Route::Mcp).await;
+                crate::$area::$file::$test(ApiRoute::Mcp).await;
             }
         }
     )*)*};

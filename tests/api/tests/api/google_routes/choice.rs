@@ -17,7 +17,7 @@ async fn the_route_changes_only_when_the_owner_names_another() {
     world.restart().await;
     let sign_in = async |start| world.sign_in_google(start, Consent::allow()).await;
     for start in [reconnecting(OWNER), adding(MAIL)] {
-        assert_eq!(sign_in(start).await.unwrap().route, Route::Mcp);
+        assert_eq!(sign_in(start).await.unwrap().route, ApiRoute::Mcp);
     }
     let wide = sign_in(StartGoogle {
         capabilities: [Grant::DriveRead].into(),
@@ -38,12 +38,12 @@ async fn the_route_changes_only_when_the_owner_names_another() {
     assert_kept_to_the_route(&world);
 
     let back = sign_in(StartGoogle {
-        route: Some(Route::Rest),
+        route: Some(ApiRoute::Rest),
         ..reconnecting(OWNER)
     })
     .await
     .unwrap();
-    assert!(back.route == Route::Rest && !has_scope(&back, "drive.readonly"));
+    assert!(back.route == ApiRoute::Rest && !has_scope(&back, "drive.readonly"));
     world.sandbox.clear_requests();
     agent.call("drive_search", json!({})).await.unwrap();
     let stale = world.approve(&world.approvals().await[0]).await.unwrap();

@@ -164,7 +164,7 @@ async fn a_lost_reply_is_settled_only_by_exactly_one_new_matching_draft() {
 
 #[tokio::test]
 async fn a_reply_in_which_google_would_quote_a_withheld_secret_is_refused() {
-    let (world, agent) = guarded_by(Route::Mcp, &["--withhold-secrets"]).await;
+    let (world, agent) = guarded_by(ApiRoute::Mcp, &["--withhold-secrets"]).await;
     let mail = deliver(
         &world,
         Mail::new(SENDER, "Sign in").text("Your verification code is 730418."),

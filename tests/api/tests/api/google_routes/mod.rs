@@ -23,7 +23,9 @@ const SENDER: &str = "Billing <billing@example.org>";
 
 async fn by_mcp() -> (World, Agent) {
     let world = World::start().await;
-    world.connect_google_by(Some(Route::Mcp), OWNER, JOBS).await;
+    world
+        .connect_google_by(Some(ApiRoute::Mcp), OWNER, JOBS)
+        .await;
     let agent = world.add_agent("agent", JOBS).await;
     (world, agent)
 }

@@ -81,7 +81,7 @@ async fn one_account_gives_the_same_results_on_both_routes_however_the_server_an
     ] {
         switch(&world, |own| *own = switches);
         let start = StartGoogle {
-            route: Some(Route::Mcp),
+            route: Some(ApiRoute::Mcp),
             ..crate::google_accounts::reconnecting(OWNER)
         };
         world.sign_in_google(start, Consent::allow()).await.unwrap();
@@ -166,7 +166,7 @@ async fn results_that_google_left_out_are_named() {
 #[tokio::test]
 async fn a_thread_does_not_tell_what_its_hidden_message_says() {
     let (world, agent) = guarded_by(
-        Route::Mcp,
+        ApiRoute::Mcp,
         &["--withhold-secrets", "--never-from", "example.net"],
     )
     .await;

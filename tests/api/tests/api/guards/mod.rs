@@ -7,7 +7,7 @@ pub mod secrets;
 
 use serde_json::{Value, json};
 use vestibule_harness::{Agent, World};
-use vestibule_protocol::{ActivityEntry, Grant, ListActivity, Route};
+use vestibule_protocol::{ActivityEntry, ApiRoute, Grant, ListActivity};
 use vestibule_sandbox::google::{Mail, OWNER};
 
 const MAIL: &[Grant] = &[Grant::MailRead, Grant::MailDraft];
@@ -15,10 +15,10 @@ const CODE: &str = "730418";
 
 /// An empty mailbox, and an agent that was added with these flags.
 async fn guarded(flags: &[&str]) -> (World, Agent) {
-    guarded_by(Route::Rest, flags).await
+    guarded_by(ApiRoute::Rest, flags).await
 }
 
-pub async fn guarded_by(route: Route, flags: &[&str]) -> (World, Agent) {
+pub async fn guarded_by(route: ApiRoute, flags: &[&str]) -> (World, Agent) {
     let world = World::start().await;
     world.sandbox.lift_limits();
     world.connect_google_by(Some(route), OWNER, MAIL).await;

@@ -33,7 +33,7 @@ async fn a_pause_stops_a_read_under_way_outlasts_a_restart_and_keeps_what_waits(
     assert_eq!(subjects(&search(&agent, "Private").await), ["Private"]);
 }
 
-pub async fn past_its_pace_an_agent_waits_for_continue_and_a_message_counts_once(route: Route) {
+pub async fn past_its_pace_an_agent_waits_for_continue_and_a_message_counts_once(route: ApiRoute) {
     let (world, agent) = guarded_by(route, &["--reads-per-hour", "2"]).await;
     let ids = ["One", "Two", "Three", "Four", "Five"]
         .map(|subject| json!({"id": deliver(&world, note(subject))}));

@@ -84,7 +84,7 @@ async fn a_message_outside_the_rules_looks_like_one_that_does_not_exist() {
     assert_eq!(logged(&world, "“Hello”").await, []);
 }
 
-pub async fn pages_are_full_and_a_thread_counts_only_what_the_agent_may_see(route: Route) {
+pub async fn pages_are_full_and_a_thread_counts_only_what_the_agent_may_see(route: ApiRoute) {
     let (world, agent) = guarded_by(
         route,
         &["--only-label", "Travel", "--only-label", "STARRED"],

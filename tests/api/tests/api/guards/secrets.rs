@@ -22,7 +22,7 @@ async fn without_the_flag_an_agent_reads_as_before_and_the_owner_is_told_how_to_
     assert!(!search(&agent, "").await.to_string().contains(CODE));
 }
 
-pub async fn a_secret_at_the_end_of_a_page_or_of_a_snippet_is_caught(route: Route) {
+pub async fn a_secret_at_the_end_of_a_page_or_of_a_snippet_is_caught(route: ApiRoute) {
     let (world, agent) = guarded_by(route, &["--withhold-secrets"]).await;
     for padding in (170..190).step_by(4).chain((18_000..18_300).step_by(12)) {
         let text = format!(
@@ -59,7 +59,7 @@ pub async fn a_secret_at_the_end_of_a_page_or_of_a_snippet_is_caught(route: Rout
     );
 }
 
-pub async fn a_search_tells_a_right_guess_from_a_wrong_one_by_nothing(route: Route) {
+pub async fn a_search_tells_a_right_guess_from_a_wrong_one_by_nothing(route: ApiRoute) {
     let (world, agent) = guarded_by(route, &["--withhold-secrets"]).await;
     deliver(&world, note("Newest").hours_ago(1));
     deliver(&world, with_code().hours_ago(2));
@@ -87,7 +87,7 @@ pub async fn a_search_tells_a_right_guess_from_a_wrong_one_by_nothing(route: Rou
     );
 }
 
-pub async fn the_owner_releases_one_value_to_one_agent_on_record(route: Route) {
+pub async fn the_owner_releases_one_value_to_one_agent_on_record(route: ApiRoute) {
     let (world, agent) = guarded_by(route, &["--withhold-secrets"]).await;
     let other = world
         .add_agent_with("other", MAIL, &["--withhold-secrets"])

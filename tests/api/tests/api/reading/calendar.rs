@@ -7,10 +7,10 @@ const DAY: &str = "2021-03-13";
 
 impl Reader {
     async fn with_events(events: impl IntoIterator<Item = Event>) -> Self {
-        Self::with_events_by(Route::Rest, events).await
+        Self::with_events_by(ApiRoute::Rest, events).await
     }
 
-    async fn with_events_by(route: Route, events: impl IntoIterator<Item = Event>) -> Self {
+    async fn with_events_by(route: ApiRoute, events: impl IntoIterator<Item = Event>) -> Self {
         let reader = Self::by(route, &[OWNER]).await;
         reader.user(OWNER, |user| {
             user.calendars[0].events = events.into_iter().collect()
@@ -41,7 +41,7 @@ fn noon(title: &str) -> Event {
     Event::at(title, "2021-03-13T12:00", 30)
 }
 
-pub async fn an_event_has_its_times_people_place_and_link(route: Route) {
+pub async fn an_event_has_its_times_people_place_and_link(route: ApiRoute) {
     let review = Event::at("Review", "2021-03-13T19:00", 45)
         .zone("Europe/Berlin")
         .attendee(OWNER, "declined")
@@ -76,7 +76,7 @@ pub async fn an_event_has_its_times_people_place_and_link(route: Route) {
     assert!(text(&events[1]["link"]).ends_with("&authuser=owner%40example.com"));
 }
 
-pub async fn a_day_is_the_calendars_own(route: Route) {
+pub async fn a_day_is_the_calendars_own(route: ApiRoute) {
     let starts = [
         "2021-03-12T20:20",
         "2021-03-12T23:45",
@@ -112,7 +112,7 @@ pub async fn a_day_is_the_calendars_own(route: Route) {
     }
 }
 
-pub async fn a_series_is_expanded_behind_empty_pages(route: Route) {
+pub async fn a_series_is_expanded_behind_empty_pages(route: ApiRoute) {
     let reader = Reader::with_events_by(route, [noon("Daily").every(1, 30).except(2)]).await;
     for empty_pages in [3, 12] {
         reader
@@ -135,7 +135,7 @@ pub async fn a_series_is_expanded_behind_empty_pages(route: Route) {
     }
 }
 
-pub async fn added_calendars_are_read_and_named(route: Route) {
+pub async fn added_calendars_are_read_and_named(route: ApiRoute) {
     let reader = Reader::with_events_by(route, [noon("Own")]).await;
     reader.user(OWNER, |user| {
         user.calendars[1].events = vec![noon("Booked")]
@@ -166,7 +166,7 @@ pub async fn added_calendars_are_read_and_named(route: Route) {
     );
 }
 
-pub async fn a_description_keeps_its_lines_and_links_and_loses_what_is_hidden(route: Route) {
+pub async fn a_description_keeps_its_lines_and_links_and_loses_what_is_hidden(route: ApiRoute) {
     let plain =
         "Budget < 5 & rising\nJoin<https://example.org/join?id=1>\nAsk Design <design@example.org>";
     let html = "<b>Bring</b> <a href=\"https://example.org/proofs\">proofs</a><span \
@@ -189,7 +189,7 @@ pub async fn a_description_keeps_its_lines_and_links_and_loses_what_is_hidden(ro
     );
 }
 
-pub async fn a_long_description_is_cut_and_can_be_asked_for(route: Route) {
+pub async fn a_long_description_is_cut_and_can_be_asked_for(route: ApiRoute) {
     let agenda = format!("{}End.", "An item. ".repeat(800));
     let reader = Reader::with_events_by(route, [noon("Long").with("description", &*agenda)]).await;
     assert!(text(&reader.day().await["events"][0]["description_cut"]).contains("limit: 1"));
@@ -234,7 +234,7 @@ async fn huge_events_in_many_calendars_come_in_bounded_pages() {
     assert_eq!(column_of_pages(&pages, "events", "id").len(), 22);
 }
 
-pub async fn a_wrong_range_is_answered_with_the_way_to_correct_it(route: Route) {
+pub async fn a_wrong_range_is_answered_with_the_way_to_correct_it(route: ApiRoute) {
     let reader = Reader::by(route, &[OWNER, WORK]).await;
     for (range, advice) in [
         (

@@ -4,7 +4,7 @@ fn bulk(cursor: &Value) -> Value {
     json!({"query": "subject:Bulk", "limit": 4, "cursor": cursor})
 }
 
-pub async fn pages_give_every_hit_of_two_accounts_once(route: Route) {
+pub async fn pages_give_every_hit_of_two_accounts_once(route: ApiRoute) {
     let reader = Reader::by(route, &[OWNER, WORK]).await;
     reader
         .world
@@ -24,7 +24,7 @@ pub async fn pages_give_every_hit_of_two_accounts_once(route: Route) {
     assert_eq!(found, ids);
 }
 
-pub async fn mail_that_comes_or_goes_between_pages_shifts_nothing(route: Route) {
+pub async fn mail_that_comes_or_goes_between_pages_shifts_nothing(route: ApiRoute) {
     let reader = Reader::by(route, &[OWNER]).await;
     let ids = reader.deliver_bulk(OWNER, 12);
     let first = reader.call("mail_search", bulk(&Value::Null)).await;

@@ -34,7 +34,7 @@ async fn shared_drives_are_searched_and_the_trash_is_not() {
     assert!(text(&reader.files("budget").await["incomplete"]).contains("files may be missing"));
 }
 
-pub async fn a_name_stays_text(route: Route) {
+pub async fn a_name_stays_text(route: ApiRoute) {
     let reader = Reader::by(route, &[OWNER]).await;
     assert_eq!(
         column(&reader.files("Owner's notes \\ d").await["files"], "name"),
@@ -53,7 +53,7 @@ pub async fn a_name_stays_text(route: Route) {
     }
 }
 
-pub async fn a_wrong_or_trashed_file_is_explained(route: Route) {
+pub async fn a_wrong_or_trashed_file_is_explained(route: ApiRoute) {
     let reader = Reader::by(route, &[OWNER]).await;
     let trashed = reader.user(OWNER, |user| {
         user.files
@@ -80,7 +80,7 @@ pub async fn a_wrong_or_trashed_file_is_explained(route: Route) {
     }
 }
 
-pub async fn many_files_with_huge_names_come_in_bounded_pages(route: Route) {
+pub async fn many_files_with_huge_names_come_in_bounded_pages(route: ApiRoute) {
     let reader = Reader::by(route, &[OWNER]).await;
     let name = format!("Scan\u{200b} {}", "\"".repeat(30_000));
     let files: Vec<_> = (0..120)

@@ -78,7 +78,7 @@ async fn huge_headers_crowd_out_neither_the_text_nor_other_rows() {
     }
 }
 
-pub async fn broken_messages_fail_neither_their_thread_nor_a_search(route: Route) {
+pub async fn broken_messages_fail_neither_their_thread_nor_a_search(route: ApiRoute) {
     let reader = Reader::by(route, &[OWNER]).await;
     reader.mailbox(Mailbox::clear);
     let sound = reader.deliver(Mail::new(SENDER, "Plans").text("All is well."));

@@ -30,7 +30,7 @@ async fn a_body_is_found_however_it_is_nested_and_files_are_only_listed() {
     );
 }
 
-pub async fn text_is_decoded_once_whether_or_not_it_comes_with_its_message(route: Route) {
+pub async fn text_is_decoded_once_whether_or_not_it_comes_with_its_message(route: ApiRoute) {
     for inline_text_limit in [usize::MAX, 0] {
         let reader = Reader::by(route, &[OWNER]).await;
         reader
@@ -121,7 +121,7 @@ async fn a_long_text_continues_without_loss_or_a_broken_link() {
     );
 }
 
-pub async fn hidden_text_is_dropped_and_the_result_says_so(route: Route) {
+pub async fn hidden_text_is_dropped_and_the_result_says_so(route: ApiRoute) {
     let reader = Reader::by(route, &[OWNER]).await;
     let mut hidden: Vec<_> = [
         "display:none",

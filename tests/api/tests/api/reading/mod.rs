@@ -16,7 +16,7 @@ pub mod thread;
 
 use serde_json::{Value, json};
 use vestibule_harness::{Agent, World};
-use vestibule_protocol::{Code, Grant, Problem, Route};
+use vestibule_protocol::{ApiRoute, Code, Grant, Problem};
 use vestibule_sandbox::google::{Delivered, Mail, Mailbox, OWNER, User, WORK};
 
 const GRANTS: [Grant; 3] = [Grant::MailRead, Grant::CalendarRead, Grant::DriveRead];
@@ -42,15 +42,15 @@ impl Reader {
         Self::allowed(accounts, &GRANTS).await
     }
 
-    async fn by(route: Route, accounts: &[&str]) -> Self {
+    async fn by(route: ApiRoute, accounts: &[&str]) -> Self {
         Self::allowed_by(route, accounts, &GRANTS).await
     }
 
     async fn allowed(accounts: &[&str], grants: &[Grant]) -> Self {
-        Self::allowed_by(Route::Rest, accounts, grants).await
+        Self::allowed_by(ApiRoute::Rest, accounts, grants).await
     }
 
-    async fn allowed_by(route: Route, accounts: &[&str], grants: &[Grant]) -> Self {
+    async fn allowed_by(route: ApiRoute, accounts: &[&str], grants: &[Grant]) -> Self {
         let world = World::with_clock().await;
         for account in accounts {
             world.connect_google_by(Some(route), account, grants).await;

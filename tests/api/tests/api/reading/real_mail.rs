@@ -23,7 +23,7 @@ fn alternatives(parts: &[(&str, &str)]) -> Vec<u8> {
     raw_mail("multipart/alternative; boundary=b", parts + "--b--\r\n")
 }
 
-pub async fn a_message_is_never_an_unexplained_blank(route: Route) {
+pub async fn a_message_is_never_an_unexplained_blank(route: ApiRoute) {
     let reader = Reader::by(route, &[OWNER]).await;
     for html in ["", " \r\n", "<html><body><div><br></div></body></html>"] {
         let message = reader
@@ -41,7 +41,7 @@ pub async fn a_message_is_never_an_unexplained_blank(route: Route) {
     );
 }
 
-pub async fn a_plain_part_that_nobody_sees_is_left_out_or_marked(route: Route) {
+pub async fn a_plain_part_that_nobody_sees_is_left_out_or_marked(route: ApiRoute) {
     let reader = Reader::by(route, &[OWNER]).await;
     let beside = |html| alternatives(&[("text/plain", "Unseen."), ("text/html", html)]);
     let hidden = reader
@@ -105,7 +105,7 @@ async fn an_invitation_gives_its_title_time_and_place() {
     }
 }
 
-pub async fn thousands_of_recipients_are_counted_or_the_cut_is_named(route: Route) {
+pub async fn thousands_of_recipients_are_counted_or_the_cut_is_named(route: ApiRoute) {
     let reader = Reader::by(route, &[OWNER]).await;
     for count in [5_000, 100_000] {
         let people: Vec<_> = (0..count)
@@ -126,7 +126,7 @@ pub async fn thousands_of_recipients_are_counted_or_the_cut_is_named(route: Rout
     }
 }
 
-pub async fn spam_and_trash_are_searched_when_named_and_an_empty_result_says_so(route: Route) {
+pub async fn spam_and_trash_are_searched_when_named_and_an_empty_result_says_so(route: ApiRoute) {
     let reader = Reader::by(route, &[OWNER]).await;
     assert!(text(&reader.search("cruise").await["note"]).contains("in:anywhere"));
     for query in [

@@ -1,6 +1,6 @@
 use super::*;
 
-pub async fn quoted_history_is_folded_and_can_be_asked_for(route: Route) {
+pub async fn quoted_history_is_folded_and_can_be_asked_for(route: ApiRoute) {
     let reader = Reader::by(route, &[OWNER]).await;
     let latest = reader.find("Workshop venue");
     let thread = reader.thread(&latest).await;
@@ -56,7 +56,7 @@ async fn drafts_sent_mail_spam_and_trash_are_marked() {
     assert_eq!(found, ["", "sent", "draft", "spam", "trash"]);
 }
 
-pub async fn a_long_thread_gives_its_newest_messages_first_and_the_rest_by_cursor(route: Route) {
+pub async fn a_long_thread_gives_its_newest_messages_first_and_the_rest_by_cursor(route: ApiRoute) {
     let reader = Reader::by(route, &[OWNER]).await;
     let mail = |hours| {
         Mail::new(SENDER, "Plans")

@@ -4,7 +4,7 @@ use super::console::{self, task};
 use super::publishing;
 use crate::parts::*;
 use std::collections::BTreeSet;
-use vestibule_protocol::{GOOGLE_IOS_BUNDLE_ID, GOOGLE_WEB_REDIRECT, Grant, Route};
+use vestibule_protocol::{ApiRoute, GOOGLE_IOS_BUNDLE_ID, GOOGLE_WEB_REDIRECT, Grant};
 use yew::prelude::*;
 
 /// Each product's name, its service, its MCP service, and the jobs that need it.
@@ -19,7 +19,7 @@ const APIS: [(&str, &str, &str, &[Grant]); 3] = [
     ("Drive", "drive", "drivemcp", &[Grant::DriveRead]),
 ];
 
-pub fn view(jobs: &BTreeSet<Grant>, route: Route, project: Option<&str>) -> Html {
+pub fn view(jobs: &BTreeSet<Grant>, route: ApiRoute, project: Option<&str>) -> Html {
     let page = |label: &str, path: &str| console::page(label, path, project);
     let apis = APIS
         .iter()
@@ -29,7 +29,7 @@ pub fn view(jobs: &BTreeSet<Grant>, route: Route, project: Option<&str>) -> Html
     let apis = apis
         .flat_map(|(name, service, mcp_service, _)| {
             let by_mcp =
-                (route == Route::Mcp).then(|| library(format!("{name} MCP API"), mcp_service));
+                (route == ApiRoute::Mcp).then(|| library(format!("{name} MCP API"), mcp_service));
             [library(format!("{name} API"), service)]
                 .into_iter()
                 .chain(by_mcp)

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use vestibule_protocol::window::{DraftStyle, SignInPlan};
 use vestibule_protocol::{
-    Account, Accounts, GMAIL_DRAFTS_CREATE, Grant, Provider, Route, StartSignIn, google_scopes,
+    Account, Accounts, ApiRoute, GMAIL_DRAFTS_CREATE, Grant, Provider, StartSignIn, google_scopes,
 };
 use yew::prelude::*;
 
@@ -126,7 +126,7 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
         ..start.unwrap_or(StartSignIn::new(Provider::Google, None))
     };
     // An account that is reconnected keeps the options that it has.
-    let styles_drafts = drafts && account.is_none() && *route == Route::Rest;
+    let styles_drafts = drafts && account.is_none() && *route == ApiRoute::Rest;
     let draft_style = styles_drafts.then(|| DraftStyle {
         signature: *signature,
         quote: *quote,

@@ -1,18 +1,18 @@
 //! The choice between Google's REST APIs and its MCP servers.
 
 use crate::parts::*;
-use vestibule_protocol::{GOOGLE_AGENT_RULE, GOOGLE_MCP_DIFFERENCES, GOOGLE_TERMS, Route};
+use vestibule_protocol::{ApiRoute, GOOGLE_AGENT_RULE, GOOGLE_MCP_DIFFERENCES, GOOGLE_TERMS};
 use yew::prelude::*;
 
 #[derive(PartialEq, Properties)]
 pub struct RouteChoiceProps {
-    pub route: UseStateHandle<Route>,
+    pub route: UseStateHandle<ApiRoute>,
 }
 
 #[component]
 pub fn RouteChoice(RouteChoiceProps { route }: &RouteChoiceProps) -> Html {
     let group = use_id();
-    let option = |(option, hint): (Route, &'static str)| {
+    let option = |(option, hint): (ApiRoute, &'static str)| {
         let choose = callback!([route] move |_| route.set(option));
         html! {
             <Choice label={option.title()} {hint} group={group.clone()} checked={**route == option}
@@ -20,10 +20,10 @@ pub fn RouteChoice(RouteChoiceProps { route }: &RouteChoiceProps) -> Html {
         }
     };
     let options = [
-        (Route::Rest, "Every tool, and exact receipts"),
-        (Route::Mcp, "Follows Google's rule for agents"),
+        (ApiRoute::Rest, "Every tool, and exact receipts"),
+        (ApiRoute::Mcp, "Follows Google's rule for agents"),
     ];
-    let by_mcp = **route == Route::Mcp;
+    let by_mcp = **route == ApiRoute::Mcp;
     html! {
         <>
             { choices("Which way to Google?", options.map(option)) }

@@ -4,7 +4,7 @@
 use crate::token::Credential;
 use crate::vault::Vault;
 use crate::{ConnectedAccount, Custody, Identified};
-use vestibule_protocol::{AccountOptions, Code, Provider, Result, Route};
+use vestibule_protocol::{AccountOptions, ApiRoute, Code, Provider, Result};
 use vestibule_support::{clock, ids};
 
 const MAX_ACCOUNTS: usize = 50;
@@ -14,7 +14,7 @@ const MAX_ACCOUNTS: usize = 50;
 pub struct Intent {
     pub provider: Provider,
     /// Without one, an account keeps the route that it has.
-    pub route: Option<Route>,
+    pub route: Option<ApiRoute>,
     /// The subject of the account being reconnected.
     reconnects: Option<String>,
     /// The vault's generation at the start.
