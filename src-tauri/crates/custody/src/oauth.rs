@@ -2,7 +2,7 @@
 
 use crate::token::{Token, Tokens};
 use crate::transport::Transport;
-use crate::{ApiRequest, Custody, Issuer, Response, Rule};
+use crate::{ApiRequest, Custody, Issuer, Response, Service, TokenAnswer};
 use futures::future::BoxFuture;
 use oauth2::basic::{
     BasicErrorResponse, BasicRevocationErrorResponse, BasicTokenIntrospectionResponse,
@@ -16,6 +16,7 @@ use oauth2::{
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::collections::BTreeMap;
 use url::Url;
 use vestibule_protocol::{Code, Entered, Problem, Provider, Result, Timestamp};
 use vestibule_support::clock;
@@ -27,6 +28,9 @@ struct Extras {
     /// Has the library's secret type only to keep it out of `Debug`.
     id_token: Option<RefreshToken>,
     refresh_token_expires_in: Option<i64>,
+    /// Put there by [`standardised`].
+    #[serde(default)]
+    details: BTreeMap<String, String>,
 }
 
 impl oauth2::ExtraTokenFields for Extras {}
@@ -52,6 +56,7 @@ pub struct Issued {
     pub scopes: Vec<String>,
     pub id_token: Option<Entered>,
     pub refresh_ends: Option<Timestamp>,
+    pub details: BTreeMap<String, String>,
 }
 
 pub enum Refusal {
@@ -69,7 +74,7 @@ pub struct Proof {
 
 pub struct Client<'a> {
     pub transport: &'a Transport,
-    pub rules: &'static [Rule],
+    pub service: &'static dyn Service,
     pub issuer: &'a Issuer,
     pub secret: Option<Token>,
 }
@@ -84,7 +89,7 @@ impl Custody {
         let secret = imported.and_then(|client| client.secret.clone());
         Client {
             transport: &self.transport,
-            rules: self.service(provider).rules(),
+            service: self.service(provider),
             issuer,
             secret,
         }
@@ -171,7 +176,8 @@ impl<'c> AsyncHttpClient<'c> for Client<'_> {
     type Future = BoxFuture<'c, Result<HttpResponse>>;
 
     fn call(&'c self, formed: HttpRequest) -> Self::Future {
-        let (transport, rules, url) = (self.transport, self.rules, self.issuer.token_url.clone());
+        let (transport, service) = (self.transport, self.service);
+        let url = self.issuer.token_url.clone();
         Box::pin(async move {
             let (parts, body) = formed.into_parts();
             let mut request = ApiRequest {
@@ -181,7 +187,8 @@ impl<'c> AsyncHttpClient<'c> for Client<'_> {
             for (name, value) in &parts.headers {
                 request = request.header(name.clone(), value.to_str().map_err(|_| Code::Internal)?);
             }
-            let answer = standardised(&transport.sign_in(rules, request).await?)?;
+            let response = transport.sign_in(service.rules(), request).await?;
+            let answer = standardised(&response, service.token_answer())?;
             let status = if answer.get("error").is_some() {
                 400
             } else {
@@ -197,7 +204,7 @@ impl<'c> AsyncHttpClient<'c> for Client<'_> {
 
 /// Reads a token endpoint's answer to a request that was formed by hand: a device flow's poll.
 pub fn read_answer(response: &Response) -> Result<Issued, Refusal> {
-    let answer = standardised(response).map_err(Refusal::Fault)?;
+    let answer = standardised(response, TokenAnswer::default()).map_err(Refusal::Fault)?;
     match answer.get("error").and_then(Value::as_str) {
         Some(error) => Err(Refusal::Said(error.to_owned())),
         None => serde_json::from_value(answer)
@@ -207,12 +214,20 @@ pub fn read_answer(response: &Response) -> Result<Issued, Refusal> {
 }
 
 /// Providers bend the standard: errors can come with status 200, and scopes as a list.
-fn standardised(response: &Response) -> Result<Value> {
+fn standardised(response: &Response, form: TokenAnswer) -> Result<Value> {
     match response.status.as_u16() {
         200 | 400..=499 => {}
         _ => return Err(Code::ProviderUnavailable.into()),
     }
     let mut answer: serde_json::Map<String, Value> = response.json()?;
+    if let Some(Value::Object(nested)) = form.nested_in.and_then(|field| answer.remove(field))
+        && nested.contains_key("access_token")
+    {
+        answer.extend(nested);
+    }
+    let detail = |name: &&'static str| Some((*name, answer.get(*name)?.as_str()?));
+    let details: Value = form.details.iter().filter_map(detail).collect();
+    answer.insert("details".into(), details);
     match answer.get("error").and_then(Value::as_str) {
         Some("internal_failure" | "server_error" | "temporarily_unavailable") => {
             return Err(Code::ProviderUnavailable.into());
@@ -268,6 +283,7 @@ fn issued(answer: Answer) -> Issued {
             .extra_fields()
             .refresh_token_expires_in
             .map(clock::from_now),
+        details: answer.extra_fields().details.clone(),
     }
 }
 

@@ -105,6 +105,11 @@ impl ApiRequest {
         self.with_body("application/json", value.to_string())
     }
 
+    /// For a provider that wants the charset named, although JSON has only one.
+    pub fn json_with_charset(self, value: &serde_json::Value) -> Self {
+        self.with_body("application/json; charset=utf-8", value.to_string())
+    }
+
     pub(crate) fn json_fields(self, fields: &[(&str, Field)]) -> Self {
         self.json(
             &fields

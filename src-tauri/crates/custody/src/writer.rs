@@ -54,7 +54,7 @@ impl Reader {
             request.bearer(&token),
             || true,
         );
-        let response = match sent.await {
+        let response = match sent.await.map(|response| self.with_true_status(response)) {
             Ok(response) if response.status.is_success() => return Ok(response),
             Ok(response) if response.status == StatusCode::UNAUTHORIZED => {
                 return Err(WriteError::NotWritten(

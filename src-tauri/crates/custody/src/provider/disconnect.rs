@@ -1,7 +1,7 @@
 //! Ending a grant at its provider, and erasing the account here.
 
 use crate::request::Field;
-use crate::token::{Credential, Tokens};
+use crate::token::{Credential, Token, Tokens};
 use crate::{ApiRequest, ConnectedAccount, Custody, Reader, Response};
 use rusqlite::Connection;
 use std::sync::Arc;
@@ -28,13 +28,31 @@ impl Revoker {
         fields: &[(&str, &str)],
     ) -> Result<Response> {
         let tokens = self.tokens()?;
-        let token = (
-            "token",
-            Field::Secret(tokens.refresh.as_ref().unwrap_or(&tokens.access)),
-        );
+        self.post(
+            request,
+            tokens.refresh.as_ref().unwrap_or(&tokens.access),
+            fields,
+        )
+        .await
+    }
+
+    /// For a provider at which the access token outlives the refresh token.
+    pub async fn post_access_token(&self, request: ApiRequest) -> Result<Response> {
+        self.post(request, &self.tokens()?.access, &[]).await
+    }
+
+    async fn post(
+        &self,
+        request: ApiRequest,
+        token: &Token,
+        fields: &[(&str, &str)],
+    ) -> Result<Response> {
         let fields = fields.iter().map(|(name, text)| (*name, Field::Text(text)));
-        self.send(request.form(&[token].into_iter().chain(fields).collect::<Vec<_>>()))
-            .await
+        let form: Vec<_> = [("token", Field::Secret(token))]
+            .into_iter()
+            .chain(fields)
+            .collect();
+        self.send(request.form(&form)).await
     }
 
     pub fn has_app_secret(&self) -> bool {

@@ -141,6 +141,7 @@ impl Reader {
             .transport
             .send(self.rules(), Purpose::Read, request, has_room)
             .await
+            .map(|response| self.with_true_status(response))
     }
 
     /// `None` if `answer` is final.

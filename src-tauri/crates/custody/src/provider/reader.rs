@@ -155,6 +155,13 @@ impl Reader {
         self.service().rules_on(self.account.route)
     }
 
+    pub(crate) fn with_true_status(&self, response: Response) -> Response {
+        Response {
+            status: self.service().status_of(&response),
+            ..response
+        }
+    }
+
     /// What an unsuccessful answer means.
     pub fn refusal(&self, response: &Response) -> Problem {
         response.with_wait(match response.status.as_u16() {
@@ -199,11 +206,7 @@ impl Reader {
     }
 
     pub(crate) fn note_shape(&self, request: &ApiRequest, response: &Response) {
-        let Some(shapes) = self
-            .shapes
-            .as_ref()
-            .filter(|_| request.method == http::Method::GET)
-        else {
+        let Some(shapes) = self.shapes.as_ref() else {
             return;
         };
         // The rule's place has no ids in it.
@@ -213,7 +216,7 @@ impl Reader {
             .find(|rule| rule.allows(Purpose::Read, request));
         if let Some(place) = rule.and_then(|rule| rule.place_for(Purpose::Read)) {
             shapes.note(
-                format!("GET {place} {}", response.status.as_u16()),
+                format!("{} {place} {}", request.method, response.status.as_u16()),
                 &response.json().unwrap_or_default(),
             );
         }

@@ -2,7 +2,8 @@
 
 use crate::{Candidate, ConnectedAccount, Reader, Response, Revoker, Rule, SignInSender, code_for};
 use async_trait::async_trait;
-use std::collections::BTreeSet;
+use http::StatusCode;
+use std::collections::{BTreeMap, BTreeSet};
 use vestibule_protocol::{ApiRoute, Check, Code, Entered, Grant, Problem, Result, Timestamp};
 
 #[async_trait]
@@ -13,6 +14,15 @@ pub trait Service: Send + Sync {
     /// The reads and writes that it lets through for an account on this route.
     fn rules_on(&self, _route: ApiRoute) -> &'static [Rule] {
         self.rules()
+    }
+
+    /// The status that an answer from the API stands for. Some providers give their errors as 200.
+    fn status_of(&self, response: &Response) -> StatusCode {
+        response.status
+    }
+
+    fn token_answer(&self) -> TokenAnswer {
+        TokenAnswer::default()
     }
 
     /// The closed code for a 4xx answer from the API.
@@ -70,6 +80,16 @@ pub trait Service: Send + Sync {
     async fn probe(&self, reader: &Reader) -> Vec<Check>;
 }
 
+/// How a token endpoint's answers depart from the standard. A provider describes that and does not
+/// mend it, because the answers hold tokens.
+#[derive(Clone, Copy, Default)]
+pub struct TokenAnswer {
+    /// The field within which the standard ones may stand.
+    pub nested_in: Option<&'static str>,
+    /// Further fields that are no secret, for [`Granted::details`].
+    pub details: &'static [&'static str],
+}
+
 /// What a token endpoint said besides the tokens, and what it was asked.
 pub struct Granted {
     pub client_id: String,
@@ -80,6 +100,8 @@ pub struct Granted {
     pub id_token: Option<Entered>,
     pub can_be_renewed: bool,
     pub refresh_ends: Option<Timestamp>,
+    /// Those of [`TokenAnswer::details`] that the answer had.
+    pub details: BTreeMap<String, String>,
 }
 
 /// Whose credential it is, as the provider vouches.

@@ -100,6 +100,7 @@ impl SignInSender {
             scopes,
             id_token,
             refresh_ends,
+            details,
         } = issued;
         let (client_id, can_be_renewed) = (issuer.client_id.clone(), tokens.refresh.is_some());
         let granted = Granted {
@@ -109,6 +110,7 @@ impl SignInSender {
             id_token,
             can_be_renewed,
             refresh_ends,
+            details,
         };
         let (token, credential) = (
             tokens.access.clone(),
