@@ -7,6 +7,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use url::{Host, Url};
 
 const MAX_ADDRESS_BYTES: usize = 8 * 1024;
+const MAX_REDIRECT_BYTES: usize = 512;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Redirect {
@@ -59,6 +60,17 @@ pub fn loopback_socket(address: &str) -> Option<SocketAddr> {
         _ => return None,
     };
     (url.scheme() == "http").then_some((ip, url.port_or_known_default()?).into())
+}
+
+/// Refuses a redirect by which a code would cross a network in the clear.
+pub fn check_redirect(address: &str, deep_link: &str) -> Result<()> {
+    let is_safe = |url: Url| url.scheme() != "http" || loopback_socket(url.as_str()).is_some();
+    if address.len() <= MAX_REDIRECT_BYTES && Url::parse(address).is_ok_and(is_safe) {
+        return Ok(());
+    }
+    Err(Code::RedirectRefused.saying(format!(
+        "The redirect must be {deep_link}, on loopback, or HTTPS. Give such a one."
+    )))
 }
 
 /// An address without what copying adds: quotes or brackets around it, spaces, and a terminal's

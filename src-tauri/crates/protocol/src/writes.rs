@@ -4,7 +4,7 @@ use crate::{
     ApiRoute, EditableField, FieldValue, Mailbox, Mark, Sheet, SheetField, WorkWrite,
     list_mailboxes,
 };
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -17,6 +17,18 @@ pub enum Write {
 }
 
 impl Write {
+    /// A write of another kind, which names that in a field `kind`.
+    pub fn other(write: &impl Serialize) -> Self {
+        Self::Other(serde_json::json!(write))
+    }
+
+    pub fn as_other<T: DeserializeOwned>(&self) -> Option<T> {
+        match self {
+            Self::Other(write) => T::deserialize(write).ok(),
+            Self::Draft(_) | Self::Work(_) => None,
+        }
+    }
+
     /// Whether an app that draws writes by itself would leave something of this one out.
     pub fn needs_sheet(&self) -> bool {
         match self {

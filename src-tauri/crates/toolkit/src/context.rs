@@ -251,6 +251,18 @@ impl<'a> Context<'a> {
             .then_some(&self.memory.withholder)
     }
 
+    /// For a search within texts that the tool does not get, and so cannot screen. Whether it finds
+    /// something would tell whether a guessed code is right.
+    pub fn refuse_guesses(&self, name: &str, words: &str) -> Result<()> {
+        if self.withholder().is_some() && words.contains(char::is_numeric) {
+            return Err(Code::BadRequest.saying(format!(
+                "Secrets are withheld from this agent, so `{name}` can have no digits. Search for \
+                 words."
+            )));
+        }
+        Ok(())
+    }
+
     /// Logs a read and taints the agent with it. If that fails, the agent must not get what was
     /// read. A read tool's entries are stored at the exit, with what its result disclosed and
     /// withheld.

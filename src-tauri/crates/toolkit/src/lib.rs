@@ -21,6 +21,7 @@ pub mod paging;
 mod provider_questions;
 mod screening;
 mod secret_request;
+pub mod text;
 mod toolset;
 mod withheld;
 mod writes;
@@ -31,6 +32,7 @@ pub use context::{Agent, Context, Guarding, OnWaiting, RESULT_CHARS, Toolkit, WA
 pub use integration::{Integration, Setup};
 pub use toolset::Toolset;
 pub use withheld::{Origin, Withholder};
+pub use writes::screen_edited;
 
 /// Models often send an empty text for an argument that they mean to leave out.
 pub fn given(argument: &Option<String>) -> Option<&str> {
@@ -39,4 +41,3 @@ pub fn given(argument: &Option<String>) -> Option<&str> {
         .map(str::trim)
         .filter(|text| !text.is_empty())
 }
-pub use writes::screen_edited;

@@ -7,10 +7,10 @@ use url::Url;
 use vestibule_custody::{Candidate, CodeFlow, Consent, Expected, Identified, Issuer, SignInSender};
 use vestibule_protocol::{
     Apps, Code, Entered, LINEAR_APP_REDIRECT, LINEAR_DEEP_LINK, Provider, Result, Scope,
-    StartSignIn, loopback_socket, unwrap_pasted,
+    StartSignIn, check_redirect, unwrap_pasted,
 };
+use vestibule_toolkit::text::line;
 
-const MAX_REDIRECT_BYTES: usize = 512;
 const MAX_KEY_BYTES: usize = 256;
 
 pub async fn plan(sender: &SignInSender, apps: Apps, request: &StartSignIn) -> Result<CodeFlow> {
@@ -24,12 +24,7 @@ pub async fn plan(sender: &SignInSender, apps: Apps, request: &StartSignIn) -> R
         .clone()
         .or(apps.linear_redirect_uri)
         .unwrap_or_else(|| usual.to_owned());
-    let is_safe = |url: Url| url.scheme() != "http" || loopback_socket(url.as_str()).is_some();
-    if redirect_uri.len() > MAX_REDIRECT_BYTES || !Url::parse(&redirect_uri).is_ok_and(is_safe) {
-        return Err(Code::RedirectRefused.saying(format!(
-            "The redirect must be {LINEAR_DEEP_LINK}, on loopback, or HTTPS. Give such a one."
-        )));
-    }
+    check_redirect(&redirect_uri, LINEAR_DEEP_LINK)?;
 
     let Some(client_id) = apps.linear_client_id else {
         return SERVER
@@ -87,7 +82,7 @@ pub async fn identify(candidate: &Candidate, granted: &[String]) -> Result<Ident
     Ok(Identified {
         // A person has another id in each workspace.
         subject: user.id,
-        name: vestibule_work::line(workspace["name"].as_str().unwrap_or(&user.name).trim()),
+        name: line(workspace["name"].as_str().unwrap_or(&user.name).trim()),
         person_name: None,
         capabilities: known.flat_map(|scope| scope.grants).copied().collect(),
         scopes,

@@ -2,9 +2,9 @@
 //! a read like any other.
 
 use crate::locate::TrackerAccount;
-use crate::text::{choices, line};
 use crate::{Item, Label, Person, Project, all_pages, same_name};
 use vestibule_protocol::{Code, Grant, Problem, Result};
+use vestibule_toolkit::text::{choices, line};
 
 impl TrackerAccount<'_> {
     /// The labels as the project spells them. GitHub would create an unknown one, typing error and

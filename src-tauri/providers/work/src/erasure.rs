@@ -1,10 +1,11 @@
 //! What an update would erase. Models fill unused fields with empty values, and write back a text
 //! that our read shortened.
 
-use crate::text::{choices, markdown};
+use crate::text::markdown;
 use crate::{Item, Tracker};
 use vestibule_protocol::{Priority, Warning, WorkFields};
 use vestibule_toolkit::RESULT_CHARS;
+use vestibule_toolkit::text::choices;
 
 /// Below this many characters, a much shorter description is plain to see in the approval.
 const LONG_DESCRIPTION: usize = 200;

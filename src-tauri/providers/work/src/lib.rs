@@ -26,6 +26,5 @@ pub use call::Trackers;
 pub use kind::issue_write;
 pub use live_check::{check_reads, check_test_issue, propose_test_issue};
 pub use names::ProjectName;
-pub use text::line;
 pub use tools::WorkTools;
 pub use tracker::*;

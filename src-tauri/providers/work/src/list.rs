@@ -3,7 +3,7 @@
 use crate::call::WorkContext;
 use crate::locate::{self, TrackerAccount, find_in};
 use crate::names::ProjectName;
-use crate::text::{HIDDEN_DROPPED, argument, line, lines};
+use crate::text::{HIDDEN_DROPPED, argument, lines};
 use crate::{Filter, Item, Project, is_me, same_name};
 use serde_json::{Value, json};
 use std::sync::OnceLock;
@@ -13,6 +13,7 @@ use vestibule_mail::visible;
 use vestibule_protocol::tools::WorkList;
 use vestibule_protocol::{Code, Priority, Result, StatusFilter, shorten};
 use vestibule_toolkit::paging::{self, Position, Row, Run};
+use vestibule_toolkit::text::line;
 
 const LABELS_CHARS: usize = 600;
 

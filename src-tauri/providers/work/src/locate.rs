@@ -3,13 +3,13 @@
 
 use crate::call::WorkContext;
 use crate::names::ItemName;
-use crate::text::choices;
 use crate::{Item, Names, Project, Tracker};
 use futures::future::join_all;
 use vestibule_custody::Reader;
 use vestibule_custody::choose;
 use vestibule_protocol::{Code, Grant, Problem, Provider, Result, SignInMethod};
 use vestibule_toolkit::given;
+use vestibule_toolkit::text::choices;
 
 /// An account at a tracker, as one agent may use it.
 pub struct TrackerAccount<'a> {

@@ -1,9 +1,10 @@
 //! What an agent calls a project or an issue: as our lists do, in a tracker's own short form, or by
 //! its link.
 
-use crate::text::{MAX_NAME_CHARS, argument, one_line};
+use crate::text::{MAX_NAME_CHARS, argument};
 use url::Url;
 use vestibule_protocol::{Code, Provider, Result};
+use vestibule_toolkit::text::one_line;
 
 /// A link can carry the issue's title and a query.
 const MAX_LINK_CHARS: usize = 1000;

@@ -3,7 +3,7 @@
 use crate::call::WorkContext;
 use crate::locate::{self, TrackerAccount, is_absence};
 use crate::names::ProjectName;
-use crate::text::{argument, line, lines};
+use crate::text::{argument, lines};
 use crate::{Listed, Project};
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
@@ -12,6 +12,7 @@ use vestibule_custody::Reader;
 use vestibule_protocol::Result;
 use vestibule_protocol::tools::WorkProjects;
 use vestibule_toolkit::paging::{self, Page, Position, Row, Run};
+use vestibule_toolkit::text::line;
 
 /// Each project costs a request or two.
 const AT_ONCE: usize = 5;

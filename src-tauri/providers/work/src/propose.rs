@@ -4,7 +4,7 @@ use crate::call::WorkContext;
 use crate::locate::{self, TrackerAccount, find_in};
 use crate::names::{ItemName, ProjectName};
 use crate::receipt::{self, present_values};
-use crate::text::{MAX_NAME_CHARS, line, one_line};
+use crate::text::MAX_NAME_CHARS;
 use crate::{ASSIGNEE_ID, Item, PROJECT_ID, Project, Tracker, erasure, label_id_key};
 use serde_json::Value;
 use vestibule_custody::Reader;
@@ -15,6 +15,7 @@ use vestibule_protocol::{
     WorkTarget, WorkWrite, Write,
 };
 use vestibule_toolkit::given;
+use vestibule_toolkit::text::{line, one_line};
 
 /// The lower of the two services' own limits.
 const MAX_TITLE_CHARS: usize = 255;

@@ -6,7 +6,7 @@ use crate::comments::{self, RecentComments, Stretch};
 use crate::list::shown;
 use crate::locate::{self, find_in};
 use crate::names::ItemName;
-use crate::text::{HIDDEN_DROPPED, line, markdown};
+use crate::text::{HIDDEN_DROPPED, markdown};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::sync::Arc;
@@ -14,6 +14,7 @@ use vestibule_mail::Visible;
 use vestibule_protocol::tools::WorkShow;
 use vestibule_protocol::{Code, Result};
 use vestibule_toolkit::paging::{left_out, piece, size_of};
+use vestibule_toolkit::text::line;
 use vestibule_toolkit::{Origin, RESULT_CHARS};
 
 /// A comment does not begin in less room than this.

@@ -3,19 +3,13 @@
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use serde_json::Value;
 use vestibule_mail::{Visible, visible};
-use vestibule_protocol::{Code, Result, shorten};
+use vestibule_protocol::Result;
+use vestibule_toolkit::text::{line, one_line};
 use vestibule_toolkit::{given, paging};
 
 pub const MAX_NAME_CHARS: usize = 200;
 pub const HIDDEN_DROPPED: &str =
     "HTML comments or invisible characters, which people do not see, were left out.";
-const MAX_LINE_CHARS: usize = 256;
-const MAX_CHOICES: usize = 30;
-
-/// A title or a name from outside.
-pub fn line(text: &str) -> String {
-    shorten(&visible(text).text.replace('\n', " "), MAX_LINE_CHARS)
-}
 
 /// As many names as fit in `room` characters.
 pub fn lines(names: &[String], room: usize) -> Vec<Value> {
@@ -50,33 +44,6 @@ fn without_comments(text: &str) -> String {
         }
     }
     kept + text.get(done..).unwrap_or_default()
-}
-
-/// The valid values, for an error's advice.
-pub fn choices(names: &[String]) -> String {
-    let mut shown: Vec<_> = names
-        .iter()
-        .take(MAX_CHOICES)
-        .map(|name| shorten(&line(name), 60))
-        .collect();
-    shown.extend((names.len() > MAX_CHOICES).then(|| "…".to_owned()));
-    if shown.is_empty() {
-        "(none)".to_owned()
-    } else {
-        shown.join(", ")
-    }
-}
-
-pub fn one_line<'a>(name: &str, text: &'a str, most: usize) -> Result<&'a str> {
-    if text.chars().nth(most).is_some() {
-        return Err(Code::TooLarge.saying(format!("Keep `{name}` to {most} characters.")));
-    }
-    if text.contains(char::is_control) {
-        return Err(Code::BadRequest.saying(format!(
-            "Write `{name}` on one line, without control characters."
-        )));
-    }
-    Ok(text)
 }
 
 /// A short argument that may be left out.

@@ -37,9 +37,7 @@ pub async fn drive_search(context: &Context<'_>, request: &DriveSearch) -> Resul
     if let Some(text) = wanted.text {
         context.require(Grant::DriveContent)?;
         // Whether a file is found would tell a right guess at a code in it from a wrong one.
-        if context.withholder().is_some() && text.contains(char::is_numeric) {
-            return Err(Code::BadRequest.saying("Secrets are withheld from this agent, so `text` can have no digits. Search for words, or use `name`."));
-        }
+        context.refuse_guesses("text", text)?;
     }
     let limit = paging::limit(request.limit, 20, 50);
     let readers = context.readers(&[Provider::Google], request.account.as_deref())?;
