@@ -21,9 +21,9 @@ pub fn of(provider: Provider) -> &'static dyn Integration {
 
 fn tracker(provider: Provider) -> Option<&'static dyn Tracker> {
     match provider {
-        Provider::Google => None,
         Provider::Github => Some(&Github),
         Provider::Linear => Some(&Linear),
+        _ => None,
     }
 }
 
@@ -35,9 +35,16 @@ pub fn write_kind(provider: Provider, proposal: &Proposal) -> Option<Box<dyn Wri
     of(provider).write_kind(proposal)
 }
 
-/// Where the live check's test write goes: to the project's tracker, or else into a draft.
-pub fn for_test_write(project: Option<&str>) -> Result<Provider> {
-    project.map_or(Ok(Provider::Google), |project| {
-        Ok(ProjectName::parse(project)?.provider)
-    })
+/// Where the live check's test write goes: to the provider of the place that the owner named, or
+/// else into a draft.
+pub fn for_test_write(place: Option<&str>) -> Result<Provider> {
+    let Some(place) = place else {
+        return Ok(Provider::Google);
+    };
+    let named = place
+        .split_once(':')
+        .and_then(|(name, _)| name.parse().ok());
+    named
+        .filter(|provider| *provider != Provider::Google)
+        .map_or_else(|| Ok(ProjectName::parse(place)?.provider), Ok)
 }

@@ -24,10 +24,11 @@ pub fn browser_address(
     if !url.username().is_empty() || url.password().is_some() {
         return Err(refused());
     }
-    let is_providers = |host| {
-        Provider::ALL
+    let is_providers = |host: &str| {
+        let mut known = Provider::ALL
             .iter()
-            .any(|provider| provider.facts().page_hosts.contains(&host))
+            .flat_map(|provider| provider.facts().page_hosts);
+        known.any(|known| host == *known || known.starts_with('.') && host.ends_with(known))
     };
     if url.scheme() == "https" && url.port().is_none() && url.domain().is_some_and(is_providers) {
         return Ok(sandbox.map_or_else(|| url.to_string(), |sandbox| sandbox.rewrite(&url)));

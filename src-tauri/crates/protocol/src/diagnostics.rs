@@ -85,7 +85,7 @@ pub struct AccountReads {
     pub shapes: AnswerShapes,
 }
 
-/// Asks for one draft to the owner's own address, or for one issue in `project`. It waits for
+/// Asks for one draft to the owner's own address, or for one write in `project`. It waits for
 /// approval like any other.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

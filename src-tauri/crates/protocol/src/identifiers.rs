@@ -28,6 +28,15 @@ names! {
 /// does not know, so the body leaves newer ones out of what it tells an older app.
 pub const NAMES_REVISION: u32 = 1;
 
+impl Provider {
+    /// The first [`NAMES_REVISION`] that has it.
+    pub const fn revision(self) -> u32 {
+        match self {
+            Self::Google | Self::Github | Self::Linear => 0,
+        }
+    }
+}
+
 impl Grant {
     /// The first [`NAMES_REVISION`] that has it.
     pub const fn revision(self) -> u32 {

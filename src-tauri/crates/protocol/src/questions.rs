@@ -169,7 +169,7 @@ impl Request {
                 "Read a little from each account, and report on the answers without their content.",
             ),
             StartLiveCheck(it) => match &it.project {
-                Some(project) => allow(&format!("Ask for a test issue in {}.", shown(project))),
+                Some(project) => allow(&format!("Ask for a test write in {}.", shown(project))),
                 None => allow("Ask for a test draft to your own address."),
             },
             FinishLiveCheck(_) => allow("Report on the test write."),

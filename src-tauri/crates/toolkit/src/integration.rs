@@ -46,7 +46,7 @@ pub trait Integration: Service {
     /// The checks' names and details hold nothing of the account.
     async fn check_assumptions(&self, reader: &Reader) -> Vec<Check>;
 
-    /// A harmless write for the live check, in `project` if the provider has projects.
+    /// A harmless write for the live check, in the place that the owner named as `PROVIDER:NAME`.
     async fn propose_test_write(&self, reader: &Reader, project: Option<&str>) -> Result<Proposal>;
 
     /// Which of our assumptions held for that write, which the provider gave this `id`.

@@ -2,7 +2,7 @@
 //! connection closes.
 
 use crate::listener::Lobby;
-use crate::older_apps::drop_newer_grants;
+use crate::older_apps::{drop_newer_names, is_too_new};
 use crate::roster::Caller;
 use crate::routes::{self, Routes};
 use std::sync::Arc;
@@ -227,12 +227,12 @@ async fn write(
 ) -> Result<(), Broken> {
     loop {
         let mut message = outgoing.recv().await.ok_or(Broken)?;
-        if let FromBody::Reply {
-            result: Ok(reply), ..
-        } = &mut message
-            && revision < NAMES_REVISION
-        {
-            drop_newer_grants(reply, revision);
+        match &mut message {
+            FromBody::Reply {
+                result: Ok(reply), ..
+            } if revision < NAMES_REVISION => drop_newer_names(reply, revision),
+            FromBody::Event(event) if is_too_new(event, revision) => continue,
+            _ => {}
         }
         sender.send(&message).await?;
     }

@@ -11,7 +11,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use vestibule_envelope::MAX_REQUEST_BYTES;
 use vestibule_home::{BearerFile, PROOF_PATH};
-use vestibule_protocol::{Code, Entered, ImportGoogleClient, ROUTES, Request, Result};
+use vestibule_protocol::{Code, Entered, ImportGoogleClient, Provider, ROUTES, Request, Result};
 use vestibule_support::ids;
 
 pub fn router(routes: Arc<Routes>, address: SocketAddr, file: BearerFile) -> Router {
@@ -81,9 +81,10 @@ fn check_bearer(headers: &HeaderMap, bearer: &Entered) -> Result<()> {
 
 async fn read(request: HttpRequest) -> Result<Request> {
     let (head, body) = request.into_parts();
+    let (path, provider) = without_provider(head.uri.path());
     let route = ROUTES
         .iter()
-        .find(|route| route.method == head.method && route.path == head.uri.path())
+        .find(|route| route.method == head.method && route.path == path)
         .ok_or(Code::UnknownRoute)?;
     let bytes = axum::body::to_bytes(body, MAX_REQUEST_BYTES)
         .await
@@ -94,11 +95,30 @@ async fn read(request: HttpRequest) -> Result<Request> {
         }
         .into());
     }
-    let fields: Value = match bytes.trim_ascii() {
+    let mut fields: Value = match bytes.trim_ascii() {
         [] => json!({}),
         text => serde_json::from_slice(text).map_err(|_| {
             Code::BadRequest.saying("The request's body is not JSON. Send a JSON object.")
         })?,
     };
+    if let Some((fields, provider)) = fields.as_object_mut().zip(provider) {
+        fields.insert("provider".to_owned(), json!(provider));
+    }
     routes::parse(json!({"call": route.call, "with": fields}))
+}
+
+/// `/v1/accounts/PROVIDER/start` and `complete` stand for the common routes, unless that provider
+/// has routes of its own.
+fn without_provider(path: &str) -> (String, Option<Provider>) {
+    let named = path
+        .strip_prefix("/v1/accounts/")
+        .and_then(|rest| rest.split_once('/'));
+    match named.map(|(name, step)| (name.parse(), step)) {
+        Some((Ok(provider), step @ ("start" | "complete")))
+            if ROUTES.iter().all(|route| route.path != path) =>
+        {
+            (format!("/v1/accounts/sign-in/{step}"), Some(provider))
+        }
+        _ => (path.to_owned(), None),
+    }
 }

@@ -16,7 +16,7 @@ pub struct Args {
     /// Check only this account. Needed when several Google accounts can save drafts
     #[arg(long, requires = "live")]
     account: Option<String>,
-    /// Also ask for a test issue there, as github:OWNER/REPO or linear:TEAM
+    /// Also ask for a test write there, as PROVIDER:PLACE, such as github:OWNER/REPO or linear:TEAM
     #[arg(long = "project", value_name = "PROJECT", requires = "live")]
     projects: Vec<String>,
     /// Write which assumptions held and the shapes of the answers, with no content, address or
@@ -149,7 +149,7 @@ async fn check_write(operator: &Operator, start: StartLiveCheck) -> Result<LiveR
     let issue = start
         .project
         .as_ref()
-        .map(|project| format!("A test issue in {project}"));
+        .map(|project| format!("A test write in {project}"));
     let Operation {
         operation, account, ..
     } = operator.call(start).await?;
