@@ -1,8 +1,9 @@
 //! Connecting accounts through the fakes' real consent pages.
 
 use crate::World;
+use serde_json::json;
 use vestibule_protocol::*;
-use vestibule_sandbox::{Consent, github::OAUTH_APP, google::DESKTOP_CLIENT};
+use vestibule_sandbox::{Consent, github::OAUTH_APP, google::DESKTOP_CLIENT, slack};
 
 /// A loopback redirect that is read from the consent page's answer, and never fetched.
 pub const LOOPBACK_REDIRECT: &str = "http://127.0.0.1:49152";
@@ -78,6 +79,41 @@ impl World {
         self.sign_in_linear(StartLinear::default(), consent)
             .await
             .expect("Linear to connect")
+    }
+
+    /// Sets the app's client id, and signs in for public channels and these grants.
+    pub async fn connect_slack(&self, workspace: &str, grants: &[Grant]) -> Account {
+        let apps = SetApps {
+            slack_client_id: Some(slack::APP.to_owned()),
+            ..SetApps::default()
+        };
+        self.call(apps).await.expect("the client id to be set");
+        let start = json!({"capabilities": grants});
+        self.sign_in(Provider::Slack, start, Consent::allow().account(workspace))
+            .await
+            .expect("Slack to connect")
+    }
+
+    /// By that provider's own two routes.
+    pub async fn sign_in(
+        &self,
+        provider: Provider,
+        start: serde_json::Value,
+        consent: Consent,
+    ) -> Result<Account> {
+        let started = self
+            .post(&format!("/v1/accounts/{provider}/start"), start)
+            .await?;
+        let redirect = self
+            .consent(&serde_json::from_value(started).expect("a flow"), consent)
+            .await;
+        let account = self
+            .post(
+                &format!("/v1/accounts/{provider}/complete"),
+                json!(redirect),
+            )
+            .await?;
+        Ok(serde_json::from_value(account).expect("an account"))
     }
 
     pub async fn sign_in_google(&self, start: StartGoogle, consent: Consent) -> Result<Account> {

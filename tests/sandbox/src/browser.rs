@@ -28,7 +28,7 @@ impl Consent {
         }
     }
 
-    /// A Google address, a GitHub login or a Linear workspace key.
+    /// A Google address, a GitHub login or a workspace's key.
     pub fn account(self, account: &str) -> Self {
         Self {
             account: Some(account.into()),
@@ -161,7 +161,7 @@ impl Browser {
         }
     }
 
-    /// Goes through a Google or Linear consent page. `address` is the real or the loopback
+    /// Goes through a consent page. `address` is the real or the loopback
     /// authorize address, or a loopback page that redirects there.
     ///
     /// Fails, quoting the page, when the provider stops without calling back.

@@ -1,4 +1,4 @@
-//! Fake Google, GitHub and Linear over real HTTP. One loopback server answers for
+//! The fake providers, over real HTTP. One loopback server answers for
 //! `https://HOST/PATH` at `http://127.0.0.1:PORT/HOST/PATH`. The README lists the API and every
 //! switch.
 
@@ -13,6 +13,7 @@ mod oauth;
 mod page;
 mod secrets;
 mod server;
+pub mod slack;
 mod wire;
 
 use std::{net::Ipv4Addr, sync::Arc, time::Duration};
@@ -76,6 +77,10 @@ impl Sandbox {
 
     pub fn linear<T>(&self, act: impl FnOnce(&mut linear::Linear) -> T) -> T {
         act(&mut self.world.linear.lock())
+    }
+
+    pub fn slack<T>(&self, act: impl FnOnce(&mut slack::Slack) -> T) -> T {
+        act(&mut self.world.slack.lock())
     }
 
     /// Removes Gmail's quota and concurrency limit and GitHub's rate limits, for benchmarks and

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Parser;
 use serde_json::{Map, json};
-use vestibule_sandbox::{Sandbox, github, google, linear};
+use vestibule_sandbox::{Sandbox, github, google, linear, slack};
 
-/// Fake Google, GitHub and Linear on a loopback port. Prints one JSON line that says how to reach
+/// The fake providers on a loopback port. Prints one JSON line that says how to reach
 /// them.
 #[derive(Parser)]
 struct Options {
@@ -57,6 +57,7 @@ fn main() -> Result<()> {
         "github_client_id": github::OAUTH_APP,
         "github_app_client_id": github::GITHUB_APP,
         "linear_client_id": linear::OWN_APP,
+    "slack_client_id": slack::APP,
     });
     println!("{ready}");
     loop {

@@ -25,6 +25,7 @@ use crate::{
     linear::Linear,
     page,
     secrets::Secrets,
+    slack::Slack,
     wire::{Outcome, Reply, Request, now, timestamp},
 };
 
@@ -54,6 +55,7 @@ pub(crate) struct World {
     pub google: Mutex<Google>,
     pub github: Mutex<Github>,
     pub linear: Mutex<Linear>,
+    pub slack: Mutex<Slack>,
     pub secrets: Secrets,
     pub faults: Faults,
     pub conditions: Mutex<Conditions>,
@@ -68,6 +70,7 @@ impl World {
             google: Mutex::new(Google::new(secrets.clone())),
             github: Mutex::new(Github::new(secrets.clone())),
             linear: Mutex::new(Linear::new(secrets.clone())),
+            slack: Mutex::new(Slack::new(secrets.clone())),
             secrets,
             faults: Faults::default(),
             conditions: Mutex::default(),
@@ -80,6 +83,7 @@ impl World {
         match host {
             "linear.app" | "api.linear.app" | "mcp.linear.app" => Some(&self.linear),
             "github.com" | "api.github.com" => Some(&self.github),
+            _ if host == "slack.com" || host.ends_with(".slack.com") => Some(&self.slack),
             _ if host.is_empty()
                 || host.ends_with(".google.com")
                 || host.ends_with(".googleapis.com") =>

@@ -15,6 +15,7 @@ pub enum Icon {
     Cross,
     Eye,
     Flask,
+    Hash,
     Import,
     Inbox,
     Info,
@@ -56,6 +57,7 @@ impl Icon {
                  2.5 0 0 0 0-5z"
             }
             Self::Flask => "M9 3h6M10 3v6l-5 9a2 2 0 0 0 2 3h10a2 2 0 0 0 2-3l-5-9V3M7 15h10",
+            Self::Hash => "M5 9h15M4 15h15M10.5 4l-2 16M15.5 4l-2 16",
             Self::Import => {
                 "M12 4v11M7.5 10.5L12 15l4.5-4.5M4 15v3a2 2 0 0 0 2 2h12a2 2 0 0 0 2-2v-3"
             }

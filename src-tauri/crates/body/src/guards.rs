@@ -58,9 +58,10 @@ pub async fn resolve(
     mut guards: Guards,
     present: &Guards,
 ) -> Result<Guards> {
-    if guards.only_labels.len() + guards.never_labels.len() + guards.never_from.len() > MAX_RULES {
+    let labels = guards.only_labels.len() + guards.never_labels.len();
+    if labels + guards.never_from.len() + guards.only_channels.len() > MAX_RULES {
         return Err(Code::TooLarge.saying(format!(
-            "Give an agent at most {MAX_RULES} labels and senders."
+            "Give an agent at most {MAX_RULES} labels, senders and channels."
         )));
     }
     if guards.max_age_days == Some(0) || guards.reads_per_hour == Some(0) {
@@ -72,6 +73,11 @@ pub async fn resolve(
         .never_from
         .iter()
         .map(|sender| tidy_sender(sender))
+        .collect::<Result<_>>()?;
+    guards.only_channels = guards
+        .only_channels
+        .iter()
+        .map(|name| tidy_channel(name))
         .collect::<Result<_>>()?;
     let is_present = |label: &MailLabel| {
         present.only_labels.contains(label) || present.never_labels.contains(label)
@@ -134,5 +140,17 @@ fn tidy_sender(text: &str) -> Result<String> {
     let shown = reveal_line(&shorten(text, 100));
     Err(Code::BadRequest.saying(format!(
         "{shown} is not a sender. Give an address or a domain, such as example.com."
+    )))
+}
+
+fn tidy_channel(text: &str) -> Result<String> {
+    let name = text.trim().trim_start_matches('#').to_lowercase();
+    let is_odd = |c: char| c.is_whitespace() || c.is_control() || "/:@#".contains(c);
+    if (1..=80).contains(&name.chars().count()) && !name.contains(is_odd) {
+        return Ok(name);
+    }
+    let shown = reveal_line(&shorten(text, 100));
+    Err(Code::BadRequest.saying(format!(
+        "{shown} is not a channel. Give its name, such as general, or its id."
     )))
 }

@@ -6,16 +6,18 @@ use vestibule_google::Google;
 use vestibule_ledger::{Proposal, WriteKind};
 use vestibule_linear::Linear;
 use vestibule_protocol::{Provider, Result};
+use vestibule_slack::Slack;
 use vestibule_toolkit::{Integration, Toolset};
 use vestibule_work::{ProjectName, Tracker, WorkTools};
 
-pub const TOOLSETS: &[&dyn Toolset] = &[&Google, &WorkTools(tracker)];
+pub const TOOLSETS: &[&dyn Toolset] = &[&Google, &WorkTools(tracker), &Slack];
 
 pub fn of(provider: Provider) -> &'static dyn Integration {
     match provider {
         Provider::Google => &Google,
         Provider::Github => &Github,
         Provider::Linear => &Linear,
+        Provider::Slack => &Slack,
     }
 }
 

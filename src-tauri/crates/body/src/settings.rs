@@ -40,6 +40,10 @@ const LINEAR_REDIRECT: Setting = Setting {
     path: ["linear", "redirectUri"],
     variable: "VESTIBULE_LINEAR_OAUTH_REDIRECT_URI",
 };
+const SLACK_CLIENT_ID: Setting = Setting {
+    path: ["slack", "clientId"],
+    variable: "VESTIBULE_SLACK_OAUTH_CLIENT_ID",
+};
 
 impl Settings {
     pub fn new(home: &Home, custody: Arc<Custody>, announcer: Announcer) -> Self {
@@ -84,6 +88,7 @@ impl Settings {
             github_client_id: value(&GITHUB_CLIENT_ID)?,
             linear_client_id: value(&LINEAR_CLIENT_ID)?,
             linear_redirect_uri: value(&LINEAR_REDIRECT)?,
+            slack_client_id: value(&SLACK_CLIENT_ID)?,
             github_secret_held: self.custody.clients(Provider::Github).has_app_secret(),
             overridden_by,
         })
@@ -94,6 +99,7 @@ impl Settings {
             (GITHUB_CLIENT_ID, &request.github_client_id),
             (LINEAR_CLIENT_ID, &request.linear_client_id),
             (LINEAR_REDIRECT, &request.linear_redirect_uri),
+            (SLACK_CLIENT_ID, &request.slack_client_id),
         ];
         let secret = request.github_secret.as_ref().map(|secret| secret.expose());
         if changes

@@ -26,7 +26,15 @@ pub struct GuardFlags {
     /// Ask you before it reads more distinct messages in an hour
     #[arg(long, value_name = "COUNT", value_parser = clap::value_parser!(u32).range(1..))]
     reads_per_hour: Option<u32>,
-    /// Lift its rules on labels, senders, age and pace, but for those given here
+    /// Limit it to this Slack channel, by name or id; repeatable
+    #[arg(
+        long = "only-channel",
+        visible_alias = "channel",
+        value_name = "CHANNEL",
+        value_delimiter = ','
+    )]
+    only_channels: Vec<String>,
+    /// Lift its rules on labels, senders, age, pace and channels, but for those given here
     #[arg(long)]
     no_rules: bool,
 }
@@ -52,15 +60,16 @@ impl GuardFlags {
                 names.iter().cloned().map(MailLabel::named).collect()
             }
         };
+        let names = |given: &[String], old| match given {
+            [] => old,
+            given => given.iter().cloned().collect(),
+        };
         Guards {
             withhold_secrets,
             only_labels: labels(&self.only_labels, old.only_labels),
             never_labels: labels(&self.never_labels, old.never_labels),
-            never_from: if self.never_from.is_empty() {
-                old.never_from
-            } else {
-                self.never_from.iter().cloned().collect()
-            },
+            never_from: names(&self.never_from, old.never_from),
+            only_channels: names(&self.only_channels, old.only_channels),
             max_age_days: self.max_age_days.or(old.max_age_days),
             reads_per_hour: self.reads_per_hour.or(old.reads_per_hour),
         }

@@ -78,6 +78,8 @@ pub struct Needs<'a> {
     pub to_write: Grant,
     pub to_read: Option<Grant>,
     pub project: Option<&'a str>,
+    /// The name and the id of the channel that it goes to.
+    pub channel: Option<[&'a str; 2]>,
 }
 
 /// What a read-back showed.
@@ -128,6 +130,7 @@ impl Ledger {
             to_write,
             to_read,
             project,
+            channel,
         } = kind.needs();
         self.agents.allowed(agent).is_some_and(|allowed| {
             allowed.accounts.contains(&record.account)
@@ -136,6 +139,7 @@ impl Ledger {
                     .chain([&to_write])
                     .all(|grant| allowed.grants.contains(grant))
                 && project.is_none_or(|project| allowed.has_project(project))
+                && channel.is_none_or(|names| allowed.guards.allows_channel(&names))
         })
     }
 

@@ -38,6 +38,9 @@ pub struct Guards {
     pub max_age_days: Option<u32>,
     /// Distinct messages.
     pub reads_per_hour: Option<u32>,
+    /// Names without `#`, and ids, in lower case. Empty means any.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub only_channels: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -80,6 +83,14 @@ impl Guards {
         self.has_label_rules() || !self.never_from.is_empty() || self.max_age_days.is_some()
     }
 
+    /// `names` are those that one channel goes by.
+    pub fn allows_channel(&self, names: &[&str]) -> bool {
+        self.only_channels.is_empty()
+            || names
+                .iter()
+                .any(|name| self.only_channels.contains(&name.to_lowercase()))
+    }
+
     /// Whether these keep back all that `looser` does.
     pub fn are_within(&self, looser: &Self) -> bool {
         let is_subset =
@@ -95,6 +106,9 @@ impl Guards {
             && looser.never_from.is_subset(&self.never_from)
             && is_at_most(self.max_age_days, looser.max_age_days)
             && is_at_most(self.reads_per_hour, looser.reads_per_hour)
+            && (looser.only_channels.is_empty()
+                || !self.only_channels.is_empty()
+                    && self.only_channels.is_subset(&looser.only_channels))
     }
 
     /// Each rule as a label and plain words.
@@ -124,6 +138,10 @@ impl Guards {
                 "Asks before it reads more than",
                 self.reads_per_hour
                     .map(|count| format!("{count} messages an hour")),
+            ),
+            (
+                "Only the channels",
+                some(self.only_channels.iter().map(String::as_str).collect()),
             ),
         ];
         rules
@@ -198,8 +216,9 @@ mod tests {
             never_from: ["example.org".to_owned()].into(),
             max_age_days: Some(7),
             reads_per_hour: Some(50),
+            only_channels: ["general".to_owned()].into(),
         };
-        let loosenings: [fn(&mut Guards); 9] = [
+        let loosenings: [fn(&mut Guards); 11] = [
             |it| it.withhold_secrets = None,
             |it| it.only_labels.clear(),
             |it| it.only_labels.push(MailLabel::named("Home".to_owned())),
@@ -209,6 +228,8 @@ mod tests {
             |it| it.max_age_days = None,
             |it| it.reads_per_hour = Some(51),
             |it| it.reads_per_hour = None,
+            |it| it.only_channels.clear(),
+            |it| _ = it.only_channels.insert("random".to_owned()),
         ];
         for loosen in loosenings {
             let mut looser = strict.clone();

@@ -7,6 +7,7 @@ names! {
         Google = "google",
         Github = "github",
         Linear = "linear",
+        Slack = "slack",
     }
 }
 
@@ -21,6 +22,10 @@ names! {
         MailAttachments = "mail-attachments",
         CalendarFree = "calendar-free",
         DriveContent = "drive-content",
+        SlackRead = "slack-read",
+        SlackPrivate = "slack-private",
+        SlackDirect = "slack-direct",
+        SlackPost = "slack-post",
     }
 }
 
@@ -33,6 +38,7 @@ impl Provider {
     pub const fn revision(self) -> u32 {
         match self {
             Self::Google | Self::Github | Self::Linear => 0,
+            Self::Slack => 1,
         }
     }
 }
@@ -47,7 +53,13 @@ impl Grant {
             | Self::DriveRead
             | Self::WorkRead
             | Self::WorkWrite => 0,
-            Self::MailAttachments | Self::CalendarFree | Self::DriveContent => 1,
+            Self::MailAttachments
+            | Self::CalendarFree
+            | Self::DriveContent
+            | Self::SlackRead
+            | Self::SlackPrivate
+            | Self::SlackDirect
+            | Self::SlackPost => 1,
         }
     }
 
@@ -71,6 +83,10 @@ impl Grant {
             Self::MailAttachments => "Read attachments",
             Self::CalendarFree => "Find free time",
             Self::DriveContent => "Read Drive files",
+            Self::SlackRead => "Read public channels",
+            Self::SlackPrivate => "Read private channels",
+            Self::SlackDirect => "Read direct messages",
+            Self::SlackPost => "Ask to send messages",
         }
     }
 }

@@ -277,6 +277,7 @@ fn app_changes(apps: &SetApps) -> String {
         ("GitHub app secret", &secret),
         ("Linear client id", &apps.linear_client_id),
         ("Linear redirect", &apps.linear_redirect_uri),
+        ("Slack client id", &apps.slack_client_id),
     ]
     .into_iter()
     .filter_map(|(label, value)| Some(format!("\n{label}: {}", shown(value.as_ref()?))))

@@ -9,6 +9,7 @@ pub struct Apps {
     pub github_secret_held: bool,
     pub linear_client_id: Option<String>,
     pub linear_redirect_uri: Option<String>,
+    pub slack_client_id: Option<String>,
     /// The environment variables that override the file at present.
     pub overridden_by: Vec<String>,
 }
@@ -32,4 +33,7 @@ pub struct SetApps {
     pub github_secret: Option<Entered>,
     pub linear_client_id: Option<String>,
     pub linear_redirect_uri: Option<String>,
+    /// Left out when absent, because an older body refuses a field that it does not know.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slack_client_id: Option<String>,
 }

@@ -19,7 +19,7 @@ pub struct StartSignIn {
     pub capabilities: BTreeSet<Grant>,
     /// By default the provider's usual one, or the owner's setting.
     pub redirect_uri: Option<String>,
-    /// An imported client's id. Needed when there are several and no account names one.
+    /// The id of the owner's client. Needed when there are several and no account names one.
     pub client: Option<String>,
     /// Ask for the scope that can only create drafts.
     #[serde(default)]

@@ -349,7 +349,8 @@ impl<'a> Context<'a> {
     /// Whether a search may leave out what it found. Then a place in its results must not show in a
     /// cursor's length.
     pub(crate) fn hides_results(&self) -> bool {
-        self.allowed.guards.withholds_secrets() || self.allowed.guards.has_mail_rules()
+        let guards = &self.allowed.guards;
+        guards.withholds_secrets() || guards.has_mail_rules() || !guards.only_channels.is_empty()
     }
 
     /// Sealed, and bound to this agent and these arguments, so that it can be neither read nor

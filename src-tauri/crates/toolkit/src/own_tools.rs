@@ -51,6 +51,9 @@ fn accounts(context: &Context) -> Value {
     if !allowed.projects.is_empty() {
         result["projects"] = json!(allowed.projects);
     }
+    if !allowed.guards.only_channels.is_empty() {
+        result["channels"] = json!(allowed.guards.only_channels);
+    }
     let guards = &allowed.guards;
     let notes = [
         guards.withholds_secrets().then(|| {

@@ -7,7 +7,7 @@ use vestibule_guard::Secrets;
 use vestibule_protocol::Result;
 
 /// Fields that hold no free text. Most of them the agent must be able to repeat.
-const NOT_FREE_TEXT: [&str; 17] = [
+const NOT_FREE_TEXT: [&str; 18] = [
     "id",
     "thread",
     "cursor",
@@ -15,6 +15,7 @@ const NOT_FREE_TEXT: [&str; 17] = [
     "account",
     "operation",
     "project",
+    "channel",
     "calendar",
     "date",
     "created",

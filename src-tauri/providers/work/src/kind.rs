@@ -37,6 +37,7 @@ impl WriteKind for IssueWrite<'_> {
             to_write: Grant::WorkWrite,
             to_read,
             project: Some(&self.write.project),
+            channel: None,
         }
     }
 

@@ -16,7 +16,12 @@ const LAYERS: &[&[&str]] = &[
     &["crates/ledger"],
     &["crates/toolkit"],
     &["providers/work", "providers/mcp"],
-    &["providers/google", "providers/github", "providers/linear"],
+    &[
+        "providers/google",
+        "providers/github",
+        "providers/linear",
+        "providers/slack",
+    ],
     &["crates/body"],
     &["crates/cli"],
 ];

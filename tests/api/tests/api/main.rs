@@ -22,6 +22,7 @@ mod old_homes;
 mod old_programs;
 mod reading;
 mod retention;
+mod slack;
 mod soak;
 mod storage;
 mod waits;

@@ -1,17 +1,16 @@
 //! One connected account.
 
 use super::Guide;
-use super::calendars::reads_calendars;
-use super::google::{ConnectGoogle, publishing, reconnect_plan};
-use super::{options::Options, scopes, share::Share, sign_in};
+use super::google::{publishing, reconnect_plan};
+use super::{scopes, share::Share, sign_in};
 use crate::app::*;
 use crate::browser::{day, moment};
 use crate::hooks::*;
 use crate::parts::*;
 use std::rc::Rc;
 use vestibule_protocol::{
-    Account, AccountStatus, Accounts, Code, Disconnect, Disconnected, Grant, Provider,
-    SignInMethod, StartSignIn, reveal_line,
+    Account, AccountStatus, Accounts, Code, Disconnect, Disconnected, Provider, SignInMethod,
+    StartSignIn, reveal_line,
 };
 use yew::prelude::*;
 
@@ -44,9 +43,9 @@ pub fn AccountCard(
         Some(SignInMethod::BorrowedLogin) => Some("through your gh login"),
         Some(SignInMethod::Oauth) | None => None,
     };
-    let plan = match provider.facts().chosen_scopes {
-        Some(_) => reconnect_plan(account).into(),
-        None => StartSignIn::new(provider, account.id.clone()).into(),
+    let plan = match provider {
+        Provider::Google => reconnect_plan(account).into(),
+        _ => StartSignIn::new(provider, account.id.clone()).into(),
     };
     let disconnect = |forget| {
         let done =
@@ -88,7 +87,6 @@ pub fn AccountCard(
         .google_clients
         .iter()
         .find(|client| Some(&client.id) == account.client.as_ref());
-    let may = |grant| account.capabilities.contains(&grant);
     html! {
         <article class="card" aria-label={reveal_line(&label)}>
             <div class="stack">
@@ -110,14 +108,7 @@ pub fn AccountCard(
                 { publishing::view(client.and_then(|client| client.project.as_deref())) }
             }
             { scopes::granted(account) }
-            if provider == Provider::Google {
-                if may(Grant::MailDraft) && account.route.is_default() || reads_calendars(account) {
-                    <Fold title="Options"><Options account={account.clone()} /></Fold>
-                }
-                <Fold title="Add jobs, or change the route or client">
-                    <div class="card"><ConnectGoogle {accounts} account={account.clone()} /></div>
-                </Fold>
-            }
+            { (Guide::of(provider).more)(accounts, account) }
         </article>
     }
 }

@@ -13,6 +13,8 @@ use yew::prelude::*;
 pub const GUIDE: Guide = Guide {
     icon: Icon::Branch,
     form: |accounts| html! { <ConnectGithub gh_offered={accounts.gh_offered} /> },
+    more: |_, _| nothing(),
+    has_another_way: false,
     add_another: "Add another GitHub account",
     in_browser: "Enter this code there, then authorise the app.",
     causes: &[

@@ -13,6 +13,8 @@ use yew::prelude::*;
 pub const GUIDE: Guide = Guide {
     icon: Icon::Issue,
     form: |_| html! { <ConnectLinear /> },
+    more: |_, _| nothing(),
+    has_another_way: true,
     add_another: "Add another workspace",
     in_browser: "Choose your workspace there, and approve.",
     causes: &[

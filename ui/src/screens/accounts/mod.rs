@@ -8,6 +8,7 @@ mod linear;
 mod options;
 mod scopes;
 mod share;
+mod slack;
 mod waiting;
 
 use crate::app::*;
@@ -15,7 +16,7 @@ use crate::hooks::*;
 use crate::parts::*;
 use std::rc::Rc;
 use vestibule_protocol::window::{Command, SignInPlan};
-use vestibule_protocol::{Accounts, CancelSignIn, ConfirmSignIn, HeldSignIn, Provider};
+use vestibule_protocol::{Account, Accounts, CancelSignIn, ConfirmSignIn, HeldSignIn, Provider};
 use yew::prelude::*;
 
 /// What the window has of its own for each provider.
@@ -23,6 +24,10 @@ pub struct Guide {
     pub icon: Icon,
     /// The steps and the button that connect an account.
     form: fn(&Rc<Accounts>) -> Html,
+    /// The folds on a connected account's card.
+    more: fn(&Rc<Accounts>, &Account) -> Html,
+    /// Whether a sign-in that ends at a deep link can be tried on loopback instead.
+    has_another_way: bool,
     add_another: &'static str,
     /// What to do on the provider's consent page.
     in_browser: &'static str,
@@ -36,6 +41,7 @@ impl Guide {
             Provider::Google => &google::GUIDE,
             Provider::Github => &github::GUIDE,
             Provider::Linear => &linear::GUIDE,
+            Provider::Slack => &slack::GUIDE,
         }
     }
 }

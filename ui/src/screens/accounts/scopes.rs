@@ -11,7 +11,7 @@ pub fn list<'a>(scopes: impl IntoIterator<Item = &'a Scope>) -> Html {
     html! { <ul class="scopes">{ for scopes.into_iter().map(known) }</ul> }
 }
 
-/// All that a tracker is asked for.
+/// All that a provider without a choice of jobs is asked for.
 pub fn asked_of(provider: Provider) -> Html {
     list(provider.facts().scopes)
 }

@@ -30,6 +30,7 @@ pub fn Waiting(WaitingProps { sign_in: state }: &WaitingProps) -> Html {
     let Guide {
         in_browser: detail,
         causes,
+        has_another_way,
         ..
     } = Guide::of(provider);
     let title = html! {
@@ -39,7 +40,7 @@ pub fn Waiting(WaitingProps { sign_in: state }: &WaitingProps) -> Html {
     };
     let buttons = html! {
         <>
-            if provider == Provider::Linear && !state.plan.loopback {
+            if *has_another_way && !state.plan.loopback {
                 <Button label="Try another way" busy={action.busy()}
                     onpress={
                         sign_in(&app, &action, SignInPlan { loopback: true, ..state.plan.clone() })

@@ -3,6 +3,7 @@
 use crate::app::*;
 use crate::hooks::*;
 use crate::parts::*;
+use std::collections::BTreeSet;
 use vestibule_protocol::{Guards, ListMailLabels, MailLabel, Topic};
 use yew::prelude::*;
 
@@ -17,6 +18,7 @@ pub struct GuardFields {
     never_from: UseStateHandle<String>,
     max_age_days: UseStateHandle<String>,
     reads_per_hour: UseStateHandle<String>,
+    pub only_channels: UseStateHandle<BTreeSet<String>>,
 }
 
 #[hook]
@@ -29,6 +31,7 @@ pub fn use_guards(initial: &Guards) -> GuardFields {
         never_from: use_state(|| Vec::from_iter(initial.never_from.clone()).join("\n")),
         max_age_days: use_state(|| text(initial.max_age_days)),
         reads_per_hour: use_state(|| text(initial.reads_per_hour)),
+        only_channels: use_state(|| initial.only_channels.clone()),
     }
 }
 
@@ -48,6 +51,7 @@ impl GuardFields {
             never_from: typed_list(&self.never_from).collect(),
             max_age_days: limit(&self.max_age_days),
             reads_per_hour: limit(&self.reads_per_hour),
+            only_channels: (*self.only_channels).clone(),
         }
     }
 

@@ -1,4 +1,4 @@
-//! The owner's own OAuth app at GitHub or Linear.
+//! The owner's own OAuth app at GitHub, Linear or Slack.
 
 use crate::app::*;
 use crate::hooks::*;
@@ -17,6 +17,7 @@ pub fn OauthApp(OauthAppProps { provider }: &OauthAppProps) -> Html {
     let apps = use_call(GetApps {}, &[Topic::Settings]);
     apps.view(|apps| match provider {
         Provider::Linear => html! { <LinearApp {apps} /> },
+        Provider::Slack => html! { <SlackApp {apps} /> },
         _ => html! { <GithubApp {apps} /> },
     })
 }
@@ -90,6 +91,30 @@ fn LinearApp(AppProps { apps }: &AppProps) -> Html {
     };
     form(
         action.call(change, app.say("Saved the Linear app.")),
+        content,
+    )
+}
+
+#[component]
+fn SlackApp(AppProps { apps }: &AppProps) -> Html {
+    let (app, action) = (use_app(), use_action());
+    let id = use_state(|| apps.slack_client_id.clone().unwrap_or_default());
+    let change = SetApps {
+        slack_client_id: changed(&id, &apps.slack_client_id),
+        ..SetApps::default()
+    };
+    let content = html! {
+        <>
+            { overrides(apps, "SLACK") }
+            <Field label="Slack client id" value={&id}
+                hint="It is under *Basic Information*. A connected workspace keeps its own.">
+                <Button label="Save Slack app" busy={action.busy()} />
+            </Field>
+            { action.view() }
+        </>
+    };
+    form(
+        action.call(change, app.say("Saved the Slack app.")),
         content,
     )
 }

@@ -24,6 +24,7 @@ pub fn SettingsScreen() -> Html {
         <div class="card">
             <Fold title="GitHub app"><OauthApp provider={Provider::Github} /></Fold>
             <Fold title="Linear app"><OauthApp provider={Provider::Linear} /></Fold>
+            <Fold title="Slack app"><OauthApp provider={Provider::Slack} /></Fold>
         </div>
     };
     html! {
@@ -41,7 +42,7 @@ pub fn SettingsScreen() -> Html {
             {
                 section(
                     "OAuth apps",
-                    "GitHub needs an app of your own. For Linear it is optional.",
+                    "GitHub and Slack need an app of your own. For Linear it is optional.",
                     apps
                 )
             }

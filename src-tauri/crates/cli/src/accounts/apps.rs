@@ -22,6 +22,8 @@ pub enum Action {
         /// The redirect that is registered for the Linear app
         #[arg(long, value_name = "URI")]
         linear_redirect_uri: Option<String>,
+        #[arg(long, value_name = "ID")]
+        slack_client_id: Option<String>,
     },
 }
 
@@ -32,6 +34,7 @@ pub async fn run(action: Option<Action>, operator: &Operator) -> Result<Apps> {
         remove_github_secret,
         linear_client_id,
         linear_redirect_uri,
+        slack_client_id,
     }) = action
     else {
         return operator.call(GetApps {}).await;
@@ -47,6 +50,7 @@ pub async fn run(action: Option<Action>, operator: &Operator) -> Result<Apps> {
             github_secret,
             linear_client_id,
             linear_redirect_uri,
+            slack_client_id,
         })
         .await
 }
@@ -66,6 +70,7 @@ pub fn describe(apps: &Apps) -> String {
             "Linear redirect",
             listed(&apps.linear_redirect_uri, "not set"),
         ),
+        ("Slack client id", listed(&apps.slack_client_id, "not set")),
     ];
     rows.extend(
         apps.overridden_by

@@ -11,6 +11,7 @@ pub const EXAMPLES: &str = "Examples:
   vestibule accounts connect google --account owner@example.com    Reconnect
   vestibule accounts connect github
   vestibule accounts connect linear --api-key < key.txt
+  vestibule accounts connect slack --allow slack-read,slack-post
 
 With the browser on another machine, open the link there and paste the address at which it ends.";
 
@@ -58,6 +59,18 @@ pub enum Target {
         /// A fixed loopback address
         #[arg(long, value_name = "URI")]
         redirect_uri: Option<String>,
+    },
+    /// Messages, through an app of your own
+    Slack {
+        #[command(flatten)]
+        shared: Shared,
+        /// What it is for, beside public channels and what it had
+        #[arg(long, value_name = "GRANT,…", value_delimiter = ',')]
+        #[arg(value_parser = parsers::grant_among(|grant| grant.applies_to(Provider::Slack)))]
+        allow: Vec<Grant>,
+        /// The client id of this workspace's app [default: the one that it had, or the one set]
+        #[arg(long, value_name = "ID")]
+        client: Option<String>,
     },
 }
 
@@ -119,6 +132,22 @@ pub async fn run(target: Target, operator: &Operator) -> Result<Account> {
                     draft_only,
                     list_calendars,
                     route,
+                    ..start
+                },
+                no_browser,
+            )
+        }
+        Target::Slack {
+            shared,
+            allow,
+            client,
+        } => {
+            let (start, no_browser) = begin(Provider::Slack, shared);
+            let capabilities = allow.into_iter().collect();
+            (
+                StartSignIn {
+                    capabilities,
+                    client,
                     ..start
                 },
                 no_browser,

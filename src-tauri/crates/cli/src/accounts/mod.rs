@@ -63,7 +63,7 @@ pub enum Action {
     },
     /// Remove a Google client that no account uses
     RemoveClient { client: String },
-    /// Show or change your own GitHub and Linear OAuth apps
+    /// Show or change your own GitHub, Linear and Slack OAuth apps
     Apps {
         #[command(subcommand)]
         action: Option<apps::Action>,

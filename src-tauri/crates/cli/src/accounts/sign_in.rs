@@ -34,6 +34,22 @@ pub async fn run(operator: &Operator, start: &StartSignIn, open_browser: bool) -
         .map(str::parse)
         .transpose()
         .map_err(|_| Code::Internal)?;
+    // A reconnect also asks for what the account has.
+    let mut asked = start.clone();
+    let is_reconnected = |row: &&Account| {
+        row.provider == start.provider
+            && start
+                .account
+                .as_ref()
+                .is_some_and(|name| row.is_named(name))
+    };
+    asked.capabilities.extend(
+        accounts
+            .accounts
+            .iter()
+            .filter(is_reconnected)
+            .flat_map(|row| &row.capabilities),
+    );
     let (sign_in, watcher) = SignIn::start(
         &Asking(operator),
         accounts,
@@ -44,7 +60,7 @@ pub async fn run(operator: &Operator, start: &StartSignIn, open_browser: bool) -
     let page = sign_in.page(sandbox.as_ref())?;
     note(format!(
         "Vestibule asks to:\n{}\n",
-        disclosure(start.provider.facts().asked_scopes(start))
+        disclosure(start.provider.facts().asked_scopes(&asked))
     ));
     sign_in
         .started

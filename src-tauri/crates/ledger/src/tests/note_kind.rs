@@ -115,6 +115,7 @@ impl WriteKind for NewNote<'_> {
             to_write: GRANT,
             to_read: None,
             project: None,
+            channel: None,
         }
     }
 

@@ -3,9 +3,11 @@
 mod github;
 mod google;
 mod linear;
+mod slack;
 
 pub use google::*;
 pub use linear::*;
+pub use slack::*;
 
 use crate::{Accounts, Grant, Provider, Result, StartSignIn};
 
@@ -15,6 +17,7 @@ impl Provider {
             Self::Google => &google::FACTS,
             Self::Github => &github::FACTS,
             Self::Linear => &linear::FACTS,
+            Self::Slack => &slack::FACTS,
         }
     }
 

@@ -44,7 +44,12 @@ const OTHER_NAMES: &[(&str, &[&str])] = &[
     ("forward_message", &["forward", "forwardmessageid"]),
     ("due", &["duedate"]),
     ("attachment", &["filename", "name"]),
-    ("text", &["fulltext", "content", "contains"]),
+    (
+        "text",
+        &["fulltext", "content", "contains", "body", "message"],
+    ),
+    ("channel", &["channelid", "id", "link", "url", "thread"]),
+    ("thread", &["threadts", "replyto"]),
     ("people", &["attendees", "emails"]),
     ("minutes", &["duration", "durationminutes"]),
     ("time_zones", &["timezone"]),
@@ -75,6 +80,7 @@ const NEVER_A_WORD: &[&str] = &[
     "people",
     "time_zones",
     "cc",
+    "thread",
 ];
 
 /// A call's arguments, each under the name of the field that it is meant for.

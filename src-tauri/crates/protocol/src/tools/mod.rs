@@ -139,6 +139,7 @@ impl Tool {
             | Self::WorkCreate(WorkCreate { wait, .. })
             | Self::WorkUpdate(WorkUpdate { wait, .. })
             | Self::WorkComment(WorkComment { wait, .. })
+            | Self::SlackPost(SlackPost { wait, .. })
             | Self::OperationStatus(OperationStatus { wait, .. }) => Some(wait),
             _ => None,
         }
@@ -396,6 +397,42 @@ tools! {
         account: Option<String>,
         /// false: answer at once
         #[serde(default, skip_serializing_if = "Option::is_none")]
+        wait: Option<bool>,
+    }
+
+    "slack_search", Read, Some(Grant::SlackRead),
+    "Search Slack messages, newest first.",
+    SlackSearch {
+        query: String,
+        /// Only in this one
+        channel: Option<String>,
+        account: Option<String>,
+        limit: Option<u32>,
+        cursor: Option<String>,
+    }
+
+    "slack_read", Read, Some(Grant::SlackRead),
+    "Read a Slack channel, newest first, or a thread in order.",
+    SlackRead {
+        /// #name or id; or a message's `link`, for its thread
+        channel: String,
+        account: Option<String>,
+        limit: Option<u32>,
+        cursor: Option<String>,
+    }
+
+    "slack_post", Add, Some(Grant::SlackPost),
+    "Ask the owner to approve SENDING a Slack message as them. Waits up to 45 s; on `pending`, use \
+     operation_status.",
+    SlackPost {
+        /// #name or id
+        channel: Option<String>,
+        /// `link` of the message to answer
+        thread: Option<String>,
+        /// Sent literally: no markup or mentions
+        text: String,
+        account: Option<String>,
+        /// false: answer at once
         wait: Option<bool>,
     }
 

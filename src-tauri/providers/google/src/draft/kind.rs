@@ -32,6 +32,7 @@ impl WriteKind for Draft<'_> {
             to_write: Grant::MailDraft,
             to_read: self.write.forwards.as_ref().map(|_| Grant::MailRead),
             project: None,
+            channel: None,
         }
     }
 

@@ -7,7 +7,7 @@ pub mod publishing;
 mod route;
 
 use super::Guide;
-use super::{scopes, sign_in};
+use super::{calendars::reads_calendars, options::Options, scopes, sign_in};
 use crate::app::*;
 use crate::hooks::*;
 use crate::parts::*;
@@ -22,6 +22,8 @@ use yew::prelude::*;
 pub const GUIDE: Guide = Guide {
     icon: Icon::Mail,
     form: |accounts| html! { <div class="card"><ConnectGoogle {accounts} /></div> },
+    more,
+    has_another_way: false,
     add_another: "Add another Google account",
     in_browser: "Choose your account there, and tick each permission.",
     causes: &[
@@ -47,6 +49,21 @@ const JOBS: [(Grant, &str); 6] = [
     (Grant::DriveRead, "Names and dates, not contents"),
     (Grant::DriveContent, "The text of any file you can open"),
 ];
+
+fn more(accounts: &Rc<Accounts>, account: &Account) -> Html {
+    let styles_drafts =
+        account.capabilities.contains(&Grant::MailDraft) && account.route.is_default();
+    html! {
+        <>
+            if styles_drafts || reads_calendars(account) {
+                <Fold title="Options"><Options account={account.clone()} /></Fold>
+            }
+            <Fold title="Add jobs, or change the route or client">
+                <div class="card"><ConnectGoogle {accounts} account={account.clone()} /></div>
+            </Fold>
+        </>
+    }
+}
 
 fn mail_jobs() -> BTreeSet<Grant> {
     [Grant::MailRead, Grant::MailDraft].into()
