@@ -94,6 +94,16 @@ impl World {
             .expect("Slack to connect")
     }
 
+    pub async fn connect_notion(&self, workspace: &str) -> Account {
+        self.sign_in(
+            Provider::Notion,
+            json!({}),
+            Consent::allow().account(workspace),
+        )
+        .await
+        .expect("Notion to connect")
+    }
+
     /// By that provider's own two routes.
     pub async fn sign_in(
         &self,

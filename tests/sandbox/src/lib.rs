@@ -9,6 +9,7 @@ pub mod files;
 pub mod github;
 pub mod google;
 pub mod linear;
+pub mod notion;
 mod oauth;
 mod page;
 mod secrets;
@@ -81,6 +82,10 @@ impl Sandbox {
 
     pub fn slack<T>(&self, act: impl FnOnce(&mut slack::Slack) -> T) -> T {
         act(&mut self.world.slack.lock())
+    }
+
+    pub fn notion<T>(&self, act: impl FnOnce(&mut notion::Notion) -> T) -> T {
+        act(&mut self.world.notion.lock())
     }
 
     /// Removes Gmail's quota and concurrency limit and GitHub's rate limits, for benchmarks and

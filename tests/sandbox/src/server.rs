@@ -23,6 +23,7 @@ use crate::{
     github::Github,
     google::Google,
     linear::Linear,
+    notion::Notion,
     page,
     secrets::Secrets,
     slack::Slack,
@@ -56,6 +57,7 @@ pub(crate) struct World {
     pub github: Mutex<Github>,
     pub linear: Mutex<Linear>,
     pub slack: Mutex<Slack>,
+    pub notion: Mutex<Notion>,
     pub secrets: Secrets,
     pub faults: Faults,
     pub conditions: Mutex<Conditions>,
@@ -71,6 +73,7 @@ impl World {
             github: Mutex::new(Github::new(secrets.clone())),
             linear: Mutex::new(Linear::new(secrets.clone())),
             slack: Mutex::new(Slack::new(secrets.clone())),
+            notion: Mutex::new(Notion::new(secrets.clone())),
             secrets,
             faults: Faults::default(),
             conditions: Mutex::default(),
@@ -83,6 +86,7 @@ impl World {
         match host {
             "linear.app" | "api.linear.app" | "mcp.linear.app" => Some(&self.linear),
             "github.com" | "api.github.com" => Some(&self.github),
+            "mcp.notion.com" | "app.notion.com" => Some(&self.notion),
             _ if host == "slack.com" || host.ends_with(".slack.com") => Some(&self.slack),
             _ if host.is_empty()
                 || host.ends_with(".google.com")

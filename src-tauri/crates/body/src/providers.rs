@@ -5,12 +5,13 @@ use vestibule_github::Github;
 use vestibule_google::Google;
 use vestibule_ledger::{Proposal, WriteKind};
 use vestibule_linear::Linear;
+use vestibule_notion::Notion;
 use vestibule_protocol::{Provider, Result};
 use vestibule_slack::Slack;
 use vestibule_toolkit::{Integration, Toolset};
 use vestibule_work::{ProjectName, Tracker, WorkTools};
 
-pub const TOOLSETS: &[&dyn Toolset] = &[&Google, &WorkTools(tracker), &Slack];
+pub const TOOLSETS: &[&dyn Toolset] = &[&Google, &WorkTools(tracker), &Slack, &Notion];
 
 pub fn of(provider: Provider) -> &'static dyn Integration {
     match provider {
@@ -18,6 +19,7 @@ pub fn of(provider: Provider) -> &'static dyn Integration {
         Provider::Github => &Github,
         Provider::Linear => &Linear,
         Provider::Slack => &Slack,
+        Provider::Notion => &Notion,
     }
 }
 

@@ -8,6 +8,7 @@ names! {
         Github = "github",
         Linear = "linear",
         Slack = "slack",
+        Notion = "notion",
     }
 }
 
@@ -26,6 +27,8 @@ names! {
         SlackPrivate = "slack-private",
         SlackDirect = "slack-direct",
         SlackPost = "slack-post",
+        NotionRead = "notion-read",
+        NotionWrite = "notion-write",
     }
 }
 
@@ -38,7 +41,7 @@ impl Provider {
     pub const fn revision(self) -> u32 {
         match self {
             Self::Google | Self::Github | Self::Linear => 0,
-            Self::Slack => 1,
+            Self::Slack | Self::Notion => 1,
         }
     }
 }
@@ -59,7 +62,9 @@ impl Grant {
             | Self::SlackRead
             | Self::SlackPrivate
             | Self::SlackDirect
-            | Self::SlackPost => 1,
+            | Self::SlackPost
+            | Self::NotionRead
+            | Self::NotionWrite => 1,
         }
     }
 
@@ -87,6 +92,8 @@ impl Grant {
             Self::SlackPrivate => "Read private channels",
             Self::SlackDirect => "Read direct messages",
             Self::SlackPost => "Ask to send messages",
+            Self::NotionRead => "Read Notion pages",
+            Self::NotionWrite => "Ask to create Notion pages",
         }
     }
 }

@@ -21,6 +21,7 @@ const LAYERS: &[&[&str]] = &[
         "providers/github",
         "providers/linear",
         "providers/slack",
+        "providers/notion",
     ],
     &["crates/body"],
     &["crates/cli"],

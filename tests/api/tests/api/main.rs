@@ -18,6 +18,7 @@ mod linear;
 mod live_check;
 mod load;
 mod mcp;
+mod notion;
 mod old_homes;
 mod old_programs;
 mod reading;

@@ -5,6 +5,7 @@ mod card;
 mod github;
 mod google;
 mod linear;
+mod notion;
 mod options;
 mod scopes;
 mod share;
@@ -42,6 +43,7 @@ impl Guide {
             Provider::Github => &github::GUIDE,
             Provider::Linear => &linear::GUIDE,
             Provider::Slack => &slack::GUIDE,
+            Provider::Notion => &notion::GUIDE,
         }
     }
 }

@@ -72,6 +72,11 @@ pub enum Target {
         #[arg(long, value_name = "ID")]
         client: Option<String>,
     },
+    /// Pages, in the browser
+    Notion {
+        #[command(flatten)]
+        shared: Shared,
+    },
 }
 
 #[derive(clap::Args)]
@@ -153,6 +158,7 @@ pub async fn run(target: Target, operator: &Operator) -> Result<Account> {
                 no_browser,
             )
         }
+        Target::Notion { shared } => begin(Provider::Notion, shared),
         Target::Github { shared, .. } => begin(Provider::Github, shared),
         Target::Linear {
             shared,

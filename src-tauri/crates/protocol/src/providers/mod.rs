@@ -3,10 +3,12 @@
 mod github;
 mod google;
 mod linear;
+mod notion;
 mod slack;
 
 pub use google::*;
 pub use linear::*;
+pub use notion::*;
 pub use slack::*;
 
 use crate::{Accounts, Grant, Provider, Result, StartSignIn};
@@ -18,6 +20,7 @@ impl Provider {
             Self::Github => &github::FACTS,
             Self::Linear => &linear::FACTS,
             Self::Slack => &slack::FACTS,
+            Self::Notion => &notion::FACTS,
         }
     }
 

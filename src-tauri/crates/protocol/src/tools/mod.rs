@@ -140,6 +140,7 @@ impl Tool {
             | Self::WorkUpdate(WorkUpdate { wait, .. })
             | Self::WorkComment(WorkComment { wait, .. })
             | Self::SlackPost(SlackPost { wait, .. })
+            | Self::NotionCreatePage(NotionCreatePage { wait, .. })
             | Self::OperationStatus(OperationStatus { wait, .. }) => Some(wait),
             _ => None,
         }
@@ -431,6 +432,38 @@ tools! {
         thread: Option<String>,
         /// Sent literally: no markup or mentions
         text: String,
+        account: Option<String>,
+        /// false: answer at once
+        wait: Option<bool>,
+    }
+
+    "notion_search", Read, Some(Grant::NotionRead),
+    "Find Notion pages, best match first.",
+    NotionSearch {
+        query: String,
+        account: Option<String>,
+        limit: Option<u32>,
+        cursor: Option<String>,
+    }
+
+    "notion_read", Read, Some(Grant::NotionRead),
+    "Read a Notion page's properties and text.",
+    NotionRead {
+        /// Or its link
+        id: String,
+        account: Option<String>,
+        cursor: Option<String>,
+    }
+
+    "notion_create_page", Add, Some(Grant::NotionWrite),
+    "Ask the owner to approve a new Notion page. Waits up to 45 s; on `pending`, use \
+     operation_status.",
+    NotionCreatePage {
+        /// A page's id or link
+        parent: String,
+        title: String,
+        /// Markdown
+        body: Option<String>,
         account: Option<String>,
         /// false: answer at once
         wait: Option<bool>,
