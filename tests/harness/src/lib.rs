@@ -29,6 +29,7 @@ pub use operator::{HttpReply, http_body};
 pub use process::{Finished, Process, command_that_dies_with_us, program};
 pub use recorder::Recorder;
 pub use sign_in::{LOOPBACK_REDIRECT, redirect_of};
+pub use soak::written_at_fakes;
 pub use transcript::Transcript;
 pub use wait::{DEADLINE, eventually, free_port, within};
 pub use world::{Setup, World};

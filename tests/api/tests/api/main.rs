@@ -5,6 +5,7 @@ mod backup;
 mod cli;
 mod drafts;
 mod envelope;
+mod every_provider;
 mod gateway;
 mod github;
 mod google_accounts;

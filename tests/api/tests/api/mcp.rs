@@ -68,7 +68,7 @@ async fn the_whole_list_is_small_plain_and_needs_no_body() {
         reply["result"]["tools"].as_array().unwrap(),
         reply.to_string(),
     );
-    assert_eq!(tools.len(), 19);
+    assert_eq!(tools.len(), 25);
     assert!(text.len() < 16_000, "{} bytes", text.len());
     for noise in ["$schema", "$ref", "anyOf", "\"format\""] {
         assert!(!text.contains(noise), "{noise} in {text}");
@@ -99,7 +99,14 @@ async fn the_whole_list_is_small_plain_and_needs_no_body() {
     let names: Vec<_> = writes.iter().map(|tool| &tool["name"]).collect();
     assert_eq!(
         names,
-        ["mail_draft", "work_create", "work_update", "work_comment"]
+        [
+            "mail_draft",
+            "work_create",
+            "work_update",
+            "work_comment",
+            "slack_post",
+            "notion_create_page"
+        ]
     );
     assert_eq!(
         writes[1]["inputSchema"]["properties"]["title"],

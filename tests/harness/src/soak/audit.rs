@@ -19,7 +19,7 @@ pub struct Report {
 }
 
 pub(super) async fn audit(world: &World, agents: &[Agent], done: &[Done], report: &mut Report) {
-    let (written, sent) = (job::written(world), job::sent_to_trackers(world));
+    let (written, sent) = (job::written_at_fakes(world), job::sent_to_trackers(world));
     for Done {
         job,
         agent,

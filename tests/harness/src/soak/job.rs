@@ -2,12 +2,12 @@
 
 use crate::{World, draft};
 use serde_json::{Value, json};
-use vestibule_sandbox::Request;
 use vestibule_sandbox::github::PRIVATE_REPO;
 use vestibule_sandbox::linear::STUDIO;
+use vestibule_sandbox::{Request, notion, slack};
 
 const TEAM: &str = "ENG";
-pub const TAG: &str = "Soak job";
+const TAG: &str = "Soak job";
 
 #[derive(Clone)]
 pub struct Job {
@@ -30,7 +30,7 @@ impl Job {
     }
 
     fn new(world: &World, dice: &mut fastrand::Rng, tag: String) -> Self {
-        let (provider, action, approved) = (dice.u8(..3), dice.u8(..3), dice.u8(..10) > 0);
+        let (provider, action, approved) = (dice.u8(..5), dice.u8(..3), dice.u8(..10) > 0);
         let project = if provider == 1 {
             format!("github:{PRIVATE_REPO}")
         } else {
@@ -54,6 +54,14 @@ impl Job {
         };
         let (tool, arguments) = match (provider, action) {
             (0, _) => ("mail_draft", draft(&tag)),
+            (3, _) => (
+                "slack_post",
+                json!({"channel": slack::GENERAL, "text": tag}),
+            ),
+            (4, _) => (
+                "notion_create_page",
+                json!({"parent": notion::HANDBOOK, "title": tag}),
+            ),
             (_, 0) => (
                 "work_create",
                 json!({"project": project, "title": tag, "body": "Made in a soak."}),
@@ -92,8 +100,8 @@ pub fn sent_to_trackers(world: &World) -> Vec<String> {
     taken.map(|request| request.json().to_string()).collect()
 }
 
-/// The tag of everything that a soak has written at the fakes.
-pub fn written(world: &World) -> Vec<String> {
+/// The subject, title or text of everything that a write can have made at the fakes.
+pub fn written_at_fakes(world: &World) -> Vec<String> {
     let mut texts: Vec<String> = world.sandbox.google(|google| {
         google
             .drafts()
@@ -125,6 +133,15 @@ pub fn written(world: &World) -> Vec<String> {
             );
         }
     });
-    texts.retain(|text| text.starts_with(TAG));
+    world.sandbox.slack(|slack| {
+        let messages = &slack
+            .workspace(slack::STUDIO)
+            .channel(slack::GENERAL)
+            .messages;
+        texts.extend(messages.iter().map(|message| message.text.clone()));
+    });
+    world
+        .sandbox
+        .notion(|notion| texts.extend(notion.pages.iter().map(|page| page.title.clone())));
     texts
 }

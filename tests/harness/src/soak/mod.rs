@@ -1,4 +1,4 @@
-//! Many approved writes at all three providers, while the body is killed at random and the fakes
+//! Many approved writes at all five providers, while the body is killed at random and the fakes
 //! misbehave. The seed fixes the writes, the faults and the kills; how they interleave is up to the
 //! machine.
 
@@ -6,6 +6,7 @@ mod audit;
 mod job;
 
 pub use audit::Report;
+pub use job::written_at_fakes;
 
 use crate::{Agent, World, eventually};
 use job::Job;
@@ -14,7 +15,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 use vestibule_protocol::{AccountStatus, Grant, ListApprovals, Provider, RunChecks, StartGithub};
-use vestibule_sandbox::{Chaos, Consent, github, google, linear};
+use vestibule_sandbox::{Chaos, Consent, github, google, linear, notion, slack};
 
 const AGENTS: usize = 4;
 const WRITES_BETWEEN_KILLS: std::ops::Range<usize> = 3..14;
@@ -34,14 +35,15 @@ pub async fn soak(seed: u64, approved_writes: usize) -> Report {
         .await;
     world.connect_github(github::OWNER).await;
     world.connect_linear(linear::STUDIO).await;
+    world
+        .connect_slack(slack::STUDIO, &[Grant::SlackPost])
+        .await;
+    world.connect_notion(notion::STUDIO).await;
     let mut agents = Vec::new();
     for number in 0..AGENTS {
         agents.push(
             world
-                .add_agent(
-                    &format!("agent-{number}"),
-                    &[Grant::MailDraft, Grant::WorkRead, Grant::WorkWrite],
-                )
+                .add_agent(&format!("agent-{number}"), Grant::ALL)
                 .await,
         );
     }

@@ -1,7 +1,7 @@
 use super::*;
 use std::collections::BTreeSet;
 use vestibule_sandbox::google::{DriveFile, Event};
-use vestibule_sandbox::{github, linear};
+use vestibule_sandbox::{github, linear, notion, slack};
 
 const TOKEN: &str = "q8Zr41LmXw7TbKe09sVd2HyN";
 const PASSWORD: &str = "t7#Qm!x2Lp";
@@ -26,6 +26,16 @@ fn plant(world: &World) -> (String, String) {
     world.sandbox.linear(|linear| {
         let issue = linear.workspace(linear::STUDIO).issue("ENG-1");
         (issue.title, issue.description) = (title.clone(), text.clone());
+    });
+    world.sandbox.slack(|it| {
+        it.workspace(slack::STUDIO)
+            .channel(slack::GENERAL)
+            .say(slack::COLLEAGUE, &text);
+    });
+    world.sandbox.notion(|it| {
+        let page = it.page(notion::LAUNCH);
+        (page.title, page.content) = (title.clone(), text.clone());
+        page.properties = json!({"Notes": text});
     });
     world.sandbox.google(|google| {
         google.user(OWNER).calendars[0].events =
@@ -69,6 +79,10 @@ async fn no_tool_gives_a_planted_secret_or_a_message_outside_the_rules() {
         .await;
     world.connect_github(github::OWNER).await;
     world.connect_linear(linear::STUDIO).await;
+    world
+        .connect_slack(slack::STUDIO, &[Grant::SlackPost])
+        .await;
+    world.connect_notion(notion::STUDIO).await;
     let (shown, hidden) = plant(&world);
     let guarded = world
         .add_agent_with(
@@ -87,6 +101,11 @@ async fn no_tool_gives_a_planted_secret_or_a_message_outside_the_rules() {
         ("work_create", json!({"project": project, "title": "New"})),
         ("work_update", json!({"id": issue, "status": "done"})),
         ("work_comment", json!({"id": "ENG-1", "body": "Seen."})),
+        ("slack_post", json!({"channel": "general", "text": "Seen."})),
+        (
+            "notion_create_page",
+            json!({"parent": notion::LAUNCH, "title": "New"}),
+        ),
     ];
     let others = [
         ("accounts", json!({})),
@@ -106,6 +125,10 @@ async fn no_tool_gives_a_planted_secret_or_a_message_outside_the_rules() {
         ("work_list", json!({"project": project, "status": "all"})),
         ("work_show", json!({"id": issue})),
         ("work_show", json!({"id": "ENG-1"})),
+        ("slack_search", json!({"query": "verification"})),
+        ("slack_read", json!({"channel": "general"})),
+        ("notion_search", json!({"query": "Login"})),
+        ("notion_read", json!({"id": notion::LAUNCH})),
         ("operation_status", json!({})),
         (
             "secret_request",
