@@ -60,7 +60,8 @@ fn play(programs: &Path, folder: &Path) -> Result<()> {
          3. A scripted agent asks to be added, reads mail and two files, and asks for a draft. \
          Answer its dialogs.\n\n\
          The fake mailbox shows its drafts at {url}/\n\
-         GitHub and Linear can be connected too, under Accounts.\n"
+         GitHub, Linear, Slack and Notion can be connected too, under Accounts. Tick Ask to \
+         send messages for Slack, and the agent goes on there and in Notion.\n"
     );
 
     let (cli, home) = (programs.join("vestibule"), folder.join("home"));
@@ -77,6 +78,10 @@ fn play(programs: &Path, folder: &Path) -> Result<()> {
     app.env(
         "VESTIBULE_LINEAR_OAUTH_CLIENT_ID",
         field("/linear_client_id")?,
+    );
+    app.env(
+        "VESTIBULE_SLACK_OAUTH_CLIENT_ID",
+        field("/slack_client_id")?,
     );
     std::thread::spawn(move || {
         if let Err(error) = scripted_agent::play(&cli, &home) {

@@ -2,6 +2,7 @@
 
 mod cargo;
 mod demo;
+mod mcp_client;
 mod package;
 mod prerequisites;
 mod scripted_agent;

@@ -1,14 +1,15 @@
 //! The demo's agent. It has no more power than any other: it is added, and it writes, only after
 //! the owner's yes.
 
-use crate::{demo::Running, output};
-use anyhow::{Context, Result, bail};
+use crate::{mcp_client::Server, output};
+use anyhow::{Context, Result};
 use serde_json::{Value, json};
-use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::Path;
-use std::process::{ChildStdout, Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
+const GRANTS: &str = "mail-read,mail-draft,mail-attachments,drive-read,drive-content,slack-read,\
+    slack-post,notion-read,notion-write";
 const REPLY: &str = "Thank you for your message. I will get back to you by Friday.";
 
 pub fn play(cli: &Path, home: &Path) -> Result<()> {
@@ -35,7 +36,7 @@ pub fn play(cli: &Path, home: &Path) -> Result<()> {
             "add",
             "demo-agent",
             "--allow",
-            "mail-read,mail-draft,mail-attachments,drive-read,drive-content",
+            GRANTS,
             "--withhold-secrets",
         ]))
         .is_err()
@@ -67,15 +68,56 @@ pub fn play(cli: &Path, home: &Path) -> Result<()> {
         "Agent: I read {}, and ask to save a reply; see the dialog.",
         mail["subject"]
     );
-    let mut write = server.tool("mail_draft", json!({"reply_to_message": id, "body": REPLY}))?;
-    while write["status"] == "pending" || write["status"] == "running" {
-        write = server.tool("operation_status", json!({"operation": write["operation"]}))?;
+    report(server.write("mail_draft", json!({"reply_to_message": id, "body": REPLY}))?);
+
+    let mut scenes: Vec<(&str, Scene)> =
+        vec![("slack-post", in_slack), ("notion-write", in_notion)];
+    while !scenes.is_empty() {
+        println!(
+            "Agent: connect Slack or Notion and allow me the account, and I will go on there."
+        );
+        let next = wait_for(|| {
+            let accounts = server.tool("accounts", json!({})).ok()?["accounts"].to_string();
+            scenes
+                .iter()
+                .position(|(grant, _)| accounts.contains(grant))
+        });
+        report(scenes.remove(next).1(&mut server)?);
     }
-    println!(
-        "Agent: my request ended as {}. The window has the receipt under Approvals.",
-        write["status"]
-    );
     Ok(())
+}
+
+/// Gives the status of the write that it asked for.
+type Scene = fn(&mut Server) -> Result<Value>;
+
+fn report(status: Value) {
+    println!("Agent: my request ended as {status}. The window has the receipt under Approvals.");
+}
+
+fn in_slack(server: &mut Server) -> Result<Value> {
+    let question = server.tool("slack_search", json!({"query": "launch"}))?["messages"][0].take();
+    println!(
+        "Agent: I found {}, and ask to answer; see the dialog.",
+        question["text"]
+    );
+    server.write(
+        "slack_post",
+        json!({"thread": question["link"], "text": "They are due on 12 March."}),
+    )
+}
+
+fn in_notion(server: &mut Server) -> Result<Value> {
+    let id = server.tool("notion_search", json!({"query": "proofs"}))?["pages"][0]["id"].take();
+    let page = server.tool("notion_read", json!({"id": id}))?;
+    println!(
+        "Agent: I read {}, and ask to add a page; see the dialog.",
+        page["title"]
+    );
+    let body = "- [ ] Check the **proofs**\n- [ ] Tell the printer";
+    server.write(
+        "notion_create_page",
+        json!({"parent": id, "title": "Next steps", "body": body}),
+    )
 }
 
 fn invoice_total(server: &mut Server) -> Result<String> {
@@ -114,70 +156,4 @@ fn wait_for<T>(mut probe: impl FnMut() -> Option<T>) -> T {
 fn any_agent(home: &Path) -> Option<String> {
     let mut files = home.join("agents").read_dir().ok()?.flatten();
     files.find_map(|file| Some(file.file_name().to_str()?.strip_suffix(".json")?.to_owned()))
-}
-
-/// `vestibule mcp`, asked one thing at a time.
-struct Server {
-    process: Running,
-    replies: Lines<BufReader<ChildStdout>>,
-    last_id: u64,
-}
-
-impl Server {
-    fn start(command: &mut Command) -> Result<Self> {
-        let mut process = Running(
-            command
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped())
-                .spawn()?,
-        );
-        let replies = BufReader::new(process.0.stdout.take().context("no pipe")?).lines();
-        let mut server = Self {
-            process,
-            replies,
-            last_id: 0,
-        };
-        let client = json!({"name": "vestibule-demo", "version": env!("CARGO_PKG_VERSION")});
-        server.ask(
-            "initialize",
-            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
-        )?;
-        server.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
-        Ok(server)
-    }
-
-    fn send(&mut self, message: Value) -> Result<()> {
-        Ok(writeln!(
-            self.process.0.stdin.as_mut().context("no pipe")?,
-            "{message}"
-        )?)
-    }
-
-    fn ask(&mut self, method: &str, params: Value) -> Result<Value> {
-        self.last_id += 1;
-        self.send(
-            json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}),
-        )?;
-        for line in &mut self.replies {
-            let mut reply: Value = serde_json::from_str(&line?)?;
-            if reply["id"] == self.last_id {
-                return reply
-                    .get_mut("result")
-                    .map(Value::take)
-                    .with_context(|| format!("{method} failed: {reply}"));
-            }
-        }
-        bail!("`vestibule mcp` has ended")
-    }
-
-    fn tool(&mut self, name: &str, arguments: Value) -> Result<Value> {
-        let mut result = self.ask("tools/call", json!({"name": name, "arguments": arguments}))?;
-        if result["isError"] == true {
-            bail!(
-                "{name} answered: {}",
-                result["structuredContent"]["message"]
-            );
-        }
-        Ok(result["structuredContent"].take())
-    }
 }
