@@ -6,7 +6,7 @@ use futures::future::try_join_all;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use vestibule_custody::Custody;
-use vestibule_protocol::{Code, Grant, Guards, MailLabel, Result, reveal_line, shorten};
+use vestibule_protocol::{Code, Grant, Guards, MailLabel, Problem, Result, reveal_line, shorten};
 
 const MAX_RULES: usize = 100;
 
@@ -91,7 +91,8 @@ pub async fn resolve(
     if !new.is_empty() {
         let known = mail_labels(custody).await?;
         for label in new {
-            *label = find_label(&known, &label.name)?;
+            *label = find_label(&known, &label.name)
+                .map_err(|problem| with_route_advice(custody, problem))?;
         }
     }
     Ok(guards)
@@ -112,6 +113,20 @@ fn find_label(known: &[MailLabel], name: &str) -> Result<MailLabel> {
             shorten(name, 100)
         )))
     })
+}
+
+fn with_route_advice(custody: &Custody, problem: Problem) -> Problem {
+    match custody
+        .connected()
+        .accounts
+        .iter()
+        .all(|account| account.route.is_default())
+    {
+        true => problem,
+        false => problem.reworded(format!(
+            "{problem} Your own labels can be named only on the REST route."
+        )),
+    }
 }
 
 /// Also takes `Name <address>`, `@domain` and `*.domain`.

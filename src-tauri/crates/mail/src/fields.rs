@@ -33,9 +33,14 @@ impl<'a> Fields<'a> {
         let parser = MessageParser::new()
             .ignore_header(HeaderName::Received)
             .default_header_ignore();
-        if !stream.parse_headers(&parser, &mut found) && head.len() < raw.len() {
+        let is_cut = !stream.parse_headers(&parser, &mut found) && head.len() < raw.len();
+        let mut body_start = stream.offset();
+        if is_cut {
             notes.report(Problem::HeadersTooLarge);
-            stream.seek_end();
+            let is_blank = |line: &&[u8]| matches!(line, [b'\n'] | [b'\r', b'\n']);
+            let lines = raw.split_inclusive(|byte| *byte == b'\n');
+            let body = lines.skip_while(|line| !is_blank(line)).skip(1);
+            body_start = raw.len() - body.map(<[u8]>::len).sum::<usize>();
         }
         let between = |start: u32, end: u32| head.get(start as usize..head.len().min(end as usize));
         let fields = found.iter().filter_map(|header| {
@@ -50,7 +55,7 @@ impl<'a> Fields<'a> {
         let body = if fields.is_empty() && !matches!(raw, [b'\r' | b'\n', ..]) {
             raw
         } else {
-            raw.get(stream.offset()..).unwrap_or_default()
+            raw.get(body_start..).unwrap_or_default()
         };
         (fields, body)
     }

@@ -129,7 +129,7 @@ impl Server {
         let outcome = match answer_in(response, &KEPT_CALL_ID).await {
             Some(ServerJsonRpcMessage::Response(answer)) => match answer.result {
                 ServerResult::CallToolResult(result) => read_result(self, result),
-                ServerResult::InputRequiredResult(_) => {
+                ServerResult::InputRequiredResult(_) if self.may_ask_owner => {
                     Err(Failed::Refused(Code::ProviderRefused.saying(format!(
                         "{} wants an approval of its own for this write, which Vestibule does not \
                          give. The owner can make it there themselves.",

@@ -75,6 +75,10 @@ async fn the_html_twin_holds_the_approved_text_unwrapped_and_as_text() {
 }
 
 pub async fn bad_arguments_are_refused_before_the_owner_is_asked(route: ApiRoute) {
+    let unknown_sender = match route {
+        ApiRoute::Rest => Code::BadRequest,
+        ApiRoute::Mcp => Code::ScopeMissing,
+    };
     let (world, agent) = started_by(route).await;
     for (field, value, expected) in [
         (
@@ -104,7 +108,7 @@ pub async fn bad_arguments_are_refused_before_the_owner_is_asked(route: ApiRoute
         ("subject", json!("Paid\u{2028}now"), Code::BadRequest),
         ("body", json!("Paid\0"), Code::BadRequest),
         ("bcc", json!(["b@example.net"]), Code::BadRequest),
-        ("from", json!("b@example.net"), Code::BadRequest),
+        ("from", json!("b@example.net"), unknown_sender),
         (
             "headers",
             json!({"Reply-To": "b@example.net"}),

@@ -41,9 +41,13 @@ pub async fn only_the_edited_version_can_be_approved_and_the_agent_learns_what_c
 
     let receipt = agent.call("mail_draft", draft("Payed")).await.unwrap();
     assert_eq!(receipt["operation"], asked.id);
+    let to = match route {
+        ApiRoute::Rest => "Accounts <accounts@example.net>",
+        ApiRoute::Mcp => "accounts@example.net",
+    };
     assert_eq!(
         receipt["edited"],
-        json!({"body": "It is paid.\nThanks.", "subject": "Paid", "to": ["Accounts <accounts@example.net>"]})
+        json!({"body": "It is paid.\nThanks.", "subject": "Paid", "to": [to]})
     );
     let [stored] = &saved(&world)[..] else {
         panic!("one draft")

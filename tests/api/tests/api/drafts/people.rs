@@ -76,7 +76,7 @@ async fn reply_all_takes_everyone_but_the_owner_and_a_plain_reply_names_who_is_l
             field(&approval, "Cc").as_deref(),
             field(&approval, "Left out")
         ),
-        (Some(others), None)
+        (Some(others), Some("編集部 <editor@example.org>".to_owned()))
     );
     assert_eq!(
         field(&waiting(&world, &agent, reply(&source)).await, "Left out").unwrap(),

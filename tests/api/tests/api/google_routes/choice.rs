@@ -190,6 +190,8 @@ async fn the_live_check_covers_this_route() {
         "{report:#}"
     );
     switch(&world, |own| own.garble_links = true);
+    // Within one second, an equal test draft would be the same operation.
+    tokio::time::sleep(std::time::Duration::from_secs(1)).await;
     let (_, report) = check(&world, &[], 1).await;
     assert_eq!(
         not_held(&report),

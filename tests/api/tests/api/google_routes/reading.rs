@@ -97,9 +97,25 @@ async fn one_account_gives_the_same_results_on_both_routes_however_the_server_an
 async fn what_the_route_cannot_serve_says_so() {
     let (world, agent) = by_mcp().await;
     let all = world.add_agent("all", Grant::ALL).await;
-    let labelled = world
-        .add_agent_with("labelled", MAIL, &["--never-label", "Receipts"])
+    let rule = ["--never-label", "Receipts"];
+    let refusal = world
+        .cli(
+            &[
+                &["agents", "add", "labelled", "--allow", "mail-read"],
+                &rule[..],
+            ]
+            .concat(),
+        )
         .await;
+    assert!(refusal.stderr.contains("REST route"), "{refusal:?}");
+    world
+        .connect_google_by(Some(ApiRoute::Rest), OWNER, JOBS)
+        .await;
+    let labelled = world.add_agent_with("labelled", MAIL, &rule).await;
+    world
+        .connect_google_by(Some(ApiRoute::Mcp), OWNER, JOBS)
+        .await;
+    world.sandbox.clear_requests();
     let inbox = world
         .add_agent_with(
             "inbox",

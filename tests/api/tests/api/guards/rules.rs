@@ -85,17 +85,18 @@ async fn a_message_outside_the_rules_looks_like_one_that_does_not_exist() {
 }
 
 pub async fn pages_are_full_and_a_thread_counts_only_what_the_agent_may_see(route: ApiRoute) {
-    let (world, agent) = guarded_by(
-        route,
-        &["--only-label", "Travel", "--only-label", "STARRED"],
-    )
-    .await;
+    let (name, id) = match route {
+        ApiRoute::Rest => ("Travel", "Label_2"),
+        ApiRoute::Mcp => ("IMPORTANT", "IMPORTANT"),
+    };
+    let (world, agent) =
+        guarded_by(route, &["--only-label", name, "--only-label", "STARRED"]).await;
     for hours in 1..=60 {
         deliver(
             &world,
             note(&hours.to_string())
                 .hours_ago(hours)
-                .labels([if hours % 15 == 0 { "Label_2" } else { "INBOX" }]),
+                .labels([if hours % 15 == 0 { id } else { "INBOX" }]),
         );
     }
     let first = agent

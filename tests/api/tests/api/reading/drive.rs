@@ -82,7 +82,13 @@ pub async fn a_wrong_or_trashed_file_is_explained(route: ApiRoute) {
 
 pub async fn many_files_with_huge_names_come_in_bounded_pages(route: ApiRoute) {
     let reader = Reader::by(route, &[OWNER]).await;
-    let name = format!("Scan\u{200b} {}", "\"".repeat(30_000));
+    // An MCP answer has each name twice, and escaped twice.
+    let quotes = if route == ApiRoute::Rest {
+        30_000
+    } else {
+        8_000
+    };
+    let name = format!("Scan\u{200b} {}", "\"".repeat(quotes));
     let files: Vec<_> = (0..120)
         .map(|age| DriveFile {
             modified: -age,

@@ -108,7 +108,10 @@ pub async fn broken_messages_fail_neither_their_thread_nor_a_search(route: ApiRo
         7
     );
     let messages = &reader.thread(&sound).await["messages"];
-    assert_eq!(column(messages, "text")[5..], ["Start", "All is well."]);
+    assert_eq!(
+        [5, 6].map(|at| text(&messages[at]["text"])),
+        ["Start", "All is well."]
+    );
     assert!(text(&messages[5]["problems"][0]).contains("too complex"));
 }
 
