@@ -16,12 +16,8 @@ pub const EXAMPLES: &str = "Examples:
 pub enum Action {
     /// Print a link that pairs the desktop app, or an agent, once and within five minutes
     // Without --agent these would be dropped, and the link would give full control.
-    #[
-        command(
-            mut_arg("allow", |arg| arg.requires("agent")),
-            mut_arg("accounts", |arg| arg.requires("agent"))
-        )
-    ]
+    #[command(mut_arg("allow", |arg| arg.requires("agent")))]
+    #[command(mut_arg("accounts", |arg| arg.requires("agent")))]
     #[command(mut_arg("projects", |arg| arg.requires("agent")))]
     Pair {
         /// Where the other machine reaches this body
@@ -31,7 +27,7 @@ pub enum Action {
         #[arg(long, value_name = "NAME", requires = "allow")]
         agent: Option<String>,
         #[command(flatten)]
-        allowed: Allowed,
+        allowed: Box<Allowed>,
     },
     /// Show the paired devices and agents (the default)
     List,

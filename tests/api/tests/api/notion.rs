@@ -177,7 +177,7 @@ async fn a_new_page_names_its_parent_and_its_receipt_compares_what_is_visible() 
         world
             .sandbox
             .notion(|notion| notion.pages.last_mut().unwrap().content += "0");
-        gate.release();
+        gate.release().await;
     };
     assert_eq!(
         tokio::join!(world.approve(&edited), changing)

@@ -120,7 +120,7 @@ async fn from_first_run_to_a_saved_draft() {
     let dialog = desktop.dialog().await.says(&[
         "Re: Invoice 4711",
         "Thank you. It is paid.",
-        "-- \nAccount Owner",
+        "Example Studio",
         "> It is due on Friday.",
     ]);
     dialog

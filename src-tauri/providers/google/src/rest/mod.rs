@@ -287,7 +287,7 @@ mod tests {
         ));
         assert!(!allowed(
             Method::GET,
-            "https://www.googleapis.com/drive/v3/files/1/export"
+            "https://www.googleapis.com/drive/v3/files/1/permissions"
         ));
     }
 

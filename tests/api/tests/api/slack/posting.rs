@@ -142,7 +142,7 @@ async fn a_parent_that_goes_at_the_last_moment_is_reported() {
             it.say(COLLEAGUE, "Something else");
             it.delete(&ts);
         });
-        gate.release();
+        gate.release().await;
     };
     let receipt = tokio::join!(asked.approve(), deleting).0.unwrap();
     assert_eq!(
