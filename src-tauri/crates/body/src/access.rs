@@ -10,7 +10,7 @@ use vestibule_home::Home;
 use vestibule_ledger::Ledger;
 use vestibule_protocol::{
     AddAgent, Agent, AgentAdded, Agents, Allowance, Allowed, Code, Device, Devices, MailLabels,
-    Result, ShareAccount, Topic, UpdateAgent, WhichAgents, check_agent_name,
+    Operations, Result, ShareAccount, Topic, UpdateAgent, WhichAgents, check_agent_name,
 };
 use vestibule_support::Announcer;
 use vestibule_toolkit::Guarding;
@@ -84,10 +84,8 @@ impl Access {
             .await?;
         self.change(|peers| {
             let connected = self.custody.connected();
-            let mut allowed = allowances::resolve(&connected, &request.allowance)?;
-            if request.allowance.guards.is_none() {
-                allowed.guards = peers.agent_called(&request.name)?.1.guards.clone();
-            }
+            let (_, now) = peers.agent_called(&request.name)?;
+            let allowed = allowances::resolve_change(&connected, &request.allowance, now)?;
             let peer = peers.agent_called_mut(&request.name)?;
             let (before, peer) = (peer.allowed.replace(allowed.clone()), peer.clone());
             if !may_widen
@@ -110,6 +108,18 @@ impl Access {
                 problem.message
             )),
             _ => problem,
+        })
+    }
+
+    pub fn withdrawals(&self, request: &UpdateAgent) -> Result<Operations> {
+        let peers = self.roster.get();
+        let (peer, now) = peers.agent_called(&request.name)?;
+        let mut allowed =
+            allowances::resolve_change(&self.custody.connected(), &request.allowance, now)?;
+        guards::tidy_channels(&mut allowed.guards)?;
+        Ok(Operations {
+            operations: self.ledger.waiting_beyond(&peer.id, &allowed),
+            set_aside: 0,
         })
     }
 

@@ -4,6 +4,7 @@ use crate::options::Options;
 use crate::providers;
 use crate::roster::Roster;
 use crate::settings::Settings;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 use vestibule_activity::ActivityLog;
@@ -11,7 +12,7 @@ use vestibule_custody::{ConnectedAccount, Consent, Custody, Intent, choose};
 use vestibule_ledger::Ledger;
 use vestibule_protocol::{
     self as protocol, Account, AccountStatus, BodyInfo, Code, Disconnect, Disconnected, Grant,
-    Problem, Provider, Result, SetAccountOptions, Topic,
+    ListPlaces, Places, Problem, Provider, Result, SetAccountOptions, Topic,
 };
 use vestibule_store::{KeySource, Store};
 use vestibule_support::Announcer;
@@ -154,6 +155,19 @@ impl Accounts {
         let connected = self.custody.connected();
         let account = choose(connected.accounts_of(Provider::Google), name)?;
         vestibule_google::list_calendars(&self.custody.reader(account)).await
+    }
+
+    pub async fn places(&self, request: &ListPlaces) -> Result<Places> {
+        let (connected, mut places) = (self.custody.connected(), BTreeSet::new());
+        for name in &request.accounts {
+            let account = choose(&connected.accounts, Some(name))?;
+            places.extend(
+                providers::of(account.provider)
+                    .places(&self.custody.reader(account))
+                    .await?,
+            );
+        }
+        Ok(Places { places })
     }
 
     pub fn set_options(

@@ -21,12 +21,40 @@ pub fn resolve(connected: &ConnectedAccounts, allowance: &Allowance) -> Result<A
             "Name at most {MAX_PROJECTS} projects, each as github:OWNER/REPO or linear:TEAM."
         )));
     }
+    let exceptions = allowance
+        .except
+        .iter()
+        .flatten()
+        .filter(|(_, grants)| !grants.is_empty());
+    let exceptions = exceptions.map(|(name, grants)| {
+        Ok((
+            choose(&connected.accounts, Some(name))?.key.clone(),
+            grants.clone(),
+        ))
+    });
     Ok(Allowed {
         grants: allowance.grants.clone(),
         accounts: accounts.collect::<Result<_>>()?,
         projects,
         guards: allowance.guards.clone().unwrap_or_default(),
+        except: exceptions.collect::<Result<_>>()?,
     })
+}
+
+/// For a change. What it leaves out stays as it is `now`.
+pub fn resolve_change(
+    connected: &ConnectedAccounts,
+    allowance: &Allowance,
+    now: &Allowed,
+) -> Result<Allowed> {
+    let mut allowed = resolve(connected, allowance)?;
+    if allowance.guards.is_none() {
+        allowed.guards = now.guards.clone();
+    }
+    if allowance.except.is_none() {
+        allowed.except = now.except.clone();
+    }
+    Ok(allowed)
 }
 
 /// For a new agent, where naming no account means each provider's only one.
@@ -60,11 +88,22 @@ pub fn view(connected: &ConnectedAccounts, allowed: &Allowed) -> Allowance {
         .iter()
         .filter_map(|key| connected.account(key).ok())
         .map(|account| connected.label(account));
+    let exceptions = allowed
+        .except
+        .iter()
+        .filter(|(key, _)| allowed.accounts.contains(*key));
+    let exceptions = exceptions.filter_map(|(key, grants)| {
+        Some((
+            connected.label(connected.account(key).ok()?),
+            grants.clone(),
+        ))
+    });
     Allowance {
         grants: allowed.grants.clone(),
         accounts: accounts.collect(),
         projects: allowed.projects.clone(),
         guards: Some(allowed.guards.clone()),
+        except: Some(exceptions.collect()),
     }
 }
 

@@ -171,7 +171,6 @@ fn routes(options: &Options, host_key: PublicKey, layers: &Layers) -> Routes {
             host: options.host,
             roster: roster.clone(),
             questions: questions.clone(),
-            accounts: accounts.clone(),
             sign_ins: sign_ins.clone(),
             ledger: ledger.clone(),
         },

@@ -1,6 +1,5 @@
 //! The check that every request passes before anything is done.
 
-use crate::accounts::Accounts;
 use crate::questions::Questions;
 use crate::roster::{Caller, Roster};
 use crate::sign_in::SignIns;
@@ -18,7 +17,6 @@ pub struct Gate {
     pub host: Host,
     pub roster: Arc<Roster>,
     pub questions: Arc<Questions>,
-    pub accounts: Arc<Accounts>,
     pub sign_ins: Arc<SignIns>,
     pub ledger: Arc<Ledger>,
     pub waiting: Arc<Waiting>,
@@ -31,7 +29,12 @@ impl Gate {
     }
 
     /// Fails unless this caller may make this request. It may have to wait for the owner's yes.
-    pub async fn check(&self, caller: &Caller, request: &Request) -> Result<()> {
+    pub async fn check(
+        &self,
+        caller: &Caller,
+        request: &Request,
+        consequences: impl FnOnce() -> Option<String>,
+    ) -> Result<()> {
         if self.roster.is_revoked(caller) {
             return Err(Code::Refused.into());
         }
@@ -47,9 +50,7 @@ impl Gate {
             && !self.is_free(request.aliased().as_ref().unwrap_or(request))
         {
             let mut question = request.question();
-            if let Request::Disconnect(disconnect) = request {
-                question.add(self.accounts.list().unsettled_warning(disconnect));
-            }
+            question.add(consequences());
             self.questions.ask(question).await?;
         }
         Ok(())

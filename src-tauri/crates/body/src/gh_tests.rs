@@ -192,6 +192,7 @@ async fn call(routes: &Arc<Routes>, tool: Tool) -> Result<()> {
             grants: [Grant::WorkRead].into(),
             accounts,
             projects: [].into(),
+            except: [].into(),
         };
         peers.add_peer(
             &vestibule_support::ids::short()?,

@@ -74,11 +74,7 @@ pub async fn resolve(
         .iter()
         .map(|sender| tidy_sender(sender))
         .collect::<Result<_>>()?;
-    guards.only_channels = guards
-        .only_channels
-        .iter()
-        .map(|name| tidy_channel(name))
-        .collect::<Result<_>>()?;
+    tidy_channels(&mut guards)?;
     let is_present = |label: &MailLabel| {
         present.only_labels.contains(label) || present.never_labels.contains(label)
     };
@@ -156,6 +152,15 @@ fn tidy_sender(text: &str) -> Result<String> {
     Err(Code::BadRequest.saying(format!(
         "{shown} is not a sender. Give an address or a domain, such as example.com."
     )))
+}
+
+pub fn tidy_channels(guards: &mut Guards) -> Result<()> {
+    guards.only_channels = guards
+        .only_channels
+        .iter()
+        .map(|name| tidy_channel(name))
+        .collect::<Result<_>>()?;
+    Ok(())
 }
 
 fn tidy_channel(text: &str) -> Result<String> {

@@ -69,7 +69,9 @@ impl Routes {
         request: Request,
         on_waiting: OnWaiting,
     ) -> Result<Value> {
-        self.gate.check(&caller, &request).await?;
+        self.gate
+            .check(&caller, &request, || self.consequences(&request))
+            .await?;
         if let Request::Decide(decide @ protocol::Decide { approve: true, .. }) = &request
             && self.gate.needs_native_yes(&caller)
         {
@@ -126,68 +128,78 @@ impl Routes {
                 .await
         };
         arms! {
-                    ListAccounts(_) => protocol::Accounts {
-                        held: sign_ins.held(),
-                        ..accounts.list()
-                    },
-                    StartSignIn(it) => sign_ins.start(caller, &it).await?,
-                    CompleteSignIn(it) => sign_ins.complete(&it).await?,
-                    PollSignIn(it) => sign_ins.poll(&it.flow).await?,
-                    CheckSignIn(it) => sign_ins.check(&it.flow)?,
-                    ConfirmSignIn(it) => sign_ins.confirm(&it).await?,
-                    CancelSignIn(it) => {
-         sign_ins.cancel(&it.flow);
-         Done {}
-        },
-                    StartGoogle(it) => sign_ins.start(caller, &it.into()).await?,
-                    CompleteGoogle(it) => complete(Provider::Google, it.0).await?,
-                    StartLinear(it) => sign_ins.start(caller, &it.into()).await?,
-                    CompleteLinear(it) => complete(Provider::Linear, it.0).await?,
-                    StartGithub(it) => self.start_github(caller, it).await?,
-                    PollGithub(it) => sign_ins.poll(&it.flow).await?,
-                    ImportGoogleClient(it) => {
-                        vestibule_google::import_client(&google_clients(), it.file.expose())?
-                    },
-                    RemoveGoogleClient(it) => google_clients().remove(&it.client).map(done)?,
-                    AddLinearKey(it) => {
-                        let consent = |sender| vestibule_linear::api_key(sender, &it.key);
-                        sign_ins.connect_at_once(caller, Provider::Linear, consent).await?
-                    },
-                    UseGhLogin(_) => self.use_gh_login(caller).await?,
-                    Disconnect(it) => accounts.disconnect(&it).await?,
-                    SetAccountOptions(it) => accounts.set_options(it)?,
-                    ListCalendars(it) => accounts.calendars(it.account.as_deref()).await?,
+            ListAccounts(_) => protocol::Accounts { held: sign_ins.held(), ..accounts.list() },
+            StartSignIn(it) => sign_ins.start(caller, &it).await?,
+            CompleteSignIn(it) => sign_ins.complete(&it).await?,
+            PollSignIn(it) => sign_ins.poll(&it.flow).await?,
+            CheckSignIn(it) => sign_ins.check(&it.flow)?,
+            ConfirmSignIn(it) => sign_ins.confirm(&it).await?,
+            CancelSignIn(it) => {
+                sign_ins.cancel(&it.flow);
+                Done {}
+            },
+            StartGoogle(it) => sign_ins.start(caller, &it.into()).await?,
+            CompleteGoogle(it) => complete(Provider::Google, it.0).await?,
+            StartLinear(it) => sign_ins.start(caller, &it.into()).await?,
+            CompleteLinear(it) => complete(Provider::Linear, it.0).await?,
+            StartGithub(it) => self.start_github(caller, it).await?,
+            PollGithub(it) => sign_ins.poll(&it.flow).await?,
+            ImportGoogleClient(it) => {
+                vestibule_google::import_client(&google_clients(), it.file.expose())?
+            },
+            RemoveGoogleClient(it) => google_clients().remove(&it.client).map(done)?,
+            AddLinearKey(it) => {
+                let consent = |sender| vestibule_linear::api_key(sender, &it.key);
+                sign_ins.connect_at_once(caller, Provider::Linear, consent).await?
+            },
+            UseGhLogin(_) => self.use_gh_login(caller).await?,
+            Disconnect(it) => accounts.disconnect(&it).await?,
+            SetAccountOptions(it) => accounts.set_options(it)?,
+            ListCalendars(it) => accounts.calendars(it.account.as_deref()).await?,
+            ListPlaces(it) => accounts.places(&it).await?,
             ShareAccount(it) => access.share_account(&it).map(done)?,
-                    GetApps(_) => settings.apps()?,
-                    SetApps(it) => settings.set_apps(&it)?,
-                            Decide(it) => self.waiting.decide(caller.name(), it).await?,
+            GetApps(_) => settings.apps()?,
+            SetApps(it) => settings.set_apps(&it)?,
+            Decide(it) => self.waiting.decide(caller.name(), it).await?,
             EditApproval(it) => self.waiting.edit(caller.name(), it).await?,
             DenyMany(it) => self.waiting.deny_many(caller.name(), it).await?,
             AskAgain(it) => self.waiting.ask_again(&it.id).await?,
             ShowOperation(it) => ledger.sheet_of(&it.id)?,
-                    ListOperations(_) => ledger.list()?,
-                    CheckOperation(it) => ledger.check(&it.id).await?.receipt.clone(),
-                    DismissOperation(it) => ledger.dismiss(&it.id)?,
-                    ListAgents(_) => access.list_agents(),
-                    AddAgent(it) => access.add_agent(it).await?,
-                    UpdateAgent(it) => access.update_agent(it, true).await?,
-                    RestrictAgent(it) => access.update_agent(it.0, false).await?,
+            ListOperations(_) => ledger.list()?,
+            CheckOperation(it) => ledger.check(&it.id).await?.receipt.clone(),
+            DismissOperation(it) => ledger.dismiss(&it.id)?,
+            ListAgents(_) => access.list_agents(),
+            AddAgent(it) => access.add_agent(it).await?,
+            UpdateAgent(it) => access.update_agent(it, true).await?,
+            RestrictAgent(it) => access.update_agent(it.0, false).await?,
+            ListWithdrawals(it) => access.withdrawals(&it.0)?,
             PauseAgents(it) => access.set_paused(&it.0, true).map(done)?,
             ResumeAgents(it) => access.set_paused(&it.0, false).map(done)?,
             PreviewAgent(it) => self.tool_calls.preview(it).await?,
             ListMailLabels(_) => access.mail_labels().await?,
-                    RemoveAgent(it) => access.remove_agent(&it.name).map(done)?,
-                    ListDevices(_) => access.list_devices(),
-                    Pair(it) => self.pair(caller, it).await?,
-                    RevokeDevice(it) => access.revoke(&it.id).map(done)?,
-                    ListActivity(it) => vestibule_support::blocking(|| self.activity.search(&it))?,
-                    ListSecrets(_) => self.secrets.list(),
-                    RunChecks(_) => doctor.run_checks().await,
-                    CheckLiveReads(it) => doctor.check_live_reads(&it).await?,
-                    StartLiveCheck(it) => doctor.start_live_check(&it).await?,
-                    FinishLiveCheck(it) => doctor.finish_live_check(&it.operation).await?,
-                    Answer(it) => self.questions.answer(&it).map(done)?,
-                }
+            RemoveAgent(it) => access.remove_agent(&it.name).map(done)?,
+            ListDevices(_) => access.list_devices(),
+            Pair(it) => self.pair(caller, it).await?,
+            RevokeDevice(it) => access.revoke(&it.id).map(done)?,
+            ListActivity(it) => vestibule_support::blocking(|| self.activity.search(&it))?,
+            ListSecrets(_) => self.secrets.list(),
+            RunChecks(_) => doctor.run_checks().await,
+            CheckLiveReads(it) => doctor.check_live_reads(&it).await?,
+            StartLiveCheck(it) => doctor.start_live_check(&it).await?,
+            FinishLiveCheck(it) => doctor.finish_live_check(&it.operation).await?,
+            Answer(it) => self.questions.answer(&it).map(done)?,
+        }
+    }
+
+    /// What the owner should know before they agree to a request.
+    fn consequences(&self, request: &Request) -> Option<String> {
+        match request {
+            Request::Disconnect(it) => self.accounts.list().unsettled_warning(it),
+            Request::UpdateAgent(it) | Request::RestrictAgent(protocol::RestrictAgent(it)) => {
+                self.access.withdrawals(it).ok()?.withdrawal_warning()
+            }
+            _ => None,
+        }
     }
 
     fn list_approvals(&self, caller: &Caller) -> Result<Value> {

@@ -23,7 +23,7 @@ pub enum Action {
     /// Add an agent on this machine, and print its MCP configuration
     #[command(mut_arg("allow", |allow| allow.required(true)))]
     Add {
-        /// Letters, digits, - or _. Approvals show it
+        /// Letters, digits, spaces, - or _. Approvals show it
         name: String,
         #[command(flatten)]
         allowed: Allowed,
@@ -67,6 +67,9 @@ pub struct Allowed {
     /// several
     #[arg(long = "account", value_name = "ACCOUNT", value_delimiter = ',')]
     accounts: Vec<String>,
+    /// Keep a grant from it in one account; repeatable. --allow lifts earlier ones
+    #[arg(long = "except", value_name = "GRANT:ACCOUNT", value_parser = parsers::exception)]
+    exceptions: Vec<(Grant, String)>,
     /// Limit it to github:OWNER/REPO or linear:TEAM; repeatable
     #[arg(long = "project", value_name = "PROJECT", value_delimiter = ',')]
     projects: Vec<String>,
@@ -89,7 +92,12 @@ impl Allowed {
     }
 
     pub fn to_allowance(&self) -> Allowance {
+        let mut except = Exceptions::new();
+        for (grant, account) in &self.exceptions {
+            except.entry(account.clone()).or_default().insert(*grant);
+        }
         Allowance {
+            except: (!(self.allow.is_empty() && except.is_empty())).then_some(except),
             grants: self.allow.iter().copied().collect(),
             accounts: self.accounts.iter().cloned().collect(),
             projects: self.projects.iter().cloned().collect(),
@@ -229,6 +237,7 @@ async fn edit(
             .ok_or(Code::UnknownAgent)?
             .allowance;
         allowance = Allowance {
+            except: allowance.except,
             guards: allowed
                 .has_guards()
                 .then(|| allowed.guards.applied_to(old.guards.unwrap_or_default())),
@@ -249,7 +258,16 @@ async fn edit(
             },
         };
     }
-    operator.call(UpdateAgent { name, allowance }).await
+    let update = UpdateAgent { name, allowance };
+    // The desktop's dialog says it.
+    if !operator.on_desktop().await {
+        let withdrawn = operator.call(ListWithdrawals(update.clone())).await?;
+        withdrawn
+            .withdrawal_warning()
+            .into_iter()
+            .for_each(crate::output::note);
+    }
+    operator.call(update).await
 }
 
 async fn remove(home: &Home, name: &str) -> Result<Done> {
@@ -310,6 +328,10 @@ fn describe(agents: &[Agent]) -> String {
         },
     );
     let empty = "No agents yet. Add one with `vestibule agents add NAME --allow GRANT,…`.";
+    let exceptions = agents.iter().map(|agent| {
+        let each = agent.allowance.exceptions_in_words().into_iter();
+        lines(each.map(|it| format!("{} may not, in {}", agent.name, reveal_line(&it))))
+    });
     let guards = agents.iter().filter_map(|agent| {
         let guards = agent
             .allowance
@@ -328,6 +350,7 @@ fn describe(agents: &[Agent]) -> String {
             ["AGENT", "MAY", "ACCOUNTS", "PROJECTS", "CONNECTED"],
             rows,
         ))
+        .chain(exceptions)
         .chain(guards),
     )
 }

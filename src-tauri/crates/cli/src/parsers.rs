@@ -16,3 +16,9 @@ pub fn provider() -> impl TypedValueParser<Value = Provider> {
     PossibleValuesParser::new(Provider::ALL.iter().map(|provider| provider.as_str()))
         .try_map(|name| name.parse::<Provider>())
 }
+
+/// `GRANT:ACCOUNT`.
+pub fn exception(text: &str) -> Result<(Grant, String), String> {
+    let (grant, account) = text.split_once(':').ok_or("give it as GRANT:ACCOUNT")?;
+    Ok((grant.parse()?, account.to_owned()))
+}

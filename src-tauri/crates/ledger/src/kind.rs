@@ -4,7 +4,9 @@ use crate::{Attempt, Ledger, Proposal, Record};
 use async_trait::async_trait;
 use serde_json::Value;
 use vestibule_custody::{ApiRequest, ConnectedAccount, Reader, Response, WriteError};
-use vestibule_protocol::{Changes, Code, Grant, Provider, Result, Sheet, Warning};
+use vestibule_protocol::{
+    Allowed, Changes, Code, Grant, Operation, Provider, Result, Sheet, Warning,
+};
 
 /// Finds the kind of a provider's write. `None` if this build does not know it.
 pub type Kinds = for<'a> fn(Provider, &'a Proposal) -> Option<Box<dyn WriteKind + 'a>>;
@@ -120,24 +122,38 @@ impl Ledger {
 
     /// Whether the agent that asked could still ask for this.
     pub(crate) fn is_allowed(&self, record: &Record) -> bool {
-        let Ok(kind) = self.kind(record) else {
-            return false;
+        match &record.agent {
+            Some(agent) => self
+                .agents
+                .allowed(agent)
+                .is_some_and(|it| self.is_within(record, &it)),
+            None => self.kind(record).is_ok(),
+        }
+    }
+
+    /// The agent's waiting requests that `allowed` does not cover.
+    pub fn waiting_beyond(&self, agent: &str, allowed: &Allowed) -> Vec<Operation> {
+        let is_beyond = |it: &Record| {
+            it.is_waiting() && it.agent.as_deref() == Some(agent) && !self.is_within(it, allowed)
         };
-        let Some(agent) = &record.agent else {
-            return true;
-        };
-        let Needs {
-            to_write,
-            to_read,
-            project,
-            channel,
-        } = kind.needs();
-        self.agents.allowed(agent).is_some_and(|allowed| {
-            allowed.accounts.contains(&record.account)
-                && to_read
-                    .iter()
-                    .chain([&to_write])
-                    .all(|grant| allowed.grants.contains(grant))
+        self.matching(is_beyond)
+            .iter()
+            .map(|record| record.receipt.clone())
+            .collect()
+    }
+
+    fn is_within(&self, record: &Record, allowed: &Allowed) -> bool {
+        self.kind(record).is_ok_and(|kind| {
+            let Needs {
+                to_write,
+                to_read,
+                project,
+                channel,
+            } = kind.needs();
+            to_read
+                .into_iter()
+                .chain([to_write])
+                .all(|grant| allowed.may(&record.account, grant))
                 && project.is_none_or(|project| allowed.has_project(project))
                 && channel.is_none_or(|names| allowed.guards.allows_channel(&names))
         })

@@ -2,7 +2,10 @@
 
 use crate::{Grant, Guards, Timestamp};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// For some accounts, the grants that an agent does not have there.
+pub type Exceptions = BTreeMap<String, BTreeSet<Grant>>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -16,13 +19,37 @@ pub struct Allowance {
     /// Left out of a change, they stay as they are, so that an app which knows no guards lifts
     /// none.
     pub guards: Option<Guards>,
+    /// Left out of a change, they stay too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub except: Option<Exceptions>,
 }
 
 impl Allowance {
+    /// Whether the grant holds in that account, if it applies to its provider.
+    pub fn may(&self, account: &str, grant: Grant) -> bool {
+        let excepted = self.except.as_ref().and_then(|except| except.get(account));
+        self.grants.contains(&grant)
+            && self.accounts.contains(account)
+            && !excepted.is_some_and(|it| it.contains(&grant))
+    }
+
+    /// Such as "work@example.org: Ask to save drafts".
+    pub fn exceptions_in_words(&self) -> Vec<String> {
+        let in_words = |(account, grants): (&String, &BTreeSet<Grant>)| {
+            let titles: Vec<_> = grants.iter().map(|grant| grant.title()).collect();
+            format!("{account}: {}", titles.join(", "))
+        };
+        self.except.iter().flatten().map(in_words).collect()
+    }
+
     /// Whether this allows nothing that `wider` does not.
     pub fn is_within(&self, wider: &Self) -> bool {
         let guards = self.guards.as_ref().zip(wider.guards.as_ref());
-        guards.is_none_or(|(own, looser)| own.are_within(looser))
+        let mut excepted = wider.except.iter().flatten();
+        let keeps_exceptions = self.except.is_none()
+            || excepted.all(|(account, grants)| grants.iter().all(|it| !self.may(account, *it)));
+        keeps_exceptions
+            && guards.is_none_or(|(own, looser)| own.are_within(looser))
             && self.grants.is_subset(&wider.grants)
             && self.accounts.is_subset(&wider.accounts)
             && (wider.projects.is_empty()
@@ -40,9 +67,21 @@ pub struct Allowed {
     pub projects: BTreeSet<String>,
     #[serde(default)]
     pub guards: Guards,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub except: Exceptions,
 }
 
 impl Allowed {
+    /// `account` is its key.
+    pub fn may(&self, account: &str, grant: Grant) -> bool {
+        self.grants.contains(&grant)
+            && self.accounts.contains(account)
+            && !self
+                .except
+                .get(account)
+                .is_some_and(|it| it.contains(&grant))
+    }
+
     pub fn has_project(&self, project: &str) -> bool {
         self.projects.is_empty()
             || self
@@ -57,12 +96,15 @@ pub fn check_agent_name(name: &str) -> crate::Result<()> {
     let plain = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
     if name.len() <= 40
         && name.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && name.chars().all(plain)
+        && name
+            .split(' ')
+            .all(|word| !word.is_empty() && word.chars().all(plain))
     {
         return Ok(());
     }
-    Err(crate::Code::BadRequest
-        .saying("Name the agent with 1 to 40 letters, digits, - or _, such as claude-code."))
+    Err(crate::Code::BadRequest.saying(
+        "Name the agent with 1 to 40 letters, digits, spaces, - or _, such as Claude Code.",
+    ))
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,6 +151,23 @@ pub struct UpdateAgent {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct RestrictAgent(pub UpdateAgent);
+
+/// Asks which waiting requests this change would withdraw, and changes nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct ListWithdrawals(pub UpdateAgent);
+
+/// Asks for the projects or channels of some accounts, to which an agent can be limited.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ListPlaces {
+    pub accounts: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Places {
+    /// As an allowance names them.
+    pub places: BTreeSet<String>,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RemoveAgent {

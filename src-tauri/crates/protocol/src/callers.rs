@@ -68,6 +68,8 @@ impl Request {
             | PreviewAgent(_)
             | ListMailLabels(_)
             | ListCalendars(_)
+            | ListPlaces(_)
+            | ListWithdrawals(_)
             | ListDevices(_)
             | RevokeDevice(_)
             | ListActivity(_)

@@ -108,11 +108,13 @@ calls! {
     POST "/v1/agents/add" AddAgent -> AgentAdded;
     POST "/v1/agents/update" UpdateAgent -> Agent;
     POST "/v1/agents/restrict" RestrictAgent -> Agent;
+    POST "/v1/agents/withdrawals" ListWithdrawals -> Operations;
     POST "/v1/agents/remove" RemoveAgent -> Done;
     POST "/v1/agents/pause" PauseAgents -> Done;
     POST "/v1/agents/resume" ResumeAgents -> Done;
     POST "/v1/agents/preview" PreviewAgent -> serde_json::Value;
     POST "/v1/accounts/calendars" ListCalendars -> Calendars;
+    POST "/v1/accounts/places" ListPlaces -> Places;
     GET "/v1/labels" ListMailLabels -> MailLabels;
     GET "/v1/devices" ListDevices -> Devices;
     POST "/v1/devices/pair" Pair -> Pairing;

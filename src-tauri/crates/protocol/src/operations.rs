@@ -1,6 +1,6 @@
 //! Where a requested write stands, and its receipt.
 
-use crate::{Changes, Problem, Provider, Status, Timestamp};
+use crate::{Changes, Problem, Provider, Status, Timestamp, reveal_line, shorten};
 use serde::{Deserialize, Serialize};
 
 /// Where a write stands, and its receipt.
@@ -102,6 +102,27 @@ pub struct Operations {
     /// Open ones whose records were damaged, and are not in any list.
     #[serde(default)]
     pub set_aside: usize,
+}
+
+impl Operations {
+    /// To be said before a change that would withdraw these.
+    pub fn withdrawal_warning(&self) -> Option<String> {
+        const NAMED: usize = 3;
+        let mut names: Vec<_> = self
+            .operations
+            .iter()
+            .take(NAMED)
+            .map(|it| reveal_line(&shorten(&it.summary, 70)))
+            .collect();
+        names.extend(
+            self.operations
+                .get(NAMED..)
+                .filter(|rest| !rest.is_empty())
+                .map(|rest| format!("and {} more", rest.len())),
+        );
+        (!names.is_empty())
+            .then(|| format!("This withdraws what waits for you: {}.", names.join("; ")))
+    }
 }
 
 /// What to tell the owner of [`Operations::set_aside`].

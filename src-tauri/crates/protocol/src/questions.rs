@@ -158,6 +158,8 @@ impl Request {
                 shown(&it.name)
             )),
             ListCalendars(_) => allow("Show the names of your calendars."),
+            ListPlaces(_) => allow("Show the names of your projects and channels."),
+            ListWithdrawals(_) => allow("Show which waiting requests a change would withdraw."),
             ListMailLabels(_) => allow("Show the labels of your mail."),
             ListDevices(_) => allow("Show the paired devices and agents."),
             Pair(it) => ("Pair", pairing(it.agent.as_ref(), &it.url)),
@@ -237,12 +239,16 @@ fn allowed(allowance: &Allowance, without_accounts: &str) -> String {
         accounts,
         projects,
         guards,
+        ..
     } = allowance;
     let mut text = format!(
         "\n\nMay: {}\nAccounts: {}",
         titles(grants),
         listed(accounts, without_accounts)
     );
+    for exception in allowance.exceptions_in_words() {
+        text += &format!("\nNot in {}", shown(&exception));
+    }
     if grants.iter().any(|grant| grant.has_projects()) {
         text += &format!("\nProjects: {}", listed(projects, "all of those accounts"));
     }

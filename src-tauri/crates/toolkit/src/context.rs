@@ -137,6 +137,7 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// In some account.
     pub fn require(&self, grant: Grant) -> Result<()> {
         if self.allowed.grants.contains(&grant) {
             return Ok(());
@@ -145,6 +146,18 @@ impl<'a> Context<'a> {
             "This agent has not been allowed {grant}. Ask the owner to allow it under Agents in \
              Vestibule."
         )))
+    }
+
+    /// For a grant that a call needs beside its tool's own.
+    pub fn require_in(&self, reader: &Reader, grant: Grant) -> Result<()> {
+        self.require(grant)?;
+        match self.allowed.may(&reader.account().key, grant) {
+            true => Ok(()),
+            false => Err(Code::NotGranted.saying(format!(
+                "This agent has not been allowed {grant} in that account. Ask the owner to allow it \
+                 under Agents in Vestibule."
+            ))),
+        }
     }
 
     /// When reading and waiting end, so that the call is answered before its client gives up.
@@ -167,7 +180,11 @@ impl<'a> Context<'a> {
                 .filter(|account| is_open(account.provider))
         };
         let mut usable: Vec<_> = connected()
-            .filter(|account| self.allowed.accounts.contains(&account.key))
+            .filter(|account| {
+                self.tool
+                    .grant()
+                    .is_some_and(|it| self.allowed.may(&account.key, it))
+            })
             .collect();
         if usable.is_empty() {
             let titles = providers

@@ -42,6 +42,11 @@ pub trait Integration: Service {
         Ok(Vec::new())
     }
 
+    /// The projects or channels to which an agent can be limited, as its allowance names them.
+    async fn places(&self, _reader: &Reader) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     /// Reads a little of everything that the tools read, and says which of our assumptions held.
     /// The checks' names and details hold nothing of the account.
     async fn check_assumptions(&self, reader: &Reader) -> Vec<Check>;

@@ -32,6 +32,7 @@ fn accounts(context: &Context) -> Value {
             let may: Vec<&Grant> = allowed
                 .grants
                 .iter()
+                .filter(|grant| allowed.may(&account.key, **grant))
                 .filter(|grant| account.capabilities.contains(&grant.capability()))
                 .collect();
             let mut row = json!({

@@ -105,6 +105,10 @@ impl Integration for Github {
         ))
     }
 
+    async fn places(&self, reader: &Reader) -> Result<Vec<String>> {
+        vestibule_work::project_names(self, reader).await
+    }
+
     async fn check_assumptions(&self, reader: &Reader) -> Vec<Check> {
         vestibule_work::check_reads(self, reader).await
     }

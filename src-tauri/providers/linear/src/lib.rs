@@ -95,6 +95,10 @@ impl Integration for Linear {
         Some(format!("{WEB}/settings/account/security"))
     }
 
+    async fn places(&self, reader: &Reader) -> Result<Vec<String>> {
+        vestibule_work::project_names(self, reader).await
+    }
+
     async fn check_assumptions(&self, reader: &Reader) -> Vec<Check> {
         let mut checks = Assumptions::default();
         let connection = SERVER.connection(reader).await;

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use std::collections::HashMap;
 use vestibule_custody::json::{Rows, or_default};
 use vestibule_custody::{ConnectedAccount, Reader};
-use vestibule_protocol::{Allowed, Code, Grant, Provider, Result};
+use vestibule_protocol::{Code, Grant, Provider, Result};
 use vestibule_support::clock::Deadline;
 use vestibule_toolkit::text::{choices, line};
 use vestibule_toolkit::{Context, given};
@@ -64,9 +64,12 @@ impl Channel {
         }
     }
 
-    pub fn is_open_to(&self, allowed: &Allowed) -> bool {
-        (self.grant() == Grant::SlackRead || allowed.grants.contains(&self.grant()))
-            && allowed.guards.allows_channel(&[&self.name, &self.id])
+    pub fn is_open_to(&self, context: &Context<'_>, reader: &Reader) -> bool {
+        (self.grant() == Grant::SlackRead || context.require_in(reader, self.grant()).is_ok())
+            && context
+                .allowed
+                .guards
+                .allows_channel(&[&self.name, &self.id])
     }
 }
 
@@ -186,17 +189,17 @@ pub async fn find(reader: &Reader, given: &str) -> Result<Option<Channel>> {
 /// The channel, if this agent may use it.
 pub async fn open(context: &Context<'_>, reader: &Reader, given: &str) -> Result<Channel> {
     match find(reader, given).await? {
-        Some(channel) if channel.is_open_to(context.allowed) => return Ok(channel),
+        Some(channel) if channel.is_open_to(context, reader) => return Ok(channel),
         Some(_) => context.note_refusal("A channel that it may not use."),
         None => {}
     }
-    if !context.allowed.grants.contains(&Grant::SlackRead) {
+    if context.require_in(reader, Grant::SlackRead).is_err() {
         return Err(Code::NotFound.saying(NOT_FOUND));
     }
     let own = own(reader).await.unwrap_or_default();
     let names: Vec<_> = own
         .iter()
-        .filter(|it| it.is_open_to(context.allowed))
+        .filter(|it| it.is_open_to(context, reader))
         .map(Channel::label)
         .collect();
     context.note_read(reader.account(), "Listed channels", None)?;

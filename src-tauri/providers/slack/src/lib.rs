@@ -103,6 +103,14 @@ impl Integration for Slack {
         Some(Box::new(proposal.write.as_other::<post::Post>()?))
     }
 
+    async fn places(&self, reader: &Reader) -> Result<Vec<String>> {
+        Ok(channels::own(reader)
+            .await?
+            .into_iter()
+            .map(|it| it.name)
+            .collect())
+    }
+
     async fn check_assumptions(&self, reader: &Reader) -> Vec<Check> {
         live_check::check_reads(reader).await
     }

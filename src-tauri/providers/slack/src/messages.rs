@@ -215,7 +215,7 @@ pub async fn names_in(
     let found = join_all(lookups).await.into_iter().flatten().flatten();
     names.extend(
         found
-            .filter(|it| it.is_open_to(context.allowed))
+            .filter(|it| it.is_open_to(context, reader))
             .map(|it| (it.id, line(&it.name))),
     );
     names

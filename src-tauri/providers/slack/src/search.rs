@@ -118,7 +118,7 @@ async fn scope(
         ids.extend(
             channels::find(reader, &name.to_uppercase())
                 .await?
-                .filter(|it| it.is_open_to(context.allowed))
+                .filter(|it| it.is_open_to(context, reader))
                 .map(|it| it.id),
         );
     }
@@ -134,7 +134,7 @@ async fn search(
     limit: usize,
 ) -> Result<Run<Row>> {
     let kinds = &channels::kinds(reader.account(), |grant| {
-        context.allowed.grants.contains(&grant)
+        context.require_in(reader, grant).is_ok()
     });
     let scope = &scope(context, reader, channel).await?;
     // This only fills pages sooner. A query can name channels too, so each hit is checked below.
@@ -154,7 +154,7 @@ async fn search(
             .collect();
         let channels = try_join_all(lookups).await?;
         let is_open = |it: &channels::Channel| {
-            it.is_open_to(context.allowed) && scope.as_ref().is_none_or(|ids| ids.contains(&it.id))
+            it.is_open_to(context, reader) && scope.as_ref().is_none_or(|ids| ids.contains(&it.id))
         };
         let mut found: Vec<_> = channels
             .into_iter()

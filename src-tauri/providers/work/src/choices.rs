@@ -73,7 +73,7 @@ impl TrackerAccount<'_> {
     }
 
     pub async fn unknown_person(&self, project: &Project) -> Problem {
-        let known = match self.context.require(Grant::WorkRead) {
+        let known = match self.context.require_in(self.reader, Grant::WorkRead) {
             Ok(()) => self
                 .tracker
                 .people(self.reader, project)
@@ -93,7 +93,10 @@ impl TrackerAccount<'_> {
     fn offering(&self, project: &Project, what: &str, problem: &str, names: &[String]) -> Problem {
         let summary = format!("{what} of {}", line(&project.names.usual));
         let may_list = !names.is_empty()
-            && self.context.require(Grant::WorkRead).is_ok()
+            && self
+                .context
+                .require_in(self.reader, Grant::WorkRead)
+                .is_ok()
             && self
                 .context
                 .note_read(self.reader.account(), &summary, None)

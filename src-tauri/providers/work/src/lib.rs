@@ -26,5 +26,6 @@ pub use call::Trackers;
 pub use kind::issue_write;
 pub use live_check::{check_reads, check_test_issue, propose_test_issue};
 pub use names::ProjectName;
+pub use projects::project_names;
 pub use tools::WorkTools;
 pub use tracker::*;

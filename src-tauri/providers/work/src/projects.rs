@@ -1,5 +1,6 @@
 //! `work_projects`.
 
+use crate::Tracker;
 use crate::call::WorkContext;
 use crate::locate::{self, TrackerAccount, is_absence};
 use crate::names::ProjectName;
@@ -150,4 +151,23 @@ async fn row(tracker_account: &TrackerAccount<'_>, project: Project) -> Result<R
         ),
     });
     Ok(Row { order: 0, value })
+}
+
+/// For the owner to pick from. Beyond the first pages, they type a project's name.
+pub async fn project_names(tracker: &dyn Tracker, reader: &Reader) -> Result<Vec<String>> {
+    const MAX_PAGES: usize = 5;
+    let (provider, mut names, mut next) = (reader.account().provider, Vec::new(), None);
+    for _ in 0..MAX_PAGES {
+        let page = tracker.projects(reader, "", next).await?.page;
+        names.extend(
+            page.items
+                .iter()
+                .map(|project| format!("{provider}:{}", project.names.usual)),
+        );
+        next = page.next;
+        if next.is_none() {
+            break;
+        }
+    }
+    Ok(names)
 }

@@ -116,7 +116,11 @@ async fn ask(
         // The receipt shows the agent the title.
         Target::Item(name) => context.require(Grant::WorkRead).map(|()| name.provider())?,
     };
-    let readers = locate::readers(context, &[provider], account)?;
+    let mut readers = locate::readers(context, &[provider], account)?;
+    if let (Target::Item(_), Some(first)) = (target, readers.first().cloned()) {
+        readers.retain(|reader| context.require_in(reader, Grant::WorkRead).is_ok());
+        context.require_in(readers.first().unwrap_or(&first), Grant::WorkRead)?;
+    }
     let tracker_account = match readers.as_slice() {
         // A repeated call is then recognised without asking the provider.
         [only] => TrackerAccount::new(context, only)?,

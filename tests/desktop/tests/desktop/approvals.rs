@@ -8,7 +8,7 @@ use vestibule_harness::{draft, eventually, without_waiting};
 use vestibule_protocol::ListApprovals;
 
 #[tokio::test]
-async fn a_long_text_isapproved_only_once_its_end_has_been_in_view() {
+async fn a_long_text_is_approved_only_once_its_end_has_been_in_view() {
     let desktop = Desktop::start("long-draft").await;
     let (app, agent) = with_agent(&desktop).await;
     let minutes = "One more line of the minutes.\n".repeat(120);
@@ -57,7 +57,7 @@ async fn a_long_text_isapproved_only_once_its_end_has_been_in_view() {
 }
 
 #[tokio::test]
-async fn a_yes_that_is_held_downapproves_one_request_and_not_the_next() {
+async fn a_yes_that_is_held_down_approves_one_request_and_not_the_next() {
     let desktop = Desktop::start("quick-yes").await;
     let (app, agent) = with_agent(&desktop).await;
     for subject in ["First", "Second"] {

@@ -34,7 +34,7 @@ pub async fn mail_draft(context: &Context<'_>, request: &MailDraft) -> Result<Va
         .is_some()
     {
         // Its receipt shows the agent who wrote the message and about what.
-        context.require(Grant::MailRead)?;
+        context.require_in(&reader, Grant::MailRead)?;
     }
     let resolving = async {
         let proposal = resolve(Some(context), &reader, request).await?;

@@ -74,6 +74,7 @@ async fn search(
     incomplete: &AtomicBool,
 ) -> Result<Run<Row>> {
     if wanted.text.is_some() {
+        context.require_in(reader, Grant::DriveContent)?;
         reader.account().check_capability(Grant::DriveContent)?;
     }
     let fetch = |page| async move {

@@ -97,10 +97,10 @@ pub async fn slack_post(context: &Context<'_>, request: &SlackPost) -> Result<Va
     if given(&request.thread).is_some() && place.message.is_none() {
         return Err(Code::BadRequest.saying("`thread` names no message. Give a message's `link`."));
     }
-    if place.message.is_some() {
-        context.require(Grant::SlackRead)?;
-    }
     let reader = channels::reader_for(context, &request.account, &place).await?;
+    if place.message.is_some() {
+        context.require_in(&reader, Grant::SlackRead)?;
+    }
     let resolve = async {
         let channel = channels::open(context, &reader, &place.channel).await?;
         if let Some(other) = also_named

@@ -3,5 +3,6 @@
 mod agents;
 mod desktop;
 mod devices;
+mod each_account;
 mod http;
 mod routes;

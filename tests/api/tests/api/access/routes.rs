@@ -83,6 +83,7 @@ fn table() -> Vec<Row> {
             Err(NotConnected)
         ),
         ("POST /v1/accounts/calendars", json!({}), Owner, Err(NotConnected)),
+        ("POST /v1/accounts/places", json!({"accounts": ["none"]}), Owner, Err(NotConnected)),
         (
             "POST /v1/accounts/share",
             json!({"account": "none", "agents": []}),
@@ -109,7 +110,8 @@ fn table() -> Vec<Row> {
         ("GET /v1/agents", json!({}), Owner, Ok(())),
         ("POST /v1/agents/add", agent.clone(), Owner, Ok(())),
         ("POST /v1/agents/update", agent.clone(), Owner, Ok(())),
-        ("POST /v1/agents/restrict", agent, Owner, Ok(())),
+        ("POST /v1/agents/restrict", agent.clone(), Owner, Ok(())),
+        ("POST /v1/agents/withdrawals", agent, Owner, Ok(())),
         ("POST /v1/agents/remove", json!({"name": "added"}), Owner, Ok(())),
         ("POST /v1/agents/pause", json!({"all": true}), Status, Ok(())),
         ("POST /v1/agents/resume", json!({"all": true}), Owner, Ok(())),
