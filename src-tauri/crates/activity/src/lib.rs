@@ -10,6 +10,7 @@ mod cap;
 mod messages;
 mod reads;
 mod search;
+mod today;
 
 pub use reads::{Reads, told_by_receipts};
 
@@ -35,6 +36,9 @@ pub const TABLES: &str = "
     CREATE INDEX IF NOT EXISTS activity_by_reader ON activity (reader, at) WHERE reader IS NOT NULL;
     CREATE TABLE IF NOT EXISTS messages_read (
         message BLOB PRIMARY KEY, account TEXT NOT NULL, at INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS tallies (
+        agent TEXT, quarter INTEGER, at INTEGER NOT NULL, withheld INTEGER NOT NULL,
+        writes INTEGER NOT NULL, PRIMARY KEY (agent, quarter)) WITHOUT ROWID;
 ";
 
 pub struct ActivityLog {
@@ -207,6 +211,7 @@ pub fn erase_before(database: &Connection, time: Timestamp) -> rusqlite::Result<
         "DELETE FROM messages_read WHERE at < ?1",
         [time.as_second()],
     )?;
+    database.execute("DELETE FROM tallies WHERE at < ?1", [time.as_second()])?;
     database
         .execute("DELETE FROM activity WHERE at < ?1", [time.as_second()])
         .map(drop)

@@ -1,14 +1,18 @@
 //! Listing and searching the log.
 
 use crate::ActivityLog;
-use vestibule_protocol::{Activity, ActivityEntry, ListActivity, RETENTION_DAYS, Result};
+use vestibule_protocol::{Activity, ActivityEntry, ListActivity, RETENTION_DAYS, Result, Status};
 
 /// A search lets go of the database after this many rows, so that it holds up no tool call.
 const SEARCH_BATCH: u32 = 500;
 
 impl ActivityLog {
-    /// Blocks.
-    pub fn search(&self, request: &ListActivity) -> Result<Activity> {
+    /// `status_of` tells how a write stands now. Blocks.
+    pub fn search(
+        &self,
+        request: &ListActivity,
+        status_of: impl Fn(&str) -> Option<Status>,
+    ) -> Result<Activity> {
         let query = request.query.as_deref().unwrap_or_default().to_lowercase();
         let words: Vec<_> = query.split_whitespace().take(16).collect();
         let limit = request.limit.unwrap_or(50).clamp(1, 500) as usize;
@@ -18,13 +22,17 @@ impl ActivityLog {
             retention_days: RETENTION_DAYS,
         };
         let mut before = request.before.unwrap_or(i64::MAX);
+        let since = request.since.map_or(i64::MIN, |time| time.as_second());
+        let until = request.until.map_or(i64::MAX, |time| time.as_second());
         loop {
             let batch: Vec<(i64, i64, Vec<u8>)> = self.store.with(|database| {
                 let mut select = database.prepare_cached(
-                    "SELECT id, at, sealed FROM activity WHERE id < ?1 AND sealed != x'' ORDER BY \
-                     id DESC LIMIT ?2",
+                    "SELECT id, at, sealed FROM activity
+                     WHERE id < ?1 AND at >= ?3 AND at < ?4 AND sealed != x''
+                     ORDER BY id DESC LIMIT ?2",
                 )?;
-                let rows = select.query_map((before, SEARCH_BATCH), |row| row.try_into())?;
+                let rows =
+                    select.query_map((before, SEARCH_BATCH, since, until), |row| row.try_into())?;
                 Ok(rows.collect::<rusqlite::Result<_>>()?)
             })?;
             if batch.is_empty() {
@@ -32,7 +40,11 @@ impl ActivityLog {
             }
             for (id, at, sealed) in batch {
                 let entry = self.open(at, &sealed);
-                if mentions(&entry, &words) {
+                if fits(&entry, request)
+                    && mentions(&entry, &words)
+                    && !(request.one_per_write
+                        && is_outdated(&entry, &activity.entries, &status_of))
+                {
                     if activity.entries.len() == limit {
                         return Ok(Activity {
                             next: Some(before),
@@ -45,6 +57,32 @@ impl ActivityLog {
             }
         }
     }
+}
+
+fn fits(entry: &ActivityEntry, request: &ListActivity) -> bool {
+    let is = |wanted: &Option<String>, own: Option<&String>| {
+        wanted
+            .as_ref()
+            .is_none_or(|wanted| own.is_some_and(|own| own.eq_ignore_ascii_case(wanted)))
+    };
+    is(&request.agent, Some(&entry.actor))
+        && is(&request.account, entry.account.as_ref())
+        && request.kind.is_none_or(|kind| kind == entry.kind)
+}
+
+/// Whether a later entry tells of the same write. That one may be on an earlier page.
+fn is_outdated(
+    entry: &ActivityEntry,
+    later: &[ActivityEntry],
+    status_of: impl Fn(&str) -> Option<Status>,
+) -> bool {
+    let Some((operation, status)) = entry.operation.as_deref().zip(entry.status) else {
+        return false;
+    };
+    // A running write has no entry of its own.
+    let has_moved_on =
+        || status_of(operation).is_some_and(|now| now != status && now != Status::Running);
+    later.iter().any(|it| it.operation == entry.operation) || status.is_open() && has_moved_on()
 }
 
 fn mentions(entry: &ActivityEntry, words: &[&str]) -> bool {

@@ -222,6 +222,7 @@ impl Accounts {
             options: account.options.clone(),
             ask_agents: account.ask_agents,
             route: account.route,
+            failing_since: self.custody.failing_since(account),
             unsettled: self.ledger.unsettled(&account.key).len(),
         }
     }

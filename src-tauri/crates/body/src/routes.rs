@@ -20,6 +20,7 @@ use vestibule_ledger::Ledger;
 use vestibule_protocol::{
     self as protocol, Account, Call, Code, DeviceCode, Done, Provider, Request, Result, StartGithub,
 };
+use vestibule_support::blocking;
 use vestibule_toolkit::OnWaiting;
 
 /// Reads a request without echoing it: its text may hold a secret.
@@ -181,7 +182,8 @@ impl Routes {
             ListDevices(_) => access.list_devices(),
             Pair(it) => self.pair(caller, it).await?,
             RevokeDevice(it) => access.revoke(&it.id).map(done)?,
-            ListActivity(it) => vestibule_support::blocking(|| self.activity.search(&it))?,
+            ListActivity(it) => self.search_activity(&it)?,
+            ShowToday(it) => self.today(&it)?,
             ListSecrets(_) => self.secrets.list(),
             RunChecks(_) => doctor.run_checks().await,
             CheckLiveReads(it) => doctor.check_live_reads(&it).await?,
@@ -200,6 +202,19 @@ impl Routes {
             }
             _ => None,
         }
+    }
+
+    fn search_activity(&self, request: &protocol::ListActivity) -> Result<protocol::Activity> {
+        let status_of = |operation: &str| Some(self.ledger.find(operation).ok()?.status());
+        blocking(|| self.activity.search(request, status_of))
+    }
+
+    fn today(&self, request: &protocol::ShowToday) -> Result<protocol::Today> {
+        let peers = self.roster.get();
+        let agents = peers
+            .agents()
+            .map(|(peer, _)| (peer.id.as_str(), peer.name.as_str()));
+        blocking(|| self.activity.today(agents, &request.days))
     }
 
     fn list_approvals(&self, caller: &Caller) -> Result<Value> {
@@ -282,7 +297,7 @@ fn describe_change(request: &Request) -> Option<String> {
         Request::ResumeAgents(it) => format!("Resumed {}.", it.0.in_words()),
         Request::RemoveAgent(it) => format!("Removed the agent {}.", it.name),
         Request::Pair(_) => "Made a pairing link.".to_owned(),
-        Request::RevokeDevice(it) => format!("Revoked the device {}.", it.id),
+        Request::RevokeDevice(it) => format!("Removed the device {}.", it.id),
         _ => return None,
     })
 }

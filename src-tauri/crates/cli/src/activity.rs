@@ -1,14 +1,19 @@
 //! `vestibule activity`.
 
 use crate::Context;
-use crate::operator::Operator;
+use crate::operator::{Asking, Operator};
 use crate::output::Exit;
 use crate::text::{lines, local_time, or_dash, paragraphs, table_or};
-use vestibule_protocol::{Activity, ListActivity};
+use jiff::{civil::Date, tz::TimeZone};
+use std::io::Write;
+use std::process::ExitCode;
+use vestibule_client::activity_as_csv;
+use vestibule_protocol::{Activity, ActivityKind, ListActivity};
 
 pub const EXAMPLES: &str = "Examples:
   vestibule activity
-  vestibule activity claude invoice --limit 10";
+  vestibule activity claude invoice --limit 10
+  vestibule activity --agent claude --day 2027-01-04 --csv > monday.csv";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,27 +26,43 @@ pub struct Args {
     /// Continue where an earlier page ended
     #[arg(long, value_name = "MARK")]
     before: Option<i64>,
+    /// Only this agent's
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// Only this account's
+    #[arg(long)]
+    account: Option<String>,
+    #[arg(long, value_name = "read|write|setup")]
+    kind: Option<ActivityKind>,
+    /// Only this day's, in this machine's time zone
+    #[arg(long, value_name = "YYYY-MM-DD")]
+    day: Option<Date>,
+    /// Print every entry that fits as CSV, with one row for a write
+    #[arg(long, conflicts_with_all = ["limit", "before"])]
+    csv: bool,
 }
 
-pub async fn run(
-    Args {
-        words,
-        limit,
-        before,
-    }: Args,
-    Context { home, output }: &Context,
-) -> Exit {
-    let query = (!words.is_empty()).then(|| words.join(" "));
-    output.show(
-        &Operator::open(home)?
-            .call(ListActivity {
-                query,
-                limit,
-                before,
-            })
-            .await?,
-        describe,
-    )
+pub async fn run(args: Args, Context { home, output }: &Context) -> Exit {
+    let start_of = |day: Date| Some(day.to_zoned(TimeZone::system()).ok()?.timestamp());
+    let request = ListActivity {
+        query: (!args.words.is_empty()).then(|| args.words.join(" ")),
+        limit: args.limit,
+        before: args.before,
+        agent: args.agent,
+        account: args.account,
+        kind: args.kind,
+        since: args.day.and_then(start_of),
+        until: args.day.and_then(|day| start_of(day.tomorrow().ok()?)),
+        one_per_write: args.csv,
+    };
+    let operator = Operator::open(home)?;
+    if !args.csv {
+        return output.show(&operator.call(request).await?, describe);
+    }
+    let file = activity_as_csv(&Asking(&operator), request).await?;
+    // A reader that has closed the pipe wants no more.
+    let _ = std::io::stdout().write_all(&file);
+    Ok(ExitCode::SUCCESS)
 }
 
 fn describe(
@@ -64,7 +85,7 @@ fn describe(
         [
             local_time(it.at),
             it.actor.clone(),
-            it.action.clone(),
+            it.action_in_words().to_owned(),
             or_dash(it.account.as_ref()),
             summary,
         ]

@@ -185,3 +185,12 @@ fn http_body(request: &Request) -> Result<Vec<u8>> {
         .to_string()
         .into_bytes())
 }
+
+/// For code that shell and command line share. A desktop body puts each request to the owner first.
+pub struct Asking<'a>(pub &'a Operator);
+
+impl vestibule_client::BodyConnection for Asking<'_> {
+    async fn call<C: Call + Send>(&self, call: C) -> Result<C::Reply> {
+        self.0.call(call).await
+    }
+}

@@ -1,6 +1,7 @@
 //! What the desktop shell and the command line share: finding the home, connecting to a body,
-//! taking the owner through a sign-in, and setting up MCP clients.
+//! taking the owner through a sign-in, setting up MCP clients, and exporting activity.
 
+mod activity_csv;
 mod browser;
 mod connect;
 mod loopback;
@@ -8,6 +9,7 @@ mod mcp_setup;
 mod older_bodies;
 mod sign_in;
 
+pub use activity_csv::activity_as_csv;
 pub use browser::browser_address;
 pub use connect::{BodyConnection, connect, locate_home};
 pub use mcp_setup::agent_setup;

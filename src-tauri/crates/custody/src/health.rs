@@ -1,13 +1,16 @@
 //! Whether an account's consent works, and telling the owner when it stops.
 
+use crate::traffic::AccountTraffic;
 use crate::{ConnectedAccount, Custody};
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
-use vestibule_protocol::{AccountStatus, Code, Event, Problem, Result, Topic};
+use vestibule_protocol::{AccountStatus, Code, Event, Problem, Result, Timestamp, Topic};
 
 /// A steady timer can stand still in sleep, so the wall clock is looked at this often.
 const LAPSE_CHECK: Duration = Duration::from_secs(30);
+/// A single failure is soon forgotten, and not worth the owner's attention.
+const FAILURES_TO_TELL: u32 = 3;
 
 fn blocks(problem: &Problem) -> bool {
     matches!(
@@ -33,6 +36,28 @@ impl Custody {
             _ => AccountStatus::Connected,
         };
         (status, problem)
+    }
+
+    pub fn failing_since(&self, account: &ConnectedAccount) -> Option<Timestamp> {
+        let failures = *self.traffic.of(&account.key).failures.lock();
+        failures
+            .filter(|(_, count)| *count >= FAILURES_TO_TELL)
+            .map(|(since, _)| since)
+    }
+
+    /// For each read that has had all its tries.
+    pub(crate) fn note_read(&self, traffic: &AccountTraffic, has_failed: bool) {
+        let mut failures = traffic.failures.lock();
+        let (since, before) = failures.take().unwrap_or_else(|| (Timestamp::now(), 0));
+        let count = if has_failed {
+            before.saturating_add(1)
+        } else {
+            0
+        };
+        *failures = has_failed.then_some((since, count));
+        if (before >= FAILURES_TO_TELL) != (count >= FAILURES_TO_TELL) {
+            self.announcer.changed(Topic::Accounts);
+        }
     }
 
     /// Keeps the provider's verdict on the consent. An outage is no verdict, and changes nothing.

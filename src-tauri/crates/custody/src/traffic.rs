@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::sync::Arc;
 use url::Url;
-use vestibule_protocol::Result;
+use vestibule_protocol::{Result, Timestamp};
 use vestibule_support::{Shared, Turns};
 
 /// Enough for a page of search rows in one wave, and under the 48 that one mailbox has been seen to
@@ -26,6 +26,8 @@ pub(crate) struct AccountTraffic {
     pub turns: Turns,
     pub waits: Waits,
     pub reads: Shared<Url, Result<Response>>,
+    /// When the reads that have failed in a row began, and how many they are.
+    pub failures: Mutex<Option<(Timestamp, u32)>>,
 }
 
 impl Default for Traffic {
@@ -45,6 +47,7 @@ impl Traffic {
                 turns,
                 waits: Waits::default(),
                 reads: Shared::default(),
+                failures: Mutex::default(),
             })
         };
         self.accounts

@@ -208,6 +208,14 @@ impl Ledger {
             };
             // The ledger has the record; a full disk must not hide its outcome.
             let _ = self.activity.record(entry, Some(account), None);
+            let is_written = matches!(receipt.status, Status::Confirmed | Status::Differs);
+            if let Some(agent) = record
+                .agent
+                .as_ref()
+                .filter(|_| is_written || record.is_waiting())
+            {
+                self.activity.tally(agent, 0, is_written.into());
+            }
         }
         self.changes.send_replace(());
         self.announcer.changed(Topic::Approvals);

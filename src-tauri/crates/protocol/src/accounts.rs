@@ -125,6 +125,7 @@ impl Account {
             options: AccountOptions::default(),
             ask_agents: false,
             unsettled: 0,
+            failing_since: None,
             route: ApiRoute::default(),
         }
     }
@@ -162,6 +163,9 @@ pub struct Account {
     /// How many of its writes are running or `unknown`.
     #[serde(default)]
     pub unsettled: usize,
+    /// Since when its provider has failed every read, once that is several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failing_since: Option<Timestamp>,
     #[serde(default, skip_serializing_if = "ApiRoute::is_default")]
     pub route: ApiRoute,
 }

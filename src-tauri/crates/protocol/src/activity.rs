@@ -36,6 +36,14 @@ pub struct ActivityEntry {
 }
 
 impl ActivityEntry {
+    /// A change of set-up is told by its summary, and its request's name means nothing to the owner.
+    pub fn action_in_words(&self) -> &str {
+        match self.kind {
+            ActivityKind::Setup => "Change",
+            ActivityKind::Read | ActivityKind::Write => &self.action,
+        }
+    }
+
     /// Such as "Withheld 1 code, 2 links".
     pub fn withheld_in_words(&self) -> Option<String> {
         let count =
@@ -57,6 +65,15 @@ pub struct ListActivity {
     pub limit: Option<u32>,
     /// `next` of the page before.
     pub before: Option<i64>,
+    /// An agent's name, or another `actor`.
+    pub agent: Option<String>,
+    pub account: Option<String>,
+    pub kind: Option<ActivityKind>,
+    pub since: Option<Timestamp>,
+    /// Not included.
+    pub until: Option<Timestamp>,
+    /// Of the entries of one write, only the one that says how it stands now.
+    pub one_per_write: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -73,6 +73,7 @@ impl Request {
             | ListDevices(_)
             | RevokeDevice(_)
             | ListActivity(_)
+            | ShowToday(_)
             | ListSecrets(_)
             | RunChecks(_)
             | CheckLiveReads(_)

@@ -120,6 +120,7 @@ calls! {
     POST "/v1/devices/pair" Pair -> Pairing;
     POST "/v1/devices/revoke" RevokeDevice -> Done;
     POST "/v1/activity" ListActivity -> Activity;
+    POST "/v1/today" ShowToday -> Today;
     GET "/v1/secrets" ListSecrets -> Inventory;
     POST "/v1/doctor" RunChecks -> Checks;
     POST "/v1/doctor/live/reads" CheckLiveReads -> LiveReads;

@@ -163,8 +163,9 @@ impl Request {
             ListMailLabels(_) => allow("Show the labels of your mail."),
             ListDevices(_) => allow("Show the paired devices and agents."),
             Pair(it) => ("Pair", pairing(it.agent.as_ref(), &it.url)),
-            RevokeDevice(it) => ("Revoke", format!("Revoke the device {}.", shown(&it.id))),
+            RevokeDevice(it) => ("Remove", format!("Remove the device {}.", shown(&it.id))),
             ListActivity(_) => allow("Show the activity log: what agents read and wrote."),
+            ShowToday(_) => allow("Show how much each agent read and wrote."),
             ListSecrets(_) => allow("List which secrets Vestibule holds, without their values."),
             RunChecks(_) => allow("Check that each account's APIs answer."),
             CheckLiveReads(_) => allow(

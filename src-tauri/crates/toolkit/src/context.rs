@@ -315,6 +315,11 @@ impl<'a> Context<'a> {
             self.tool.grant(),
             Some(Grant::MailRead | Grant::MailDraft | Grant::MailAttachments)
         );
+        if !entry.withheld.is_empty() {
+            self.toolkit
+                .activity
+                .tally(&self.agent.id, entry.withheld.len() as u32, 0);
+        }
         let agent = &match self.tool.effect().writes() {
             true => told_by_receipts(&self.agent.id),
             false => self.agent.id.clone(),

@@ -27,5 +27,6 @@ mod retention;
 mod slack;
 mod soak;
 mod storage;
+mod today;
 mod waits;
 mod work;

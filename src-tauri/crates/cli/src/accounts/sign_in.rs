@@ -3,21 +3,13 @@
 
 use super::status::disclosure;
 use crate::input;
-use crate::operator::Operator;
+use crate::operator::{Asking, Operator};
 use crate::output::{Spinner, note};
 use vestibule_client::{BodyConnection, SignIn, Step, Watcher, complete_sign_in};
 use vestibule_protocol::*;
 
-/// For the start, which a desktop body puts to the owner first.
-struct Asking<'a>(&'a Operator);
-/// For the later steps, which that yes covers.
+/// For the later steps, which the yes to its start covers.
 struct Quiet<'a>(&'a Operator);
-
-impl BodyConnection for Asking<'_> {
-    async fn call<C: Call + Send>(&self, call: C) -> Result<C::Reply> {
-        self.0.call(call).await
-    }
-}
 
 impl BodyConnection for Quiet<'_> {
     async fn call<C: Call + Send>(&self, call: C) -> Result<C::Reply> {

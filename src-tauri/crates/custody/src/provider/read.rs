@@ -114,7 +114,13 @@ impl Reader {
                     .await?
                 {
                     Some(pause) => tokio::time::sleep(pause).await,
-                    None => return answer.map(|response| Response { room, ..response }),
+                    None => {
+                        let has_failed = answer
+                            .as_ref()
+                            .map_or_else(Problem::is_passing, |it| it.status.is_server_error());
+                        self.custody.note_read(&self.traffic, has_failed);
+                        return answer.map(|response| Response { room, ..response });
+                    }
                 }
             }
             if takes_turns {

@@ -16,6 +16,7 @@ pub(super) const FACTS: Facts = Facts {
     disconnect_warning: "If Vestibule holds the app's secret, GitHub signs this account out on \
         every machine that uses the app. Vestibule then erases the account's requests and \
         activity.",
+    done: "Saved",
     write_links: ["Open", "Open"],
 };
 

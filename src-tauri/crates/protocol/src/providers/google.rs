@@ -56,6 +56,7 @@ pub(super) const FACTS: Facts = Facts {
     disconnect_warning: "Google signs this account out on every machine that uses the same Cloud \
         project. Vestibule then erases the account's requests and activity. Saved drafts stay in \
         Gmail.",
+    done: "Saved",
     write_links: ["Open draft", "Open Drafts"],
 };
 

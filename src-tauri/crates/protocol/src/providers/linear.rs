@@ -18,6 +18,7 @@ pub(super) const FACTS: Facts = Facts {
     redirect_ways,
     is_project_name: Some(|team| !team.is_empty()),
     disconnect_warning: "Vestibule ends its access, then erases the workspace's requests and activity.",
+    done: "Saved",
     write_links: ["Open", "Open"],
 };
 

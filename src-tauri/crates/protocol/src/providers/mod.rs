@@ -80,6 +80,8 @@ pub struct Facts {
     /// The labels of the link to a write, and of the link to the place where an unknown one would
     /// be.
     pub write_links: [&'static str; 2],
+    /// What its writes are once they are made.
+    pub done: &'static str,
 }
 
 impl Facts {

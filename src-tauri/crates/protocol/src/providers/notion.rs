@@ -17,6 +17,7 @@ pub(super) const FACTS: Facts = Facts {
     is_project_name: None,
     disconnect_warning: "Vestibule ends its access, then erases the workspace's requests and \
         activity. Pages that were created stay in Notion.",
+    done: "Created",
     write_links: ["Open page", "Open parent"],
 };
 

@@ -20,6 +20,7 @@ pub(super) const FACTS: Facts = Facts {
     is_project_name: None,
     disconnect_warning: "Vestibule ends its access, then erases the workspace's requests and \
         activity. Your app stays installed in Slack, and sent messages stay there.",
+    done: "Sent",
     write_links: ["Open message", "Open channel"],
 };
 

@@ -121,6 +121,7 @@ fn table() -> Vec<Row> {
         ("POST /v1/devices/pair", json!({"url": "https://vestibule.example.com"}), Owner, Ok(())),
         ("POST /v1/devices/revoke", id, Owner, Err(NotFound)),
         ("POST /v1/activity", json!({}), Owner, Ok(())),
+        ("POST /v1/today", json!({}), Owner, Ok(())),
         ("GET /v1/secrets", json!({}), Owner, Ok(())),
         ("POST /v1/doctor", json!({}), Owner, Ok(())),
         ("POST /v1/doctor/live/reads", json!({}), Owner, Err(NotConnected)),

@@ -1,0 +1,107 @@
+//! The words that the owner reads. Agents and scripts get the protocol's, which do not change.
+
+use crate::{Operation, Provider, Status};
+
+/// Advice that was written for agents and scripts too.
+pub fn to_owner(text: &str) -> String {
+    const PHRASES: [(&str, &str); 14] = [
+        ("The owner must ", "You must "),
+        ("The owner can ", "You can "),
+        ("The owner is ", "You are "),
+        ("Ask the owner to start ", "Start "),
+        ("Ask the owner to add ", "Add "),
+        ("the owner's yes", "your yes"),
+        ("The provider", "The service"),
+        ("the provider", "the service"),
+        ("This provider", "This service"),
+        ("The body ", "The server "),
+        ("the body ", "the server "),
+        ("That body ", "That server "),
+        ("was sealed", "was encrypted"),
+        ("that seals", "that encrypts"),
+    ];
+    PHRASES
+        .iter()
+        .fold(text.to_owned(), |text, (theirs, yours)| {
+            text.replace(theirs, yours)
+        })
+}
+
+impl Provider {
+    /// Advice about one of its accounts, which then names it.
+    pub fn named_in(self, advice: &str) -> String {
+        advice
+            .replace("The provider", self.title())
+            .replace("the provider", self.title())
+    }
+}
+
+impl Status {
+    /// `done` is what the provider's writes are, such as "Saved".
+    pub fn title(self, done: &str) -> String {
+        match self {
+            Self::Pending => "Waiting".to_owned(),
+            Self::Denied => "Denied".to_owned(),
+            Self::Expired => "Expired".to_owned(),
+            Self::Withdrawn => "Withdrawn".to_owned(),
+            Self::Running => "Under way".to_owned(),
+            Self::Confirmed => done.to_owned(),
+            Self::Differs => format!("{done}, but changed"),
+            Self::Failed => format!("Not {}", done.to_lowercase()),
+            Self::Unknown | Self::Dismissed => "Unconfirmed".to_owned(),
+        }
+    }
+}
+
+impl Operation {
+    /// How it ended, and what to do. It names the request, since others follow on the screen.
+    pub fn outcome_for_owner(&self) -> String {
+        let done = self.provider.facts().done;
+        let title = match self.status {
+            // A request to see something is confirmed with no item written.
+            Status::Confirmed if self.id.is_none() => "Allowed".to_owned(),
+            status => status.title(done),
+        };
+        let advice = match (&self.problem, self.status) {
+            (_, Status::Unknown) => format!(
+                " Look in {}; Vestibule will not try it again.",
+                self.provider.title()
+            ),
+            (_, Status::Differs) => " Open it to check.".to_owned(),
+            (Some(problem), _) => {
+                format!(" {}", to_owner(&self.provider.named_in(&problem.message)))
+            }
+            (None, _) => String::new(),
+        };
+        format!("{title}: “{}”.{advice}", self.summary)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Code;
+
+    #[test]
+    fn advice_that_the_window_shows_has_none_of_our_own_terms() {
+        use Code::*;
+        for code in [
+            Reconnect,
+            ApiDisabled,
+            NotConnected,
+            NotRunning,
+            Refused,
+            Unreachable,
+            ProviderUnavailable,
+            StoreDamaged,
+        ] {
+            let text = to_owner(code.advice());
+            assert!(
+                ["owner", "body", "provider", "seal"]
+                    .iter()
+                    .all(|term| !text.contains(term)),
+                "{text}"
+            );
+        }
+    }
+}
