@@ -1,6 +1,7 @@
 //! `vestibule agents`.
 
 use crate::guard_flags::GuardFlags;
+use crate::install;
 use crate::operator::Operator;
 use crate::output::Exit;
 use crate::text::{fields, lines, listed, local_time, paragraphs, table_or};
@@ -15,6 +16,7 @@ pub const EXAMPLES: &str = "Examples:
   vestibule agents add claude --allow mail-read,mail-draft --withhold-secrets
   vestibule agents add coder --allow work-read,work-write --withhold-secrets --project github:example/site
   vestibule agents edit claude --never-label Finance --max-age-days 30
+  vestibule agents install claude --client claude-code
   vestibule agents pause --all
   vestibule agents remove claude";
 
@@ -45,7 +47,11 @@ pub enum Action {
     Resume(Which),
     /// Print the MCP configuration of an agent on this machine again
     Setup { name: String },
-    /// Revoke an agent, and delete its key here
+    /// Have an MCP client on this machine start the agent's server
+    Install(install::Args),
+    /// Take the agent's server out of an MCP client
+    Uninstall(install::Args),
+    /// Remove an agent, and delete its key here
     Remove { name: String },
     /// Delete this machine's key of an agent that is joined to a body elsewhere
     Forget { name: String },
@@ -163,6 +169,8 @@ pub async fn run(action: Option<Action>, context: &Context) -> Exit {
             home.load_agent(&name)?;
             show_setup(context, &name, json!({}), String::new())
         }
+        Action::Install(args) => install::install(args, context).await,
+        Action::Uninstall(args) => install::uninstall(args, context).await,
         Action::Remove { name } => {
             output.show(&remove(home, &name).await?, |_| format!("Removed {name}."))
         }

@@ -9,6 +9,7 @@ mod devices;
 mod doctor;
 mod guard_flags;
 mod input;
+mod install;
 mod join;
 mod mcp;
 mod operations;

@@ -5,13 +5,13 @@ mod activity_csv;
 mod browser;
 mod connect;
 mod loopback;
-mod mcp_setup;
+mod mcp_clients;
 mod older_bodies;
 mod sign_in;
 
 pub use activity_csv::activity_as_csv;
 pub use browser::browser_address;
 pub use connect::{BodyConnection, connect, locate_home};
-pub use mcp_setup::agent_setup;
+pub use mcp_clients::{AgentServer, agent_setup, find_clients};
 pub use older_bodies::complete_sign_in;
 pub use sign_in::{SignIn, Step, Watcher};

@@ -1,6 +1,6 @@
 //! Agents, devices, and what each may use.
 
-use crate::{Grant, Guards, Timestamp};
+use crate::{Grant, Guards, Timestamp, names};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -188,6 +188,40 @@ pub struct ClientSetup {
     pub client: String,
     pub instruction: String,
     pub text: String,
+}
+
+names! {
+    McpClient {
+        ClaudeCode = "claude-code",
+        ClaudeDesktop = "claude-desktop",
+        Cursor = "cursor",
+        Codex = "codex",
+        VsCode = "vscode",
+        Gemini = "gemini",
+    }
+}
+
+impl McpClient {
+    pub const fn title(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "Claude Code",
+            Self::ClaudeDesktop => "Claude Desktop",
+            Self::Cursor => "Cursor",
+            Self::Codex => "Codex",
+            Self::VsCode => "VS Code",
+            Self::Gemini => "Gemini CLI",
+        }
+    }
+}
+
+/// A client that is installed on this machine.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FoundClient {
+    pub client: McpClient,
+    /// The agents that its configuration starts.
+    pub agents: Vec<String>,
+    /// Why that cannot be read.
+    pub problem: Option<crate::Problem>,
 }
 
 /// Asks for a pairing link: for an agent if one is described, or else for a device that can do all

@@ -2,6 +2,7 @@
 
 mod agents;
 mod connect;
+mod install;
 mod serve;
 
 use serde_json::json;

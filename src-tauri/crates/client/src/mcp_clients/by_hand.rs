@@ -1,5 +1,6 @@
-//! How each MCP client is told to start an agent's server.
+//! What the owner runs or pastes to set up a client by hand.
 
+use super::AgentServer;
 use serde_json::json;
 use std::path::Path;
 use vestibule_home::Home;
@@ -15,26 +16,21 @@ const CLAUDE_DESKTOP: &str = if cfg!(windows) {
     "Add this to claude_desktop_config.json (Settings, Developer, Edit Config), then restart it."
 };
 
-/// `program` is the absolute path of `vestibule`. The home is always named, because clients strip
-/// the environment.
+/// `program` is the absolute path of `vestibule`.
 pub fn agent_setup(program: &Path, home: &Home, name: &str) -> AgentSetup {
-    let command = program.display().to_string();
-    let args = [
-        "mcp",
-        "--agent",
-        name,
-        "--home",
-        &home.path().display().to_string(),
-    ]
-    .map(str::to_owned)
-    .to_vec();
+    let server = AgentServer {
+        program,
+        home,
+        agent: name,
+    };
+    let (command, args) = (server.command(), server.args());
     let words: Vec<_> = std::iter::once(&command)
         .chain(&args)
         .map(|word| quote(word))
         .collect();
     let line = words.join(" ");
     let (server, entry) = (
-        server_name(home, name),
+        server_name(&server),
         json!({"command": command, "args": args}),
     );
     let config = format!("{:#}", json!({"mcpServers": {&server: entry}}));
@@ -88,7 +84,10 @@ pub fn agent_setup(program: &Path, home: &Home, name: &str) -> AgentSetup {
 }
 
 /// A client takes each name once, so only the oldest agent on this machine has the plain one.
-fn server_name(home: &Home, name: &str) -> String {
+fn server_name(server: &AgentServer) -> String {
+    let AgentServer {
+        home, agent: name, ..
+    } = server;
     let keys = std::fs::read_dir(home.agents_folder())
         .into_iter()
         .flatten()
@@ -103,7 +102,7 @@ fn server_name(home: &Home, name: &str) -> String {
     if is_oldest {
         "vestibule".to_owned()
     } else {
-        format!("vestibule-{name}")
+        server.own_name()
     }
 }
 

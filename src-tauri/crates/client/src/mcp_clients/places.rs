@@ -1,0 +1,90 @@
+//! Where each client keeps its program and its configuration.
+
+use std::env;
+use std::path::PathBuf;
+use vestibule_protocol::{Code, McpClient, Result};
+
+pub struct Places {
+    user: PathBuf,
+    /// Where the system's apps keep their settings.
+    apps: PathBuf,
+}
+
+fn moved_by(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable)
+        .filter(|path| !path.is_empty())
+        .map(PathBuf::from)
+}
+
+impl Places {
+    pub fn here() -> Result<Self> {
+        let (user, apps) = dirs::home_dir().zip(dirs::config_dir()).ok_or_else(|| {
+            Code::NotFound
+                .saying("This user has no home folder, so no client can be found. Set HOME.")
+        })?;
+        Ok(Self { user, apps })
+    }
+
+    pub fn file(&self, client: McpClient) -> PathBuf {
+        let user = || self.user.clone();
+        match client {
+            McpClient::ClaudeCode => moved_by("CLAUDE_CONFIG_DIR")
+                .unwrap_or_else(user)
+                .join(".claude.json"),
+            McpClient::ClaudeDesktop => packaged_claude()
+                .unwrap_or_else(|| self.apps.clone())
+                .join("Claude/claude_desktop_config.json"),
+            McpClient::Cursor => user().join(".cursor/mcp.json"),
+            McpClient::Codex => moved_by("CODEX_HOME")
+                .unwrap_or_else(|| user().join(".codex"))
+                .join("config.toml"),
+            McpClient::VsCode => self.apps.join("Code/User/mcp.json"),
+            McpClient::Gemini => moved_by("GEMINI_CLI_HOME")
+                .unwrap_or_else(user)
+                .join(".gemini/settings.json"),
+        }
+    }
+
+    /// An app that is started from the desktop has a shorter `PATH` than a terminal.
+    pub fn program(&self, client: McpClient) -> Option<PathBuf> {
+        let name = match client {
+            McpClient::ClaudeCode => "claude",
+            McpClient::ClaudeDesktop => return None,
+            McpClient::Cursor => "cursor",
+            McpClient::Codex => "codex",
+            McpClient::VsCode => "code",
+            McpClient::Gemini => "gemini",
+        };
+        let own =
+            [".local/bin", ".claude/local", ".npm-global/bin"].map(|folder| self.user.join(folder));
+        let homebrew = ["/opt/homebrew/bin", "/usr/local/bin"]
+            .into_iter()
+            .filter(|_| cfg!(target_os = "macos"))
+            .map(PathBuf::from);
+        let path = env::var_os("PATH").unwrap_or_default();
+        let folders = env::split_paths(&path)
+            .chain(own)
+            .chain(homebrew)
+            .filter(|it| it.is_absolute());
+        which::which_in(name, env::join_paths(folders).ok(), &self.user).ok()
+    }
+
+    pub fn is_installed(&self, client: McpClient) -> bool {
+        let file = self.file(client);
+        let has_folder = file
+            .parent()
+            .is_some_and(|folder| folder != self.user && folder.is_dir());
+        has_folder || file.exists() || self.program(client).is_some()
+    }
+}
+
+/// On Windows the usual package of Claude Desktop has a copy of that folder for itself.
+fn packaged_claude() -> Option<PathBuf> {
+    let mut packages = dirs::data_local_dir()?
+        .join("Packages")
+        .read_dir()
+        .ok()?
+        .flatten();
+    let package = packages.find(|it| it.file_name().to_string_lossy().starts_with("Claude_"))?;
+    Some(package.path().join("LocalCache/Roaming"))
+}
