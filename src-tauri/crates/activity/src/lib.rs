@@ -50,7 +50,15 @@ pub struct ActivityLog {
 /// Who is tainted by a read.
 pub struct ReadBy<'a> {
     pub agent: &'a str,
-    pub read_mail: bool,
+    pub privacy: Privacy,
+}
+
+/// What a read gave. The numbers are stored, in the column `mail`.
+#[derive(Clone, Copy)]
+pub enum Privacy {
+    Ordinary = 0,
+    Mail = 1,
+    ChatOrNotes = 2,
 }
 
 pub fn entry(kind: ActivityKind, actor: &str, action: &str, summary: &str) -> ActivityEntry {
@@ -93,8 +101,8 @@ impl ActivityLog {
                 // Nothing of an account may be stored after it was disconnected.
                 self.custody.connected().account(key)?;
             }
-            let (agent, mail) = reader.map_or((None, false), |reader| {
-                (Some(reader.agent), reader.read_mail)
+            let (agent, mail) = reader.map_or((None, 0), |reader| {
+                (Some(reader.agent), reader.privacy as u8)
             });
             let mut insert = database
                 .prepare_cached("INSERT INTO activity VALUES (NULL, ?1, ?2, ?3, ?4, ?5)")?;
@@ -142,7 +150,7 @@ impl ActivityLog {
             None,
             Some(ReadBy {
                 agent,
-                read_mail: false,
+                privacy: Privacy::Ordinary,
             }),
         );
     }

@@ -1,5 +1,6 @@
 //! What an agent has read, for its approvals to show.
 
+use crate::Privacy;
 use crate::{ActivityLog, READS_SHOWN};
 use vestibule_protocol::{ActivityEntry, Result, Timestamp};
 
@@ -29,7 +30,7 @@ impl<'a> Reads<'a> {
     }
 
     /// Newest first.
-    pub fn latest(&self, log: &ActivityLog, only_mail: bool) -> Result<Vec<ActivityEntry>> {
+    pub fn latest(&self, log: &ActivityLog, only_private: bool) -> Result<Vec<ActivityEntry>> {
         let sealed: Vec<Vec<u8>> = log.store.with(|database| {
             let mut select = database.prepare_cached(
                 "SELECT sealed FROM activity WHERE reader = ?1 AND at BETWEEN ?2 AND ?3
@@ -37,7 +38,13 @@ impl<'a> Reads<'a> {
                  ORDER BY at DESC, id DESC LIMIT ?5",
             )?;
             let rows = select.query_map(
-                (self.agent, self.since, self.until, only_mail, READS_SHOWN),
+                (
+                    self.agent,
+                    self.since,
+                    self.until,
+                    only_private,
+                    READS_SHOWN,
+                ),
                 |row| row.get(0),
             )?;
             Ok(rows.collect::<rusqlite::Result<_>>()?)
@@ -53,18 +60,15 @@ impl<'a> Reads<'a> {
         Ok(reads)
     }
 
-    /// Erased ones count too.
-    pub fn count(&self, log: &ActivityLog, only_mail: bool) -> Result<u32> {
+    /// Erased ones count too. With `only`, just the reads of that kind.
+    pub fn count(&self, log: &ActivityLog, only: Option<Privacy>) -> Result<u32> {
         log.store.with(|database| {
             let mut count = database.prepare_cached(
-                "SELECT count(*) FROM activity WHERE reader = ?1 AND at BETWEEN ?2 AND ?3 AND mail \
-                 >= ?4",
+                "SELECT count(*) FROM activity WHERE reader = ?1 AND at BETWEEN ?2 AND ?3
+                 AND mail = coalesce(?4, mail)",
             )?;
-            Ok(
-                count.query_row((self.agent, self.since, self.until, only_mail), |row| {
-                    row.get(0)
-                })?,
-            )
+            let values = (self.agent, self.since, self.until, only.map(|it| it as u8));
+            Ok(count.query_row(values, |row| row.get(0))?)
         })
     }
 }

@@ -138,7 +138,8 @@ fn origin(spelling: &str, kind: WithheldKind) -> &str {
     };
     match rest
         .find(['/', '?', '#'])
-        .filter(|end| !rest[..*end].contains('@'))
+        // What comes before the path could be a password, also one with a `?` in it.
+        .filter(|end| !rest.split('/').next().unwrap_or_default().contains('@') && *end > 0)
     {
         Some(end) => &spelling[..=scheme.len() + "://".len() + end],
         None => "",

@@ -202,3 +202,18 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_links_marker_does_not_begin_with_a_password_that_is_in_its_address() {
+    let text = "-----BEGIN PRIVATE KEY-----END -----BEGIN PRIVATE KEY验证码\
+        https://[withheld:aa00aaAA0aA0a0Aa0A?@";
+    let secrets = Secrets::find("", [text]);
+    let shown = secrets.mask(text, |_| "█".to_owned());
+    for secret in secrets.all() {
+        assert!(
+            !shown.contains(&secret.value),
+            "{:?} in {shown}",
+            secret.value
+        );
+    }
+}

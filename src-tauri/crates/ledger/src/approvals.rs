@@ -5,7 +5,7 @@ use crate::execute::still_waits;
 use crate::{Ledger, Record};
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
-use vestibule_activity::{Reads, told_by_receipts};
+use vestibule_activity::{Privacy, Reads, told_by_receipts};
 use vestibule_custody::ConnectedAccounts;
 use vestibule_protocol::{
     ActivityEntry, Approval, Approvals, Background, Code, Decide, Operation, Result, Sheet, Status,
@@ -22,7 +22,8 @@ const MAX_LISTED_TEXT_BYTES: usize = 8 * 1024 * 1024;
 struct Taint {
     latest: Vec<ActivityEntry>,
     count: u32,
-    has_mail: bool,
+    /// What the agent has read that is private, in words.
+    private: Option<&'static str>,
 }
 
 impl Ledger {
@@ -67,7 +68,7 @@ impl Ledger {
         let (account, kind) = (accounts.account(&record.account)?, self.kind(record)?);
         let mut warnings = [self.present_warnings(account, record)?, proposal.warnings].concat();
         let taint = self.taint(record)?;
-        warnings.extend(kind.warning(taint.has_mail));
+        warnings.extend(kind.warning(taint.private));
         warnings.sort_by_key(|warning| !warning.severe);
         let sheet = kind.sheet();
         let background = Background {
@@ -109,14 +110,23 @@ impl Ledger {
             .map(|reader| Reads::before(reader, record.receipt.created, record.last_read));
         let mut latest = reads.latest(log, false)?;
         // Harmless reads must not push a hostile one out of sight unnoticed.
-        let mut earlier_mail = reads.latest(log, true)?;
-        earlier_mail.retain(|read| !latest.contains(read));
-        latest.extend(earlier_mail);
+        let mut earlier_private = reads.latest(log, true)?;
+        earlier_private.retain(|read| !latest.contains(read));
+        latest.extend(earlier_private);
         latest.extend(told.latest(log, false)?.into_iter().take(RECEIPTS_SHOWN));
+        let has = |it| -> Result<bool> {
+            Ok(reads.count(log, Some(it))? + told.count(log, Some(it))? > 0)
+        };
+        let private = match (has(Privacy::Mail)?, has(Privacy::ChatOrNotes)?) {
+            (true, true) => Some("your mail, and private chat or notes"),
+            (true, false) => Some("your mail"),
+            (false, true) => Some("your private chat or notes"),
+            (false, false) => None,
+        };
         Ok(Taint {
             latest,
-            count: reads.count(log, false)?,
-            has_mail: reads.count(log, true)? + told.count(log, true)? > 0,
+            count: reads.count(log, None)?,
+            private,
         })
     }
 

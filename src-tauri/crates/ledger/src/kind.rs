@@ -51,8 +51,9 @@ pub trait WriteKind: Send + Sync {
     /// Whether the sheet's summary can quote what someone else wrote.
     fn quotes_others(&self) -> bool;
 
-    /// A warning that depends on whether the agent read mail in the day before.
-    fn warning(&self, _agent_read_mail: bool) -> Option<Warning> {
+    /// A warning that depends on what the agent read in the day before that is private, such as
+    /// "your mail".
+    fn warning(&self, _private_read: Option<&str>) -> Option<Warning> {
         None
     }
 

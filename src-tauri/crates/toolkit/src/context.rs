@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-use vestibule_activity::{ActivityLog, ReadBy, told_by_receipts};
+use vestibule_activity::{ActivityLog, Privacy, ReadBy, told_by_receipts};
 use vestibule_custody::{ConnectedAccount, ConnectedAccounts, Custody, Reader, Requester, choose};
 use vestibule_guard::Secrets;
 use vestibule_ledger::Ledger;
@@ -311,10 +311,15 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn record(&self, account: &ConnectedAccount, entry: ActivityEntry) -> Result<()> {
-        let read_mail = matches!(
-            self.tool.grant(),
-            Some(Grant::MailRead | Grant::MailDraft | Grant::MailAttachments)
-        );
+        let may = |grant| self.allowed.may(&account.key, grant);
+        let privacy = match self.tool.grant() {
+            Some(Grant::MailRead | Grant::MailDraft | Grant::MailAttachments) => Privacy::Mail,
+            Some(Grant::NotionRead) => Privacy::ChatOrNotes,
+            Some(Grant::SlackRead) if may(Grant::SlackPrivate) || may(Grant::SlackDirect) => {
+                Privacy::ChatOrNotes
+            }
+            _ => Privacy::Ordinary,
+        };
         if !entry.withheld.is_empty() {
             self.toolkit
                 .activity
@@ -326,7 +331,7 @@ impl<'a> Context<'a> {
         };
         self.toolkit
             .activity
-            .record(entry, Some(account), Some(ReadBy { agent, read_mail }))
+            .record(entry, Some(account), Some(ReadBy { agent, privacy }))
     }
 
     /// For each message that may be in the result. Those whose `id` is there are logged, and count

@@ -1,7 +1,7 @@
 //! Notion does not give Markdown back as it was written, and tags in it can act: one mentions a
 //! person, and another moves a page.
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 use vestibule_protocol::{Code, Result};
 
 /// They are refused even in code, in case Notion sees code in other places than we do.
@@ -59,7 +59,11 @@ pub fn refuse_what_acts(text: &str) -> Result<()> {
              plain link instead."
         )));
     }
-    if parser(text).any(|event| matches!(event, Event::Start(Tag::Image { .. }))) {
+    // Notion may find an image where CommonMark sees code or HTML.
+    let has_image = |line: &str| line.split_once("![").is_some_and(|it| it.1.contains("]("));
+    if text.lines().any(has_image)
+        || parser(text).any(|event| matches!(event, Event::Start(Tag::Image { .. })))
+    {
         return Err(Code::BadRequest.saying(
             "Notion would load the image in `body` from its address. Write a plain link instead.",
         ));
@@ -69,9 +73,12 @@ pub fn refuse_what_acts(text: &str) -> Result<()> {
 
 /// With every `<` outside code escaped, so that it stays text.
 pub fn without_tags(text: &str) -> String {
-    let code = parser(text)
-        .into_offset_iter()
-        .filter(|(event, _)| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))));
+    let code = parser(text).into_offset_iter().filter(|(event, _)| {
+        matches!(
+            event,
+            Event::Code(_) | Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_)))
+        )
+    });
     let mut code = code.map(|(_, range)| range).peekable();
     let (mut escaped, mut follows_backslash) = (String::new(), false);
     for (at, c) in text.char_indices() {

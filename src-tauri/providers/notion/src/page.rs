@@ -58,7 +58,7 @@ impl Page {
             within(rest, "content").or_else(|| head.contains("<blank-page").then_some(""));
         let content = content.ok_or_else(|| not_understood("what the page holds"))?;
         let properties: Option<Map<_, _>> =
-            within(head, "properties").map_or(Some(Map::new()), |json| parse(json.as_bytes()).ok());
+            within(head, "properties").and_then(|json| parse(json.as_bytes()).ok());
         let title = properties
             .as_ref()
             .and_then(|it| it.get("title"))

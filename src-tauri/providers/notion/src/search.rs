@@ -23,6 +23,8 @@ pub struct Hit {
     row: Value,
 }
 
+const OTHER_KINDS: [&str; 4] = ["database", "data_source", "view", "block"];
+
 /// The pages among Notion's results, and whether it may have more.
 pub async fn hits(reader: &Reader, query: &str) -> Result<(Page<Hit>, bool)> {
     let answer: Value = SERVER
@@ -42,12 +44,19 @@ pub async fn hits(reader: &Reader, query: &str) -> Result<(Page<Hit>, bool)> {
     };
     for result in results {
         let text = |name: &str| result[name].as_str();
-        match (text("type").or(text("object")), text("url").or(text("id")).map(page_id)) {
-            (Some("page") | None, Some(Some(id))) => page.items.push(Hit {
+        let id = text("url").and_then(page_id).or_else(|| {
+            text("id")
+                .and_then(page_id)
+                .filter(|_| text("type") == Some("page") || text("url").is_none())
+        });
+        match (text("type").or(text("object")), id) {
+            (Some("page") | None, Some(id)) => page.items.push(Hit {
                 row: json!({"id": id, "title": text("title").map(line), "updated": text("timestamp").map(line), "link": link(&id)}),
                 id,
             }),
             (Some("page") | None, None) => page.unreadable += 1,
+            (Some(kind), Some(_)) if !OTHER_KINDS.contains(&kind) => page.unreadable += 1,
+            // It is no page, or it is another app's.
             _ => {}
         }
     }

@@ -35,6 +35,9 @@ pub struct Channel {
     is_ext_shared: bool,
     #[serde(default)]
     is_pending_ext_shared: bool,
+    /// With other workspaces of the same organisation.
+    #[serde(default)]
+    pub is_org_shared: bool,
     #[serde(default, deserialize_with = "or_default")]
     pub num_members: Option<u64>,
     /// The other person in a direct message.

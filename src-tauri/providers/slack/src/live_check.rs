@@ -5,6 +5,7 @@ use crate::messages::{self, Range};
 use crate::post::{self, Post};
 use crate::sign_in::ids_of;
 use crate::{channels, people, search};
+use std::time::Duration;
 use vestibule_custody::Reader;
 use vestibule_ledger::{Proposal, Record};
 use vestibule_protocol::{Check, Code, Grant, Result};
@@ -13,6 +14,9 @@ use vestibule_toolkit::Assumptions;
 
 const TEST_TEXT: &str = "All of this should stay plain text: *stars* `ticks` <!here> @here a & b \
     https://example.com/a_b Grüße 日本語 🙂";
+
+/// Slack unfurls a link a while after the message has arrived.
+const TIME_TO_UNFURL: Duration = Duration::from_secs(3);
 
 pub async fn check_reads(reader: &Reader) -> Vec<Check> {
     let (mut checks, account) = (Assumptions::default(), reader.account());
@@ -103,6 +107,7 @@ pub async fn check_test_post(reader: &Reader, record: &Record, ts: &str) -> Resu
         Ok(&record.receipt.differences),
         |fields| fields.is_empty(),
     );
+    tokio::time::sleep(TIME_TO_UNFURL).await;
     let message = messages::one(reader, &post.channel, ts, None).await;
     let message = checks.note("A sent message keeps its marker", message, |it| {
         it.as_ref()

@@ -163,7 +163,9 @@ async fn search(
             .collect();
         let names = messages::names_in(context, reader, &found).await;
         if context.withholder().is_some() {
-            found.retain(|(_, message)| !could_guess(query, "", &message.readable(&names).text));
+            found.retain(|(channel, message)| {
+                !could_guess(query, &channel.label(), &message.readable(&names).text)
+            });
         }
         let items = messages::show(context, reader, &found, &names).await?;
         Ok(Page {

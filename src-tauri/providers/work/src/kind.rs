@@ -84,16 +84,17 @@ impl WriteKind for IssueWrite<'_> {
         self.write.item.is_some()
     }
 
-    fn warning(&self, agent_read_mail: bool) -> Option<Warning> {
-        let text = if agent_read_mail {
-            "This repository is PUBLIC, and the agent has just read your mail. Check that nothing \
-             private is in the text."
-        } else {
-            "This repository is public: anyone can read what is written."
+    fn warning(&self, private_read: Option<&str>) -> Option<Warning> {
+        let text = match private_read {
+            Some(read) => format!(
+                "This repository is PUBLIC, and the agent has just read {read}. Check that nothing \
+                 private is in the text."
+            ),
+            None => "This repository is public: anyone can read what is written.".to_owned(),
         };
         self.write.public.then(|| Warning {
-            severe: agent_read_mail,
-            text: text.to_owned(),
+            severe: private_read.is_some(),
+            text,
         })
     }
 

@@ -109,6 +109,7 @@ fn is_quote(text: &str) -> bool {
     let heading: Vec<_> = lines().take_while(|line| !line.starts_with('>')).collect();
     text.starts_with('\n')
         && heading.len() <= 2
+        && heading.len() < lines().count()
         && heading.concat().contains('@')
         && heading.concat().trim_end().ends_with(':')
         && lines()

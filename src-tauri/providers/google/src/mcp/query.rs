@@ -81,6 +81,8 @@ impl Term {
         };
         Some(match (&*self.operator, &*self.value) {
             ("from" | "to" | "cc", "me") => return None,
+            // Gmail also looks inside attachments.
+            ("", _) if self.is_negated && !mail.attachments.is_empty() => return None,
             ("", _) => self.is_in(
                 &[
                     &*mail.author(),

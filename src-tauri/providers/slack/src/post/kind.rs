@@ -24,6 +24,9 @@ impl Audience {
         match self.grant {
             Grant::SlackDirect => format!("A direct message with {}.", self.name),
             Grant::SlackPrivate => format!("Private: only its members can read it.{members}"),
+            _ if self.spans_workspaces => {
+                format!("Public: everyone in several workspaces can read it.{members}")
+            }
             _ => format!("Public: everyone in the workspace can read it.{members}"),
         }
     }
@@ -34,9 +37,7 @@ impl Audience {
                 "People from outside your workspace are in it".to_owned(),
                 vec![Mark::loud("Outside")],
             ),
-            (false, _) if self.grant == Grant::SlackDirect && self.members.is_none() => {
-                ("None".to_owned(), Vec::new())
-            }
+            (false, _) if self.is_one_to_one => ("None".to_owned(), Vec::new()),
             (false, _) => (
                 "No other organisation. Guests are not checked".to_owned(),
                 Vec::new(),
@@ -106,17 +107,17 @@ impl WriteKind for Post {
         true
     }
 
-    fn warning(&self, agent_read_mail: bool) -> Option<Warning> {
-        let text = match agent_read_mail {
-            true => {
-                "People from OUTSIDE can read this, and the agent has just read your mail. Check \
-                that nothing private is in the text."
-            }
-            false => "People from outside your workspace can read this.",
+    fn warning(&self, private_read: Option<&str>) -> Option<Warning> {
+        let text = match private_read {
+            Some(read) => format!(
+                "People from OUTSIDE can read this, and the agent has just read {read}. Check that \
+                 nothing private is in the text."
+            ),
+            None => "People from outside your workspace can read this.".to_owned(),
         };
         self.audience.has_outsiders.then(|| Warning {
-            severe: agent_read_mail,
-            text: text.to_owned(),
+            severe: private_read.is_some(),
+            text,
         })
     }
 

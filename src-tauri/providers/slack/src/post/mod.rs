@@ -45,6 +45,9 @@ struct Audience {
     grant: Grant,
     members: Option<u64>,
     has_outsiders: bool,
+    /// It is with one person, who was looked up.
+    is_one_to_one: bool,
+    spans_workspaces: bool,
 }
 
 impl Audience {
@@ -54,6 +57,8 @@ impl Audience {
             grant: channel.grant(),
             members: channel.num_members,
             has_outsiders: channel.is_shared(),
+            is_one_to_one: channel.is_im && channel.user.is_some(),
+            spans_workspaces: channel.is_org_shared,
         };
         if let Some(id) = channel.user.as_ref().filter(|_| channel.is_im) {
             let (person, (own_team, _)) =

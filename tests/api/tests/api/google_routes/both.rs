@@ -1,5 +1,4 @@
-//! The tests of Google's tools that must hold on both routes. Those that are not here test a habit
-//! of the REST APIs, or what only they can do.
+//! The tests of Google's tools that must hold on both routes. The others run on REST alone.
 
 macro_rules! on_both_routes {
     ($($area:ident::$file:ident: $($test:ident),*;)*) => {$($(
@@ -57,7 +56,10 @@ on_both_routes! {
         a_secret_at_the_end_of_a_page_or_of_a_snippet_is_caught,
         a_search_tells_a_right_guess_from_a_wrong_one_by_nothing,
         the_owner_releases_one_value_to_one_agent_on_record;
+    guards::every_tool:
+        no_tool_gives_a_planted_secret_or_a_message_outside_the_rules;
     guards::rules:
+        a_message_outside_the_rules_looks_like_one_that_does_not_exist,
         pages_are_full_and_a_thread_counts_only_what_the_agent_may_see;
     guards::pause_and_pace:
         past_its_pace_an_agent_waits_for_continue_and_a_message_counts_once;

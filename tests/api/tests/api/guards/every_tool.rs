@@ -61,12 +61,12 @@ fn plant(world: &World) -> (String, String) {
     })
 }
 
-#[tokio::test]
-async fn no_tool_gives_a_planted_secret_or_a_message_outside_the_rules() {
+pub async fn no_tool_gives_a_planted_secret_or_a_message_outside_the_rules(route: ApiRoute) {
     let world = World::start().await;
     world.sandbox.lift_limits();
     world
-        .connect_google(
+        .connect_google_by(
+            Some(route),
             OWNER,
             &[
                 Grant::MailRead,

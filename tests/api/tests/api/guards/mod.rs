@@ -1,6 +1,6 @@
 //! An agent reads only what the owner's rules allow, and every read is on record.
 
-mod every_tool;
+pub mod every_tool;
 pub mod pause_and_pace;
 pub mod rules;
 pub mod secrets;

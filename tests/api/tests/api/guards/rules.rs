@@ -1,24 +1,27 @@
 use super::*;
 use vestibule_protocol::{Code, Guards, ListAgents, PreviewAgent, RestrictAgent, UpdateAgent};
 
-#[tokio::test]
-async fn a_message_outside_the_rules_looks_like_one_that_does_not_exist() {
+pub async fn a_message_outside_the_rules_looks_like_one_that_does_not_exist(route: ApiRoute) {
+    let (name, id) = match route {
+        ApiRoute::Rest => ("receipts", "Label_1"),
+        ApiRoute::Mcp => ("IMPORTANT", "IMPORTANT"),
+    };
     let flags = [
         "--never-label",
-        "receipts",
+        name,
         "--never-from",
         "@example.net",
         "--max-age-days",
         "7",
     ];
-    let (world, agent) = guarded(&flags).await;
+    let (world, agent) = guarded_by(route, &flags).await;
     let today = jiff::Timestamp::now()
         .strftime("%a, %d %b %Y %T +0000")
         .to_string();
     let backdated =
         format!("From: team@example.org\r\nSubject: Old\r\nDate: {today}\r\n\r\nHello.");
     let hidden = [
-        deliver(&world, note("Labelled").labels(["INBOX", "Label_1"])),
+        deliver(&world, note("Labelled").labels(["INBOX", id])),
         deliver(
             &world,
             Mail::new("Bank <a@mail.example.net>", "Barred").text("Hello."),

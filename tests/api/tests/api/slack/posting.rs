@@ -221,3 +221,25 @@ async fn a_wrong_post_is_refused_before_the_owner_is_asked() {
     refused(&reader, "slack_post", hello("Hi"), Code::NotGranted).await;
     assert_eq!(world.approvals().await, []);
 }
+
+#[tokio::test]
+async fn a_message_to_outsiders_warns_severely_after_a_read_of_private_notes() {
+    let (world, _) = connected(&[]).await;
+    world
+        .connect_notion(vestibule_sandbox::notion::STUDIO)
+        .await;
+    let agent = world
+        .add_agent("both", &[Grant::SlackPost, Grant::NotionRead])
+        .await;
+    agent
+        .call("notion_search", json!({"query": "launch"}))
+        .await
+        .unwrap();
+    let post = json!({"channel": "printer", "text": "Hi"});
+    let warnings = world
+        .ask(&agent, "slack_post", post)
+        .await
+        .approval
+        .warnings;
+    assert!(warnings[0].severe && warnings[0].text.contains("private chat or notes"));
+}
