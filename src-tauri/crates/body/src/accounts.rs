@@ -57,6 +57,7 @@ impl Accounts {
             linear_redirect_uri: apps.fixed_linear_redirect(),
             has_linear_app: apps.linear_client_id.is_some(),
             body: BodyInfo {
+                revision: protocol::NAMES_REVISION,
                 host: self.options.host,
                 sandbox: self.options.sandbox.is_some(),
                 sandbox_url: self.options.sandbox.as_ref().map(ToString::to_string),

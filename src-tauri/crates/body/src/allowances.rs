@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use vestibule_custody::{ConnectedAccounts, choose};
-use vestibule_protocol::{Allowance, Allowed, Code, Provider, Result};
+use vestibule_protocol::{Allowance, Allowed, Code, Exceptions, Provider, Result};
 
 const MAX_PROJECTS: usize = 100;
 
@@ -26,18 +26,18 @@ pub fn resolve(connected: &ConnectedAccounts, allowance: &Allowance) -> Result<A
         .iter()
         .flatten()
         .filter(|(_, grants)| !grants.is_empty());
-    let exceptions = exceptions.map(|(name, grants)| {
-        Ok((
-            choose(&connected.accounts, Some(name))?.key.clone(),
-            grants.clone(),
-        ))
-    });
+    // One account can be named in several ways.
+    let mut except = Exceptions::new();
+    for (name, grants) in exceptions {
+        let key = choose(&connected.accounts, Some(name))?.key.clone();
+        except.entry(key).or_default().extend(grants);
+    }
     Ok(Allowed {
         grants: allowance.grants.clone(),
         accounts: accounts.collect::<Result<_>>()?,
         projects,
         guards: allowance.guards.clone().unwrap_or_default(),
-        except: exceptions.collect::<Result<_>>()?,
+        except,
     })
 }
 

@@ -9,7 +9,7 @@ use vestibule_home::Home;
 use vestibule_protocol::{HeldSecret, HomeFile, Inventory, Provider, SignInMethod};
 use vestibule_store::{DATABASE_FILE, KeySource, LOCK_FILE, Store};
 
-const SEALED: &str = "Sealed in the store under the device key";
+const SEALED: &str = "Encrypted in the store under the device key";
 const PRIVATE_FILE: &str = "A file that only this OS user can read";
 
 pub struct Secrets {
@@ -43,15 +43,15 @@ impl Secrets {
             }
             KeySource::File(_) => format!("{PRIVATE_FILE}, which is weaker than a keyring"),
         };
-        held("Device key".into(), "Seals the store", &keeper);
+        held("Device key".into(), "Encrypts the store", &keeper);
         held(
             "Body key".into(),
-            "Proves this body to its devices and agents",
+            "Proves this Vestibule to its devices and agents",
             SEALED,
         );
         held(
             "Operator bearer".into(),
-            "Lets the command line call this body until it stops",
+            "Lets the command line call Vestibule until it stops",
             PRIVATE_FILE,
         );
         for account in &self.custody.connected().accounts {
@@ -78,7 +78,7 @@ impl Secrets {
             if clients.has_app_secret() {
                 held(
                     format!("{title} app secret"),
-                    "Revokes the grant on disconnect",
+                    "Ends the access on disconnect",
                     SEALED,
                 );
             }
@@ -90,7 +90,7 @@ impl Secrets {
         {
             held(
                 format!("Paired key: {url}"),
-                "Lets this app act as the owner of that body",
+                "Lets this app act as the owner of that server",
                 SEALED,
             );
         }
@@ -121,7 +121,7 @@ impl Secrets {
         let mut files = vec![
             file(
                 home.path().join(DATABASE_FILE),
-                "Tokens, keys, the ledger and activity, all sealed",
+                "Tokens, keys, the ledger and activity, all encrypted",
                 true,
                 true,
             ),
@@ -157,7 +157,7 @@ impl Secrets {
             ),
             file(
                 home.path().join(LOCK_FILE),
-                "Nothing; it keeps a second body out, and its time tells a restored home",
+                "Nothing; it keeps a second Vestibule out, and its time tells a restored home",
                 false,
                 false,
             ),
@@ -166,7 +166,7 @@ impl Secrets {
         files.extend(revocations.map(|(_, path)| {
             file(
                 path,
-                "Nothing; it names a key that was revoked on a full disk",
+                "Nothing; it names a key that was removed on a full disk",
                 false,
                 true,
             )

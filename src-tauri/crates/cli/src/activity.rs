@@ -43,7 +43,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args, Context { home, output }: &Context) -> Exit {
-    let start_of = |day: Date| Some(day.to_zoned(TimeZone::system()).ok()?.timestamp());
+    let start_of = |day: Date| Some(day.to_zoned_datetime(TimeZone::system()).ok()?.timestamp());
     let request = ListActivity {
         query: (!args.words.is_empty()).then(|| args.words.join(" ")),
         limit: args.limit,
@@ -75,7 +75,7 @@ fn describe(
     let rows = entries.iter().map(|it| {
         let summary = it.status.map_or_else(
             || it.summary.clone(),
-            |status| format!("{} ({status})", it.summary),
+            |status| format!("{} ({})", it.summary, it.status_title(status)),
         );
         let summary = std::iter::once(summary)
             .chain(it.withheld_in_words())

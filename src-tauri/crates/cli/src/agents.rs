@@ -244,6 +244,15 @@ async fn edit(
             .find(|agent| agent.name.eq_ignore_ascii_case(&name))
             .ok_or(Code::UnknownAgent)?
             .allowance;
+        if let Some(except) = allowance
+            .except
+            .as_mut()
+            .filter(|_| allowance.grants.is_empty())
+        {
+            for (account, grants) in old.except.into_iter().flatten() {
+                except.entry(account).or_default().extend(grants);
+            }
+        }
         allowance = Allowance {
             except: allowance.except,
             guards: allowed
@@ -268,8 +277,9 @@ async fn edit(
     }
     let update = UpdateAgent { name, allowance };
     // The desktop's dialog says it.
-    if !operator.on_desktop().await {
-        let withdrawn = operator.call(ListWithdrawals(update.clone())).await?;
+    if !operator.on_desktop().await
+        && let Ok(withdrawn) = operator.call(ListWithdrawals(update.clone())).await
+    {
         withdrawn
             .withdrawal_warning()
             .into_iter()

@@ -4,6 +4,7 @@ use crate::Context;
 use crate::operator::Operator;
 use crate::output::Exit;
 use crate::text::{fields, lines, local_time, paragraphs, quoted, table_or};
+use vestibule_protocol::Status;
 use vestibule_protocol::*;
 
 #[derive(clap::Subcommand)]
@@ -74,11 +75,12 @@ fn describe(
 }
 
 pub fn receipt(operation: &Operation) -> String {
+    let words = match operation.status {
+        Status::Failed => format!("{}.", operation.status_title()),
+        _ => operation.provider.named_in(&operation.meaning()),
+    };
     let mut rows = vec![
-        (
-            "Status",
-            format!("{}. {}", operation.status, operation.meaning()),
-        ),
+        ("Status", format!("{}. {}", operation.status, words)),
         ("Write", operation.summary.clone()),
         ("Account", operation.account.clone()),
     ];

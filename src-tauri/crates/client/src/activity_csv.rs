@@ -39,7 +39,7 @@ fn write(entries: &[ActivityEntry]) -> Result<Vec<u8>> {
             entry.summary.clone(),
             entry
                 .status
-                .map(|status| status.to_string())
+                .map(|status| entry.status_title(status))
                 .unwrap_or_default(),
             entry.withheld_in_words().unwrap_or_default(),
             entry.disclosed.join(" | "),

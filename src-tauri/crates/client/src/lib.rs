@@ -7,6 +7,7 @@ mod connect;
 mod loopback;
 mod mcp_clients;
 mod older_bodies;
+mod older_body;
 mod sign_in;
 
 pub use activity_csv::activity_as_csv;
@@ -14,4 +15,5 @@ pub use browser::browser_address;
 pub use connect::{BodyConnection, connect, locate_home};
 pub use mcp_clients::{AgentServer, agent_setup, find_clients};
 pub use older_bodies::complete_sign_in;
+pub use older_body::check_understood;
 pub use sign_in::{SignIn, Step, Watcher};

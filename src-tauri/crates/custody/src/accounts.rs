@@ -87,8 +87,9 @@ impl ConnectedAccount {
         let (provider, name, job) = (self.provider, &self.name, grant.title());
         let way = match provider.facts().chosen_scopes {
             Some(_) => format!(
-                "open \"Add jobs\" on its card under Accounts in Vestibule and tick \"{job}\", or \
-                 run `vestibule accounts connect {provider} --account {name} --allow {grant}`"
+                "open its Details under Accounts in Vestibule, then \"Add access\", and tick \
+                 \"{job}\", or run \
+                 `vestibule accounts connect {provider} --account {name} --allow {grant}`"
             ),
             None => "choose Reconnect under Accounts in Vestibule, and allow it".to_owned(),
         };

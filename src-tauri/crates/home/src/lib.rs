@@ -59,6 +59,11 @@ impl Home {
         self.0.join("envelope.json")
     }
 
+    /// The desktop app's own choices.
+    pub fn preferences_file(&self) -> PathBuf {
+        self.path().join("preferences.json")
+    }
+
     pub fn agents_folder(&self) -> PathBuf {
         self.0.join("agents")
     }

@@ -56,6 +56,9 @@ pub struct BodyInfo {
     pub fingerprint: String,
     /// The store is sealed by a key file, which is weaker than the keyring.
     pub key_file: bool,
+    /// Its `NAMES_REVISION`.
+    #[serde(default)]
+    pub revision: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -127,7 +127,7 @@ impl Operations {
 
 /// What to tell the owner of [`Operations::set_aside`].
 pub fn set_aside_warning(count: usize) -> Option<String> {
-    let advice = "It may or may not have been written, so check at the provider before you approve \
+    let advice = "It may or may not have been written, so check at the service before you approve \
         one like it.";
     match count {
         0 => None,

@@ -1,10 +1,13 @@
 //! The words that the owner reads. Agents and scripts get the protocol's, which do not change.
 
-use crate::{Operation, Provider, Status};
+use crate::{ActivityEntry, Operation, Provider, Status};
 
 /// Advice that was written for agents and scripts too.
 pub fn to_owner(text: &str) -> String {
-    const PHRASES: [(&str, &str); 14] = [
+    const PHRASES: [(&str, &str); 17] = [
+        ("A body has ", "Vestibule takes "),
+        ("The owner said ", "You said "),
+        ("The owner stopped ", "You stopped "),
         ("The owner must ", "You must "),
         ("The owner can ", "You can "),
         ("The owner is ", "You are "),
@@ -53,15 +56,31 @@ impl Status {
     }
 }
 
+impl ActivityEntry {
+    pub fn status_title(&self, status: Status) -> String {
+        // A request to see something writes nothing that a link could open.
+        if status == Status::Confirmed && self.link.is_none() {
+            return "Allowed".to_owned();
+        }
+        // A provider's own tools begin with its name.
+        let mut providers = Provider::ALL.iter();
+        let provider = providers.find(|it| self.action.starts_with(it.as_str()));
+        status.title(provider.map_or("Saved", |it| it.facts().done))
+    }
+}
+
 impl Operation {
-    /// How it ended, and what to do. It names the request, since others follow on the screen.
-    pub fn outcome_for_owner(&self) -> String {
-        let done = self.provider.facts().done;
-        let title = match self.status {
+    pub fn status_title(&self) -> String {
+        match self.status {
             // A request to see something is confirmed with no item written.
             Status::Confirmed if self.id.is_none() => "Allowed".to_owned(),
-            status => status.title(done),
-        };
+            status => status.title(self.provider.facts().done),
+        }
+    }
+
+    /// How it ended, and what to do. It names the request, since others follow on the screen.
+    pub fn outcome_for_owner(&self) -> String {
+        let title = self.status_title();
         let advice = match (&self.problem, self.status) {
             (_, Status::Unknown) => format!(
                 " Look in {}; Vestibule will not try it again.",
@@ -73,7 +92,7 @@ impl Operation {
             }
             (None, _) => String::new(),
         };
-        format!("{title}: “{}”.{advice}", self.summary)
+        format!("{title}. {}.{advice}", self.summary.trim_end_matches('.'))
     }
 }
 

@@ -163,7 +163,7 @@ codes! {
         organisation's accounts. Use an account there, or import an External client.";
     ScopeMissing = "scope_missing", 403,
         "The account was connected without that permission. The \
-        owner must add it under Accounts in Vestibule: with \"Add jobs\" on the \
+        owner must add it under Accounts in Vestibule: with \"Add access\" on the \
         account's card, or else with Reconnect.";
     ApiDisabled = "api_disabled", 409,
         "This API is switched off in the Cloud project. The owner \

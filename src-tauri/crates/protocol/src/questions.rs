@@ -60,7 +60,7 @@ impl Request {
                     (it.provider.title(), named(&it.account, "its only account"));
                 let (action, unrevoked) = match it.forget {
                     true => (
-                        "Forget anyway",
+                        "Disconnect anyway",
                         format!(
                             "If {provider} cannot be reached, the account is erased here but its \
                              access lives on until you revoke it there. Otherwise: "
@@ -136,7 +136,7 @@ impl Request {
             DismissOperation(it) => allow(&format!("Stop looking into write {}.", shown(&it.id))),
             ListAgents(_) => allow("Show the agents and what each may use."),
             AddAgent(it) => {
-                let allowed = allowed(&it.allowance, "the only account of each provider");
+                let allowed = allowed(&it.allowance, "the only account of each service");
                 (
                     "Add agent",
                     format!("Add the agent {}.{allowed}", shown(&it.name)),
@@ -262,7 +262,7 @@ fn allowed(allowance: &Allowance, without_accounts: &str) -> String {
 fn pairing(agent: Option<&UpdateAgent>, url: &str) -> String {
     match agent {
         Some(UpdateAgent { name, allowance }) => {
-            let allowed = allowed(allowance, "the only account of each provider");
+            let allowed = allowed(allowance, "the only account of each service");
             format!(
                 "Make a pairing link for the agent {}, at {}.{allowed}",
                 shown(name),

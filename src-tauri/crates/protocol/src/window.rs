@@ -2,7 +2,7 @@
 //! whose argument `command` is a [`Command`] and whose error is a [`Problem`]; it hears one Tauri
 //! event, `notice`, a [`Notice`].
 
-use crate::{Allowance, Event, Problem, Request, StartSignIn};
+use crate::{Allowance, Event, ListActivity, McpClient, Problem, Request, StartSignIn};
 use serde::{Deserialize, Serialize};
 
 /// The id of the body inside the app.
@@ -59,6 +59,29 @@ pub enum Command {
         body: String,
         name: String,
         allowance: Allowance,
+        /// To be connected under the same yes.
+        #[serde(default)]
+        client: Option<McpClient>,
+    },
+    /// Replies with a `FoundClient` for each MCP client on this machine.
+    FindClients,
+    /// Has a client start this agent. Either Vestibule or the client asks first.
+    InstallClient {
+        body: String,
+        name: String,
+        client: McpClient,
+    },
+    UninstallClient {
+        name: String,
+        client: McpClient,
+    },
+    /// Replies with the path that the owner chose, or `null` if the picker was closed.
+    ExportActivity {
+        body: String,
+        request: ListActivity,
+    },
+    SetQuietHours {
+        hours: Option<QuietHours>,
     },
     /// Replies with `AgentSetup`, or `null` if the agent's key is not on this machine.
     AgentSetup {
@@ -127,6 +150,27 @@ pub struct ShellState {
     /// Without a tray, closing the window quits.
     pub tray: bool,
     pub home: String,
+    pub quiet_hours: Option<QuietHours>,
+    /// Whether it is those hours now.
+    pub is_quiet: bool,
+}
+
+/// The hours of each day, in this computer's time zone, in which no request raises a dialog.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QuietHours {
+    pub from: i8,
+    /// Not included. It is on the next day unless it is later than `from`.
+    pub until: i8,
+}
+
+impl QuietHours {
+    pub const fn include(self, hour: i8) -> bool {
+        if self.from < self.until {
+            self.from <= hour && hour < self.until
+        } else {
+            self.from <= hour || hour < self.until
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -152,6 +196,10 @@ pub struct BodyState {
     pub problem: Option<Problem>,
     /// How many requests wait there.
     pub waiting: usize,
+    /// The headline of each thing that needs fixing there.
+    pub concerns: Vec<String>,
+    /// How many of its agents are paused.
+    pub paused: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -195,4 +243,20 @@ pub enum Notice {
     Failed {
         problem: Problem,
     },
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quiet_hours_may_pass_midnight() {
+        let quiet = |from, until| {
+            let hours = QuietHours { from, until };
+            Vec::from_iter((0..24).filter(|hour| hours.include(*hour)))
+        };
+        assert_eq!(quiet(12, 14), [12, 13]);
+        assert_eq!(quiet(22, 2), [0, 1, 22, 23]);
+        assert_eq!(quiet(9, 9).len(), 24);
+    }
 }

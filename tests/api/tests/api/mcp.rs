@@ -229,7 +229,7 @@ async fn one_process_outlives_a_missing_agent_a_closed_app_and_restarts() {
     let world = World::setup().stopped().await;
     let agent = world.agent("writer").await;
     let call = async || agent.call("accounts", json!({})).await;
-    assert_eq!(agent.tools().await.len(), 19);
+    assert_eq!(agent.tools().await.len(), 25);
     assert_eq!(call().await.unwrap_err().error, Code::UnknownAgent);
 
     world.restart().await;

@@ -65,6 +65,13 @@ async fn every_frozen_home_opens_whole() {
                 .request(&serde_json::from_value(exchange["request"].clone()).unwrap())
                 .await
                 .unwrap();
+            // A provider that came later has a row that says it is not connected.
+            if let Some(accounts) = reply["accounts"].as_array_mut() {
+                let then = exchange["reply"]["accounts"].as_array().unwrap();
+                accounts.retain(|it| {
+                    it["id"].is_string() || then.iter().any(|old| old["provider"] == it["provider"])
+                });
+            }
             // Looking for the unknown draft again notes that outage.
             reply["operations"]
                 .as_array_mut()

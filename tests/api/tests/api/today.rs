@@ -39,7 +39,7 @@ async fn each_agents_day_is_counted_and_outlasts_a_restart() {
         .await;
     world.add_agent("idle", MAIL).await;
     work(&world, &busy, "Yesterday").await;
-    world.shift_clock(DAY).await;
+    world.shift_clock(DAY);
     work(&world, &busy, "Today").await;
     busy.call("mail_search", json!({"query": "Lunch"}))
         .await

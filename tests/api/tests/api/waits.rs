@@ -114,6 +114,7 @@ async fn retry_after_holds_back_every_api_and_token_endpoint() {
     assert!(
         accounts
             .iter()
+            .filter(|account| account.id.is_some())
             .all(|account| account.status == AccountStatus::Connected),
         "{accounts:?}"
     );

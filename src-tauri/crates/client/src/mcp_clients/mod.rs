@@ -204,6 +204,7 @@ fn removing(client: McpClient, name: &str) -> Option<Vec<String>> {
 /// Without a shell, so every word stays one.
 async fn run(client: McpClient, program: &Path, words: &[String]) -> Result<()> {
     let mut command = tokio::process::Command::new(program);
+    command.env("PATH", Places::here()?.search_path());
     command.args(words).stdin(Stdio::null()).kill_on_drop(true);
     match tokio::time::timeout(COMMAND_LIMIT, command.output()).await {
         Ok(Ok(output)) if output.status.success() => Ok(()),

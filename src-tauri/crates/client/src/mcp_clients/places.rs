@@ -1,6 +1,7 @@
 //! Where each client keeps its program and its configuration.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use vestibule_protocol::{Code, McpClient, Result};
 
@@ -45,7 +46,6 @@ impl Places {
         }
     }
 
-    /// An app that is started from the desktop has a shorter `PATH` than a terminal.
     pub fn program(&self, client: McpClient) -> Option<PathBuf> {
         let name = match client {
             McpClient::ClaudeCode => "claude",
@@ -55,6 +55,11 @@ impl Places {
             McpClient::VsCode => "code",
             McpClient::Gemini => "gemini",
         };
+        which::which_in(name, Some(self.search_path()), &self.user).ok()
+    }
+
+    /// An app that is started from the desktop has a shorter `PATH` than a terminal.
+    pub fn search_path(&self) -> OsString {
         let own =
             [".local/bin", ".claude/local", ".npm-global/bin"].map(|folder| self.user.join(folder));
         let homebrew = ["/opt/homebrew/bin", "/usr/local/bin"]
@@ -66,7 +71,7 @@ impl Places {
             .chain(own)
             .chain(homebrew)
             .filter(|it| it.is_absolute());
-        which::which_in(name, env::join_paths(folders).ok(), &self.user).ok()
+        env::join_paths(folders).unwrap_or(path)
     }
 
     pub fn is_installed(&self, client: McpClient) -> bool {

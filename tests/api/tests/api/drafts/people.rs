@@ -80,7 +80,7 @@ async fn reply_all_takes_everyone_but_the_owner_and_a_plain_reply_names_who_is_l
     );
     assert_eq!(
         field(&waiting(&world, &agent, reply(&source)).await, "Left out").unwrap(),
-        others
+        format!("{others}, 編集部 <editor@example.org>")
     );
     assert_eq!(
         code(

@@ -349,7 +349,7 @@ async fn an_account_without_the_scope_or_a_calendar_is_named_with_what_helps() {
         assert_eq!(column(&failed, "account"), [WORK]);
         let advice = failed.to_string();
         assert!(
-            advice.contains("Add jobs") && advice.contains(job) && !advice.contains("Reconnect"),
+            advice.contains("Add access") && advice.contains(job) && !advice.contains("Reconnect"),
             "{advice}"
         );
     }
