@@ -1,11 +1,10 @@
 //! The keys of agents on this machine. Each is a file in the local home, whichever body it opens.
 
-use crate::{dialogs, links, shell::Shell};
-use std::path::PathBuf;
+use crate::{dialogs, links, mcp_clients, program, shell::Shell};
 use vestibule_client::agent_setup;
 use vestibule_envelope::{Client, Identity, KeyPair, PublicKey};
 use vestibule_protocol::{
-    AddAgent, AgentSetup, Allowance, Code, ListDevices, RemoveAgent, Request, Result,
+    AddAgent, AgentSetup, Allowance, Code, ListDevices, McpClient, RemoveAgent, Request, Result,
 };
 
 pub async fn add(
@@ -13,8 +12,9 @@ pub async fn add(
     body: &str,
     name: String,
     allowance: Allowance,
+    mcp_client: Option<McpClient>,
 ) -> Result<AgentSetup> {
-    let (target, program) = (links::state(shell, body)?, program()?);
+    let (target, program) = (links::state(shell, body)?, program::locate()?);
     check_free(shell, body, &name)?;
     let keys = KeyPair::generate()?;
     let request = AddAgent {
@@ -22,7 +22,10 @@ pub async fn add(
         allowance,
         public_key: keys.public.to_hex(),
     };
-    dialogs::confirm(shell, body, Request::from(request.clone()).question()).await?;
+    links::check_understood(shell, body, &request.clone().into()).await?;
+    let mut question = Request::from(request.clone()).question();
+    question.add(mcp_client.map(|it| format!("{} will work as this agent.", it.title())));
+    dialogs::confirm(shell, body, question).await?;
     check_free(shell, body, &name)?;
 
     let client = links::client(shell, body)?;
@@ -40,12 +43,22 @@ pub async fn add(
         return Err(problem);
     }
     shell.home.note_grants(&name, &added.agent.allowance.grants);
+    // The agent is added, whatever becomes of its client.
+    if let Some(mcp_client) = mcp_client {
+        shell.report(match mcp_clients::install(shell, &name, mcp_client).await {
+            Ok(()) => Ok(format!("Added {name}. Now restart {}.", mcp_client.title())),
+            Err(it) => Err(it.error.saying(format!(
+                "Added {name}, but not to its client. {}",
+                it.message
+            ))),
+        });
+    }
     Ok(agent_setup(&program, &shell.home, &name))
 }
 
 pub fn setup(shell: &Shell, body: &str, name: &str) -> Result<Option<AgentSetup>> {
     Ok(if has_key(shell, body, name) {
-        Some(agent_setup(&program()?, &shell.home, name))
+        Some(agent_setup(&program::locate()?, &shell.home, name))
     } else {
         None
     })
@@ -65,9 +78,10 @@ pub async fn removed_by(client: &Client, request: &Request) -> Result<Option<Str
     })
 }
 
-pub fn forget_key(shell: &Shell, body: &str, name: &str) -> Result<()> {
+pub async fn forget_key(shell: &Shell, body: &str, name: &str) -> Result<()> {
     if has_key(shell, body, name) {
-        shell.home.forget_agent(name)
+        shell.home.forget_agent(name)?;
+        mcp_clients::uninstall_everywhere(shell, name).await
     } else {
         Ok(())
     }
@@ -84,28 +98,9 @@ fn check_free(shell: &Shell, body: &str, name: &str) -> Result<()> {
     if file.exists() && !has_key(shell, body, name) {
         let file = file.display();
         return Err(Code::NameTaken.saying(format!(
-            "On this computer, an agent of another body has that name. Choose another name, or \
+            "On this computer, an agent of another server has that name. Choose another name, or \
              delete {file}."
         )));
     }
     Ok(())
-}
-
-/// `vestibule`, beside this program or else on the `PATH`.
-fn program() -> Result<PathBuf> {
-    let name = format!("vestibule{}", std::env::consts::EXE_SUFFIX);
-    let beside = std::env::current_exe()
-        .ok()
-        .map(|own| own.with_file_name(&name));
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let on_path = std::env::split_paths(&path).map(|folder| folder.join(&name));
-    beside
-        .into_iter()
-        .chain(on_path)
-        .find(|program| program.is_absolute() && program.is_file())
-        .ok_or_else(|| {
-            Code::NotFound.saying(
-                "Agents need the `vestibule` program. Install it beside this app or on the PATH.",
-            )
-        })
 }

@@ -1,8 +1,8 @@
 //! Staying connected to the built-in body and to every paired one.
 
-use crate::{dialogs, links, shell::Shell};
+use crate::{concerns, dialogs, links, shell::Shell};
 use std::time::{Duration, Instant};
-use tokio::sync::oneshot;
+use tokio::sync::{Notify, oneshot};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 use vestibule_body::Body;
@@ -46,6 +46,8 @@ fn attach(
         online: false,
         problem: None,
         waiting: 0,
+        concerns: Vec::new(),
+        paused: 0,
     };
     let (stop, (tried, first_try)) = (links::add(shell, body), oneshot::channel());
     tokio::spawn(CancellationToken::run_until_cancelled_owned(
@@ -77,7 +79,11 @@ async fn stay_connected(
         drop(tried.take());
         if let Ok((client, events)) = connected {
             let since = Instant::now();
-            let problem = listen(shell, &id, &client, events).await;
+            let changed = Notify::new();
+            let problem = tokio::select! {
+                problem = listen(shell, &id, &client, events, &changed) => problem,
+                never = concerns::follow(shell, &id, &client, &changed) => match never {},
+            };
             links::set_client(shell, &id, Err(&problem));
             dialogs::forget(shell, &id);
             if since.elapsed() > pause {
@@ -90,7 +96,13 @@ async fn stay_connected(
 }
 
 /// Returns why the connection ended.
-async fn listen(shell: &'static Shell, id: &str, client: &Client, mut events: Events) -> Problem {
+async fn listen(
+    shell: &'static Shell,
+    id: &str,
+    client: &Client,
+    mut events: Events,
+    changed: &Notify,
+) -> Problem {
     // Anything may have changed while there was no connection.
     let mut batch: Vec<_> = Topic::ALL
         .iter()
@@ -111,6 +123,12 @@ async fn listen(shell: &'static Shell, id: &str, client: &Client, mut events: Ev
             };
             links::change(shell, id, |body| body.waiting = approvals.len());
             dialogs::change_queue(shell, |queue| queue.set_approvals(id, approvals));
+        }
+        if batch
+            .iter()
+            .any(|it| matches!(it, Event::Changed { topic } if *topic != Topic::Activity))
+        {
+            changed.notify_one();
         }
         batch.dedup();
         batch.drain(..).for_each(|event| on_event(shell, id, event));
@@ -142,6 +160,8 @@ fn on_event(shell: &Shell, body: &str, event: Event) {
         }
         // These are for agents.
         Event::Waiting { .. } | Event::Grants { .. } => {}
+        // The notification at the end of quiet hours tells of it.
+        Event::NeedsReconnect { .. } if shell.state.borrow().is_quiet => {}
         Event::NeedsReconnect { provider, account } => {
             let place = links::remote_name(shell, body)
                 .map(|name| format!(" on {name}"))
@@ -150,7 +170,7 @@ fn on_event(shell: &Shell, body: &str, event: Event) {
             shell.notify(
                 &format!("Reconnect {} in Vestibule", provider.title()),
                 &format!(
-                    "Agents cannot use {account}{place} until you choose Reconnect under Accounts."
+                    "Agents cannot use {account}{place} until you choose Reconnect under Today."
                 ),
             );
         }

@@ -1,7 +1,8 @@
 //! The page's one command. Nothing here approves a write: only a dialog's answer does.
 
 use crate::{
-    agents, autostart, built_in, client_file, dialogs, links, pairing, shell::Shell, sign_in, tray,
+    agents, autostart, built_in, client_file, dialogs, export, links, mcp_clients, pairing,
+    quiet_hours, shell::Shell, sign_in, tray,
 };
 use serde_json::{Value, json};
 use vestibule_body::Body;
@@ -50,7 +51,19 @@ async fn run(shell: &'static Shell, command: Command) -> Result<Value> {
             body,
             name,
             allowance,
-        } => json!(agents::add(shell, &body, name, allowance).await?),
+            client,
+        } => json!(agents::add(shell, &body, name, allowance, client).await?),
+        Command::FindClients => json!(vestibule_client::find_clients(&shell.home)?),
+        Command::InstallClient { body, name, client } => {
+            json!(mcp_clients::install_after_yes(shell, &body, &name, client).await?)
+        }
+        Command::UninstallClient { name, client } => {
+            json!(mcp_clients::uninstall(shell, &name, client).await?)
+        }
+        Command::ExportActivity { body, request } => {
+            json!(export::activity(shell, body, request).await?)
+        }
+        Command::SetQuietHours { hours } => json!(quiet_hours::set(shell, hours)?),
         Command::AgentSetup { body, name } => json!(agents::setup(shell, &body, &name)?),
         Command::PairBody { link } => json!(pairing::pair(shell, &link).await?),
         Command::ForgetBody { body } => json!(pairing::forget(shell, &body).await?),
@@ -62,6 +75,7 @@ async fn run(shell: &'static Shell, command: Command) -> Result<Value> {
 }
 
 async fn forward(shell: &'static Shell, body: &str, request: Request) -> Result<Value> {
+    links::check_understood(shell, body, &request).await?;
     match request.window_rule() {
         WindowRule::Free if !adds_calendar(shell, body, &request).await? => {}
         WindowRule::Free | WindowRule::NativeYes => {
@@ -86,9 +100,9 @@ async fn forward(shell: &'static Shell, body: &str, request: Request) -> Result<
     let client = links::client(shell, body)?;
     let removed = agents::removed_by(&client, &request).await?;
     let reply = client.request(request).await?;
-    removed
-        .iter()
-        .try_for_each(|name| agents::forget_key(shell, body, name))?;
+    if let Some(name) = removed {
+        agents::forget_key(shell, body, &name).await?;
+    }
     Ok(reply)
 }
 

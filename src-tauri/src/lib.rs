@@ -6,12 +6,17 @@ mod bodies;
 mod built_in;
 mod client_file;
 mod commands;
+mod concerns;
 mod deep_links;
 mod dialogs;
+mod export;
 mod instance;
 mod launch;
 mod links;
+mod mcp_clients;
 mod pairing;
+mod program;
+mod quiet_hours;
 mod schemes;
 #[cfg(target_os = "linux")]
 mod session_bus;
@@ -77,6 +82,7 @@ pub fn run(context: Context) -> Result<(), Failure> {
         .setup(move |app| {
             let shell = Shell::install(app.handle(), launch, home);
             spawn(shell.keep_page_current());
+            quiet_hours::start(shell);
             spawn(built_in::start(shell));
             spawn(dialogs::serve(shell));
             spawn(schemes::are_registered(shell));

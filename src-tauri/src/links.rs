@@ -5,9 +5,10 @@ use parking_lot::Mutex;
 use std::collections::HashMap;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use url::{Position, Url};
+use vestibule_client::BodyConnection;
 use vestibule_envelope::Client;
 use vestibule_protocol::window::{BUILT_IN, BodyState};
-use vestibule_protocol::{Code, Problem, Result};
+use vestibule_protocol::{Call, Code, Problem, Request, Result};
 
 #[derive(Default)]
 struct Links(Mutex<HashMap<String, Link>>);
@@ -27,7 +28,7 @@ pub fn state(shell: &Shell, id: &str) -> Result<BodyState> {
         .cloned();
     found.ok_or_else(|| {
         Code::NotRunning
-            .saying("That body has not started, or is no longer paired. Choose another.")
+            .saying("That server has not started, or is no longer paired. Choose another.")
     })
 }
 
@@ -93,4 +94,22 @@ pub fn change(shell: &Shell, id: &str, change: impl FnOnce(&mut BodyState)) {
             .find(|body| body.id == id)
             .map(change)
     });
+}
+
+/// To one body, over whichever connection it has at the time.
+pub struct ChosenBody {
+    pub shell: &'static Shell,
+    pub id: String,
+}
+
+impl BodyConnection for ChosenBody {
+    async fn call<C: Call + Send>(&self, call: C) -> Result<C::Reply> {
+        client(self.shell, &self.id)?.call(call).await
+    }
+}
+
+/// Refuses a request of which that body would ignore a limit.
+pub async fn check_understood(shell: &'static Shell, id: &str, request: &Request) -> Result<()> {
+    let id = id.to_owned();
+    vestibule_client::check_understood(&ChosenBody { shell, id }, request).await
 }

@@ -15,12 +15,12 @@ pub async fn pair(shell: &'static Shell, link: &str) -> Result<()> {
     }
     if fingerprint == shell.body()?.fingerprint() {
         return Err(Code::BadLink
-            .saying("That link is for this computer's own body. Paste it on the other device."));
+            .saying("That link is for this computer itself. Paste it on the other device."));
     }
     let text = format!(
-        "Pair with the body at this address.\n\nAddress: {}\nFingerprint: {fingerprint}\n\nGo on \
+        "Pair with the server at this address.\n\nAddress: {}\nFingerprint: {fingerprint}\n\nGo on \
          only if you made this link yourself, and the fingerprint is the one printed with it. That \
-         body will hold the tokens of the accounts that you connect to it.",
+         server will hold the tokens of the accounts that you connect to it.",
         link.url
     );
     dialogs::confirm(
@@ -48,14 +48,14 @@ pub async fn forget(shell: &'static Shell, id: &str) -> Result<()> {
         .into_iter()
         .find(|remote| remote.body_key.fingerprint() == id);
     let remote =
-        remote.ok_or_else(|| Code::BadRequest.saying("Only a paired body can be forgotten."))?;
-    let text = "Forget this body. Its accounts and agents stay there, but its requests no longer \
+        remote.ok_or_else(|| Code::BadRequest.saying("Only a paired server can be removed."))?;
+    let text = "Remove this server. Its accounts and agents stay there, but its requests no longer \
         reach this computer.";
     dialogs::confirm(
         shell,
         id,
         Question {
-            action: "Forget".to_owned(),
+            action: "Remove".to_owned(),
             text: text.to_owned(),
         },
     )

@@ -37,6 +37,8 @@ impl Shell {
             autostart: false,
             tray: false,
             home: home.path().display().to_string(),
+            quiet_hours: None,
+            is_quiet: false,
         };
         let shell: &'static Self = Box::leak(Box::new(Self {
             app: app.clone(),
@@ -109,7 +111,7 @@ impl Shell {
         result
     }
 
-    /// Tells the owner how something ended. With the window closed, only a failure is worth a
+    /// Tells the owner how something ended, in the words given. With the window closed, only a failure is worth a
     /// notification.
     pub fn report(&self, outcome: Result<String>) {
         match outcome {

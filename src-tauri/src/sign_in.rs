@@ -1,6 +1,7 @@
 //! The one sign-in in progress. However its end arrives, it goes to the body that started it.
 
-use crate::{links, schemes, shell::Shell};
+use crate::links::ChosenBody;
+use crate::{schemes, shell::Shell};
 use parking_lot::Mutex;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 use vestibule_client::{BodyConnection, SignIn, Step, Watcher, complete_sign_in};
 use vestibule_protocol::window::{BUILT_IN, DraftStyle, SignInPlan, SignInState};
 use vestibule_protocol::{
-    Account, AccountOptions, Call, CancelSignIn, Catching, Code, CompleteSignIn, ConfirmSignIn,
+    Account, AccountOptions, CancelSignIn, Catching, Code, CompleteSignIn, ConfirmSignIn,
     ListAccounts, Problem, Provider, Redirect, Result, SetAccountOptions,
 };
 
@@ -32,18 +33,6 @@ struct Flow {
     sign_in: SignIn,
     draft_style: Option<DraftStyle>,
     over: CancellationToken,
-}
-
-/// To one body, over whichever connection it has at the time.
-struct ChosenBody {
-    shell: &'static Shell,
-    id: String,
-}
-
-impl BodyConnection for ChosenBody {
-    async fn call<C: Call + Send>(&self, call: C) -> Result<C::Reply> {
-        links::client(self.shell, &self.id)?.call(call).await
-    }
 }
 
 pub async fn start(shell: &'static Shell, body: String, plan: SignInPlan) -> Result<()> {

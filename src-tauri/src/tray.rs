@@ -1,11 +1,11 @@
-//! The tray icon, with the number of requests that wait.
+//! The tray icon, which tells what waits and what needs fixing.
 
-use crate::{links, shell::Shell};
+use crate::{concerns::Standing, links, shell::Shell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use tauri::Wry;
 use tauri::async_runtime::spawn;
 use tauri::image::Image;
-use tauri::menu::{Menu, MenuItem, PredefinedMenuItem};
+use tauri::menu::{Menu, MenuBuilder};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
 use vestibule_protocol::{PauseAgents, Request, ResumeAgents, WhichAgents};
 
@@ -26,34 +26,31 @@ pub fn is_shown(shell: &Shell) -> bool {
 /// Call it on the main thread.
 pub fn show(shell: &'static Shell) {
     // On Linux the indicator library is loaded here, and its absence is reported only by a panic.
-    if let Ok(Ok((icon, count))) = catch_unwind(AssertUnwindSafe(|| build(shell))) {
-        spawn(follow_state(shell, icon, count));
+    if let Ok(Ok(icon)) = catch_unwind(AssertUnwindSafe(|| build(shell))) {
+        spawn(follow_state(shell, icon));
     }
 }
 
-fn build(shell: &'static Shell) -> tauri::Result<(TrayIcon, MenuItem<Wry>)> {
-    let app = &shell.app;
-    let item =
-        |id: &str, text: &str, enabled| MenuItem::with_id(app, id, text, enabled, None::<&str>);
-    let (count, open) = (
-        item("count", &describe(0), false)?,
-        item("open", "Open Vestibule", true)?,
-    );
-    let menu = Menu::with_items(
-        app,
-        &[
-            &count,
-            &open,
-            &item("pause", "Pause all agents", true)?,
-            &item("resume", "Resume all agents", true)?,
-            &PredefinedMenuItem::separator(app)?,
-            &item("quit", "Quit", true)?,
-        ],
-    )?;
+fn menu(shell: &Shell, standing: &Standing) -> tauri::Result<Menu<Wry>> {
+    let mut menu = MenuBuilder::new(&shell.app);
+    for (index, line) in standing.lines().iter().enumerate() {
+        // In a menu, one ampersand marks a shortcut.
+        menu = menu.text(format!("line-{index}"), line.replace('&', "&&"));
+    }
+    menu.separator()
+        .text("open", "Open Vestibule")
+        .text("pause", "Pause all agents")
+        .text("resume", "Resume all agents")
+        .separator()
+        .text("quit", "Quit")
+        .build()
+}
+
+fn build(shell: &'static Shell) -> tauri::Result<TrayIcon> {
     let icon = TrayIconBuilder::with_id(ID)
         .icon(QUIET)
         .tooltip("Vestibule")
-        .menu(&menu);
+        .menu(&menu(shell, &Standing::default())?);
     let icon = icon.on_menu_event(move |_, event| match event.id().as_ref() {
         "quit" => shell.quit(),
         "pause" => drop(spawn(tell_all(
@@ -68,7 +65,7 @@ fn build(shell: &'static Shell) -> tauri::Result<(TrayIcon, MenuItem<Wry>)> {
         ))),
         _ => shell.show_window(),
     });
-    Ok((icon.build(app)?, count))
+    icon.build(&shell.app)
 }
 
 /// The menu is native, so choosing from it is the owner's own yes. A body that cannot be reached is
@@ -93,40 +90,26 @@ async fn tell_all(shell: &'static Shell, request: Request, done: &str) {
     }
 }
 
-async fn follow_state(
-    shell: &'static Shell,
-    icon: TrayIcon,
-    count: MenuItem<Wry>,
-) -> tauri::Result<()> {
-    let (mut changes, mut shown) = (shell.state.subscribe(), 0);
+async fn follow_state(shell: &'static Shell, icon: TrayIcon) -> tauri::Result<()> {
+    let (mut changes, mut shown) = (shell.state.subscribe(), Standing::default());
     loop {
-        let waiting = changes
-            .borrow_and_update()
-            .bodies
-            .iter()
-            .map(|body| body.waiting)
-            .sum();
-        if waiting != shown {
-            shown = waiting;
-            count.set_text(describe(waiting))?;
-            icon.set_icon(Some(if waiting == 0 { QUIET } else { WAITING }))?;
-            icon.set_title(Some(if waiting == 0 {
-                String::new()
+        let standing = Standing::of(&changes.borrow_and_update());
+        if standing != shown {
+            icon.set_menu(Some(menu(shell, &standing)?))?;
+            icon.set_icon(Some(if standing.needs_owner() {
+                WAITING
             } else {
-                waiting.to_string()
+                QUIET
             }))?;
-            icon.set_tooltip(Some(format!("Vestibule: {}", describe(waiting))))?;
+            icon.set_title(Some(match standing.waiting {
+                0 => String::new(),
+                waiting => waiting.to_string(),
+            }))?;
+            icon.set_tooltip(Some(format!("Vestibule: {}", standing.lines().join(". "))))?;
+            shown = standing;
         }
         if changes.changed().await.is_err() {
             return Ok(());
         }
-    }
-}
-
-fn describe(waiting: usize) -> String {
-    match waiting {
-        0 => "Nothing is waiting".to_owned(),
-        1 => "1 request is waiting".to_owned(),
-        _ => format!("{waiting} requests are waiting"),
     }
 }

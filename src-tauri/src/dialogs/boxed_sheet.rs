@@ -30,7 +30,8 @@ pub async fn ask(shell: &'static Shell, mut asking: Asking) -> Option<Verdict> {
         Pressed::Yes if whole || is_reviewed => Verdict::Yes,
         Pressed::Yes => {
             shell.show_window();
-            let advice = "Nothing is written yet: that was too long for the dialog. Read it here, then choose Decide.";
+            let advice = "Nothing is written yet: that was too long for the dialog. Read it \
+                here, then choose Approve.";
             shell.report(Err(Code::NotConfirmed.saying(advice)));
             Verdict::Review
         }
@@ -87,7 +88,7 @@ fn approval(approval: &Approval, remote: Option<&str>, reviewed: bool) -> Approv
 
 fn fields(approval: &Approval, sheet: &Sheet, remote: Option<&str>) -> Vec<Vec<String>> {
     let mut rows: Vec<_> = remote
-        .map(|name| ("Body", name.to_owned()))
+        .map(|name| ("Server", name.to_owned()))
         .into_iter()
         .collect();
     rows.push(("Agent", approval.agent.clone()));
@@ -240,7 +241,7 @@ pub mod tests {
         assert_eq!(dialog.buttons, ["Review", "Save draft", "Deny"]);
         assert_eq!(
             dialog.text,
-            "Body: server\nAgent: claude-code\nAccount: owner@example.com (Google)\nTo: \
+            "Server: server\nAgent: claude-code\nAccount: owner@example.com (Google)\nTo: \
              billing@example.org\nSubject: Hi\n\n│ One\n│ \n│ Two"
         );
     }

@@ -210,27 +210,19 @@ async fn ask_approval(shell: &'static Shell, item: &Item, approval: &Approval, i
 
 fn outcome(decided: Result<Operation>) -> Result<String> {
     match decided {
-        Ok(Operation {
-            status: Status::Denied,
-            ..
-        }) => Ok("Denied. Nothing was written.".to_owned()),
-        Ok(
-            done @ Operation {
-                status: Status::Confirmed | Status::Running,
-                ..
-            },
-        ) => Ok(done.meaning()),
-        Ok(Operation {
-            status,
-            problem,
-            link,
-            ..
-        }) => {
-            let (code, why) = problem.map_or((Code::ProviderRefused, String::new()), |it| {
-                (it.error, it.message)
-            });
-            let problem = code.saying(format!("{} {why}", status.meaning()).trim_end());
-            Err(vestibule_protocol::Problem { link, ..problem })
+        Ok(ended) => {
+            let words = ended.outcome_for_owner();
+            if matches!(
+                ended.status,
+                Status::Denied | Status::Confirmed | Status::Running
+            ) {
+                return Ok(words);
+            }
+            let code = ended.problem.map_or(Code::ProviderRefused, |it| it.error);
+            Err(vestibule_protocol::Problem {
+                link: ended.link,
+                ..code.saying(words)
+            })
         }
         Err(problem) if problem.error == Code::StaleApproval => Ok(
             "That request had been answered or changed meanwhile, so this answer did nothing."

@@ -79,6 +79,8 @@ pub struct Queue {
     items: Vec<(Item, Standing)>,
     /// No approval comes by itself while the owner reviews.
     pub held_back: bool,
+    /// Nor in quiet hours.
+    pub is_quiet: bool,
     put_off: HashMap<Source, PutOff>,
     /// The body and chain of each request that has had a dialog since there last was a rest.
     run: Vec<(String, String)>,
@@ -163,10 +165,11 @@ impl Queue {
         expect(dead_code, reason = "a message box cannot change its text")
     )]
     pub fn place(&self, item: &Item) -> (usize, usize) {
-        let unshown = self
-            .items
-            .iter()
-            .filter(|(_, standing)| *standing != Standing::Shown);
+        let unshown = self.items.iter().filter(|(_, standing)| match standing {
+            Standing::Chosen | Standing::Raised => true,
+            Standing::Due => !self.is_quiet,
+            Standing::Shown => false,
+        });
         let coming = unshown
             .filter_map(|(item, _)| item.chain())
             .filter(|chain| !self.run.contains(chain));
@@ -260,6 +263,7 @@ impl Queue {
     fn due(&self) -> impl Iterator<Item = &(Item, Standing)> {
         self.items.iter().filter(|(item, standing)| match standing {
             Standing::Chosen => true,
+            Standing::Due if self.is_quiet && item.approval().is_some() => false,
             Standing::Raised | Standing::Due => !self.is_flood(item),
             Standing::Shown => false,
         })

@@ -40,7 +40,7 @@ pub fn question(question: &Question, asker: Asker, remote: Option<&str>) -> Resu
             "Deny",
         ),
     };
-    let place = remote.map(|name| format!("Body: {name}"));
+    let place = remote.map(|name| format!("Server: {name}"));
     let paragraphs: Vec<_> = [opening, place.as_deref(), Some(&question.text)]
         .into_iter()
         .flatten()

@@ -87,7 +87,7 @@ impl Form {
         );
         first.add(&self.counter);
         let body = remote
-            .map(|name| format!(" · Body: {name}"))
+            .map(|name| format!(" · Server: {name}"))
             .unwrap_or_default();
         let account = format!("{} ({}){body}", approval.account, approval.provider.title());
         second.pack_start(&one_line(&account, &["muted"]), true, true, 0);

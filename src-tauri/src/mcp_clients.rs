@@ -1,0 +1,83 @@
+//! Connecting an MCP client on this machine to an agent, and removing it.
+
+use crate::{dialogs, program, shell::Shell};
+use vestibule_client::{AgentServer, find_clients};
+use vestibule_protocol::{McpClient, Question, Result, check_agent_name};
+
+/// A client that gets an agent gets all that the agent may read, so the page cannot do it alone.
+pub async fn install_after_yes(
+    shell: &Shell,
+    body: &str,
+    agent: &str,
+    client: McpClient,
+) -> Result<()> {
+    check_agent_name(agent)?;
+    if open_link(shell, agent, client)? {
+        return Ok(());
+    }
+    let text = format!("Let {} work as the agent {agent}.", client.title());
+    dialogs::confirm(
+        shell,
+        body,
+        Question {
+            action: "Connect".to_owned(),
+            text,
+        },
+    )
+    .await?;
+    install(shell, agent, client).await
+}
+
+/// Says whether the client has a link and it was opened. Such a client asks for itself.
+fn open_link(shell: &Shell, agent: &str, client: McpClient) -> Result<bool> {
+    let (program, home) = (&program::locate()?, &shell.home);
+    let link = AgentServer {
+        program,
+        home,
+        agent,
+    }
+    .link(client)?;
+    Ok(link.is_some_and(|link| shell.open_browser(&link).is_ok()))
+}
+
+/// The owner has said yes.
+pub async fn install(shell: &Shell, agent: &str, client: McpClient) -> Result<()> {
+    if open_link(shell, agent, client)? {
+        return Ok(());
+    }
+    let (program, home) = (&program::locate()?, &shell.home);
+    AgentServer {
+        program,
+        home,
+        agent,
+    }
+    .install(client)
+    .await
+    .map(drop)
+}
+
+pub async fn uninstall(shell: &Shell, agent: &str, client: McpClient) -> Result<()> {
+    let (program, home) = (&program::locate()?, &shell.home);
+    AgentServer {
+        program,
+        home,
+        agent,
+    }
+    .uninstall(client)
+    .await
+    .map(drop)
+}
+
+/// A client would keep trying to start an agent that is gone.
+pub async fn uninstall_everywhere(shell: &Shell, agent: &str) -> Result<()> {
+    for found in find_clients(&shell.home)? {
+        if found
+            .agents
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case(agent))
+        {
+            uninstall(shell, agent, found.client).await?;
+        }
+    }
+    Ok(())
+}
