@@ -39,6 +39,31 @@ impl Drop for Timer {
     }
 }
 
+pub fn now() -> Timestamp {
+    timestamp(&Date::new_0())
+}
+
+/// When a day begins here: 0 for today, -1 for yesterday. Not every day has 24 hours.
+pub fn day_start(from_today: i32) -> Timestamp {
+    let now = Date::new_0();
+    let (month, day) = (now.get_month() as i32, now.get_date() as i32);
+    timestamp(&Date::new_with_year_month_day(
+        now.get_full_year(),
+        month,
+        day + from_today,
+    ))
+}
+
+/// As the owner's locale writes that full hour.
+pub fn hour(hour: i8) -> String {
+    let on_a_plain_day = Date::new_with_year_month_day_hr(2001, 0, 15, hour.into());
+    time_of_day(timestamp(&on_a_plain_day))
+}
+
+fn timestamp(date: &Date) -> Timestamp {
+    Timestamp::from_millisecond(date.get_time() as i64).unwrap_or_default()
+}
+
 pub fn day(at: Timestamp) -> String {
     localise(at, r#"{"dateStyle": "medium"}"#)
 }

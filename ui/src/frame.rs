@@ -26,7 +26,7 @@ pub fn Frame() -> Html {
         .state
         .screen
         .is_none()
-        .then(|| first_screen(&app, &overview))
+        .then(|| first_screen(&overview))
         .flatten();
     let state = app.state.dispatcher();
     use_effect_with(first, move |first| {
@@ -81,10 +81,7 @@ pub fn Frame() -> Html {
     }
 }
 
-fn first_screen(app: &App, overview: &Overview) -> Option<Screen> {
-    if app.body().is_some_and(|body| body.waiting > 0) {
-        return Some(Screen::Approvals);
-    }
+fn first_screen(overview: &Overview) -> Option<Screen> {
     let settled = overview.accounts.is_settled()
         && overview.agents.is_settled()
         && overview.operations.is_settled();
@@ -92,7 +89,7 @@ fn first_screen(app: &App, overview: &Overview) -> Option<Screen> {
     settled.then_some(if guiding {
         Screen::FirstRun
     } else {
-        Screen::Accounts
+        Screen::Today
     })
 }
 
@@ -114,7 +111,7 @@ fn MessageBar() -> Html {
             if let Some(Message { tone, text, link }) = &app.state.message {
                 <div class={classes!("notice", tone.class())}>
                     { tone.icon() }
-                    <p class="grow">{ line(&to_owner(text)) }</p>
+                    <p class="grow">{ line(text) }</p>
                     {
                         link.as_ref().map(
                             |url| html! { <Link label="Open in browser" url={url.clone()} /> }

@@ -55,6 +55,7 @@ pub fn Sidebar() -> Html {
             <p class="brand">{ mark() }{ "Vestibule" }</p>
             <nav aria-label="Screens">
                 <ul>
+                    { place(Screen::Today, Icon::Sun, "Today", None) }
                     {
                         place(
                             Screen::Accounts,
@@ -106,7 +107,7 @@ fn bodies(app: &App) -> Html {
         }
     };
     html! {
-        <div class="tight" role="group" aria-label="Body to show">
+        <div class="tight" role="group" aria-label="Computer to show">
             { for app.shell.bodies.iter().map(choice) }
         </div>
     }

@@ -17,14 +17,18 @@ impl Desktop {
 
     /// Types a path into the file picker that the app has opened.
     pub async fn pick_file(&self, file: &Path) {
-        self.key(&self.window("^Choose Google").await, "ctrl+l")
-            .await;
+        self.enter_path("^Choose Google", "ctrl+l", file).await;
+    }
+
+    /// Types a path into a picker of that title, after the key that readies its field.
+    pub async fn enter_path(&self, title: &str, key: &str, file: &Path) {
+        self.key(&self.window(title).await, key).await;
         self.tool("xdotool", &["type", &file.to_string_lossy()])
             .await
             .expect("a keyboard");
         // Return does nothing while the picker is still reading the folder.
         eventually("the picker to close", || async {
-            let Some(picker) = self.find_window("^Choose Google").await else {
+            let Some(picker) = self.find_window(title).await else {
                 return Some(());
             };
             self.xdotool(&format!("windowactivate {picker} key Return sleep 0.5"))
@@ -83,6 +87,31 @@ impl App<'_> {
         self.sees_connected(OWNER).await;
     }
 
+    /// Chooses from a list that drops down.
+    pub async fn select(&self, label: &str, option: &str) {
+        let script = "const [label, text] = arguments; \
+            const list = document.querySelector(`select[aria-label='${label}']`); \
+            [...list.options].find((it) => it.text === text).selected = true; \
+            list.dispatchEvent(new Event('change', { bubbles: true }))";
+        eventually(&format!("the option {option:?}"), || async {
+            self.try_run(script, serde_json::json!([label, option]))
+                .await
+                .ok()
+        })
+        .await;
+    }
+
+    pub async fn resize(&self, (width, height): (u32, u32)) {
+        let window = self.desktop.app_window().await;
+        self.desktop
+            .xdotool(&format!("windowsize {window} {width} {height}"))
+            .await;
+        eventually("the page to have its new size", || async {
+            (self.run("return innerWidth").await == width).then_some(())
+        })
+        .await;
+    }
+
     /// Waits for the message, and then for the screen to have caught up with it.
     pub async fn sees_connected(&self, account: &str) {
         self.sees(&format!("is connected: {account}")).await;
@@ -90,7 +119,7 @@ impl App<'_> {
         self.sees(account).await;
     }
 
-    /// Adds the first agent with the jobs that the window suggests, and starts its server.
+    /// Adds the first agent with the grants that the window suggests, and starts its server.
     pub async fn add_agent(&self, name: &str) -> Agent {
         self.click("Agents").await;
         self.sees("Add your first agent").await;

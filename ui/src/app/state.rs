@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use vestibule_protocol::window::{Notice, ShellState};
-use vestibule_protocol::{Event, Problem, Topic};
+use vestibule_protocol::{Event, Problem, Topic, to_owner};
 use yew::Reducible;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Screen {
     FirstRun,
+    Today,
     Accounts,
     Approvals,
     Agents,
@@ -47,7 +48,7 @@ impl From<Problem> for Message {
     fn from(problem: Problem) -> Self {
         Self {
             tone: Tone::Bad,
-            text: problem.message,
+            text: to_owner(&problem.message),
             link: problem.link,
         }
     }
@@ -98,6 +99,17 @@ impl State {
                     .and_then(|shell| shell.reviewing.as_ref());
                 if state.reviewing.is_some() && state.reviewing.as_ref() != reviewed {
                     self.screen = Some(Screen::Approvals);
+                    // It belongs to an earlier request.
+                    self.message = None;
+                }
+                let waiting =
+                    |it: &ShellState| it.bodies.iter().map(|it| it.waiting).sum::<usize>();
+                if self
+                    .shell
+                    .as_ref()
+                    .is_some_and(|old| waiting(old) < waiting(&state))
+                {
+                    self.message = None;
                 }
                 self.shell = Some(state.into());
             }
@@ -116,7 +128,11 @@ impl State {
             Notice::Body { .. } => {}
             Notice::Dragging { over } => self.dragging = over,
             Notice::Succeeded { message } => self.end_with(Message::new(Tone::Good, message)),
-            Notice::Failed { problem } => self.end_with(problem.into()),
+            Notice::Failed { problem } => self.end_with(Message {
+                tone: Tone::Bad,
+                text: problem.message,
+                link: problem.link,
+            }),
         }
     }
 
@@ -168,6 +184,8 @@ mod tests {
             autostart: false,
             tray: true,
             home: String::new(),
+            quiet_hours: None,
+            is_quiet: false,
         };
         Change::Heard(Notice::State {
             state: state.into(),

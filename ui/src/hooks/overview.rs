@@ -27,8 +27,9 @@ pub fn connected(accounts: &Accounts) -> impl Iterator<Item = &Account> {
 /// What requests call an account: its label, which reads well in a dialog, unless another account
 /// shares that.
 pub fn account_handle(account: &Account, all: &Accounts) -> String {
+    let label = |it: &Account| it.account.clone().unwrap_or_default();
     let shared = connected(all)
-        .filter(|other| other.account == account.account)
+        .filter(|other| label(other).eq_ignore_ascii_case(&label(account)))
         .count()
         > 1;
     account

@@ -132,6 +132,9 @@ pub struct AskTwiceProps {
     pub label: AttrValue,
     pub onpress: Callback<()>,
     pub busy: bool,
+    /// Told whether the second question is showing.
+    #[prop_or_default]
+    pub onask: Callback<bool>,
 }
 
 /// For what cannot be undone, and has no native dialog.
@@ -141,9 +144,14 @@ pub fn AskTwice(
         label,
         onpress,
         busy,
+        onask,
     }: &AskTwiceProps,
 ) -> Html {
     let asking = use_state(|| None);
+    let onask = onask.clone();
+    use_effect_with(*asking == Some(true), move |is_asking| {
+        onask.emit(*is_asking)
+    });
     html! {
         <div class="actions">
             if *asking == Some(true) {
@@ -155,5 +163,13 @@ pub fn AskTwice(
                     onpress={set(&asking, Some(true))} />
             }
         </div>
+    }
+}
+
+/// Its label is for screen readers, since a row already names what it switches.
+pub fn switch(label: String, is_on: bool, onpress: Callback<()>) -> Html {
+    html! {
+        <button type="button" class="switch" role="switch" aria-checked={is_on.to_string()}
+            aria-label={label} onclick={onpress.reform(drop::<MouseEvent>)} />
     }
 }

@@ -130,6 +130,35 @@ pub fn Choice(
     }
 }
 
+/// A list that drops down.
+pub fn select<T: Clone + PartialEq + 'static>(
+    label: &'static str,
+    options: Vec<(T, String)>,
+    chosen: &T,
+    onchange: Callback<T>,
+) -> Html {
+    let shown: Html = options
+        .iter()
+        .map(|(value, name)| {
+            html! { <option selected={value == chosen}>{ reveal_line(name) }</option> }
+        })
+        .collect();
+    let onchange = onchange.filter_reform(move |event: Event| {
+        let index = js_sys::Reflect::get(&event.target()?.into(), &"selectedIndex".into()).ok()?;
+        options
+            .get(index.as_f64()? as usize)
+            .map(|(value, _)| value.clone())
+    });
+    html! {
+        <label class="field tight select">
+            <span>{ label }</span>
+            <select aria-label={label} onchange={move |event| { onchange.emit(event); }}>
+                { shown }
+            </select>
+        </label>
+    }
+}
+
 /// Choices side by side under one question.
 pub fn choices(question: &str, choices: impl IntoIterator<Item = Html>) -> Html {
     html! {

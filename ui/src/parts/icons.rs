@@ -30,6 +30,7 @@ pub enum Icon {
     Search,
     Server,
     Sliders,
+    Sun,
     Warning,
 }
 
@@ -84,6 +85,10 @@ impl Icon {
             Self::Sliders => {
                 "M4 8h8M17 8h3M4 16h3M12 16h8M14.5 5.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5z\
                  M9.5 13.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5z"
+            }
+            Self::Sun => {
+                "M12 8a4 4 0 1 0 0 8 4 4 0 0 0 0-8M12 2v2M12 20v2M2 12h2M20 12h2M5 5l1.5 1.5M17.5 \
+                 17.5L19 19M5 19l1.5-1.5M17.5 6.5L19 5"
             }
             Self::Warning => "M12 3.5L21.5 20h-19zM12 10v4M12 17v.1",
         }

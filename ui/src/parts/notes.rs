@@ -39,16 +39,6 @@ pub fn badge(tone: Tone, text: &str) -> Html {
     html! { <span class={classes!("badge", tone.class())}>{ text }</span> }
 }
 
-/// A write's status, by the name that the CLI and agents see too.
-pub fn status_badge(status: Status) -> Html {
-    html! {
-        <span class={classes!("badge", "status", Tone::of(status).class())}
-            title={to_owner(status.meaning())}>
-            { status.as_str() }
-        </span>
-    }
-}
-
 pub fn tile(tone: Tone, icon: Icon) -> Html {
     html! { <span class={classes!("tile", tone.class())}>{ icon }</span> }
 }

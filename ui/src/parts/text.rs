@@ -1,31 +1,13 @@
 //! Text. What comes from outside is shown with its hidden characters revealed, and cannot reorder
 //! its surroundings.
 
+pub use vestibule_protocol::to_owner;
 use vestibule_protocol::{reveal, reveal_line};
 use yew::prelude::*;
 
 /// Outside text within a line.
 pub fn line(text: &str) -> Html {
     html! { <bdi dir="auto">{ reveal_line(text) }</bdi> }
-}
-
-/// The body's advice or a status's meaning. Agents get the same words, which therefore speak of
-/// "the owner".
-pub fn to_owner(text: &str) -> String {
-    const PHRASES: [(&str, &str); 7] = [
-        ("The owner must ", "You must "),
-        ("The owner can ", "You can "),
-        ("The owner said ", "You said "),
-        ("The owner stopped ", "You stopped "),
-        ("Ask the owner to start ", "Start "),
-        ("Ask the owner to add ", "Add "),
-        ("the owner's yes", "your yes"),
-    ];
-    PHRASES
-        .iter()
-        .fold(text.to_owned(), |text, (theirs, yours)| {
-            text.replace(theirs, yours)
-        })
 }
 
 /// Outside text with its line breaks.
@@ -111,34 +93,11 @@ pub fn typed_list(text: &str) -> impl Iterator<Item = String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use vestibule_protocol::{Code, Status};
 
     #[test]
     fn a_typed_list_keeps_the_spaces_inside_an_item() {
         let items: Vec<_> =
             typed_list(" linear:Design Team\r\n\ngithub:a/b, github:c/* ").collect();
         assert_eq!(items, ["linear:Design Team", "github:a/b", "github:c/*"]);
-    }
-
-    #[test]
-    fn the_owner_is_addressed_as_you() {
-        assert_eq!(
-            to_owner(Status::Denied.meaning()),
-            "You said no. Nothing was written."
-        );
-        let problems = [
-            Code::Reconnect,
-            Code::ApiDisabled,
-            Code::NotConnected,
-            Code::NotRunning,
-            Code::Refused,
-        ];
-        for text in problems
-            .map(Code::advice)
-            .into_iter()
-            .chain([Status::Dismissed.meaning()])
-        {
-            assert!(!to_owner(text).contains("owner"), "{text}");
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! Leads from nothing to a first approved draft.
 
-use super::accounts::ProviderAccounts;
+use super::accounts::{SigningIn, connect_form};
 use super::agents::{ClientSetups, NewAgent};
 use crate::app::*;
 use crate::hooks::*;
@@ -17,7 +17,7 @@ pub fn FirstRun() -> Html {
         .as_ref()
         .filter(|progress| progress.is_offered())
         .map(|progress| {
-            let leave = app.go(Screen::Accounts);
+            let leave = app.go(Screen::Today);
             let onpress = callback!([progress] move |()| {
                 progress.end();
                 leave.emit(());
@@ -52,10 +52,11 @@ fn steps(app: &App, progress: &Progress, accounts: &Rc<Accounts>, agents: &[Agen
     let name = agent.map(|agent| line(&agent.name));
     let connect = html! {
         <>
-            <ProviderAccounts provider={Provider::Google} {accounts} />
+            <SigningIn />
+            { connect_form(app, Provider::Google, accounts) }
             <div class="actions">
-                <span class="muted">{ "Only need GitHub or Linear?" }</span>
-                <Button label="See all providers" look={Look::Quiet}
+                <span class="muted">{ "Only need GitHub, Linear, Slack or Notion?" }</span>
+                <Button label="Connect one of those" look={Look::Quiet}
                     onpress={app.go(Screen::Accounts)} />
             </div>
         </>
@@ -84,7 +85,7 @@ fn steps(app: &App, progress: &Progress, accounts: &Rc<Accounts>, agents: &[Agen
         ),
         (
             "Approve a first draft",
-            "Written, and read back as approved.".into(),
+            "Saved, exactly as you approved it.".into(),
             first_request(app, accounts, agent),
         ),
     ];
@@ -101,6 +102,9 @@ fn steps(app: &App, progress: &Progress, accounts: &Rc<Accounts>, agents: &[Agen
     };
     html! {
         <>
+            if progress.current() != Some(0) {
+                <SigningIn />
+            }
             <ol class="milestones">
                 { for milestones.into_iter().zip(progress.done).enumerate().map(milestone) }
             </ol>
@@ -110,6 +114,7 @@ fn steps(app: &App, progress: &Progress, accounts: &Rc<Accounts>, agents: &[Agen
                         { paragraph("*You are all set.* Each write will ask you in the same way, \
                             and leave a receipt.") }
                         <div class="actions">
+                            <Button label="Go to Today" onpress={app.go(Screen::Today)} />
                             <Button label="See the receipt" onpress={app.go(Screen::Approvals)} />
                         </div>
                     </>

@@ -7,6 +7,7 @@ mod approvals;
 mod first_run;
 mod pairing;
 mod settings;
+mod today;
 
 use crate::app::Screen;
 use yew::prelude::*;
@@ -14,6 +15,7 @@ use yew::prelude::*;
 pub fn view(screen: Screen) -> Html {
     match screen {
         Screen::FirstRun => html! { <first_run::FirstRun /> },
+        Screen::Today => html! { <today::TodayScreen /> },
         Screen::Accounts => html! { <accounts::AccountsScreen /> },
         Screen::Approvals => html! { <approvals::ApprovalsScreen /> },
         Screen::Agents => html! { <agents::AgentsScreen /> },

@@ -35,11 +35,12 @@ pub fn PairingLink(PairingLinkProps { agent, disabled }: &PairingLinkProps) -> H
     let content = html! {
         <>
             if app.body().is_some_and(|body| body.url.is_none()) {
-                { callout(Tone::Plain, paragraph("The built-in body listens only on this computer, \
+                { callout(Tone::Plain, paragraph("This app listens only on this computer, \
                     on a new port at each start (see `envelope.json` in its home). For a lasting \
                     address, run `vestibule serve` on a server and pair it under *Settings*.")) }
             }
-            <Field label="Address of this body" value={&url} required=true placeholder="https://vestibule.example.org"
+            <Field label="Address of this Vestibule" value={&url} required=true
+                placeholder="https://vestibule.example.org"
                 hint="Where the other machine reaches it, through your gateway or tunnel." />
             { action.view() }
             <div class="actions">

@@ -9,6 +9,11 @@ use vestibule_sandbox::google::{DESKTOP_CLIENT, OWNER};
 use vestibule_sandbox::{Consent, github};
 
 const AXE: &str = "axe-core@4.14.1";
+const SMALLEST: (u32, u32) = (720, 480);
+const FITS: &str = "return [...document.querySelectorAll('html, main, .page')] \
+    .every((it) => it.scrollWidth <= it.clientWidth)";
+const CONNECT_IS_IN_VIEW: &str = "return [...document.querySelectorAll('button')] \
+    .find((it) => it.innerText === 'Connect Google').getBoundingClientRect().bottom <= innerHeight";
 const AUDIT: &str = "
     document.querySelectorAll('details').forEach((fold) => (fold.open = true));
     const ending = document.getAnimations().filter((it) => it.effect.getTiming().iterations !== Infinity);
@@ -50,6 +55,14 @@ async fn axe_source() -> String {
 async fn audit(app: &App<'_>, name: &str, words: &str) {
     app.sees(words).await;
     app.screenshot(name).await;
+    let usual = app.desktop.size_of(&app.desktop.app_window().await).await;
+    app.resize(SMALLEST).await;
+    app.screenshot(&format!("{name}-small")).await;
+    assert_eq!(app.run(FITS).await, true, "{name} scrolls sideways");
+    if name == "first-run" {
+        assert_eq!(app.run(CONNECT_IS_IN_VIEW).await, true);
+    }
+    app.resize(usual).await;
     let report = app.run(AUDIT).await;
     assert_eq!(report["serious"], json!([]), "on {name}");
     assert!(
@@ -70,6 +83,7 @@ async fn every_screen(name: &str, theme: &str) {
             .start()
             .await,
     );
+    desktop.write(".cursor/mcp.json", "{}");
     let app = desktop.launch().await;
     app.run(&axe).await;
     assert_eq!(
@@ -83,8 +97,9 @@ async fn every_screen(name: &str, theme: &str) {
     audit(&app, "first-run", "Drop your client file here").await;
     for (screen, words) in [
         ("Approvals", "Nothing is waiting"),
-        ("Agents", "first agent"),
-        ("Accounts", "Connect Linear"),
+        ("Today", "The last two weeks"),
+        ("Agents", "connect one first"),
+        ("Accounts", "Connect Google"),
     ] {
         app.click(screen).await;
         audit(&app, &format!("{screen}-empty"), words).await;
@@ -99,6 +114,8 @@ async fn every_screen(name: &str, theme: &str) {
     desktop
         .sandbox
         .github(|github| github.switches.interval = 1);
+    app.click("Add account").await;
+    app.click("GitHub").await;
     app.fill("GitHub client id", github::OAUTH_APP).await;
     app.click("Save GitHub app").await;
     app.click("Connect GitHub").await;
@@ -118,9 +135,11 @@ async fn every_screen(name: &str, theme: &str) {
     for control in ["Agents", "Read issues", "Ask to write issues"] {
         app.click(control).await;
     }
+    app.click("Limit it to some projects").await;
+    app.sees(github::PUBLIC_REPO).await;
     audit(&app, "new-agent", "Add your first agent").await;
     let agent = app.add_agent("claude-code").await;
-    audit(&app, "Agents", "Claude Code").await;
+    audit(&app, "Agents", "Connect Cursor").await;
 
     let found = agent
         .call("mail_search", json!({"query": "in:inbox"}))
@@ -136,7 +155,7 @@ async fn every_screen(name: &str, theme: &str) {
     desktop.dialog().await.press("Review").await;
     audit(&app, "Approvals", "In reply to").await;
     app.click("Edit").await;
-    audit(&app, "Approvals-edit", "Save and decide").await;
+    audit(&app, "Approvals-edit", "Save and approve…").await;
     app.click("Cancel").await;
     app.click("Deny").await;
     audit(&app, "Approvals-deny", "Note to the agent").await;
@@ -158,6 +177,7 @@ async fn every_screen(name: &str, theme: &str) {
         Code::Reconnect
     );
     for (screen, words) in [
+        ("Today", "has signed out"),
         ("Activity", "Saved"),
         ("Settings", "Secrets ("),
         ("Accounts", "Reconnect"),

@@ -37,7 +37,8 @@ async fn a_reconsent_adds_files_and_calendars_which_are_then_picked_from_a_list(
     let (app, agent) = crate::with_agent(&desktop).await;
     for control in [
         "Accounts",
-        "Add jobs, or change the route or client",
+        "Details",
+        "Add access, or change the route or client",
         "Read calendar events",
         "Read Drive files",
     ] {
@@ -62,7 +63,7 @@ async fn a_reconsent_adds_files_and_calendars_which_are_then_picked_from_a_list(
     for control in ["Agents", "Edit", "Read calendar events", "Find free time"] {
         app.click(control).await;
     }
-    app.sees("Add this job to the account too").await;
+    app.sees("Google must allow this too").await;
     app.screenshot("grants").await;
     app.click("Save").await;
     let dialog = desktop.dialog().await.says(&["Find free time"]);
@@ -82,7 +83,8 @@ async fn the_owner_changes_the_route_and_answers_googles_own_question() {
     let (app, agent) = with_agent(&desktop).await;
     for control in [
         "Accounts",
-        "Add jobs, or change the route or client",
+        "Details",
+        "Add access, or change the route or client",
         "MCP servers",
     ] {
         app.click(control).await;

@@ -126,7 +126,7 @@ async fn later_and_the_close_box_leave_a_request_waiting_and_a_revision_takes_it
     third["body"] = "Once more.".into();
     agent.call("mail_draft", third).await.unwrap();
     app.sees("Saving keeps your version").await;
-    app.click("Save and decide").await;
+    app.click("Save and approve…").await;
     let edited = desktop
         .dialog()
         .await
@@ -143,7 +143,7 @@ async fn later_and_the_close_box_leave_a_request_waiting_and_a_revision_takes_it
         .says(&["The owner's subject"])
         .press("Save draft")
         .await;
-    app.sees("read back exactly as approved").await;
+    app.sees("Saved. ").await;
     assert_eq!(drafts(&desktop), ["The owner's subject"]);
 }
 
@@ -164,7 +164,7 @@ async fn a_flood_comes_one_at_a_time_and_one_review_ends_it() {
     let dialog = desktop.dialog().await;
     assert_eq!(desktop.count_dialogs().await, 1);
     dialog.press("Review").await;
-    app.sees("Decide opens the dialog").await;
+    app.sees("Approve opens the dialog").await;
     app.screenshot("queue").await;
     app.click("Activity").await;
     app.sees("team11@example.org").await;
@@ -193,6 +193,6 @@ async fn quitting_under_a_dialog_is_no_answer() {
         .says(&["Still waiting"])
         .press("Save draft")
         .await;
-    app.sees("read back exactly as approved").await;
+    app.sees("Saved. ").await;
     assert_eq!(drafts(&desktop), ["Still waiting"]);
 }

@@ -77,7 +77,7 @@ async fn approve_only_raises_the_writes_own_dialog() {
     let (app, agent) = with_agent(&desktop).await;
     let write = agent.start("mail_draft", draft("Raised"));
     desktop.dialog().await.press("Review").await;
-    app.sees("Decide opens the dialog").await;
+    app.sees("Approve opens the dialog").await;
     app.click("Activity").await;
 
     let id = call(&app, ListApprovals {})

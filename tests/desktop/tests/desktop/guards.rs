@@ -30,7 +30,7 @@ async fn a_new_agent_gets_a_code_only_after_a_native_yes_and_can_be_limited_and_
     ]);
     dialog.screenshot("secret").await.press("Show code").await;
     assert_eq!(asking.await.unwrap().unwrap()["value"], "730418");
-    app.sees("Allowed. Nothing was written.").await;
+    app.sees("Allowed. ").await;
 
     app.click("See what it sees").await;
     app.sees("Your login code is [withheld:code:").await;

@@ -7,6 +7,7 @@ use vestibule_harness::{Agent, draft};
 use vestibule_sandbox::Consent;
 use vestibule_sandbox::google::{DESKTOP_CLIENT, Mail, OWNER};
 
+const CLAUDE_DESKTOP: &str = ".config/Claude/claude_desktop_config.json";
 /// Keeps every reply and event that reaches the page.
 const RECORD: &str = "
     const heard = (window.heard = []), fetch = window.fetch;
@@ -25,6 +26,7 @@ async fn from_first_run_to_a_saved_draft() {
     desktop
         .sandbox
         .google(|google| google.client(DESKTOP_CLIENT).testing = true);
+    desktop.write(CLAUDE_DESKTOP, r#"{"globalShortcut": "Alt+Space"}"#);
     let _tray = desktop.start_panel().await;
     let app = desktop.launch().await;
     app.run(RECORD).await;
@@ -33,6 +35,7 @@ async fn from_first_run_to_a_saved_draft() {
 
     app.import_client(DESKTOP_CLIENT).await;
     bad_drops_are_named(&app).await;
+    app.click("What Google will be asked for").await;
     app.sees("gmail.compose").await;
     app.click("Connect Google").await;
     app.sees("Waiting for Google").await;
@@ -53,6 +56,7 @@ async fn from_first_run_to_a_saved_draft() {
     let app = desktop.launch().await;
     app.run(RECORD).await;
     app.click("Accounts").await;
+    app.click("Details").await;
     for words in [OWNER, "Connected", "Since", "gmail.compose"] {
         app.sees(words).await;
     }
@@ -73,8 +77,18 @@ async fn from_first_run_to_a_saved_draft() {
             .contains("auth/branding?project=")
     );
 
-    app.add_agent("claude-code").await;
-    let agent = start_as_configured(&app).await;
+    for control in ["Agents", "Claude Desktop", "Add agent"] {
+        app.click(control).await;
+    }
+    let dialog = desktop.dialog().await;
+    dialog
+        .says(&["Claude Desktop will work as this agent"])
+        .press("Add agent")
+        .await;
+    app.sees("Now restart Claude Desktop").await;
+    app.sees("Not connected yet").await;
+    let agent = start_as_configured(&desktop).await;
+    app.sees("Give it this prompt to try").await;
     app.screenshot("agent").await;
     let mail =
         Mail::new("Billing <billing@example.org>", "Invoice 4711").text("It is due on Friday.");
@@ -99,16 +113,16 @@ async fn from_first_run_to_a_saved_draft() {
 
     let denied = agent.start("mail_draft", draft("Not this one"));
     let dialog = desktop.dialog().await.says(&[
-        "claude-code asks to save a draft",
+        "Claude Desktop asks to save a draft",
         OWNER,
         "To: billing@example.org",
         "Not this one",
     ]);
     assert_eq!(dialog.buttons(), ["Review", "Later", "Deny", "Save draft"]);
     dialog.key("Return").await;
-    app.sees("Decide opens the dialog").await;
+    app.sees("Approve opens the dialog").await;
     app.screenshot("review").await;
-    app.click("Decide").await;
+    app.click("Approve…").await;
     desktop.dialog().await.key("alt+d").await;
     assert_eq!(receipt(&agent, denied).await["status"], "denied");
     assert!(desktop.sandbox.requests_to("POST", "/drafts").is_empty());
@@ -179,6 +193,7 @@ async fn consent_as_test_user(app: &App<'_>) -> String {
         .await
         .unwrap_err();
     assert!(stopped.to_string().contains("access_denied"), "{stopped}");
+    app.click("If the browser shows an error").await;
     app.sees("Add it under Test users").await;
     sandbox.google(|google| google.client(DESKTOP_CLIENT).test_users = vec![OWNER.into()]);
     sandbox
@@ -218,13 +233,12 @@ async fn bad_drops_are_named(app: &App<'_>) {
     app.sees("not a file on this computer").await;
 }
 
-/// Runs the very command that the window gives to MCP clients.
-async fn start_as_configured(app: &App<'_>) -> Agent {
-    app.click("Cursor").await;
-    app.sees("mcpServers").await;
-    let shown = app
-        .run("return JSON.parse(document.querySelector('pre').innerText).mcpServers.vestibule")
-        .await;
+/// Starts the entry that the app wrote, as the client would.
+async fn start_as_configured(desktop: &Desktop) -> Agent {
+    let file = std::fs::read(desktop.folder().join(CLAUDE_DESKTOP)).unwrap();
+    let file: serde_json::Value = serde_json::from_slice(&file).unwrap();
+    assert_eq!(file["globalShortcut"], "Alt+Space");
+    let shown = &file["mcpServers"]["vestibule"];
     let mut command = tokio::process::Command::new(shown["command"].as_str().unwrap());
     command
         .args(
@@ -235,7 +249,7 @@ async fn start_as_configured(app: &App<'_>) -> Agent {
                 .map(|word| word.as_str().unwrap()),
         )
         .env_clear();
-    Agent::launch("claude-code", &mut command, &app.desktop.transcript).await
+    Agent::launch("Claude Desktop", &mut command, &desktop.transcript).await
 }
 
 async fn keep_page(app: &App<'_>) {

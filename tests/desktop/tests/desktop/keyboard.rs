@@ -65,7 +65,7 @@ async fn the_journey_works_by_keyboard_at_800_by_600() {
     let agent = desktop.agent("writer").await;
     let write = agent.start("mail_draft", draft("Paid"));
     desktop.dialog().await.key("Return").await;
-    press(&app, "Decide").await;
+    press(&app, "Approve…").await;
     desktop.dialog().await.key("Tab Tab Tab Tab Return").await;
     assert_eq!(receipt(&agent, write).await["status"], "confirmed");
     assert_eq!(drafts(&desktop), ["Paid"]);

@@ -3,6 +3,7 @@
 mod accessibility;
 mod accounts;
 mod approvals;
+mod chat_and_pages;
 mod command_line;
 mod guards;
 mod journey;
@@ -13,6 +14,7 @@ mod page_limits;
 mod remote;
 mod sign_in;
 mod starting;
+mod today;
 mod trackers;
 
 use serde_json::Value;

@@ -111,7 +111,7 @@ async fn handle_eight(name: &str, theme: &str) {
         .await;
     app.sees("See you on Tusday").await;
     app.screenshot("queue").await;
-    keys(&app, "e", "Save and decide").await;
+    keys(&app, "e", "Save and approve…").await;
     desktop
         .xdotool("key ctrl+End ctrl+BackSpace type Tuesday")
         .await;

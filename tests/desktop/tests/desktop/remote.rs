@@ -29,7 +29,7 @@ async fn the_journey_on_a_server_with_an_agent_there_and_one_on_the_laptop() {
         .start()
         .await;
     let (app, url) = (desktop.launch().await, gateway.url());
-    let name = format!("Body: {}", url.trim_start_matches("http://"));
+    let name = format!("Server: {}", url.trim_start_matches("http://"));
     let for_agent = ["--agent", "server-agent", "--allow", "mail-read,mail-draft"];
 
     app.click("Settings").await;
@@ -65,6 +65,7 @@ async fn the_journey_on_a_server_with_an_agent_there_and_one_on_the_laptop() {
         body: BUILT_IN.into(),
         name: "laptop".into(),
         allowance: Allowance::default(),
+        client: None,
     };
     assert_eq!(
         app.command(same_name).await.unwrap_err().error,
@@ -111,7 +112,7 @@ async fn the_journey_on_a_server_with_an_agent_there_and_one_on_the_laptop() {
         .says(&[&name, "Across a restart"])
         .press("Save draft")
         .await;
-    app.sees("read back exactly as approved").await;
+    app.sees("Saved. ").await;
     assert_eq!(drafts(&desktop).len(), 3);
 
     let secrets = server.sandbox.secrets();
@@ -125,9 +126,9 @@ async fn the_journey_on_a_server_with_an_agent_there_and_one_on_the_laptop() {
         .assert_free_of(&secrets);
 
     app.click("Settings").await;
-    app.click("Forget").await;
-    desktop.dialog().await.says(&[&name]).press("Forget").await;
-    app.sees("Forgot that body.").await;
+    app.click("Remove server").await;
+    desktop.dialog().await.says(&[&name]).press("Remove").await;
+    app.sees("Removed that server.").await;
     vestibule_harness::eventually("the server to drop the app's key", || async {
         server
             .call(ListDevices {})

@@ -26,7 +26,7 @@ async fn with_no_keyring_a_key_file_is_offered_and_never_silent() {
 
     let app = desktop.launch().await;
     app.click("Accounts").await;
-    app.sees("A key file seals these accounts").await;
+    app.sees("A key file protects these accounts").await;
 }
 
 #[tokio::test]

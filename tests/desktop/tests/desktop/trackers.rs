@@ -16,6 +16,7 @@ async fn an_agent_works_on_issues_in_github_and_linear() {
         .github(|github| github.switches.interval = 1);
     let app = desktop.launch().await;
     app.click("Accounts").await;
+    app.click("GitHub").await;
     app.fill("GitHub client id", github::OAUTH_APP).await;
     app.click("Save GitHub app").await;
     app.click("Connect GitHub").await;
@@ -37,6 +38,8 @@ async fn an_agent_works_on_issues_in_github_and_linear() {
         .unwrap();
     app.sees_connected(github::OWNER).await;
 
+    app.click("Add account").await;
+    app.click("Linear").await;
     app.click("Connect Linear").await;
     let link = desktop.consent().await;
     assert!(link.starts_with(LINEAR_DEEP_LINK));
@@ -138,6 +141,7 @@ async fn linear_comes_back_by_loopback_when_it_refuses_the_scheme() {
         });
         let app = desktop.launch().await;
         app.click("Accounts").await;
+        app.click("Linear").await;
         app.click("Connect Linear").await;
         if !at_registration {
             let stopped = desktop
@@ -176,6 +180,7 @@ async fn an_owners_linear_app_comes_back_on_its_fixed_port_also_at_a_second_try(
     )
     .await
     .unwrap();
+    app.click("Linear").await;
     app.click("Connect Linear").await;
     desktop.opened_page().await;
     app.sees("Waiting for Linear").await;

@@ -1,16 +1,16 @@
 //! One connected account.
 
 use super::Guide;
-use super::google::{publishing, reconnect_plan};
-use super::{scopes, share::Share, sign_in};
+use super::google::publishing;
+use super::{renewal, scopes, share::Share, sign_in};
 use crate::app::*;
 use crate::browser::{day, moment};
 use crate::hooks::*;
 use crate::parts::*;
 use std::rc::Rc;
 use vestibule_protocol::{
-    Account, AccountStatus, Accounts, Code, Disconnect, Disconnected, Provider, SignInMethod,
-    StartSignIn, reveal_line,
+    Account, AccountStatus, Accounts, Code, Disconnect, Disconnected, Problem, Provider,
+    SignInMethod, reveal_line,
 };
 use yew::prelude::*;
 
@@ -43,10 +43,7 @@ pub fn AccountCard(
         Some(SignInMethod::BorrowedLogin) => Some("through your gh login"),
         Some(SignInMethod::Oauth) | None => None,
     };
-    let plan = match provider {
-        Provider::Google => reconnect_plan(account).into(),
-        _ => StartSignIn::new(provider, account.id.clone()).into(),
-    };
+    let plan = renewal(account, &Default::default()).into();
     let disconnect = |forget| {
         let done =
             callback!([app, label] move |outcome| app.show(farewell(provider, &label, outcome)));
@@ -65,24 +62,30 @@ pub fn AccountCard(
     let since = account.since.map(|since| format!("Since {}", day(since)));
     let route = (!account.route.is_default()).then_some("through its MCP servers");
     let detail = joined(
-        since.as_deref().into_iter().chain(method).chain(route),
-        ", ",
+        [provider.title()]
+            .into_iter()
+            .chain(since.as_deref())
+            .chain(method)
+            .chain(route),
+        " · ",
     );
+    let is_open = use_state(|| false);
+    let needs_reconnect = account.status == AccountStatus::Reconnect;
     let buttons = html! {
         <>
-            if method.is_none() {
+            if method.is_none() && (needs_reconnect || *is_open) {
                 <Button label="Reconnect" busy={action.busy()}
                     onpress={sign_in(&app, &action, plan)}
-                    look={
-                        if account.status == AccountStatus::Reconnect {
-                            Look::Primary
-                        } else { Look::Plain }
-                    } />
+                    look={if needs_reconnect { Look::Primary } else { Look::Plain }} />
             }
-            <Button label="Disconnect" look={Look::Danger} busy={action.busy()}
-                onpress={disconnect(false)} />
+            <Button label={if *is_open { "Hide details" } else { "Details" }} look={Look::Quiet}
+                onpress={set(&is_open, !*is_open)} />
         </>
     };
+    let problem = account.problem.clone().map(|problem| Problem {
+        message: provider.named_in(&problem.message),
+        ..problem
+    });
     let client = accounts
         .google_clients
         .iter()
@@ -91,24 +94,30 @@ pub fn AccountCard(
         <article class="card" aria-label={reveal_line(&label)}>
             <div class="stack">
                 { item(tile(Tone::Info, Guide::of(provider).icon), title, detail, buttons) }
-                <ProblemNote problem={account.problem.clone()} />
+                <ProblemNote {problem} />
                 { action.view() }
                 if action.problem().is_some_and(|problem| problem.error == Code::RevokeFailed) {
                     <div class="actions">
-                        <Button label="Forget anyway" look={Look::Danger}
+                        <Button label="Disconnect anyway" look={Look::Danger}
                             onpress={disconnect(true)} />
                     </div>
                 }
-                <>{ ending(account) }</>
                 if account.ask_agents {
                     <Share account={handle.clone()} {provider} />
                 }
             </div>
-            if is_in_testing(account) {
-                { publishing::view(client.and_then(|client| client.project.as_deref())) }
+            if *is_open {
+                <>{ ending(account).map(|ending| html! { <div>{ ending }</div> }) }</>
+                if is_in_testing(account) {
+                    { publishing::view(client.and_then(|client| client.project.as_deref())) }
+                }
+                { scopes::granted(account) }
+                { (Guide::of(provider).more)(accounts, account) }
+                <div class="actions foot">
+                    <Button label="Disconnect" look={Look::Danger} busy={action.busy()}
+                        onpress={disconnect(false)} />
+                </div>
             }
-            { scopes::granted(account) }
-            { (Guide::of(provider).more)(accounts, account) }
         </article>
     }
 }
@@ -166,9 +175,9 @@ fn farewell(
     let (tone, rest) = match (&manage_url, revoked) {
         (Some(_), _) => (
             Tone::Warn,
-            format!(" To finish, revoke its access by hand on {provider}'s page."),
+            format!(" To finish, remove its access by hand on {provider}'s page."),
         ),
-        (None, true) => (Tone::Good, format!(" {provider} has revoked its access.")),
+        (None, true) => (Tone::Good, format!(" {provider} has removed its access.")),
         (None, false) => (Tone::Good, String::new()),
     };
     let text = format!("Disconnected {label}.{rest}");

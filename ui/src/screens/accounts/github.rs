@@ -15,7 +15,6 @@ pub const GUIDE: Guide = Guide {
     form: |accounts| html! { <ConnectGithub gh_offered={accounts.gh_offered} /> },
     more: |_, _| nothing(),
     has_another_way: false,
-    add_another: "Add another GitHub account",
     in_browser: "Enter this code there, then authorise the app.",
     causes: &[
         "*The code is refused.* It lasts 15 minutes. Cancel, and connect again for a new one.",

@@ -15,7 +15,6 @@ pub const GUIDE: Guide = Guide {
     form: |_| html! { <ConnectLinear /> },
     more: |_, _| nothing(),
     has_another_way: true,
-    add_another: "Add another workspace",
     in_browser: "Choose your workspace there, and approve.",
     causes: &[
         "*Linear refuses the redirect, or nothing happens after you approve.* Choose *Try another \

@@ -1,5 +1,6 @@
 //! The owner's accounts, and the ways to connect more.
 
+mod add;
 mod calendars;
 mod card;
 mod github;
@@ -9,15 +10,17 @@ mod notion;
 mod options;
 mod scopes;
 mod share;
+mod signing_in;
 mod slack;
 mod waiting;
+
+pub use signing_in::{SigningIn, WiderConsent, renewal, sign_in};
 
 use crate::app::*;
 use crate::hooks::*;
 use crate::parts::*;
 use std::rc::Rc;
-use vestibule_protocol::window::{Command, SignInPlan};
-use vestibule_protocol::{Account, Accounts, CancelSignIn, ConfirmSignIn, HeldSignIn, Provider};
+use vestibule_protocol::{Account, Accounts, Provider};
 use yew::prelude::*;
 
 /// What the window has of its own for each provider.
@@ -29,7 +32,6 @@ pub struct Guide {
     more: fn(&Rc<Accounts>, &Account) -> Html,
     /// Whether a sign-in that ends at a deep link can be tried on loopback instead.
     has_another_way: bool,
-    add_another: &'static str,
     /// What to do on the provider's consent page.
     in_browser: &'static str,
     /// What can go wrong on that page, and what to do about it.
@@ -50,130 +52,64 @@ impl Guide {
 
 #[component]
 pub fn AccountsScreen() -> Html {
-    let overview = use_overview();
-    let provider = |provider: Provider, accounts: &Rc<Accounts>| {
-        section(
-            provider.title(),
-            provider.facts().about,
-            html! { <ProviderAccounts {provider} {accounts} /> },
-        )
+    use_overview()
+        .accounts
+        .view(|accounts| html! { <AccountList {accounts} /> })
+}
+
+#[derive(PartialEq, Properties)]
+pub struct AccountsProps {
+    pub accounts: Rc<Accounts>,
+}
+
+#[component]
+fn AccountList(AccountsProps { accounts }: &AccountsProps) -> Html {
+    let is_signing_in = use_app().sign_in().is_some();
+    let ids: Vec<_> = connected(accounts).map(|it| it.id.clone()).collect();
+    // The form stays open until the number of accounts changes.
+    let adding_to = use_state(|| None);
+    let is_adding = ids.is_empty() || *adding_to == Some(ids.len());
+    let ids_at_first = use_state(|| ids.clone());
+    let action = html! {
+        if !is_adding {
+            <Button label="Add account" look={Look::Primary} icon={Icon::Plus}
+                onpress={set(&adding_to, Some(ids.len()))} />
+        } else if !ids.is_empty() {
+            <Button label="Cancel adding" onpress={set(&adding_to, None)} />
+        }
+    };
+    // A new account comes into view once the sign-in's card has gone.
+    let card = |account: &Account| {
+        html! {
+            <card::AccountCard key={account.id.clone().unwrap_or_default()}
+                account={account.clone()} {accounts}
+                focus={!is_signing_in && !ids_at_first.contains(&account.id)} />
+        }
     };
     html! {
-        <Page title="Accounts"
+        <Page title="Accounts" {action}
             about="Vestibule keeps the tokens. Agents only get the tools that you allow.">
-            { overview.accounts.view(|accounts| html! {
-                <>
-                    { accounts.body.key_file.then(key_file_warning) }
-                    { for Provider::ALL.iter().map(|it| provider(*it, accounts)) }
-                </>
-            }) }
+            <>{ accounts.body.key_file.then(key_file_warning) }</>
+            <SigningIn />
+            if is_adding {
+                <add::AddAccount {accounts} />
+            }
+            <div class="tight">{ for connected(accounts).map(card) }</div>
         </Page>
     }
 }
 
 pub fn key_file_warning() -> Html {
-    let text = "*A key file seals these accounts.* That is weaker than a keyring: any program that \
+    let text = "*A key file protects these accounts.* That is weaker than a keyring: any program that \
         can read the file can open the store.";
     callout(Tone::Warn, paragraph(text))
 }
 
-#[derive(PartialEq, Properties)]
-pub struct ProviderProps {
-    pub provider: Provider,
-    pub accounts: Rc<Accounts>,
-}
-
-/// One provider's sign-in in progress, its accounts, and the form that connects one.
-#[component]
-pub fn ProviderAccounts(ProviderProps { provider, accounts }: &ProviderProps) -> Html {
-    let app = use_app();
-    let own: Vec<_> = connected(accounts)
-        .filter(|account| account.provider == *provider)
-        .collect();
-    // The form is open for as long as the number of accounts stays what it was when the owner asked
-    // for it.
-    let adding_to = use_state(|| None);
-    let adding = *adding_to == Some(own.len());
-    // A new account comes into view, with its question about agents, once the sign-in's card has
-    // gone.
-    let ids_at_first = use_state(|| {
-        own.iter()
-            .map(|account| account.id.clone())
-            .collect::<Vec<_>>()
-    });
-    let sign_in = app
-        .sign_in()
-        .filter(|sign_in| sign_in.plan.start.provider == *provider);
-    let held = accounts.held.iter().filter(|held| {
-        held.provider == *provider
-            && sign_in.is_none_or(|own| own.held_account.as_ref() != Some(&held.account))
-    });
-    let guide = Guide::of(*provider);
-    let (connect, another) = ((guide.form)(accounts), guide.add_another);
+/// It is only hidden during a sign-in, so that the owner's choices outlast a failure.
+pub fn connect_form(app: &App, provider: Provider, accounts: &Rc<Accounts>) -> Html {
     html! {
-        <>
-            { sign_in.map(|sign_in| html! { <waiting::Waiting sign_in={sign_in.clone()} /> }) }
-            <>
-                {
-                    for held.map(
-                        |held| html! {
-                            <HeldElsewhere key={held.flow.clone()} held={held.clone()} />
-                        }
-                    )
-                }
-            </>
-            <>
-                { for own.iter().map(|account| html! {
-                    <card::AccountCard key={account.id.clone().unwrap_or_default()}
-                        account={(*account).clone()}
-                        {accounts}
-                        focus={sign_in.is_none() && !ids_at_first.contains(&account.id)} />
-                }) }
-            </>
-            // Only hidden during a sign-in, so that the owner's choices are still there after a
-            // failure.
-            <div class="stack" hidden={sign_in.is_some()}>
-                if !own.is_empty() {
-                    <div class="actions">
-                        <Button label={if adding { "Cancel adding" } else { another }}
-                            look={Look::Quiet}
-                            icon={if adding { Icon::Cross } else { Icon::Plus }}
-                            onpress={set(&adding_to, (!adding).then_some(own.len()))} />
-                    </div>
-                }
-                if own.is_empty() || adding {
-                    { connect }
-                }
-            </div>
-        </>
+        <div class="stack" hidden={app.sign_in().is_some()}>
+            { (Guide::of(provider).form)(accounts) }
+        </div>
     }
-}
-
-#[derive(PartialEq, Properties)]
-struct HeldProps {
-    held: HeldSignIn,
-}
-
-/// A sign-in that the CLI or another device started.
-#[component]
-fn HeldElsewhere(HeldProps { held }: &HeldProps) -> Html {
-    let action = use_action();
-    let HeldSignIn { flow, account, .. } = held.clone();
-    let confirm = action.call(
-        ConfirmSignIn {
-            flow: flow.clone(),
-            account,
-        },
-        Callback::noop(),
-    );
-    let refuse = action.call(CancelSignIn { flow }, Callback::noop());
-    waiting::confirm_held(&held.account, &action, confirm, refuse)
-}
-
-/// A callback that starts a sign-in at the shown body.
-fn sign_in(app: &App, action: &Action, plan: SignInPlan) -> Callback<()> {
-    action.send(Command::SignIn {
-        body: app.body_id(),
-        plan,
-    })
 }

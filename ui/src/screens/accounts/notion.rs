@@ -12,7 +12,6 @@ pub const GUIDE: Guide = Guide {
     form: |_| html! { <ConnectNotion /> },
     more: |_, _| nothing(),
     has_another_way: false,
-    add_another: "Add another Notion workspace",
     in_browser: "Choose your workspace there, and continue.",
     causes: &[
         "*The workspace is not offered.* Notion lets in only its members, and no guests.",

@@ -35,7 +35,7 @@ pub fn Share(ShareProps { account, provider }: &ShareProps) -> Html {
             .any(|grant| grant.applies_to(*provider));
         let hint = (!fits).then(|| {
             format!(
-                "It also needs a {} job, which you can allow under Agents.",
+                "Choose what it may do in {} under Agents.",
                 provider.title()
             )
         });

@@ -16,13 +16,12 @@ pub const GUIDE: Guide = Guide {
     form: |_| html! { <div class="card"><ConnectSlack /></div> },
     more: |_, account| {
         html! {
-            <Fold title="Add jobs">
+            <Fold title="Add access">
                 <div class="card"><ConnectSlack account={account.clone()} /></div>
             </Fold>
         }
     },
     has_another_way: true,
-    add_another: "Add another Slack workspace",
     in_browser: "Check the workspace there, and allow.",
     causes: &[
         "*Slack refuses the redirect, or nothing happens after you allow.* Choose *Try another \

@@ -67,7 +67,7 @@ pub fn Waiting(WaitingProps { sign_in: state }: &WaitingProps) -> Html {
                     <PasteBack />
                 }
             </div>
-            <Fold title="If the browser shows an error" open=true>
+            <Fold title="If the browser shows an error">
                 { bullets(causes) }
                 if provider == Provider::Google {
                     <div class="actions">{ super::google::console::audience(None) }</div>

@@ -1,7 +1,7 @@
 //! One agent: whether it has connected, what it may use, and changing that.
 
 use super::ClientSetups;
-use super::allowance::use_allowance;
+use super::allowance::{granted_in, has_consent, use_allowance};
 use super::preview::Preview;
 use crate::app::*;
 use crate::browser::{day, moment};
@@ -9,8 +9,9 @@ use crate::hooks::*;
 use crate::parts::*;
 use std::rc::Rc;
 use vestibule_protocol::{
-    Accounts, Agent, Allowance, Grant, Guards, PauseAgents, RemoveAgent, RestrictAgent,
-    ResumeAgents, UpdateAgent, WhichAgents, reveal_line,
+    Account, Accounts, Agent, Allowance, Grant, Guards, ListWithdrawals, Operations, PauseAgents,
+    RemoveAgent, RestrictAgent, ResumeAgents, Status, Timestamp, Topic, UpdateAgent, WhichAgents,
+    reveal_line,
 };
 use yew::prelude::*;
 
@@ -18,6 +19,8 @@ use yew::prelude::*;
 pub struct AgentProps {
     pub agent: Agent,
     pub accounts: Rc<Accounts>,
+    #[prop_or_default]
+    pub last_active: Option<Timestamp>,
     #[prop_or_default]
     pub focus: bool,
     #[prop_or_default]
@@ -29,6 +32,7 @@ pub fn AgentCard(
     AgentProps {
         agent,
         accounts,
+        last_active,
         focus,
         ..
     }: &AgentProps,
@@ -37,19 +41,29 @@ pub fn AgentCard(
     // `None` until the owner first opens the form, so that Edit takes the focus only when that
     // closes.
     let editing = use_state(|| None);
+    let (overview, is_removing) = (use_overview(), use_state(|| false));
+    let operations = overview
+        .operations
+        .data
+        .iter()
+        .flat_map(|list| &list.operations);
+    let own: Vec<_> = operations.filter(|it| it.agent == agent.name).collect();
+    let pending = own.iter().filter(|it| it.status == Status::Pending);
+    let withdrawn = Operations {
+        operations: pending.map(|it| (*it).clone()).collect(),
+        set_aside: 0,
+    };
     let state = match (agent.online, agent.first_connected) {
         _ if agent.paused => badge(Tone::Warn, "Paused"),
-        (true, _) => badge(Tone::Good, "Online"),
-        (false, Some(_)) => badge(Tone::Plain, "Offline"),
+        (true, _) => badge(Tone::Good, "Connected"),
+        (false, Some(_)) => badge(Tone::Plain, "Not running"),
         (false, None) => badge(Tone::Warn, "Not connected yet"),
     };
-    let first = agent
-        .first_connected
-        .map(|at| format!("First connected {}", moment(at)));
+    let last = last_active.map(|at| format!("Last active {}", moment(at)));
     let detail = joined(
         [format!("Added {}", day(agent.added))]
             .into_iter()
-            .chain(first),
+            .chain(last),
         " · ",
     );
     let remove = action.call(
@@ -83,7 +97,8 @@ pub fn AgentCard(
                 <Button label="Edit" focus={editing.is_some()}
                     onpress={set(&editing, Some(true))} />
             }
-            <AskTwice label="Remove" busy={action.busy()} onpress={remove} />
+            <AskTwice label="Remove" busy={action.busy()} onpress={remove}
+                onask={store(&is_removing)} />
         </>
     };
     html! {
@@ -91,16 +106,25 @@ pub fn AgentCard(
             <div class="stack">
                 { item(tile(Tone::Info, Icon::Agent), title, detail, buttons) }{ action.view() }
                 { offer_withholding(agent, &action) }
+                if *is_removing {
+                    { withdrawal_warning(&withdrawn) }
+                }
+                if agent.first_connected.is_some() && last_active.is_none() {
+                    <div class="tight">
+                        { hint("It works. Give it this prompt to try:") }
+                        <Copyable text={first_prompt(&agent.allowance)} label="Copy prompt" />
+                    </div>
+                }
             </div>
             if *editing == Some(true) {
                 <Edit agent={agent.clone()} {accounts} onclose={set(&editing, Some(false))} />
             } else {
-                { allowed(&agent.allowance) }
+                { allowed(&agent.allowance, accounts) }
             }
             if agent.allowance.grants.contains(&Grant::MailRead) {
                 <Fold title="See what it sees"><Preview agent={agent.name.clone()} /></Fold>
             }
-            <Fold title="Set up an MCP client" open={agent.first_connected.is_none()}>
+            <Fold title="Clients" open={agent.first_connected.is_none()}>
                 <ClientSetups agent={agent.clone()} />
             </Fold>
         </article>
@@ -147,49 +171,58 @@ fn offer_withholding(agent: &Agent, action: &Action) -> Html {
     callout(Tone::Warn, content)
 }
 
-fn allowed(
-    Allowance {
-        grants,
-        accounts,
-        projects,
-        guards,
-    }: &Allowance,
-) -> Html {
-    let or = |values: Vec<&str>, none: &str| {
-        if values.is_empty() {
-            none.into()
-        } else {
-            joined(values, ", ")
+fn withdrawal_warning(withdrawn: &Operations) -> Html {
+    let warning = withdrawn.withdrawal_warning();
+    html! {
+        if let Some(warning) = warning {
+            { callout(Tone::Warn, html! { <p role="alert">{ warning }</p> }) }
         }
-    };
-    let tracks = grants.iter().any(|grant| grant.has_projects());
-    let rows = [
-        Some((
-            "May",
-            or(
-                grants.iter().map(|grant| grant.title()).collect(),
-                "Nothing",
-            ),
-        )),
-        Some((
-            "Accounts",
-            or(accounts.iter().map(String::as_str).collect(), "None"),
-        )),
-        tracks.then(|| {
-            (
-                "Projects",
-                or(
-                    projects.iter().map(String::as_str).collect(),
-                    "All of those accounts",
+    }
+}
+
+fn first_prompt(allowance: &Allowance) -> &'static str {
+    if allowance.grants.contains(&Grant::MailRead) {
+        "Use Vestibule to tell me which of this week's mail needs an answer."
+    } else if allowance.grants.contains(&Grant::WorkRead) {
+        "Use Vestibule to list my open issues."
+    } else {
+        "Which accounts and tools does Vestibule offer you?"
+    }
+}
+
+/// Only what the agent can really do. A grant that fits none of its accounts is left out.
+fn allowed(allowance: &Allowance, all: &Accounts) -> Html {
+    let in_account = |account: &Account| {
+        let grants = granted_in(allowance, account, all);
+        let titles = grants
+            .iter()
+            .map(|grant| match has_consent(account, *grant) {
+                true => grant.title().to_owned(),
+                false => format!(
+                    "{} (once {} allows it)",
+                    grant.title(),
+                    account.provider.title()
                 ),
-            )
-        }),
-    ];
-    let guards = guards
-        .iter()
-        .flat_map(Guards::in_words)
-        .map(|(label, words)| (label, line(&words)));
-    facts(rows.into_iter().flatten().chain(guards))
+            });
+        let label = account.account.as_deref().unwrap_or_default();
+        let row = html! { <><strong>{ line(label) }</strong>{ ": " }{ joined(titles, ", ") }</> };
+        (!grants.is_empty()).then_some((account.provider.title(), row))
+    };
+    let mut rows: Vec<_> = connected(all).filter_map(in_account).collect();
+    if rows.is_empty() {
+        rows.push((
+            "May",
+            "Nothing yet. Choose Edit to allow it an account.".into(),
+        ));
+    }
+    if !allowance.projects.is_empty() {
+        rows.push(("Only projects", joined(&allowance.projects, ", ")));
+    }
+    let guards = allowance.guards.iter().flat_map(Guards::in_words);
+    facts(
+        rows.into_iter()
+            .chain(guards.map(|(label, words)| (label, line(&words)))),
+    )
 }
 
 #[component]
@@ -202,11 +235,13 @@ fn Edit(
     }: &AgentProps,
 ) -> Html {
     let (app, action, top) = (use_app(), use_action(), use_focus(true));
-    let fields = use_allowance(&agent.allowance);
+    let fields = use_allowance(&agent.allowance, accounts);
     let update = UpdateAgent {
         name: agent.name.clone(),
         allowance: fields.value(accounts),
     };
+    let withdrawn = use_call(ListWithdrawals(update.clone()), &[Topic::Approvals]);
+    let is_empty = update.allowance.grants.is_empty();
     let saved = callback!([app, onclose] move |agent: Agent| {
         app.show(
             Message::new(Tone::Good, format!("Saved. It applies from {}'s next call.", agent.name))
@@ -221,10 +256,13 @@ fn Edit(
     let content = html! {
         <>
             { fields.view(accounts) }
+            <>{ withdrawn.data.as_deref().filter(|_| !is_empty).map(withdrawal_warning) }</>
             { action.view() }
             <div class="actions">
-                <Button label="Save" look={Look::Primary} busy={action.busy()} />
+                <Button label="Save" look={Look::Primary} disabled={is_empty}
+                    busy={action.busy()} />
                 <Button label="Cancel" onpress={onclose} />
+                <>{ is_empty.then(|| hint("Allow it at least one thing, or pause it.")) }</>
             </div>
         </>
     };

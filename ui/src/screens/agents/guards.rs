@@ -103,6 +103,21 @@ fn MailRules(MailRulesProps { fields }: &MailRulesProps) -> Html {
     }
 }
 
+/// Gmail's API spells its own labels as constants.
+fn as_gmail_shows(name: &str) -> String {
+    let own = ["INBOX", "SENT", "STARRED", "IMPORTANT"]
+        .contains(&name)
+        .then_some(name);
+    match name
+        .strip_prefix("CATEGORY_")
+        .or(own)
+        .and_then(|it| it.split_at_checked(1))
+    {
+        Some((initial, rest)) => format!("{initial}{}", rest.to_lowercase()),
+        None => name.to_owned(),
+    }
+}
+
 /// A chosen label shows under its present name. One that is gone stays in view, so that it can be
 /// unticked.
 fn picker(question: &str, known: &[MailLabel], chosen: &UseStateHandle<Vec<MailLabel>>) -> Html {
@@ -131,7 +146,7 @@ fn picker(question: &str, known: &[MailLabel], chosen: &UseStateHandle<Vec<MailL
         known
             .iter()
             .filter(is_offered)
-            .map(|label| choice(label, label.name.clone()))
+            .map(|label| choice(label, as_gmail_shows(&label.name)))
             .chain(gone),
     )
 }

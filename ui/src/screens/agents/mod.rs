@@ -2,8 +2,10 @@
 
 mod allowance;
 mod card;
+mod clients;
 mod guards;
 mod new;
+mod places;
 mod preview;
 mod setup;
 
@@ -11,14 +13,25 @@ pub use new::NewAgent;
 pub use setup::ClientSetups;
 
 use crate::app::*;
+use crate::browser::day_start;
 use crate::hooks::*;
 use crate::parts::*;
-use vestibule_protocol::{PauseAgents, ResumeAgents, WhichAgents};
+use vestibule_protocol::{PauseAgents, ResumeAgents, ShowToday, Topic, WhichAgents};
 use yew::prelude::*;
 
 #[component]
 pub fn AgentsScreen() -> Html {
     let overview = use_overview();
+    let today = use_call(
+        ShowToday {
+            days: vec![day_start(0)],
+        },
+        &[Topic::Activity],
+    );
+    let last_active = |name: &str| {
+        let mut agents = today.data.iter().flat_map(|today| &today.agents);
+        agents.find(|it| it.name == name)?.last_active
+    };
     let adding = use_state(|| false);
     let just_added = use_state(|| None);
     let none_yet = overview
@@ -64,6 +77,7 @@ pub fn AgentsScreen() -> Html {
             { overview.accounts.view(|accounts| overview.agents.view(|list| html! {
                 <>
                     { pausing.view() }
+                    <super::accounts::SigningIn />
                     if none_yet || *adding {
                         { section(
                             if none_yet { "Add your first agent" } else { "New agent" },
@@ -74,6 +88,7 @@ pub fn AgentsScreen() -> Html {
                     <div class="stack">
                         { for list.agents.iter().map(|agent| html! {
                             <card::AgentCard key={agent.id.clone()} agent={agent.clone()} {accounts}
+                                last_active={last_active(&agent.name)}
                                 focus={just_added.as_ref() == Some(&agent.name)} />
                         }) }
                     </div>

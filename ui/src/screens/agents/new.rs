@@ -1,13 +1,16 @@
 //! Adds an agent on this machine, or makes the link for one on another.
 
 use super::allowance::{suggested, use_allowance};
+use super::clients::use_clients;
 use crate::app::*;
 use crate::hooks::*;
 use crate::parts::*;
 use crate::screens::pairing::PairingLink;
 use std::rc::Rc;
 use vestibule_protocol::window::Command;
-use vestibule_protocol::{Accounts, AgentSetup, UpdateAgent, check_agent_name};
+use vestibule_protocol::{
+    Accounts, AgentSetup, FoundClient, McpClient, UpdateAgent, check_agent_name,
+};
 use yew::prelude::*;
 
 #[derive(PartialEq, Properties)]
@@ -30,32 +33,67 @@ pub fn NewAgent(
 ) -> Html {
     let (app, action) = (use_app(), use_action());
     let typed_name = use_state(String::new);
-    let fields = use_allowance(&suggested(accounts));
+    let fields = use_allowance(&suggested(accounts), accounts);
+    let (found, client) = (use_clients(), use_state(|| None::<McpClient>));
+    if connected(accounts).next().is_none() {
+        return html! {
+            <div class="card">
+                <div class="row">
+                    <p class="grow">{ "An agent works in your accounts, so connect one first." }</p>
+                    <Button label="Open Accounts" onpress={app.go(Screen::Accounts)} />
+                </div>
+            </div>
+        };
+    }
+    let choose = callback!([client, typed_name] move |new: Option<McpClient>| {
+        // The name follows the client until the owner types another.
+        let name_for = |it: Option<McpClient>| it.map_or("", McpClient::title);
+        if *typed_name == name_for(*client) {
+            typed_name.set(name_for(new).to_owned());
+        }
+        client.set(new);
+    });
+    let usable = found
+        .data
+        .iter()
+        .flat_map(|found| found.iter())
+        .filter(|it| it.problem.is_none());
+    let mut clients: Vec<_> = usable.map(|it: &FoundClient| Some(it.client)).collect();
+    clients.extend((!clients.is_empty()).then_some(None));
+    let client_choice = |it: &Option<McpClient>| {
+        html! {
+            <Choice label={it.map_or("Another, or later", McpClient::title)} group="client"
+                checked={*it == *client} onchange={choose.reform({ let it = *it; move |_| it })} />
+        }
+    };
     let (name, allowance) = (typed_name.trim().to_owned(), fields.value(accounts));
 
     let bad_name = check_agent_name(&name).err().filter(|_| !name.is_empty());
-    let lacking = if allowance.grants.is_empty() {
-        Some("Choose at least one job.")
-    } else {
-        // The body would take no account to mean each provider's only one, which is not what the
-        // form shows.
-        (allowance.accounts.is_empty() && !fields.fitting(accounts).is_empty())
-            .then_some("Choose at least one account.")
-    };
+    let lacking = allowance
+        .grants
+        .is_empty()
+        .then_some("Allow it at least one thing.");
     let incomplete = bad_name.is_some() || lacking.is_some();
-    let added = callback!([app, onclose] move |setup: AgentSetup| {
-        let text = format!("Added {}. Now give its configuration to your MCP client.", setup.name);
-        app.show(Message::new(Tone::Good, text));
+    let added = callback!([app, onclose, client] move |setup: AgentSetup| {
+        // With a client, the shell says how that went.
+        if client.is_none() {
+            let text = format!("Added {}. Now connect its client.", setup.name);
+            app.show(Message::new(Tone::Good, text));
+        }
         onclose.emit(Some(setup.name));
     });
     let add = Command::AddAgent {
         body: app.body_id(),
         name: name.clone(),
         allowance: allowance.clone(),
+        client: *client,
     };
     let content = html! {
         <>
-            <Field label="Name" value={&typed_name} placeholder="claude-code" required=true
+            if !clients.is_empty() {
+                { choices("Which app will work as this agent?", clients.iter().map(client_choice)) }
+            }
+            <Field label="Name" value={&typed_name} placeholder="Claude Code" required=true
                 focus={*cancellable}
                 hint="Shown in every approval, so that you know who is asking." />
             <ProblemNote problem={bad_name} />

@@ -74,7 +74,7 @@ pub fn Editor(
                 }
                 { action.view() }
                 <div class="actions">
-                    <Button label="Save and decide" look={Look::Primary} busy={action.busy()}
+                    <Button label="Save and approve…" look={Look::Primary} busy={action.busy()}
                         onpress={save} />
                     <Button label="Cancel" onpress={onend} />
                     { hint("`Ctrl+Enter` saves") }

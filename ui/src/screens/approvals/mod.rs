@@ -7,6 +7,8 @@ mod receipts;
 mod request;
 mod sheet;
 
+pub use receipts::outcome;
+
 use crate::hooks::*;
 use crate::parts::*;
 use vestibule_protocol::{ListApprovals, Topic};

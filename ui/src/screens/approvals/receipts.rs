@@ -7,10 +7,12 @@ use crate::hooks::*;
 use crate::parts::*;
 use crate::screens::accounts::Guide;
 use vestibule_protocol::{
-    AskAgain, CheckOperation, DismissOperation, Operation, Operations, ShowOperation, Status,
-    set_aside_warning,
+    AskAgain, CheckOperation, DismissOperation, Operation, Operations, Problem, ShowOperation,
+    Status, set_aside_warning,
 };
 use yew::prelude::*;
+
+const UNCONFIRMED: &str = "These may or may not have arrived. Vestibule will not try them again.";
 
 pub fn view(
     Operations {
@@ -40,27 +42,17 @@ pub fn view(
                     |warning| callout(Tone::Warn, html! { <p>{ warning }</p> })
                 )
             }
-            { list("To check", Status::Unknown.meaning(), unknown) }
+            { list("To check", UNCONFIRMED, unknown) }
             { list("Receipts", "", ended) }
         </>
     }
 }
 
-fn outcome(operation: Operation) -> Message {
-    let meaning = operation.meaning();
-    let Operation {
-        status,
-        problem,
-        link,
-        ..
-    } = operation;
-    let advice = problem
-        .map(|problem| format!(" {}", problem.message))
-        .unwrap_or_default();
+pub fn outcome(operation: Operation) -> Message {
     Message {
-        tone: Tone::of(status),
-        text: format!("{meaning}{advice}"),
-        link,
+        tone: Tone::of(operation.status),
+        text: operation.outcome_for_owner(),
+        link: operation.link,
     }
 }
 
@@ -100,7 +92,15 @@ fn Receipt(ReceiptProps { operation }: &ReceiptProps) -> Html {
             .chain(&decided_by),
         " · ",
     );
-    let title = html! { <>{ line(&operation.summary) }{ status_badge(*status) }</> };
+    let status_badge = badge(Tone::of(*status), &operation.status_title());
+    let title = html! { <>{ line(&operation.summary) }{ status_badge }</> };
+    let problem = action
+        .problem()
+        .or(operation.problem.as_ref())
+        .map(|it| Problem {
+            message: provider.named_in(&it.message),
+            ..it.clone()
+        });
     let ask_again = action.call(
         AskAgain { id: id.clone() },
         app.say("It waits for your yes again."),
@@ -134,7 +134,7 @@ fn Receipt(ReceiptProps { operation }: &ReceiptProps) -> Html {
             }
             if *status == Status::Differs {
                 <p class="small">
-                    { status.meaning() }{ " What differs: " }{ joined(differences, ", ") }
+                    { provider.title() }{ " changed: " }{ joined(differences, ", ") }
                 </p>
             }
             if !operation.allowed_for.is_empty() {
@@ -157,7 +157,7 @@ fn Receipt(ReceiptProps { operation }: &ReceiptProps) -> Html {
             <Fold title={if operation.edited.is_empty() { "Text" } else { "Text, as you edited it" }}>
                 <Written id={id.clone()} />
             </Fold>
-            <ProblemNote problem={action.problem().or(operation.problem.as_ref()).cloned()} />
+            <ProblemNote {problem} />
             if unknown {
                 if !candidates.is_empty() {
                     { hint("Something with the same content exists, which does not prove that \

@@ -115,9 +115,9 @@ pub fn Request(
             format!("Deny {} selected", ticked.len())
         },
         if edit.is_some() {
-            "`Enter` decides, `E` edits, `D` denies"
+            "`Enter` opens the dialog, `E` edits, `D` denies"
         } else {
-            "`Enter` decides, `D` denies"
+            "`Enter` opens the dialog, `D` denies"
         },
     );
     html! {
@@ -150,14 +150,14 @@ pub fn Request(
                     } else {
                         { action.view() }
                         <div class="actions">
-                            <Button label="Decide" look={Look::Primary} busy={action.busy()}
+                            <Button label="Approve…" look={Look::Primary} busy={action.busy()}
                                 onpress={decide} />
                             { edit.map(|onpress| html! { <Button label="Edit" {onpress} /> }) }
                             <Button label={deny_label} look={Look::Danger} onpress={deny} />
                             { hint(keys) }
                         </div>
                         <p class="muted small">
-                            { "Decide opens the dialog with “" }{ line(&shown.verb) }{ "”." }
+                            { "Approve opens the dialog with “" }{ line(&shown.verb) }{ "”." }
                         </p>
                     }
                 </div>

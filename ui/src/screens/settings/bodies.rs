@@ -12,7 +12,7 @@ pub fn Bodies() -> Html {
     let link = use_state(String::new);
     let paired = callback!([app, link] move |()| {
         link.set(String::new());
-        app.show(Message::new(Tone::Good, "Paired. The window now shows that body."));
+        app.show(Message::new(Tone::Good, "Paired. The window now shows that server."));
     });
 
     let row = |body: &BodyState| {
@@ -36,7 +36,7 @@ pub fn Bodies() -> Html {
         };
         let forget = forgetting.ask::<()>(
             Command::ForgetBody { body: id.clone() },
-            app.say("Forgot that body."),
+            app.say("Removed that server."),
         );
         let buttons = html! {
             <>
@@ -45,7 +45,7 @@ pub fn Bodies() -> Html {
                         onpress={callback!([app, id] move |()| app.select(id.clone()))} />
                 }
                 if !built_in {
-                    <Button label="Forget" look={Look::Danger} busy={forgetting.busy()}
+                    <Button label="Remove server" look={Look::Danger} busy={forgetting.busy()}
                         onpress={forget} />
                 }
             </>

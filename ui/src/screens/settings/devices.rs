@@ -36,9 +36,9 @@ pub fn Devices() -> Html {
             RevokeDevice {
                 id: device.id.clone(),
             },
-            app.say(format!("Revoked {}.", device.name)),
+            app.say(format!("Removed {}.", device.name)),
         );
-        let button = html! { <AskTwice label="Revoke" busy={action.busy()} onpress={revoke} /> };
+        let button = html! { <AskTwice label="Remove" busy={action.busy()} onpress={revoke} /> };
         html! {
             <div key={device.id.clone()}>
                 { item(tile(Tone::Plain, icon), title, detail, button) }

@@ -4,6 +4,7 @@ mod apps;
 mod bodies;
 mod devices;
 mod diagnostics;
+mod quiet_hours;
 
 pub use apps::OauthApp;
 
@@ -14,9 +15,9 @@ use vestibule_protocol::Provider;
 use vestibule_protocol::window::Command;
 use yew::prelude::*;
 
-const BODIES: &str = "A body keeps the tokens and makes every call. One is built in; you can pair \
-    others on servers.";
-const HOLDINGS: &str = "What the body holds and what protects it. No value is ever shown.";
+const SERVERS: &str = "Your accounts are kept on this computer. You can also pair a server that \
+    runs Vestibule.";
+const HOLDINGS: &str = "What Vestibule holds and what protects it. No value is ever shown.";
 
 #[component]
 pub fn SettingsScreen() -> Html {
@@ -31,11 +32,11 @@ pub fn SettingsScreen() -> Html {
         <Page title="Settings"
             about="How Vestibule runs, where it keeps your accounts, and what it holds.">
             <General />
-            { section("Bodies", BODIES, html! { <bodies::Bodies /> }) }
+            { section("Servers", SERVERS, html! { <bodies::Bodies /> }) }
             {
                 section(
                     "Devices",
-                    "What holds a key to the body that is shown.",
+                    "What else can reach the accounts that are shown.",
                     html! { <devices::Devices /> }
                 )
             }
@@ -78,6 +79,7 @@ fn General() -> Html {
                     onchange={switch} />
                 { action.view() }
             </div>
+            <quiet_hours::QuietHoursChoice />
         </div>
     }
 }
@@ -94,7 +96,7 @@ fn About() -> Html {
         .filter(|theirs| *theirs != own);
     let rows = [
         Some(("Version", own.into())),
-        theirs.map(|version| ("Body's version", line(version))),
+        theirs.map(|version| ("Server's version", line(version))),
         Some(("Home", html! { <code>{ line(&app.shell.home) }</code> })),
     ];
     section(

@@ -59,14 +59,15 @@ pub fn view(jobs: &BTreeSet<Grant>, route: ApiRoute, project: Option<&str>) -> H
     let naming = html! {
         <>{ paragraph("Choose *Get started*, and enter a name and your address.") }{ audience }</>
     };
-    let dropping = paragraph("Vestibule seals a copy, so you can delete the file afterwards.");
+    let dropping =
+        paragraph("Vestibule keeps an encrypted copy, so you can delete the file afterwards.");
     html! {
         <>
             { hint("Google lets only a registered app into Gmail, so you register one of your own. \
                 It is free, and nobody else has its keys.") }
             <ol class="steps">
                 { task("Create a project", creating, page("New project", "projectcreate")) }
-                { task("Enable the APIs for your jobs", enabling, apis) }
+                { task("Enable the APIs", enabling, apis) }
                 {
                     task(
                         "Name the app and choose its audience",
@@ -81,12 +82,12 @@ pub fn view(jobs: &BTreeSet<Grant>, route: ApiRoute, project: Option<&str>) -> H
             { publishing::view(project) }
             <Fold title="Other types of client">
                 { paragraph("*Desktop* is the one to choose: it needs no redirect, and works with \
-                    a body on a server too.") }
+                    Vestibule on a server too.") }
                 { paragraph("*iOS* comes back by deep link and has no secret. Enter this bundle \
                     id, and drop the plist that Google gives you.") }
                 <Copyable text={GOOGLE_IOS_BUNDLE_ID} label="Copy bundle id" />
                 { paragraph("*Web* needs an exact redirect URI, and you confirm the account here \
-                    afterwards. For a body on a server, put its HTTPS address in place of this \
+                    afterwards. For a server, put its HTTPS address in place of this \
                     one's host and port.") }
                 <Copyable text={GOOGLE_WEB_REDIRECT} label="Copy URI" />
             </Fold>

@@ -24,7 +24,6 @@ pub const GUIDE: Guide = Guide {
     form: |accounts| html! { <div class="card"><ConnectGoogle {accounts} /></div> },
     more,
     has_another_way: false,
-    add_another: "Add another Google account",
     in_browser: "Choose your account there, and tick each permission.",
     causes: &[
         "*Google hasn't verified this app.* The app is your own: choose *Continue*, under \
@@ -58,7 +57,7 @@ fn more(accounts: &Rc<Accounts>, account: &Account) -> Html {
             if styles_drafts || reads_calendars(account) {
                 <Fold title="Options"><Options account={account.clone()} /></Fold>
             }
-            <Fold title="Add jobs, or change the route or client">
+            <Fold title="Add access, or change the route or client">
                 <div class="card"><ConnectGoogle {accounts} account={account.clone()} /></div>
             </Fold>
         </>
@@ -83,6 +82,24 @@ pub fn reconnect_plan(account: &Account) -> StartSignIn {
             .any(|scope| scope == GMAIL_DRAFTS_CREATE),
         ..StartSignIn::new(account.provider, None)
     }
+}
+
+pub fn widened_plan(account: &Account, more: &BTreeSet<Grant>) -> StartSignIn {
+    let mut plan = reconnect_plan(account);
+    plan.capabilities
+        .extend(more.iter().copied().chain(needed_by(more)));
+    plan.list_calendars = more.contains(&Grant::CalendarRead);
+    plan
+}
+
+/// A draft is read back, and a file is found before it is read.
+fn needed_by(jobs: &BTreeSet<Grant>) -> impl Iterator<Item = Grant> {
+    [
+        (Grant::MailDraft, Grant::MailRead),
+        (Grant::DriveContent, Grant::DriveRead),
+    ]
+    .into_iter()
+    .filter_map(|(job, needed)| jobs.contains(&job).then_some(needed))
 }
 
 #[derive(PartialEq, Properties)]
@@ -118,14 +135,7 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
         .iter()
         .flat_map(|account| account.capabilities.iter().copied())
         .filter(|job| *route == had_route || *job != Grant::DriveContent);
-    let required: BTreeSet<_> = had
-        .chain(drafts.then_some(Grant::MailRead))
-        .chain(
-            ticked
-                .contains(&Grant::DriveContent)
-                .then_some(Grant::DriveRead),
-        )
-        .collect();
+    let required: BTreeSet<_> = had.chain(needed_by(&ticked)).collect();
     let mut jobs = &*ticked | &required;
     jobs.retain(|job| route.serves(*job));
     let clients = &accounts.google_clients;
@@ -150,15 +160,11 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
     });
     let lacking = match client {
         None => Some("Import a client first."),
-        Some(_) => jobs.is_empty().then_some("Choose at least one job."),
+        Some(_) => jobs.is_empty().then_some("Choose what Google is for."),
     };
 
-    // The guide is open for a newcomer, and folds away when their client arrives. A sandbox brings
-    // its own.
-    let guided =
-        clients.is_empty() && app.state.screen == Some(Screen::FirstRun) && !app.shell.sandbox;
     let guide_title = if clients.is_empty() {
-        "No client yet? Make one, step by step"
+        "No client yet? Make one in about 10 minutes"
     } else {
         "Google's console, step by step"
     };
@@ -181,7 +187,7 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
                 onchange={toggle(&ticked, job)} />
         }
     };
-    html! {
+    let uses = html! {
         <>
             { choices("What is Google for?", JOBS.map(job)) }
             if styles_drafts {
@@ -193,38 +199,58 @@ pub fn ConnectGoogle(ConnectGoogleProps { accounts, account }: &ConnectGooglePro
                 ]) }
             }
             <route::RouteChoice route={&route} />
-            <div class="stack">
-                <clients::Clients clients={clients.clone()} chosen={plan.client.clone()}
-                    onchoose={store(&picked).reform(Some)} />
-                <Fold key={guided.to_string()} title={guide_title} open={guided}>
-                    { steps }
-                </Fold>
-            </div>
-            <div class="stack">
-                <strong>{ "What Google will be asked for" }</strong>
-                { scopes::list(google_scopes(&plan)) }
-                if drafts {
-                    <Choice label="Use the draft-only scope" checked={*draft_only}
-                        onchange={store(&draft_only)}
-                        hint="It cannot send, but it is new. If Google refuses it, connect again \
-                            without." />
-                }
-            </div>
-            <div class="stack foot">
-                { action.view() }
-                <div class="row">
-                    <Button
-                        label={
-                            if account.is_some() {
-                                "Reconnect with these"
-                            } else { "Connect Google" }
-                        }
-                        look={Look::Primary} disabled={lacking.is_some()} busy={action.busy()}
-                        onpress={sign_in(&app, &action, SignInPlan { draft_style, ..plan.into() })}
-                    />
-                    { hint(lacking.unwrap_or("Opens Google's sign-in in your browser.")) }
-                </div>
-            </div>
         </>
+    };
+    let asked = html! {
+        <>
+            { scopes::list(google_scopes(&plan)) }
+            if drafts {
+                <Choice label="Use the draft-only scope" checked={*draft_only}
+                    onchange={store(&draft_only)}
+                    hint="It cannot send, but it is new. If Google refuses it, connect again \
+                        without." />
+            }
+        </>
+    };
+    let client_choice = html! {
+        <clients::Clients clients={clients.clone()} chosen={plan.client.clone()}
+            onchoose={store(&picked).reform(Some)} />
+    };
+    let label = if account.is_some() {
+        "Reconnect with these"
+    } else {
+        "Connect Google"
+    };
+    let onpress = sign_in(
+        &app,
+        &action,
+        SignInPlan {
+            draft_style,
+            ..plan.into()
+        },
+    );
+    let connect = html! {
+        <>
+            <div class="row">
+                <Button {label} look={Look::Primary} disabled={lacking.is_some()}
+                    busy={action.busy()} {onpress} />
+                { hint(lacking.unwrap_or("Opens Google's sign-in in your browser.")) }
+            </div>
+            { action.view() }
+        </>
+    };
+    let guide = html! { <Fold title={guide_title}>{ steps }</Fold> };
+    html! {
+        if account.is_some() {
+            { uses }
+            <div class="stack">{ client_choice }{ guide }</div>
+            <div class="stack"><strong>{ "What Google will be asked for" }</strong>{ asked }</div>
+            <div class="stack foot">{ connect }</div>
+        } else {
+            <div class="stack">{ client_choice }{ connect }</div>
+            { guide }
+            <Fold title="Choose access and route">{ uses }</Fold>
+            <Fold title="What Google will be asked for">{ asked }</Fold>
+        }
     }
 }

@@ -1,9 +1,12 @@
 //! Who read or wrote what, and when.
 
+mod filters;
+
 use crate::app::*;
 use crate::browser::{day, time_of_day};
 use crate::hooks::*;
 use crate::parts::*;
+use vestibule_protocol::window::Command;
 use vestibule_protocol::{
     Activity, ActivityEntry, ActivityKind, ListActivity, RETENTION_DAYS, Status, Topic,
 };
@@ -16,17 +19,25 @@ const MESSAGES_UNFOLDED: usize = 3;
 pub fn ActivityScreen() -> Html {
     let search = use_state(String::new);
     let query = Some(search.trim().to_owned()).filter(|query| !query.is_empty());
+    let (app, exporting) = (use_app(), use_action());
+    let filters = use_state(ListActivity::default);
+    let is_filtered = query.is_some() || *filters != ListActivity::default();
+    let wanted = ListActivity {
+        query,
+        one_per_write: true,
+        ..(*filters).clone()
+    };
     // Where each page so far starts. The trail belongs to one search.
-    let trail = use_state(|| (None, Vec::new()));
-    let starts: Vec<i64> = if trail.0 == query {
+    let trail = use_state(|| (wanted.clone(), Vec::new()));
+    let starts: Vec<i64> = if trail.0 == wanted {
         trail.1.clone()
     } else {
         Vec::new()
     };
     let request = ListActivity {
-        query: query.clone(),
         limit: Some(PAGE_SIZE),
         before: starts.last().copied(),
+        ..wanted.clone()
     };
     let activity = use_call(request, &[Topic::Activity]);
     let days = activity
@@ -34,13 +45,14 @@ pub fn ActivityScreen() -> Html {
         .as_ref()
         .map_or(RETENTION_DAYS, |activity| activity.retention_days);
     let about = format!(
-        "Who read or wrote what. Kept sealed for {days} days, or until its account is disconnected."
+        "Who read or wrote what. Kept encrypted for {days} days, or until its account is \
+         disconnected."
     );
 
     let top = use_node_ref();
     let turn_to = |starts: Vec<i64>| {
-        callback!([trail, query, top] move |()| {
-            trail.set((query.clone(), starts.clone()));
+        callback!([trail, wanted, top] move |()| {
+            trail.set((wanted.clone(), starts.clone()));
             focus(&top);
         })
     };
@@ -55,12 +67,12 @@ pub fn ActivityScreen() -> Html {
             <>
                 if !activity.entries.is_empty() {
                     { by_day(&activity.entries) }
-                } else if query.is_some() {
+                } else if is_filtered {
                     {
                         empty(
                             Icon::Search,
                             "Nothing matches",
-                            "An entry must hold every word. Try fewer, or others."
+                            "An entry must fit every word and filter. Try fewer."
                         )
                     }
                 } else {
@@ -79,11 +91,26 @@ pub fn ActivityScreen() -> Html {
             </>
         }
     };
+    let exported = callback!([app] move |path: Option<String>| {
+        if let Some(path) = path {
+            app.show(Message::new(Tone::Good, format!("Saved {path}. It is not encrypted.")));
+        }
+    });
+    let export = Command::ExportActivity {
+        body: app.body_id(),
+        request: wanted.clone(),
+    };
+    let action = html! {
+        <Button label="Export CSV" busy={exporting.busy()}
+            onpress={exporting.ask(export, exported)} />
+    };
     html! {
-        <Page title="Activity" {about}>
-            <div role="search" ref={&top} tabindex="-1">
+        <Page title="Activity" {about} {action}>
+            <div class="stack" role="search" ref={&top} tabindex="-1">
                 <Field label="Search activity" entry={Entry::Search} value={&search}
                     placeholder="An agent, an address, a subject" />
+                <filters::Filters filters={&filters} />
+                { exporting.view() }
             </div>
             { activity.view(|activity| page(activity)) }
         </Page>
@@ -127,14 +154,7 @@ fn entry(entry: &ActivityEntry) -> Html {
             .chain(&entry.withheld_in_words()),
         " · ",
     );
-    // An entry keeps the status of its moment, so "pending" would read as still waiting.
-    let status = |status| {
-        if status == Status::Pending {
-            badge(Tone::Plain, "Asked")
-        } else {
-            status_badge(status)
-        }
-    };
+    let status = |status: Status| badge(Tone::of(status), &entry.status_title(status));
     let end = html! {
         <>
             { entry.status.map(status) }
