@@ -13,6 +13,7 @@ mod screen;
 mod search;
 mod soak;
 mod startup;
+mod today;
 mod usage;
 
 use clap::{Parser, ValueEnum};
@@ -36,6 +37,9 @@ struct Args {
     /// A folder of files to convert beside `pdftotext` and `markitdown`, which must be on the PATH.
     #[arg(long, value_name = "FOLDER")]
     documents: Option<PathBuf>,
+    /// A shell command that starts another MCP server, to start beside ours. Repeatable.
+    #[arg(long = "peer", value_name = "COMMAND")]
+    peers: Vec<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -49,6 +53,7 @@ enum Part {
     Scale,
     Documents,
     Desktop,
+    Today,
     Soak,
 }
 
@@ -62,7 +67,7 @@ async fn main() -> std::io::Result<ExitCode> {
         &args.parts
     } {
         let measured = match part {
-            Part::Startup => startup::measure().await,
+            Part::Startup => startup::measure(&args.peers).await,
             Part::Calls => calls::measure().await,
             Part::Search => search::measure().await,
             Part::Guards => guards::measure().await,
@@ -71,6 +76,7 @@ async fn main() -> std::io::Result<ExitCode> {
             Part::Scale => scale::measure().await,
             Part::Documents => documents::measure(args.documents.as_deref()),
             Part::Desktop => desktop::measure().await,
+            Part::Today => today::measure().await,
             Part::Soak => soak::measure(args.seed, args.writes).await,
         };
         measured.iter().for_each(|figure| println!("{figure}"));

@@ -12,8 +12,9 @@ use vestibule_protocol::Grant;
 use vestibule_sandbox::{github, google, linear};
 
 const RUNS: usize = 31;
+const PEER_RUNS: usize = 7;
 
-pub async fn measure() -> Vec<Figure> {
+pub async fn measure(peers: &[String]) -> Vec<Figure> {
     drop_from_page_cache(&program("vestibule"));
     let world = World::start().await;
     world
@@ -22,7 +23,9 @@ pub async fn measure() -> Vec<Figure> {
     world.connect_github(github::OWNER).await;
     world.connect_linear(linear::STUDIO).await;
     let agent = world.add_agent("bench", Grant::ALL).await;
-    let runs: Vec<_> = (0..RUNS).map(|_| list_tools(&world)).collect();
+    let own = || world.command(&["mcp", "--agent", "bench"]).into_std();
+    let runs: Vec<_> = (0..RUNS).map(|_| list_tools(own())).collect();
+    let own_time = median(runs.iter().map(|run| run.0).collect());
 
     world.restart().await;
     let after_start = resident(world.body_pid());
@@ -36,12 +39,8 @@ pub async fn measure() -> Vec<Figure> {
     agent.call("work_list", json!({})).await.unwrap();
     world.approved(&agent, "mail_draft", draft("Paid")).await;
 
-    vec![
-        Figure::new(
-            "mcp: spawn to tools/list",
-            median(runs.iter().map(|run| run.0).collect()),
-            "ms",
-        ),
+    let mut figures = vec![
+        Figure::new("mcp: spawn to tools/list", own_time, "ms"),
         Figure::new("mcp: the whole tool list", runs[0].1 as f64 / 1000.0, "KB").at_most(16.0),
         Figure::new(
             "mcp: resident after listing",
@@ -62,6 +61,36 @@ pub async fn measure() -> Vec<Figure> {
             "MiB",
         )
         .at_most(25.0),
+    ];
+    for (number, peer) in (1..).zip(peers) {
+        figures.extend(beside_peer(number, peer, own_time, world.folder()));
+    }
+    figures
+}
+
+/// The peer gets a throw-away home, and one run to warm up.
+fn beside_peer(number: usize, peer: &str, own_time: f64, home: &Path) -> [Figure; 4] {
+    let run = |_| {
+        let mut command = Command::new("sh");
+        command
+            .arg("-c")
+            .arg(format!("exec env {peer}"))
+            .current_dir(home);
+        command.env_clear().env("HOME", home).stderr(Stdio::null());
+        command.env("PATH", std::env::var_os("PATH").unwrap_or_default());
+        list_tools(command)
+    };
+    let runs: Vec<_> = (0..=PEER_RUNS).map(run).collect();
+    let time = median(runs[1..].iter().map(|run| run.0).collect());
+    [
+        Figure::new(format!("peer {number}: spawn to tools/list"), time, "ms"),
+        Figure::new("  ours, as a share of it", 100.0 * own_time / time, "%").at_most(2.0),
+        Figure::new(
+            "  resident",
+            median(runs[1..].iter().map(|run| run.2).collect()),
+            "MiB",
+        ),
+        Figure::new("  its tool list", runs[0].1 as f64 / 1000.0, "KB"),
     ]
 }
 
@@ -77,8 +106,7 @@ fn drop_from_page_cache(file: &Path) {
 
 /// Milliseconds, the list's bytes, and MiB. By hand and blocking, so that no client library is in
 /// the time.
-fn list_tools(world: &World) -> (f64, usize, f64) {
-    let mut command = world.command(&["mcp", "--agent", "bench"]).into_std();
+fn list_tools(mut command: Command) -> (f64, usize, f64) {
     let hello = json!({
         "protocolVersion": "2025-06-18",
         "capabilities": {},
@@ -96,14 +124,20 @@ fn list_tools(world: &World) -> (f64, usize, f64) {
     );
     let mut send =
         |message: serde_json::Value| input.write_all(format!("{message}\n").as_bytes()).unwrap();
+    let mut reply = || {
+        let mut lines = lines.by_ref().map_while(Result::ok);
+        lines
+            .find(|line| line.contains("\"result\""))
+            .expect("an MCP server that answers")
+    };
     send(json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}));
-    lines.next().unwrap().unwrap();
+    reply();
     send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
     send(json!({"jsonrpc": "2.0", "id": 2, "method": "tools/list"}));
-    let list = lines.next().unwrap().unwrap();
+    let list = reply();
     let measured = (milliseconds_since(start), list.len(), resident(server.id()));
-    assert!(list.contains("mail_draft"));
-    drop(input);
+    assert!(list.contains("inputSchema"));
+    server.kill().unwrap();
     server.wait().unwrap();
     measured
 }
