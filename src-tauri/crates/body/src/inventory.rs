@@ -162,6 +162,8 @@ impl Secrets {
                 false,
             ),
         ];
+        let preferences = Some(home.preferences_file()).filter(|path| path.exists());
+        files.extend(preferences.map(|path| file(path, "The app's quiet hours", false, true)));
         let revocations = self.roster.unsaved_revocations().into_iter();
         files.extend(revocations.map(|(_, path)| {
             file(

@@ -91,6 +91,8 @@ impl Home {
 
     pub fn save_agent(&self, name: &str, identity: &Identity) -> Result<()> {
         let json = Zeroizing::new(serde_json::to_vec_pretty(identity).map_err(|_| Code::Internal)?);
+        // The mark belongs to an earlier key, if there is one.
+        let _ = std::fs::remove_file(self.started_file(name)?);
         write_private(&self.agent_file(name)?, &json)
     }
 
@@ -110,12 +112,21 @@ impl Home {
         }
     }
 
+    /// An empty file, there once a client has started this agent and its body has heard of that.
+    pub fn started_file(&self, name: &str) -> Result<PathBuf> {
+        Ok(self.agent_file(name)?.with_extension("started"))
+    }
+
     fn grants_file(&self, name: &str) -> Result<PathBuf> {
         Ok(self.agent_file(name)?.with_extension("grants"))
     }
 
     pub fn forget_agent(&self, name: &str) -> Result<()> {
-        for path in [self.agent_file(name)?, self.grants_file(name)?] {
+        for path in [
+            self.agent_file(name)?,
+            self.grants_file(name)?,
+            self.started_file(name)?,
+        ] {
             match std::fs::remove_file(&path) {
                 Err(error) if error.kind() != io::ErrorKind::NotFound => {
                     return Err(storage_failed(&path, &error));

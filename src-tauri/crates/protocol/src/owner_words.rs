@@ -62,10 +62,12 @@ impl ActivityEntry {
         if status == Status::Confirmed && self.link.is_none() {
             return "Allowed".to_owned();
         }
-        // A provider's own tools begin with its name.
-        let mut providers = Provider::ALL.iter();
-        let provider = providers.find(|it| self.action.starts_with(it.as_str()));
-        status.title(provider.map_or("Saved", |it| it.facts().done))
+        // A write's action is the label of the button that approved it.
+        status.title(match self.action.split(' ').next() {
+            Some("Send") => "Sent",
+            Some("Create") => "Created",
+            _ => "Saved",
+        })
     }
 }
 

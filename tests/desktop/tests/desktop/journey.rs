@@ -88,6 +88,7 @@ async fn from_first_run_to_a_saved_draft() {
     app.sees("Now restart Claude Desktop").await;
     app.sees("Not connected yet").await;
     let agent = start_as_configured(&desktop).await;
+    agent.tools().await;
     app.sees("Give it this prompt to try").await;
     app.screenshot("agent").await;
     let mail =

@@ -120,6 +120,7 @@ async fn disconnecting_needs_a_native_yes() {
             .google(|google| google.live_grants(vestibule_sandbox::google::OWNER))
     };
     app.click("Accounts").await;
+    app.click("Details").await;
     for key in ["Return", "space", "Escape"] {
         app.click("Disconnect").await;
         desktop.dialog().await.key(key).await;

@@ -9,7 +9,7 @@ use crate::app::*;
 use crate::browser::{self, Timer};
 use crate::hooks::*;
 use crate::parts::*;
-use vestibule_protocol::{Approval, Concern, ListApprovals, ShowToday, Topic};
+use vestibule_protocol::{Agent, Approval, Concern, ListApprovals, ShowToday, Topic};
 use yew::prelude::*;
 
 const DAYS: i32 = 14;
@@ -41,24 +41,23 @@ pub fn TodayScreen() -> Html {
     let concern = |concern: &Concern| {
         html! { <concern::ConcernRow concern={concern.clone()} /> }
     };
-    let agents = {
-        overview.agents.view(|list| {
-        let row = |agent: &vestibule_protocol::Agent| {
-            let mut days = today.data.iter().flat_map(|today| &today.agents);
-let today = days.find(|it| it.name == agent.name).cloned();
-            html! { <agent::AgentRow key={agent.id.clone()} agent={agent.clone()} {today} /> }
-        };
+    let row = |agent: &Agent| {
+        let mut days = today.data.iter().flat_map(|today| &today.agents);
+        let today = days.find(|it| it.name == agent.name).cloned();
+        html! { <agent::AgentRow key={agent.id.clone()} agent={agent.clone()} {today} /> }
+    };
+    let add = app.go(Screen::Agents);
+    let agents = overview.agents.view(|list| {
         html! {
             if list.agents.is_empty() {
                 <div class="actions">
-                    <Button label="Add an agent" icon={Icon::Plus} onpress={app.go(Screen::Agents)} />
+                    <Button label="Add an agent" icon={Icon::Plus} onpress={add} />
                 </div>
             } else {
                 <ul class="card">{ for list.agents.iter().map(row) }</ul>
             }
         }
-    })
-    };
+    });
     let chart = today.view(|today| chart::view(&days, &today.days));
     html! {
         <Page title="Today" about={browser::day(browser::now())}>

@@ -71,6 +71,16 @@ impl Connection {
         }
     }
 
+    /// Reaches the body at an agent's first start, so that the owner sees that the set-up works.
+    pub async fn introduce_once(&self) -> Result<()> {
+        let mark = self.home.started_file(&self.agent)?;
+        if mark.exists() {
+            return Ok(());
+        }
+        self.client().await?;
+        vestibule_home::write_private(&mark, &[])
+    }
+
     pub async fn call(&self, tool: Tool) -> Result<Value> {
         let mut call = Call {
             tool,
