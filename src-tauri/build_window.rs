@@ -38,6 +38,8 @@ pub fn build(package: &str, files: &str, sources: &[&str]) -> Result<()> {
         copy_folder(Path::new(files), &assets)?;
     }
 
+    // Tauri reads `C:\…` as a URL, and then embeds nothing. A canonical path begins with `\\?\`.
+    let assets = assets.canonicalize()?;
     println!(
         "cargo:rustc-env=TAURI_CONFIG={}",
         serde_json::json!({"build": {"frontendDist": assets}})

@@ -37,7 +37,12 @@ use vestibule_protocol::window::Notice;
 type Failure = Box<dyn std::error::Error>;
 
 pub fn run(context: Context) -> Result<(), Failure> {
-    let launch = Launch::parse();
+    vestibule_system::allow_enough_open_files();
+    let launch = match Launch::try_parse() {
+        Ok(launch) => launch,
+        Err(help) if cfg!(windows) => return Err(help.into()),
+        Err(help) => help.exit(),
+    };
     let home = vestibule_client::locate_home(launch.home.clone())?;
     #[cfg(target_os = "linux")]
     gtk::init().map_err(
@@ -70,8 +75,7 @@ pub fn run(context: Context) -> Result<(), Failure> {
             tauri_plugin_opener::Builder::new()
                 .open_js_links_on_click(false)
                 .build(),
-        )
-        .plugin(autostart::plugin(&launch, &home));
+        );
     // On macOS the bundle registers the schemes, and all the plugin would add is to pass each link
     // to the page.
     #[cfg(not(target_os = "macos"))]
@@ -98,6 +102,16 @@ pub fn run(context: Context) -> Result<(), Failure> {
         }
     });
     Ok(())
+}
+
+/// Tells why the app did not start. On macOS and Windows nobody sees its standard error.
+pub fn report(failure: &Failure) {
+    eprintln!("{failure}");
+    #[cfg(not(target_os = "linux"))]
+    rfd::MessageDialog::new()
+        .set_title("Vestibule")
+        .set_description(failure.to_string())
+        .show();
 }
 
 /// Does what a launch asks of the running app.

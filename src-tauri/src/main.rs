@@ -12,7 +12,7 @@ fn main() -> ExitCode {
     match vestibule_shell::run(tauri::generate_context!()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("{error}");
+            vestibule_shell::report(&error);
             ExitCode::FAILURE
         }
     }

@@ -6,7 +6,7 @@ use vestibule_protocol::{McpClient, Question, Result, check_agent_name};
 
 /// A client that gets an agent gets all that the agent may read, so the page cannot do it alone.
 pub async fn install_after_yes(
-    shell: &Shell,
+    shell: &'static Shell,
     body: &str,
     agent: &str,
     client: McpClient,

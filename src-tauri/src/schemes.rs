@@ -5,6 +5,9 @@ use tauri::async_runtime::spawn_blocking;
 use tauri_plugin_deep_link::DeepLinkExt;
 use tokio::sync::OnceCell;
 
+/// The menu entries of the Debian and the RPM package.
+const PACKAGED: [&[u8]; 2] = [b"vestibule-desktop.desktop", b"Vestibule.desktop"];
+
 /// Whether links reach this program. The first call registers the schemes, unless an installer has.
 pub async fn are_registered(shell: &'static Shell) -> bool {
     static REGISTERED: OnceCell<bool> = OnceCell::const_new();
@@ -28,5 +31,5 @@ fn is_packaged(scheme: &str) -> bool {
     cfg!(target_os = "linux")
         && query
             .output()
-            .is_ok_and(|out| out.stdout.trim_ascii() == b"vestibule-desktop.desktop")
+            .is_ok_and(|out| PACKAGED.contains(&out.stdout.trim_ascii()))
 }

@@ -2,11 +2,12 @@
 //! so what does not fit is read in the window first.
 
 use super::native::{self, Pressed};
-use super::text::{Dialog, MAX_LINES};
+use super::text::Dialog;
 use super::verdict::{Asking, Verdict};
 use super::wrap::wrap;
 use crate::shell::Shell;
 use vestibule_protocol::{Approval, Code, Sheet, reveal, reveal_line};
+use vestibule_system::{HERE, MessageBox};
 
 /// Starts every line of an agent's text, and none of the dialog's own.
 const QUOTED: &str = "│ ";
@@ -16,8 +17,12 @@ const CONTINUED: &str = "    ↳ ";
 /// `None` if the request stopped waiting first.
 pub async fn ask(shell: &'static Shell, mut asking: Asking) -> Option<Verdict> {
     let is_reviewed = asking.is_chosen;
-    let ApprovalDialog { dialog, whole } =
-        approval(&asking.approval, asking.remote.as_deref(), is_reviewed);
+    let ApprovalDialog { dialog, whole } = approval(
+        &asking.approval,
+        asking.remote.as_deref(),
+        is_reviewed,
+        &HERE.message_box,
+    );
     let has_ended = async {
         drop(
             asking
@@ -50,19 +55,27 @@ struct ApprovalDialog {
 }
 
 /// `reviewed` says that the window has shown the request whole.
-fn approval(approval: &Approval, remote: Option<&str>, reviewed: bool) -> ApprovalDialog {
-    let sheet = approval.sheet();
-    let (fields, quoted) = (fields(approval, &sheet, remote), quoted(&sheet));
-    let reads = reads(approval);
+fn approval(
+    approval: &Approval,
+    remote: Option<&str>,
+    reviewed: bool,
+    size: &MessageBox,
+) -> ApprovalDialog {
+    let (sheet, width, max_lines) = (approval.sheet(), size.line_width, size.max_lines);
+    let (fields, quoted) = (
+        fields(approval, &sheet, remote, width),
+        quoted(&sheet, width),
+    );
+    let reads = reads(approval, width);
     let mut lines = join([fields.concat(), quoted.clone(), reads.clone()]);
-    let whole = lines.len() <= MAX_LINES;
+    let whole = lines.len() <= max_lines;
     if !whole {
         let advice = match reviewed {
             true => "Too long to show here. The window shows all of it.",
             false => "Too long to show here. Choose Review to read all of it first.",
         };
         let ending = [reads, vec![advice.to_owned()]].concat();
-        let room = MAX_LINES - ending.len() - 2;
+        let room = max_lines - ending.len() - 2;
         let share = (room / fields.len()).clamp(1, 3);
         let fields = clip(
             fields
@@ -86,7 +99,12 @@ fn approval(approval: &Approval, remote: Option<&str>, reviewed: bool) -> Approv
     }
 }
 
-fn fields(approval: &Approval, sheet: &Sheet, remote: Option<&str>) -> Vec<Vec<String>> {
+fn fields(
+    approval: &Approval,
+    sheet: &Sheet,
+    remote: Option<&str>,
+    width: usize,
+) -> Vec<Vec<String>> {
     let mut rows: Vec<_> = remote
         .map(|name| ("Server", name.to_owned()))
         .into_iter()
@@ -123,24 +141,25 @@ fn fields(approval: &Approval, sheet: &Sheet, remote: Option<&str>) -> Vec<Vec<S
         )
     }));
     rows.iter()
-        .map(|(label, value)| field(label, value))
+        .map(|(label, value)| field(label, value, width))
         .collect()
 }
 
-fn field(label: &str, value: &str) -> Vec<String> {
+fn field(label: &str, value: &str, width: usize) -> Vec<String> {
     wrap(
         &reveal_line(value),
         &format!("{}: ", reveal_line(label)),
         CONTINUED,
+        width,
     )
 }
 
-fn quoted(sheet: &Sheet) -> Vec<String> {
+fn quoted(sheet: &Sheet, width: usize) -> Vec<String> {
     let quote = |text: &str| -> Vec<String> {
         let text = text.strip_suffix('\n').unwrap_or(text);
         reveal(text)
             .split('\n')
-            .flat_map(|line| wrap(line, QUOTED, QUOTED))
+            .flat_map(|line| wrap(line, QUOTED, QUOTED, width))
             .collect()
     };
     let text = sheet.text.as_deref().map(quote).unwrap_or_default();
@@ -156,10 +175,10 @@ fn quoted(sheet: &Sheet) -> Vec<String> {
     }
 }
 
-fn reads(approval: &Approval) -> Vec<String> {
+fn reads(approval: &Approval, width: usize) -> Vec<String> {
     approval
         .last_read()
-        .map(|(label, read)| clip(field(&label, read), 2))
+        .map(|(label, read)| clip(field(&label, read, width), 2))
         .unwrap_or_default()
 }
 
@@ -190,6 +209,27 @@ fn join(parts: [Vec<String>; 3]) -> Vec<String> {
 pub mod tests {
     use super::*;
     use vestibule_protocol::{DraftWrite, Mailbox, Provider, Timestamp, Warning, Write};
+    use vestibule_system::{linux, macos, windows};
+
+    const MAX_LINES: usize = linux::SYSTEM.message_box.max_lines;
+
+    fn approval(request: &Approval, remote: Option<&str>, reviewed: bool) -> ApprovalDialog {
+        super::approval(request, remote, reviewed, &linux::SYSTEM.message_box)
+    }
+
+    #[test]
+    fn each_systems_box_keeps_its_buttons_on_screen_and_marks_every_line_of_the_text() {
+        for size in [macos::SYSTEM.message_box, windows::SYSTEM.message_box] {
+            for (words, is_whole) in [(12, true), (2000, false)] {
+                let request = draft("writer", "1", "Paid", &"forged ".repeat(words));
+                let shown = super::approval(&request, None, false, &size);
+                let lines: Vec<_> = shown.dialog.text.lines().collect();
+                assert!(shown.whole == is_whole && lines.len() <= size.max_lines);
+                let text: Vec<_> = lines.iter().filter(|it| it.contains("forged")).collect();
+                assert!(text.len() > 1 && text.iter().all(|it| it.starts_with(QUOTED)));
+            }
+        }
+    }
 
     pub fn draft(agent: &str, id: &str, subject: &str, body: &str) -> Approval {
         let mailbox = |address: &str| Mailbox {

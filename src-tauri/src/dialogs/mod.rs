@@ -100,7 +100,7 @@ pub fn begin_review(shell: &Shell, body: String, id: String) {
 }
 
 /// Asks for the native yes that a request from the window needs.
-pub async fn confirm(shell: &Shell, body: &str, question: Question) -> Result<()> {
+pub async fn confirm(shell: &'static Shell, body: &str, question: Question) -> Result<()> {
     let dialog = text::question(
         &question,
         Asker::Window,
@@ -240,7 +240,12 @@ struct Patience {
 }
 
 impl Patience {
-    async fn ask(&mut self, shell: &Shell, item: &Item, question: &Question) -> Option<bool> {
+    async fn ask(
+        &mut self,
+        shell: &'static Shell,
+        item: &Item,
+        question: &Question,
+    ) -> Option<bool> {
         let insistent = self.refusals >= INSISTENT;
         let remote = links::remote_name(shell, &item.body);
         let dialog = text::question(

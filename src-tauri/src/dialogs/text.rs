@@ -2,9 +2,7 @@
 
 use super::wrap::wrap;
 use vestibule_protocol::{Code, Question, Result, reveal, reveal_line};
-
-/// With the heading and the buttons, this many lines fit on a screen 600 pixels high.
-pub const MAX_LINES: usize = 24;
+use vestibule_system::HERE;
 
 pub struct Dialog {
     pub title: String,
@@ -47,9 +45,9 @@ pub fn question(question: &Question, asker: Asker, remote: Option<&str>) -> Resu
         .collect();
     let lines: Vec<_> = reveal(&paragraphs.join("\n\n"))
         .split('\n')
-        .flat_map(|line| wrap(line, "", ""))
+        .flat_map(|line| wrap(line, "", "", HERE.message_box.line_width))
         .collect();
-    if lines.len() > MAX_LINES {
+    if lines.len() > HERE.message_box.max_lines {
         return Err(Code::TooLarge
             .saying("That is too much to show in one dialog. Name fewer accounts or projects."));
     }

@@ -1,9 +1,6 @@
 //! Breaking lines before a dialog does. A dialog neither scrolls nor marks the lines that it
 //! breaks.
 
-/// In tenths of an em. GTK breaks a dialog's lines at about 34 em.
-const LINE_WIDTH: usize = 320;
-
 /// No less than the character takes in the usual interface fonts.
 fn width(c: char) -> usize {
     match c {
@@ -37,16 +34,16 @@ fn measure(text: &str) -> usize {
 }
 
 /// Breaks one line, at spaces where it can. The first part starts with `first`, and each later one
-/// with `rest`.
-pub fn wrap(line: &str, first: &str, rest: &str) -> Vec<String> {
+/// with `rest`. The width is in tenths of an em.
+pub fn wrap(line: &str, first: &str, rest: &str, line_width: usize) -> Vec<String> {
     let (mut lines, mut current, mut used, mut has_text) =
         (Vec::new(), first.to_owned(), measure(first), false);
     for word in line.replace('\t', "    ").split_inclusive(' ') {
         let length = measure(word);
         let mut moves_down =
-            has_text && used + length > LINE_WIDTH && measure(rest) + length <= LINE_WIDTH;
+            has_text && used + length > line_width && measure(rest) + length <= line_width;
         for c in word.chars() {
-            if std::mem::take(&mut moves_down) || used + width(c) > LINE_WIDTH {
+            if std::mem::take(&mut moves_down) || used + width(c) > line_width {
                 lines.push(std::mem::replace(&mut current, rest.to_owned()));
                 used = measure(rest);
             }
@@ -62,6 +59,8 @@ pub fn wrap(line: &str, first: &str, rest: &str) -> Vec<String> {
 mod tests {
     use super::*;
 
+    const LINE_WIDTH: usize = vestibule_system::macos::SYSTEM.message_box.line_width;
+
     #[test]
     fn no_line_is_too_wide_and_nothing_is_lost() {
         for text in [
@@ -71,7 +70,7 @@ mod tests {
             "\u{FDFD}".repeat(9),
             " ".repeat(300),
         ] {
-            let lines = wrap(&text, "> ", "> ");
+            let lines = wrap(&text, "> ", "> ", LINE_WIDTH);
             assert!(
                 lines.len() > 1 && lines.iter().all(|line| measure(line) <= LINE_WIDTH),
                 "{lines:?}"
@@ -88,7 +87,7 @@ mod tests {
 
     #[test]
     fn words_stay_whole() {
-        let lines = wrap(&"invoice ".repeat(30), "", "");
+        let lines = wrap(&"invoice ".repeat(30), "", "", LINE_WIDTH);
         assert!(
             lines
                 .iter()

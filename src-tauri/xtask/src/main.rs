@@ -1,6 +1,7 @@
 //! The commands for working on Vestibule. Each first installs what it lacks, saying so.
 
 mod cargo;
+mod check_targets;
 mod demo;
 mod mcp_client;
 mod package;
@@ -15,6 +16,13 @@ use std::ffi::OsString;
 use std::process::Command;
 
 const PROGRAMS: [&str; 2] = ["vestibule-desktop", "vestibule"];
+/// The window's tests and the benchmarks, which drive X11 and read `/proc`.
+const LINUX_ONLY: [&str; 4] = [
+    "vestibule-desktop-tests",
+    "vestibule-bench",
+    "empty-app",
+    "empty-ui",
+];
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -37,16 +45,18 @@ enum Task {
     /// Measure the release programs against the fakes (Linux)
     Bench {
         /// Parts to run (startup, calls, search, guards, load, comments, scale, documents, desktop,
-        /// soak), --seed N, --writes N, --documents FOLDER
+        /// today, soak), --seed N, --writes N, --documents FOLDER, --peer COMMAND
         #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
         arguments: Vec<OsString>,
     },
-    /// Build a Debian package with both programs
+    /// Build this system's packages: .deb and .rpm, a .dmg, or an installer
     Package {
         /// Package the debug build, which is quicker to make
         #[arg(long)]
         debug: bool,
     },
+    /// Lint the code for macOS and Windows, tests included (Linux)
+    CheckTargets,
     /// Only install what building and testing need
     Prepare,
 }
@@ -61,6 +71,7 @@ fn main() -> Result<()> {
         Task::Test { arguments } => test(&prerequisites::install(Purpose::Test)?, &arguments),
         Task::Bench { arguments } => bench(&prerequisites::install(Purpose::Test)?, &arguments),
         Task::Package { debug } => package::build(&prerequisites::install(Purpose::Build)?, !debug),
+        Task::CheckTargets => check_targets::check(&prerequisites::install(Purpose::CheckTargets)?),
         Task::Prepare => prerequisites::install(Purpose::Test).map(drop),
     }
 }
@@ -68,15 +79,9 @@ fn main() -> Result<()> {
 fn test(cargo: &Cargo, arguments: &[OsString]) -> Result<()> {
     let mut packages = vec!["--workspace", "--locked"];
     if !cfg!(target_os = "linux") {
-        eprintln!("The tests that run the programs need Linux, so they are left out.");
-        let linux_only = [
-            "vestibule-api-tests",
-            "vestibule-desktop-tests",
-            "vestibule-harness",
-            "vestibule-bench",
-        ];
+        eprintln!("The tests of the window need Linux, so they are left out.");
         packages.extend(
-            linux_only
+            LINUX_ONLY
                 .into_iter()
                 .flat_map(|package| ["--exclude", package]),
         );

@@ -1,4 +1,4 @@
-//! System packages and the wasm target.
+//! System packages and Rust's other targets.
 
 use crate::{Cargo, output, run};
 use anyhow::{Context, Result, bail};
@@ -9,13 +9,14 @@ use std::process::Command;
 /// Read by the app's build script.
 pub const WASM_TOOLCHAIN: &str = "VESTIBULE_WASM_TOOLCHAIN";
 const WASM: &str = "wasm32-unknown-unknown";
-/// The oldest Rust, new enough for us, whose wasm library conda-forge has.
+/// The oldest Rust, new enough for us, whose other targets conda-forge has.
 const CONDA_RUST: &str = "1.96.0";
 
 #[derive(PartialEq)]
 pub enum Purpose {
     Build,
     Test,
+    CheckTargets,
 }
 
 /// How to tell that something is installed, whichever way it came.
@@ -58,11 +59,18 @@ const TO_TEST: &[(&str, Sign)] = &[
     ("time", Program("time")),
 ];
 
+const TO_CHECK_TARGETS: &[(&str, Sign)] = &[("llvm", Program("llvm-rc"))];
+
 pub fn install(purpose: Purpose) -> Result<Cargo> {
     if cfg!(target_os = "linux") {
         let needed = TO_BUILD
             .iter()
-            .chain(TO_TEST.iter().filter(|_| purpose == Purpose::Test));
+            .chain(TO_TEST.iter().filter(|_| purpose == Purpose::Test))
+            .chain(
+                TO_CHECK_TARGETS
+                    .iter()
+                    .filter(|_| purpose == Purpose::CheckTargets),
+            );
         let missing: Vec<_> = needed
             .filter(|(name, sign)| !is_installed(name, sign))
             .map(|(name, _)| *name)
@@ -135,40 +143,51 @@ fn wasm_toolchain() -> Result<Option<PathBuf>> {
     if let Some(chosen) = env::var_os(WASM_TOOLCHAIN) {
         return Ok(Some(chosen.into()));
     }
-    let library =
-        output(Command::new("rustc").args(["--print", "target-libdir", "--target", WASM]))?;
-    if Path::new(&library).is_dir() {
+    toolchain_for(&[WASM], "wasm-toolchain")
+}
+
+/// `None` when the toolchain in use has these targets, or gets them. Otherwise a second toolchain,
+/// in a cache folder of that name.
+pub fn toolchain_for(targets: &[&str], name: &str) -> Result<Option<PathBuf>> {
+    let is_there = |target: &&str| {
+        output(Command::new("rustc").args(["--print", "target-libdir", "--target", target]))
+            .is_ok_and(|library| Path::new(&library).is_dir())
+    };
+    if targets.iter().all(is_there) {
         return Ok(None);
     }
+    let names = targets.join(" and ");
     let cache = env::var_os("XDG_CACHE_HOME")
         .map(PathBuf::from)
         .or_else(|| Some(env::home_dir()?.join(".cache")));
     let second = cache
         .context("there is no home folder")?
-        .join("vestibule/wasm-toolchain");
-    if second.join("lib/rustlib").join(WASM).is_dir() {
+        .join("vestibule")
+        .join(name);
+    if targets
+        .iter()
+        .all(|target| second.join("lib/rustlib").join(target).is_dir())
+    {
         return Ok(Some(second));
     }
-    eprintln!("Installing with rustup: the {WASM} target");
-    if run(Command::new("rustup").args(["target", "add", WASM])).is_ok() {
+    eprintln!("Installing with rustup: {names}");
+    if run(Command::new("rustup").args(["target", "add"]).args(targets)).is_ok() {
         return Ok(None);
     }
     if !has_program("micromamba") {
-        bail!(
-            "Install Rust's {WASM} target, which the window's code is built for, then try again."
-        );
+        bail!("Install Rust's standard library for {names}, then try again.");
     }
     eprintln!(
-        "Installing from conda-forge, into {}: Rust {CONDA_RUST} with that target",
+        "Installing from conda-forge, into {}: Rust {CONDA_RUST} with {names}",
         second.display()
     );
     let mut create = Command::new("micromamba");
     create
         .args(["create", "--yes", "--channel", "conda-forge", "--prefix"])
         .arg(&second);
-    run(create.args([
-        format!("rust={CONDA_RUST}"),
-        format!("rust-std-{WASM}={CONDA_RUST}"),
-    ]))?;
+    let libraries = targets
+        .iter()
+        .map(|it| format!("rust-std-{it}={CONDA_RUST}"));
+    run(create.arg(format!("rust={CONDA_RUST}")).args(libraries))?;
     Ok(Some(second))
 }

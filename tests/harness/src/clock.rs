@@ -7,8 +7,11 @@ use std::path::PathBuf;
 const OFFSET_FILE: &str = "clock-offset";
 
 impl World {
-    /// Like [`World::start`], with a body that obeys [`World::shift_clock`].
+    /// Like [`World::start`], with a body that obeys [`World::shift_clock`] on Linux.
     pub async fn with_clock() -> Self {
+        if !cfg!(target_os = "linux") {
+            return Self::start().await;
+        }
         let world = Self::setup().stopped().await;
         world.shift_clock(0);
         world.set_env("LD_PRELOAD", library());
@@ -39,6 +42,9 @@ impl World {
     }
 
     fn set_clock(&self, faketime: &str) {
+        if !cfg!(target_os = "linux") {
+            panic!("only on Linux can a test set the clock");
+        }
         // Moved into place, because the body reads it at any moment.
         let written = self.write("clock-offset.new", format!("{faketime}\n"));
         std::fs::rename(written, self.folder().join(OFFSET_FILE)).expect("a writable folder");

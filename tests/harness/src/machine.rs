@@ -69,11 +69,11 @@ impl Machine {
     }
 
     /// Puts a shell script on `PATH`, which holds nothing else: no test opens a real browser or
-    /// finds a real `gh`.
-    #[cfg(unix)]
+    /// finds a real `gh`. Windows cannot run it.
     pub fn install(&self, name: &str, script: &str) {
-        let path = self.write(&format!("bin/{name}"), format!("#!/bin/sh\n{script}\n"));
-        std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700))
+        let _path = self.write(&format!("bin/{name}"), format!("#!/bin/sh\n{script}\n"));
+        #[cfg(unix)]
+        std::fs::set_permissions(_path, std::os::unix::fs::PermissionsExt::from_mode(0o700))
             .expect("our own file");
     }
 
@@ -83,6 +83,13 @@ impl Machine {
             .env_clear()
             .env("HOME", self.folder())
             .env("PATH", self.folder().join("bin"));
+        if cfg!(windows) {
+            // Windows takes its folders from the account and not from `HOME`, and its sockets need
+            // `SystemRoot`.
+            command.env("VESTIBULE_HOME", self.home().path());
+            command.envs(["USERPROFILE", "TEMP"].map(|name| (name, self.folder())));
+            command.envs(std::env::var_os("SystemRoot").map(|root| ("SystemRoot", root)));
+        }
         command
             .envs(self.env.iter().cloned())
             .current_dir(self.folder());

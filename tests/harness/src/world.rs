@@ -114,11 +114,14 @@ impl World {
     /// Gives the error with which `vestibule serve` refused to start.
     pub async fn try_restart(&self) -> Result<()> {
         self.kill().await;
-        let mut command = self.prepare(command_that_dies_with_us("/usr/bin/env"));
-        // So that a write past `set_disk_full` fails, instead of ending the program.
-        command
-            .args(cfg!(target_os = "linux").then_some("--ignore-signal=XFSZ"))
-            .arg(program("vestibule"));
+        let mut command = if cfg!(target_os = "linux") {
+            let mut env = self.prepare(command_that_dies_with_us("/usr/bin/env"));
+            // So that a write past `set_disk_full` fails, instead of ending the program.
+            env.arg("--ignore-signal=XFSZ").arg(program("vestibule"));
+            env
+        } else {
+            self.command(&[])
+        };
         command
             .args([
                 "serve",
@@ -149,9 +152,12 @@ impl World {
         }
     }
 
-    /// Sends SIGTERM, and gives all that this run of the body printed.
+    /// Sends SIGTERM, or on Windows kills, and gives all that this run of the body printed.
     pub async fn stop(&self) -> Finished {
         let server = self.server.lock().take().expect("a running body");
+        if cfg!(windows) {
+            return server.kill().await;
+        }
         server.signal("TERM").await;
         server.finish().await
     }

@@ -75,7 +75,7 @@ fn describe(
     let rows = entries.iter().map(|it| {
         let summary = it.status.map_or_else(
             || it.summary.clone(),
-            |status| format!("{} ({})", it.summary, it.status_title(status)),
+            |status| format!("{}: {} ({status})", it.status_title(status), it.summary),
         );
         let summary = std::iter::once(summary)
             .chain(it.withheld_in_words())

@@ -44,6 +44,7 @@ pub async fn run(
     }: Args,
     Context { home, output }: &Context,
 ) -> Exit {
+    vestibule_system::allow_enough_open_files();
     let stop = stop_signal().map_err(|_| Code::Internal)?;
     let used_key_file = key_file
         .clone()
@@ -113,8 +114,13 @@ fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
 
 #[cfg(windows)]
 fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    use tokio::signal::windows::{ctrl_c, ctrl_close, ctrl_shutdown};
+    let (mut interrupt, mut close, mut shutdown) = (ctrl_c()?, ctrl_close()?, ctrl_shutdown()?);
     Ok(async move {
-        interrupt.recv().await;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = close.recv() => {}
+            _ = shutdown.recv() => {}
+        }
     })
 }

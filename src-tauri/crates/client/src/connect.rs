@@ -10,7 +10,12 @@ use vestibule_protocol::{Code, Result};
 pub fn locate_home(chosen: Option<PathBuf>) -> Result<Home> {
     Home::at(
         &chosen
-            .or_else(|| Some(dirs::data_local_dir()?.join("vestibule")))
+            .or_else(|| {
+                Some(
+                    vestibule_system::HERE
+                        .default_home(&dirs::data_local_dir()?, std::path::Path::exists),
+                )
+            })
             .unwrap_or_default(),
     )
 }

@@ -55,7 +55,7 @@ pub async fn convert(file: &[u8], declared: &Declared) -> Result<Document> {
 
 /// A child that crashes gives a reply that is cut off.
 async fn ask_child(file: &[u8], declared: &Declared) -> io::Result<Vec<u8>> {
-    let mut command = Command::new(own_program()?);
+    let mut command = Command::from(vestibule_system::command(own_program()?));
     command
         .arg(FLAG)
         .env_clear()

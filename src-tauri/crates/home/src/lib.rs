@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use url::Url;
 use vestibule_envelope::{Identity, keyed_hash};
 use vestibule_protocol::{Code, Entered, Problem, Result, check_agent_name};
+use vestibule_system::HERE;
 use zeroize::Zeroizing;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,6 +72,10 @@ impl Home {
 
     pub fn agent_file(&self, name: &str) -> Result<PathBuf> {
         check_agent_name(name)?;
+        if (HERE.is_device_name)(name) {
+            return Err(Code::BadRequest
+                .saying("This system keeps that name for a device. Choose another."));
+        }
         Ok(self.agents_folder().join(format!("{name}.json")))
     }
 
@@ -162,7 +168,15 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(bytes)?;
         file.as_file().sync_all()?;
-        file.persist(&path)?;
+        let mut tries_left = HERE.replace_tries;
+        while let Err(refused) = file.persist(&path) {
+            tries_left -= 1;
+            if tries_left == 0 {
+                return Err(refused.error);
+            }
+            std::thread::sleep(Duration::from_millis(50));
+            file = refused.file;
+        }
         #[cfg(unix)]
         std::fs::File::open(folder)?.sync_all()?;
         io::Result::Ok(())

@@ -72,6 +72,13 @@ pub struct Allowed {
 }
 
 impl Allowed {
+    /// Whether a read under this grant can give private chat or notes.
+    pub fn opens_private_writing(&self, account: &str, grant: Grant) -> bool {
+        let private_chat = [Grant::SlackPrivate, Grant::SlackDirect];
+        grant == Grant::NotionRead
+            || (grant == Grant::SlackRead && private_chat.iter().any(|it| self.may(account, *it)))
+    }
+
     /// `account` is its key.
     pub fn may(&self, account: &str, grant: Grant) -> bool {
         self.grants.contains(&grant)

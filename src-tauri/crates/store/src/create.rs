@@ -54,7 +54,8 @@ pub(crate) fn open(home: &Home, key_file: Option<&Path>, layout: &Layout) -> Res
 
     database.query_row("PRAGMA journal_mode = WAL", [], |_| Ok(()))?;
     database.query_row("PRAGMA secure_delete = ON", [], |_| Ok(()))?;
-    database.execute_batch("PRAGMA synchronous = NORMAL")?;
+    // On macOS a plain sync leaves the data in the drive's cache.
+    database.execute_batch("PRAGMA fullfsync = ON; PRAGMA synchronous = NORMAL")?;
     database.execute_batch(&layout.all_tables())?;
     let open = Mutex::new(Some(Open { database, lock }));
     Ok(Store {

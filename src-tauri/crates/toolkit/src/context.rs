@@ -311,11 +311,9 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn record(&self, account: &ConnectedAccount, entry: ActivityEntry) -> Result<()> {
-        let may = |grant| self.allowed.may(&account.key, grant);
         let privacy = match self.tool.grant() {
             Some(Grant::MailRead | Grant::MailDraft | Grant::MailAttachments) => Privacy::Mail,
-            Some(Grant::NotionRead) => Privacy::ChatOrNotes,
-            Some(Grant::SlackRead) if may(Grant::SlackPrivate) || may(Grant::SlackDirect) => {
+            Some(grant) if self.allowed.opens_private_writing(&account.key, grant) => {
                 Privacy::ChatOrNotes
             }
             _ => Privacy::Ordinary,

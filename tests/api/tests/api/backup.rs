@@ -144,6 +144,7 @@ async fn the_inventory_names_every_file_and_those_marked_for_backup_suffice() {
             entry_of(path).is_some(),
             "{path:?} is missing from {files:#?}"
         );
+        #[cfg(unix)]
         assert_eq!(
             std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o077,
             0,

@@ -29,6 +29,7 @@ async fn next_approval(device: &Device) -> Approval {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs nginx")]
 async fn one_body_serves_a_server_agent_and_a_laptop_agent_and_the_gateway_learns_nothing() {
     let (world, gateway, laptop) = behind_nginx().await;
     let device = world.connect(&laptop).await.unwrap();
@@ -208,6 +209,7 @@ async fn the_recording_would_show_plain_text_in_a_masked_frame() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs nginx")]
 async fn what_waited_is_there_after_a_dropped_link_and_a_restart() {
     let (world, gateway, laptop) = behind_nginx().await;
     world.connect_google(OWNER, &[Grant::MailDraft]).await;
@@ -265,6 +267,7 @@ async fn what_waited_is_there_after_a_dropped_link_and_a_restart() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs nginx")]
 async fn a_web_client_signs_in_through_the_gateway_which_logs_no_code() {
     let (world, gateway, laptop) = behind_nginx().await;
     let callback = format!("{}/oauth/google/callback", gateway.url());

@@ -6,6 +6,7 @@ use vestibule_sandbox::Consent;
 use vestibule_sandbox::google::{DESKTOP_CLIENT, OWNER};
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "needs a shell")]
 async fn the_whole_journey_works_from_a_terminal() {
     let world = World::start().await;
     let drafts = || world.sandbox.google(|google| google.drafts());

@@ -6,7 +6,7 @@ use vestibule_protocol::Provider;
 
 /// From the bottom up. A crate may depend only on those in earlier rows.
 const LAYERS: &[&[&str]] = &[
-    &["crates/protocol"],
+    &["crates/protocol", "crates/system"],
     &["crates/envelope", "crates/guard", "crates/mail"],
     &["crates/home", "crates/support", "crates/documents"],
     &["crates/converter"],

@@ -13,6 +13,7 @@ const MEMORY_CAP: &str = "--data=268435456:";
 const GIGABYTE: u64 = 1 << 30;
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs prlimit")]
 async fn oversized_inputs_are_refused_under_a_memory_cap() {
     // Each thread's stack counts against the cap.
     let world = World::setup()
@@ -254,6 +255,7 @@ async fn one_sign_in_too_many_ends_only_the_oldest() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn unused_pairing_links_are_counted_until_they_expire() {
     let world = World::with_clock().await;
     let pair = async || {

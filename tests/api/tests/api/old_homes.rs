@@ -32,6 +32,7 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn every_frozen_home_opens_whole() {
     let fixtures: Vec<_> = Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("fixtures")

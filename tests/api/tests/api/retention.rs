@@ -8,6 +8,7 @@ use vestibule_protocol::{ListActivity, ListOperations};
 const DAY: i64 = 24 * 3600;
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn what_is_older_than_ninety_days_is_erased_and_the_rest_is_kept() {
     let world = World::with_clock().await;
     let agent = writer(&world).await;

@@ -28,6 +28,7 @@ fn store(world: &World) -> PathBuf {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs prlimit")]
 async fn on_a_full_disk_nothing_is_written_that_cannot_be_recorded() {
     let (world, agent) = drafting().await;
     let asked = world.ask(&agent, "mail_draft", draft("Waiting")).await;
@@ -66,6 +67,7 @@ async fn on_a_full_disk_nothing_is_written_that_cannot_be_recorded() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs prlimit")]
 async fn on_a_full_disk_doctor_fails_and_an_agent_can_still_be_removed_for_good() {
     let (world, agent) = drafting().await;
     world.ask(&agent, "mail_draft", draft("Waiting")).await;
@@ -100,6 +102,7 @@ async fn on_a_full_disk_doctor_fails_and_an_agent_can_still_be_removed_for_good(
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "needs a shell")]
 async fn a_damaged_request_is_set_aside_and_the_others_still_wait() {
     let (world, agent) = drafting().await;
     let damaged = world
@@ -148,6 +151,7 @@ fn damage_operation(world: &World, id: &str) {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs prlimit")]
 async fn a_disk_that_fills_during_a_write_does_not_hide_it() {
     let (world, agent) = drafting().await;
     let id = write_as_the_disk_fills(&world, &agent).await;
@@ -157,6 +161,7 @@ async fn a_disk_that_fills_during_a_write_does_not_hide_it() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs prlimit")]
 async fn an_outcome_that_the_disk_refused_is_listed_and_stored_once_there_is_room() {
     let (world, agent) = drafting().await;
     write_as_the_disk_fills(&world, &agent).await;
@@ -197,6 +202,7 @@ async fn write_as_the_disk_fills(world: &World, agent: &Agent) -> String {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs prlimit")]
 async fn tokens_that_rotate_while_the_disk_is_full_are_kept_until_it_has_room() {
     let world = World::start().await;
     world.connect_github(github::OWNER).await;
@@ -235,6 +241,7 @@ async fn tokens_that_rotate_while_the_disk_is_full_are_kept_until_it_has_room() 
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "needs a shell")]
 async fn a_damaged_store_is_an_error_and_never_a_fresh_start() {
     let (world, _agent) = drafting().await;
     world.stop().await.success();
@@ -267,6 +274,7 @@ async fn a_damaged_store_is_an_error_and_never_a_fresh_start() {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "needs a shell")]
 async fn a_damaged_log_entry_takes_nothing_else_with_it() {
     let (world, agent) = drafting().await;
     agent.call("mail_search", json!({})).await.unwrap();
@@ -303,6 +311,7 @@ async fn a_damaged_log_entry_takes_nothing_else_with_it() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn a_damaged_receipt_is_reported_and_takes_no_other_with_it() {
     let world = World::with_clock().await;
     world.connect_google(OWNER, &[Grant::MailDraft]).await;
@@ -337,6 +346,7 @@ async fn a_damaged_receipt_is_reported_and_takes_no_other_with_it() {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "needs a shell")]
 async fn a_missing_or_wrong_key_file_changes_nothing() {
     let (world, _agent) = drafting().await;
     world.stop().await.success();

@@ -31,6 +31,7 @@ async fn work(world: &World, agent: &Agent, subject: &str) {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn each_agents_day_is_counted_and_outlasts_a_restart() {
     let world = World::with_clock().await;
     world.connect_google(OWNER, MAIL).await;

@@ -53,6 +53,7 @@ async fn assert_obeyed(world: &World, agent: &Agent, place: &str, tool: &str, ar
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn retry_after_holds_back_every_api_and_token_endpoint() {
     let (world, agent) = everything_connected().await;
     let lunch = world
@@ -121,6 +122,7 @@ async fn retry_after_holds_back_every_api_and_token_endpoint() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn gmails_time_is_read_from_its_message_and_holds_back_only_that_mailbox() {
     let (world, agent) = everything_connected().await;
     world.connect_google(WORK, GOOGLE).await;

@@ -129,6 +129,10 @@ async fn start_at_login_brings_back_the_same_home_without_a_window() {
         text.contains(&format!("--home \"{}\"", desktop.home().path().display())),
         "{text}"
     );
+    assert!(
+        text.contains("Exec=\"/"),
+        "a path with a space would be two words: {text}"
+    );
     let command = text
         .lines()
         .find_map(|line| line.strip_prefix("Exec="))

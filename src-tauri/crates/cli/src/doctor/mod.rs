@@ -66,6 +66,12 @@ fn check_home(home: &Home) -> Result<String> {
             "Other users can look into {path}. Run chmod 700 on it."
         )));
     }
+    let profile = std::env::var("USERPROFILE").unwrap_or_default();
+    if cfg!(windows) && !vestibule_system::windows::is_in_profile(&path.to_string(), &profile) {
+        return Err(Code::StorageFailed.saying(format!(
+            "{path} is outside your user folder, so others may be able to read it. Move it there."
+        )));
+    }
     Ok(path.to_string())
 }
 

@@ -203,7 +203,7 @@ fn removing(client: McpClient, name: &str) -> Option<Vec<String>> {
 
 /// Without a shell, so every word stays one.
 async fn run(client: McpClient, program: &Path, words: &[String]) -> Result<()> {
-    let mut command = tokio::process::Command::new(program);
+    let mut command = tokio::process::Command::from(vestibule_system::command(program));
     command.env("PATH", Places::here()?.search_path());
     command.args(words).stdin(Stdio::null()).kill_on_drop(true);
     match tokio::time::timeout(COMMAND_LIMIT, command.output()).await {

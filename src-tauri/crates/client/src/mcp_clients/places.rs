@@ -62,14 +62,9 @@ impl Places {
     pub fn search_path(&self) -> OsString {
         let own =
             [".local/bin", ".claude/local", ".npm-global/bin"].map(|folder| self.user.join(folder));
-        let homebrew = ["/opt/homebrew/bin", "/usr/local/bin"]
-            .into_iter()
-            .filter(|_| cfg!(target_os = "macos"))
-            .map(PathBuf::from);
-        let path = env::var_os("PATH").unwrap_or_default();
+        let path = vestibule_system::HERE.search_path(env::var_os("PATH").unwrap_or_default());
         let folders = env::split_paths(&path)
             .chain(own)
-            .chain(homebrew)
             .filter(|it| it.is_absolute());
         env::join_paths(folders).unwrap_or(path)
     }

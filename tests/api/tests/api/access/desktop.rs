@@ -199,6 +199,7 @@ async fn a_flood_of_operator_requests_is_turned_away() {
 
 #[cfg(target_os = "linux")]
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs xdg-utils")]
 async fn doctor_checks_that_links_open_the_app() {
     let hosted = Hosted::start().await;
     for (handler, registered) in [

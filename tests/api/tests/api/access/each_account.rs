@@ -109,7 +109,7 @@ async fn projects_and_channels_are_listed_as_an_allowance_names_them() {
     let rows = world.call(ListAccounts {}).await.unwrap().accounts;
     let accounts = rows.into_iter().filter_map(|row| row.id).collect();
     let places = world.call(ListPlaces { accounts }).await.unwrap().places;
-    for place in [BOTH[0].project, BOTH[1].project, "general"] {
+    for place in ["github:example-owner/website", "linear:Engineering", "general"] {
         assert!(places.contains(place), "{places:?}");
     }
 }

@@ -58,6 +58,7 @@ async fn add_prints_each_clients_setup_and_no_secret() {
         .transcript
         .evidence()
         .assert_free_of(&[key["keys"]["private"].as_str().unwrap()]);
+    #[cfg(unix)]
     assert_eq!(
         std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o777,
         0o600

@@ -17,6 +17,7 @@ async fn connected(process: Process) -> Account {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs xdg-utils")]
 async fn the_browser_gets_the_printed_link_and_the_end_of_stdin_just_waits() {
     let world = World::start().await;
     world.import_client(DESKTOP_CLIENT).await;
@@ -86,6 +87,7 @@ async fn a_bad_paste_leaves_the_sign_in_usable() {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "needs a shell")]
 async fn a_denial_and_ctrl_c_connect_nothing() {
     let world = World::start().await;
     world.import_client(DESKTOP_CLIENT).await;

@@ -2,6 +2,8 @@
 
 mod agents;
 mod connect;
+// Elsewhere the clients keep their files in other places, and on Windows outside the test's folder.
+#[cfg(target_os = "linux")]
 mod install;
 mod serve;
 

@@ -63,6 +63,7 @@ async fn it_refuses_a_home_in_use_a_sandbox_home_without_the_flag_and_a_silent_k
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "needs a shell")]
 async fn the_systemd_units_command_line_starts_a_body() {
     let machine = Machine::new(Transcript::default());
     let unit = include_str!("../../../../../docs/remote/vestibule.service");

@@ -199,6 +199,7 @@ async fn a_call_that_loses_the_body_after_a_yes_names_its_operation() {
 }
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "needs a shell")]
 async fn quitting_just_after_a_yes_lets_the_write_end_and_tells_the_agent() {
     let (world, agent) = started().await;
     let asked = world.ask(&agent, "mail_draft", draft("Paid")).await;

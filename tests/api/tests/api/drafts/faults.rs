@@ -36,6 +36,7 @@ async fn a_draft_whose_answer_is_lost_is_found_by_its_marker() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn only_googles_own_refusal_counts_as_not_written() {
     let world = World::with_clock().await;
     let agent = writer(&world).await;

@@ -93,6 +93,7 @@ async fn several_or_all_of_one_agents_are_denied_with_one_note() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn only_a_write_that_was_certainly_not_made_can_be_asked_again() {
     let world = World::with_clock().await;
     let agent = writer(&world).await;

@@ -48,6 +48,7 @@ async fn a_silent_retry_is_the_same_operation_also_from_a_new_process_and_after_
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn an_answer_stands_for_ten_minutes() {
     let world = World::with_clock().await;
     let agent = writer(&world).await;
@@ -82,6 +83,7 @@ async fn an_answer_stands_for_ten_minutes() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn a_request_waits_through_restarts_for_72_hours_and_then_stays_expired() {
     let world = World::with_clock().await;
     let agent = writer(&world).await;
@@ -248,6 +250,7 @@ async fn a_revision_of_a_draft_that_is_being_written_warns_and_links_to_it() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn a_clock_that_goes_back_hides_no_read_from_the_approval() {
     let world = World::with_clock().await;
     let agent = writer(&world).await;
@@ -268,6 +271,7 @@ async fn a_clock_that_goes_back_hides_no_read_from_the_approval() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn a_request_equal_to_an_earlier_write_warns_however_old_and_whoever_asks() {
     let world = World::with_clock().await;
     let agent = writer(&world).await;

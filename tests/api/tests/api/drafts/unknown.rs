@@ -40,6 +40,7 @@ async fn a_draft_that_is_listed_late_is_confirmed_without_anyone_asking() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn it_is_never_posted_again_and_a_rewording_warns_until_it_is_dismissed() {
     let world = World::with_clock().await;
     let agent = writer(&world).await;

@@ -38,6 +38,7 @@ async fn a_link_names_its_body_lasts_five_minutes_and_works_once() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn an_expired_link_gets_the_same_refusal() {
     let world = vestibule_harness::World::with_clock().await;
     let url = world.envelope_url();
@@ -169,6 +170,7 @@ async fn a_revoked_devices_unused_links_die_with_it() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn a_link_lasts_five_minutes_even_if_the_machine_slept_and_the_clock_goes_back() {
     let world = World::with_clock().await;
     let url = world.envelope_url();

@@ -6,6 +6,7 @@ use vestibule_sandbox::google::{Api, Google};
 const WEEK: i64 = 7 * 24 * 3600;
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn each_trouble_is_named_and_passes_once_it_is_put_right() {
     use AccountStatus::{Blocked, Connected};
     type Switch = fn(&mut Google, bool);
@@ -135,6 +136,7 @@ async fn in_testing() -> (World, Agent) {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn testings_seven_days_are_announced_named_and_cured_by_publishing() {
     let (world, agent) = in_testing().await;
     let account = world.account(Provider::Google).await;
@@ -184,6 +186,7 @@ async fn testings_seven_days_are_announced_named_and_cured_by_publishing() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn the_owner_hears_of_the_seventh_day_before_any_agent_calls() {
     let (world, _agent) = in_testing().await;
     let device = world.pair_device("laptop").await;
@@ -199,6 +202,7 @@ async fn the_owner_hears_of_the_seventh_day_before_any_agent_calls() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn a_grant_that_is_revoked_within_the_seven_days_is_not_blamed_on_testing() {
     let (world, agent) = in_testing().await;
     world.shift_clock(WEEK / 2);

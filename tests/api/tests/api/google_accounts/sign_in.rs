@@ -370,6 +370,7 @@ async fn cancelling_and_restarting_each_end_a_sign_in() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn a_sign_in_lasts_ten_minutes() {
     let world = World::with_clock().await;
     world.import_client(DESKTOP_CLIENT).await;

@@ -67,6 +67,7 @@ async fn many_calls_share_one_quiet_refresh_which_outlasts_a_kill() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn a_token_is_renewed_after_sleep_and_when_the_clock_was_set_back() {
     let world = World::with_clock().await;
     let agent = writer(&world).await;

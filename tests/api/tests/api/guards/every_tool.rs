@@ -64,19 +64,14 @@ fn plant(world: &World) -> (String, String) {
 pub async fn no_tool_gives_a_planted_secret_or_a_message_outside_the_rules(route: ApiRoute) {
     let world = World::start().await;
     world.sandbox.lift_limits();
-    world
-        .connect_google_by(
-            Some(route),
-            OWNER,
-            &[
-                Grant::MailRead,
-                Grant::MailDraft,
-                Grant::CalendarRead,
-                Grant::DriveContent,
-                Grant::CalendarFree,
-            ],
-        )
-        .await;
+    let mut grants = vec![
+        Grant::MailDraft,
+        Grant::CalendarRead,
+        Grant::DriveContent,
+        Grant::CalendarFree,
+    ];
+    grants.retain(|grant| route.serves(*grant));
+    world.connect_google_by(Some(route), OWNER, &grants).await;
     world.connect_github(github::OWNER).await;
     world.connect_linear(linear::STUDIO).await;
     world

@@ -38,6 +38,7 @@ pub async fn mail_that_comes_or_goes_between_pages_shifts_nothing(route: ApiRout
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn an_account_that_fails_for_one_page_goes_on_with_the_next() {
     let reader = Reader::with_two_accounts().await;
     reader.deliver_bulk(OWNER, 12);

@@ -41,6 +41,7 @@ async fn a_thread_is_fetched_whole_unless_little_of_it_is_new() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn spent_quota_gives_a_retry_time_and_loses_nothing() {
     let reader = Reader::start().await;
     reader.deliver_bulk(OWNER, 10);
@@ -70,6 +71,7 @@ async fn spent_quota_gives_a_retry_time_and_loses_nothing() {
 }
 
 #[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs libfaketime")]
 async fn quota_that_ends_within_a_search_leaves_the_rows_that_were_read() {
     let reader = Reader::start().await;
     let ids = reader.deliver_bulk(OWNER, 3);

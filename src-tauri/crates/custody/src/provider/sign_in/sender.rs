@@ -63,7 +63,7 @@ impl SignInSender {
 
     /// `None` if the program fails or prints nothing. Its token is never stored or revoked.
     pub async fn borrow_from(&self, command: TokenCommand<'_>) -> Option<Candidate> {
-        let mut program = tokio::process::Command::new(command.program);
+        let mut program = tokio::process::Command::from(vestibule_system::command(command.program));
         for name in command.hidden_variables {
             program.env_remove(name);
         }
