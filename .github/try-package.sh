@@ -35,7 +35,7 @@ case "$(uname)" in
   *)
     choco install --yes --no-progress tesseract
     PATH="$PATH:/c/Program Files/Tesseract-OCR"
-    "$packages"/*-setup.exe //S
+    "$(echo "$packages"/*-setup.exe)" //S
     programs="$(cygpath "$LOCALAPPDATA")/Vestibule"
     for scheme in "${schemes[@]}"; do
       reg query "HKCU\\Software\\Classes\\$scheme"
@@ -44,7 +44,7 @@ case "$(uname)" in
     ;;
 esac
 
-trap 'jobs -p | xargs kill' EXIT
+trap 'jobs -p | xargs kill || true' EXIT
 "$programs/vestibule" --version
 ${launcher[@]+"${launcher[@]}"} "$programs/vestibule-desktop" --home "$work/home" --key-file "$work/key" &
 for _ in {1..30}; do

@@ -39,7 +39,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        system: [ubuntu-24.04, macos-15, windows-2025]
+        system: [ubuntu-24.04, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.system }}
     steps:
       - uses: actions/checkout@v4
@@ -65,11 +65,11 @@ jobs:
       - if: always()
         uses: actions/upload-artifact@v4
         with:
-          name: screenshot-${{ runner.os }}
+          name: screenshot-${{ matrix.system }}
           path: screenshot-*.png
       - uses: actions/upload-artifact@v4
         with:
-          name: packages-${{ runner.os }}
+          name: packages-${{ matrix.system }}
           path: packages
           if-no-files-found: error
 

@@ -111,8 +111,8 @@ impl Shell {
         result
     }
 
-    /// Tells the owner how something ended, in the words given. With the window closed, only a failure is worth a
-    /// notification.
+    /// Tells the owner how something ended, in the words given. With the window closed, only a
+    /// failure is worth a notification.
     pub fn report(&self, outcome: Result<String>) {
         match outcome {
             Ok(message) => {

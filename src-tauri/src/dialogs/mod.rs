@@ -39,8 +39,8 @@ const QUIET: Duration = Duration::from_secs(60);
 
 struct Dialogs {
     queue: watch::Sender<Queue>,
-    /// Handed out in order, and the queue gives it up whenever it is wanted, so the owner's own questions
-    /// come first.
+    /// Handed out in order, and the queue gives it up whenever it is wanted, so the owner's own
+    /// questions come first.
     screen: Mutex<()>,
     own_questions: Semaphore,
 }

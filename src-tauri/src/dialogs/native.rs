@@ -21,7 +21,7 @@ pub enum Pressed {
     /// Also Return.
     First,
     Yes,
-    /// Also Escape and the close box.
+    /// Also Escape and the close box, where the system has them.
     Last,
 }
 
@@ -78,7 +78,11 @@ async fn parent(shell: &'static Shell) -> Option<WebviewWindow> {
         // A parent in the background would take the dialog there with it.
         return window::get(&shell.app).filter(|window| window.is_focused().unwrap_or(false));
     }
-    shell.show_window();
+    // An open window is not focused, so that keys meant for another app stay there.
+    match window::get(&shell.app) {
+        Some(window) => drop(window.unminimize()),
+        None => shell.show_window(),
+    }
     let opened = async {
         loop {
             match window::get(&shell.app) {
@@ -99,11 +103,14 @@ async fn show(shell: &'static Shell, title: &str, dialog: &Dialog) -> Option<(Pr
         .message(&dialog.text)
         .title(title)
         .buttons(buttons);
-    match parent(shell).await {
-        Some(window) => native = native.parent(&window),
+    let parent = parent(shell).await;
+    match &parent {
+        Some(window) => native = native.parent(window),
         None if HERE.message_box.needs_window => return Some((Pressed::First, Duration::ZERO)),
-        None if HERE.message_box.can_hide => shell.notify(title, "A dialog waits for your answer."),
         None => {}
+    }
+    if HERE.message_box.can_hide && !parent.is_some_and(|it| it.is_focused().unwrap_or(false)) {
+        shell.notify(title, "A dialog waits for your answer.");
     }
     let (answer, answered) = oneshot::channel();
     native.show_with_result(move |result| drop(answer.send((result, Instant::now()))));
@@ -135,8 +142,8 @@ fn once_drawn(shell: &Shell, then: impl FnOnce() + Send + 'static) {
 }
 
 #[cfg(not(target_os = "linux"))]
-fn once_drawn(_: &Shell, then: impl FnOnce() + Send + 'static) {
-    then();
+fn once_drawn(shell: &Shell, then: impl FnOnce() + Send + 'static) {
+    let _ = shell.app.run_on_main_thread(then);
 }
 
 #[cfg(target_os = "linux")]

@@ -2,12 +2,12 @@
 
 use super::wrap::wrap;
 use vestibule_protocol::{Code, Question, Result, reveal, reveal_line};
-use vestibule_system::HERE;
+use vestibule_system::{HERE, MessageBox};
 
 pub struct Dialog {
     pub title: String,
     pub text: String,
-    /// Return presses the first and Escape the last, so the yes stands in the middle.
+    /// Return presses the first, and Escape can press the last, so the yes stands in the middle.
     pub buttons: [String; 3],
 }
 
@@ -21,6 +21,15 @@ pub enum Asker {
 
 /// Fails if the question cannot be shown whole, since the owner would agree to more than they saw.
 pub fn question(question: &Question, asker: Asker, remote: Option<&str>) -> Result<Dialog> {
+    sized_question(question, asker, remote, &HERE.message_box)
+}
+
+fn sized_question(
+    question: &Question,
+    asker: Asker,
+    remote: Option<&str>,
+    size: &MessageBox,
+) -> Result<Dialog> {
     let action = reveal_line(&question.action);
     let (title, opening, first, last) = match asker {
         Asker::Window => (format!("Vestibule: {action}?"), None, "Not now", "Cancel"),
@@ -45,9 +54,9 @@ pub fn question(question: &Question, asker: Asker, remote: Option<&str>) -> Resu
         .collect();
     let lines: Vec<_> = reveal(&paragraphs.join("\n\n"))
         .split('\n')
-        .flat_map(|line| wrap(line, "", "", HERE.message_box.line_width))
+        .flat_map(|line| wrap(line, "", "", size.line_width))
         .collect();
-    if lines.len() > HERE.message_box.max_lines {
+    if lines.len() > size.max_lines {
         return Err(Code::TooLarge
             .saying("That is too much to show in one dialog. Name fewer accounts or projects."));
     }
@@ -61,6 +70,28 @@ pub fn question(question: &Question, asker: Asker, remote: Option<&str>) -> Resu
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_agent_with_every_grant_fits_in_each_systems_box() {
+        use vestibule_protocol::{AddAgent, Allowance, Grant, Request};
+        use vestibule_system::{linux, macos, windows};
+        let allowance = Allowance {
+            grants: Grant::ALL.iter().copied().collect(),
+            accounts: ["owner@example.com", "example-owner", "Example Studio"]
+                .map(Into::into)
+                .into(),
+            ..Allowance::default()
+        };
+        let add = AddAgent {
+            name: "Claude Code".into(),
+            allowance,
+            public_key: String::new(),
+        };
+        let asked = Request::from(add).question();
+        for system in [linux::SYSTEM, macos::SYSTEM, windows::SYSTEM] {
+            assert!(sized_question(&asked, Asker::Window, None, &system.message_box).is_ok());
+        }
+    }
 
     #[test]
     fn a_question_names_its_source_and_is_never_cut() {

@@ -86,6 +86,10 @@ fn test(cargo: &Cargo, arguments: &[OsString]) -> Result<()> {
                 .flat_map(|package| ["--exclude", package]),
         );
     }
+    if cfg!(windows) {
+        // Cargo would replace this program, which Windows forbids while it runs.
+        packages.extend(["--exclude", "xtask"]);
+    }
     // With the tests among the targets, both commands choose the same features, and nothing is
     // compiled twice.
     run(cargo

@@ -9,12 +9,14 @@ use vestibule_protocol::window::Command;
 const FIND: &str = "
     const [selector, name] = arguments;
     const found = [...document.querySelectorAll(selector)]
-        .filter((element) => element.innerText.trim() === name && element.getClientRects().length > 0)
+        .filter((element) => element.innerText.trim() === name && element.getClientRects().length \
+        > 0)
         .map((element) => element.control ?? element)
         .find((element) => !element.disabled && element.getAttribute('aria-disabled') !== 'true');
     found?.scrollIntoView({ block: 'center', behavior: 'instant' });
     window.reached = false;
-    for (const type of ['click', 'input']) found?.addEventListener(type, () => (reached = true), { once: true });
+    for (const type of ['click', 'input']) found?.addEventListener(type, () => (reached = true), \
+    { once: true });
     return found ?? null;";
 
 pub struct Page {

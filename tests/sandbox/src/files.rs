@@ -26,7 +26,9 @@ pub fn pdf(pages: &[impl AsRef<str>]) -> Vec<u8> {
     let mut objects = vec![
         "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
         format!(
-            "<< /Type /Pages /Count {} /Kids [{}] /MediaBox [0 0 595 842] /Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >> >> /ExtGState << /Clear << /ca 0 >> >> /XObject << /Picture 3 0 R >> >> >>",
+            "<< /Type /Pages /Count {} /Kids [{}] /MediaBox [0 0 595 842] /Resources << /Font << \
+             /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >> \
+             >> /ExtGState << /Clear << /ca 0 >> >> /XObject << /Picture 3 0 R >> >> >>",
             pages.len(),
             kids.join(" ")
         ),
@@ -48,7 +50,11 @@ pub fn pdf(pages: &[impl AsRef<str>]) -> Vec<u8> {
         file += &format!("{number} 0 obj\n{object}\nendobj\n");
     }
     let (size, start) = (objects.len() + 1, file.len());
-    format!("{file}xref\n0 {size}\n0000000000 65535 f \n{places}trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{start}\n%%EOF\n").into()
+    format!(
+        "{file}xref\n0 {size}\n0000000000 65535 f \n{places}trailer\n<< /Size {size} /Root 1 \
+        0 R >>\nstartxref\n{start}\n%%EOF\n"
+    )
+    .into()
 }
 
 /// One page with these rows, in columns 150 points apart.
@@ -75,7 +81,8 @@ pub fn zip(parts: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
 }
 
 /// An Office file. The main part is given as the name of its root element and that one's content;
-/// each other part as its relationship's kind, and the same two. Their ids are `p0`, `p1` and so on.
+/// each other part as its relationship's kind, and the same two. Their ids are `p0`, `p1` and so
+/// on.
 pub fn office((root, content): (&str, &str), others: &[(&str, &str, &str)]) -> Vec<u8> {
     let (folder, language, kind) = match root {
         "document" => ("word", "wordprocessingml", "document"),
@@ -85,7 +92,8 @@ pub fn office((root, content): (&str, &str), others: &[(&str, &str, &str)]) -> V
     let xml = |root: &str, content: &str| {
         let main = format!("{FORMATS}/{language}/2006/main");
         format!(
-            "<{root} xmlns='{main}' xmlns:w='{main}' xmlns:a='{FORMATS}/drawingml/2006/main' xmlns:r='{RELATIONSHIPS}'>{content}</{}>",
+            "<{root} xmlns='{main}' xmlns:w='{main}' xmlns:a='{FORMATS}/drawingml/2006/main' \
+             xmlns:r='{RELATIONSHIPS}'>{content}</{}>",
             root.split(' ').next().unwrap_or_default()
         )
     };
@@ -99,7 +107,8 @@ pub fn office((root, content): (&str, &str), others: &[(&str, &str, &str)]) -> V
     };
     let typed = |path: &str, kind: &str| {
         format!(
-            "<Override PartName='/{path}' ContentType='application/vnd.openxmlformats-officedocument.{language}.{kind}+xml'/>"
+            "<Override PartName='/{path}' \
+             ContentType='application/vnd.openxmlformats-officedocument.{language}.{kind}+xml'/>"
         )
     };
 
@@ -119,7 +128,8 @@ pub fn office((root, content): (&str, &str), others: &[(&str, &str, &str)]) -> V
         parts.push((format!("{folder}/{name}"), xml(root, content)));
     }
     parts.push((format!("{folder}/_rels/{root}.xml.rels"), links(listed)));
-    let usual = "<Default Extension='rels' ContentType='application/vnd.openxmlformats-package.relationships+xml'/>";
+    let usual = "<Default Extension='rels' \
+        ContentType='application/vnd.openxmlformats-package.relationships+xml'/>";
     parts.push((
         "[Content_Types].xml".to_owned(),
         format!("<Types xmlns='{FORMATS}/package/2006/content-types'>{usual}{types}</Types>"),

@@ -29,12 +29,17 @@ pub fn FirstRun() -> Html {
             .as_ref()
             .map(|it| steps(&app, it, accounts, agents))
     };
+    let content = overview.accounts.view(|accounts| {
+        overview.agents.view(|list| {
+            overview
+                .operations
+                .view(|_| steps(accounts, &list.agents).unwrap_or_default())
+        })
+    });
     html! {
         <Page title="Welcome to Vestibule" action={hide.unwrap_or_default()}
             about="Your agents never hold a token, and nothing is written until you say yes.">
-            { overview.accounts.view(|accounts| overview.agents.view(|list| overview.operations.view(|_| {
-                steps(accounts, &list.agents).unwrap_or_default()
-            }))) }
+            { content }
         </Page>
     }
 }

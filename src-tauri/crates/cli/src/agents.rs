@@ -14,7 +14,8 @@ use vestibule_protocol::*;
 
 pub const EXAMPLES: &str = "Examples:
   vestibule agents add claude --allow mail-read,mail-draft --withhold-secrets
-  vestibule agents add coder --allow work-read,work-write --withhold-secrets --project github:example/site
+  vestibule agents add coder --allow work-read,work-write --withhold-secrets --project \
+  github:example/site
   vestibule agents edit claude --never-label Finance --max-age-days 30
   vestibule agents install claude --client claude-code
   vestibule agents pause --all

@@ -34,7 +34,11 @@ pub async fn install(Args { name, client }: Args, Context { home, output }: &Con
     .install(client)
     .await?;
     output.show(&json!({"client": client, "server": server}), |_| {
-        format!("{} now has {name} as the server {server}. Restart it, then ask it which accounts Vestibule offers.", client.title())
+        format!(
+            "{} now has {name} as the server {server}. Restart it, then ask it which accounts \
+            Vestibule offers.",
+            client.title()
+        )
     })
 }
 

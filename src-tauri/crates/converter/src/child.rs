@@ -22,10 +22,15 @@ fn confine() -> io::Result<()> {
         (Resource::CORE, 0),
         (Resource::NOFILE, 0),
     ];
-    limits.into_iter().try_for_each(|(resource, limit)| {
-        let limit = limit.min(resource.get_hard()?);
-        resource.set(limit, limit)
-    })
+    // macOS refuses a cap on memory.
+    let is_possible = |it: &(Resource, u64)| it.0 != Resource::DATA || !cfg!(target_os = "macos");
+    limits
+        .into_iter()
+        .filter(is_possible)
+        .try_for_each(|(resource, limit)| {
+            let limit = limit.min(resource.get_hard()?);
+            resource.set(limit, limit)
+        })
 }
 
 #[cfg(not(unix))]

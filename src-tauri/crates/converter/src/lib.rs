@@ -1,6 +1,6 @@
 //! Turns a stranger's file into text in a child process, so that a crash or a flaw in a parser
-//! costs one call. The child is this same program, started afresh: it has none of the body's memory,
-//! and gets only the file, on its stdin.
+//! costs one call. The child is this same program, started afresh: it has none of the body's
+//! memory, and gets only the file, on its stdin.
 
 mod child;
 

@@ -26,6 +26,9 @@ pub fn modernize(
     let mut saved = Cursor::new(Vec::new());
     office_oxide::create::create_from_ir_to_writer(&old.to_ir(), modern, &mut saved)
         .map_err(|_| Unreadable::Damaged)?;
-    text.report("The file has an old Office format, in which not all hidden text can be told, so some may remain.");
+    text.report(
+        "The file has an old Office format, in which not all hidden text can be told, so \
+        some may remain.",
+    );
     Ok(saved.into_inner())
 }

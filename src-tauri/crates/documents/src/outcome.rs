@@ -41,7 +41,8 @@ impl From<Unreadable> for Problem {
             ),
             Unreadable::OnlyPictures => (
                 Code::BadRequest,
-                "The file is a picture or a scan, with no text in it. Vestibule does not recognise text in pictures.",
+                "The file is a picture or a scan, with no text in it. Vestibule does not \
+                 recognise text in pictures.",
             ),
             Unreadable::UnknownLetters => (
                 Code::BadRequest,
@@ -50,7 +51,8 @@ impl From<Unreadable> for Problem {
             Unreadable::Locked => (Code::BadRequest, "The file is locked with a password."),
             Unreadable::UnknownFormat => (
                 Code::BadRequest,
-                "Vestibule cannot read the file's format. It reads PDF, Word, Excel, PowerPoint, OpenDocument, CSV, HTML, plain text, invitations and messages.",
+                "Vestibule cannot read the file's format. It reads PDF, Word, Excel, PowerPoint, \
+                 OpenDocument, CSV, HTML, plain text, invitations and messages.",
             ),
             Unreadable::Damaged => (Code::BadRequest, "The file is damaged or cut off."),
             Unreadable::TooLarge => (Code::TooLarge, &*too_large),

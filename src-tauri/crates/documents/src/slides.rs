@@ -174,7 +174,8 @@ impl Slide<'_> {
                 (None, Some(_)) => None,
                 (None, None) => self.background,
             };
-            // Shapes come in the order of stacking. A person reads one before those straight below it.
+            // Shapes come in the order of stacking. A person reads one before those straight below
+            // it.
             let is_below = |(_, other, ..): &(_, Option<Rect>, _, _)| {
                 place.zip(*other).is_some_and(|(own, other)| {
                     other.y0 > own.center().y && other.x0 < own.x1 && own.x0 < other.x1

@@ -11,12 +11,21 @@ impl Ledger {
         let (old, accounts) = (self.find(id)?, self.custody.connected());
         if !old.status().can_be_asked_again() {
             return Err(Code::BadRequest.saying(match old.status() {
-                Status::Unknown | Status::Dismissed => "It may have been written, so it cannot be asked for again. Open its link to check.",
-                _ => "Only a write that was denied, has expired or has failed can be asked for again.",
+                Status::Unknown | Status::Dismissed => {
+                    "It may have been written, so it cannot be \
+                    asked for again. Open its link to check."
+                }
+                _ => {
+                    "Only a write that was denied, has expired or has failed can be asked for \
+                    again."
+                }
             }));
         }
         if !self.is_allowed(&old) {
-            return Err(Code::NotGranted.saying("Its agent was removed, or may no longer ask for this. Allow it under Agents first."));
+            return Err(Code::NotGranted.saying(
+                "Its agent was removed, or may no longer ask for \
+                this. Allow it under Agents first.",
+            ));
         }
         let (account, kind) = (accounts.account(&old.account)?, self.kind(&old)?);
         let (then, now) = (

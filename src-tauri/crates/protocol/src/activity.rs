@@ -36,7 +36,8 @@ pub struct ActivityEntry {
 }
 
 impl ActivityEntry {
-    /// A change of set-up is told by its summary, and its request's name means nothing to the owner.
+    /// A change of set-up is told by its summary, and its request's name means nothing to the
+    /// owner.
     pub fn action_in_words(&self) -> &str {
         match self.kind {
             ActivityKind::Setup => "Change",

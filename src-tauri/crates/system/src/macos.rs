@@ -17,11 +17,11 @@ pub const SYSTEM: System = System {
     message_box: MessageBox {
         // An alert is 260 points wide, with margins, and its text is 11 points high.
         line_width: 190,
-        max_lines: 32,
+        max_lines: 26,
         can_be_closed: false,
         // An alert without a window has no button that Return, Escape and Space all leave alone.
         needs_window: true,
-        can_hide: false,
+        can_hide: true,
     },
 };
 

@@ -154,8 +154,8 @@ impl<'a> Context<'a> {
         match self.allowed.may(&reader.account().key, grant) {
             true => Ok(()),
             false => Err(Code::NotGranted.saying(format!(
-                "This agent has not been allowed {grant} in that account. Ask the owner to allow it \
-                 under Agents in Vestibule."
+                "This agent has not been allowed {grant} in that account. Ask the owner to allow \
+                 it under Agents in Vestibule."
             ))),
         }
     }

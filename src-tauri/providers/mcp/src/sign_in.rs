@@ -199,7 +199,8 @@ pub async fn revoke(revoker: &Revoker) -> Result<bool> {
         .as_u16()
     {
         200 => Ok(true),
-        // The grant or the registration seems gone already, which only the provider's page can show.
+        // The grant or the registration seems gone already, which only the provider's page can
+        // show.
         400 | 401 => Ok(false),
         _ => Err(Code::RevokeFailed.into()),
     }

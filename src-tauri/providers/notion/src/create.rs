@@ -159,7 +159,10 @@ impl WriteKind for NewPage {
 
     /// A page has no place for a marker.
     async fn request(&self, reader: &Reader, _marker: &str) -> Result<ApiRequest> {
-        let page = json!({"properties": {"title": literal(&self.title)}, "content": without_tags(&self.body)});
+        let page = json!({
+            "properties": {"title": literal(&self.title)},
+            "content": without_tags(&self.body),
+        });
         let arguments =
             json!({"parent": {"page_id": self.parent}, "pages": [page], "allow_async": false});
         SERVER

@@ -1,4 +1,5 @@
-//! The failures of Notion's tools. Their words can echo secrets, so each becomes a closed code here.
+//! The failures of Notion's tools. Their words can echo secrets, so each becomes a closed code
+//! here.
 
 use serde_json::Value;
 use vestibule_custody::json::parse;
@@ -38,13 +39,18 @@ pub fn read_result(result: ToolResult) -> Result<Value, Failed> {
 fn failed(said: &Value) -> Failed {
     Failed::Refused(match said["code"].as_str().unwrap_or_default() {
         "rate_limited" => {
-            let seconds = said["retry_after_seconds"].as_f64().map_or(60, |it| it.ceil() as u64);
+            let seconds = said["retry_after_seconds"]
+                .as_f64()
+                .map_or(60, |it| it.ceil() as u64);
             Problem::from(Code::RateLimited).with_retry_after(seconds)
         }
         "object_not_found" => Code::NotFound.saying(
-            "Notion has no such page, or the owner cannot see it. Take the `id` from notion_search.",
+            "Notion has no such page, or the owner cannot see it. Take the `id` from \
+             notion_search.",
         ),
-        "validation_error" | "invalid_request" | "restricted_resource" | "unauthorized" => Code::ProviderRefused.into(),
+        "validation_error" | "invalid_request" | "restricted_resource" | "unauthorized" => {
+            Code::ProviderRefused.into()
+        }
         _ => return Failed::Unclear(Code::ProviderUnavailable.into()),
     })
 }

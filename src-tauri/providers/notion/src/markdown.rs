@@ -55,8 +55,8 @@ pub fn refuse_what_acts(text: &str) -> Result<()> {
         .find(|tag| lower.match_indices(**tag).any(is_tag))
     {
         return Err(Code::BadRequest.saying(format!(
-            "Notion would act on `{tag}` in `body`, and could move a page or notify someone. Write a \
-             plain link instead."
+            "Notion would act on `{tag}` in `body`, and could move a page or notify someone. \
+             Write a plain link instead."
         )));
     }
     // Notion may find an image where CommonMark sees code or HTML.
@@ -146,9 +146,11 @@ mod tests {
 
     #[test]
     fn other_markup_for_the_same_words_is_no_difference() {
-        let written = "##### Plan\n\n* **Bold** a_b [x]\n  * see example.com\n\n| A | B |\n|---|---|\n| 1 | 2 |";
-        let stored = "#### Plan\n- <b>Bold</b> a_b \\[x\\]\n\t- see [example.com](http://example.com)\n\
-            <table header-row=\"true\">\n<tr><td>A</td><td>B</td></tr>\n<tr><td>1</td><td>2</td></tr>\n</table>";
+        let written = "##### Plan\n\n* **Bold** a_b [x]\n  * see example.com\n\n| A | B \
+            |\n|---|---|\n| 1 | 2 |";
+        let stored = "#### Plan\n- <b>Bold</b> a_b \\[x\\]\n\t- see \
+            [example.com](http://example.com)\n<table \
+            header-row=\"true\">\n<tr><td>A</td><td>B</td></tr>\n<tr><td>1</td><td>2</td></tr>\n</table>";
         assert_eq!(visible_words(written), visible_words(stored));
         for (one, other) in [
             ("Pay -5", "Pay 5"),

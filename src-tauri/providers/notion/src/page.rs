@@ -107,7 +107,8 @@ mod tests {
 
     #[test]
     fn a_page_cannot_close_its_own_wrapper() {
-        let text = "<page>\n<properties>\n{\"Note\": \"<content>\"}\n</properties>\n<content>\na\n</content>\nb\n</content>\n</page>";
+        let text = "<page>\n<properties>\n{\"Note\": \
+            \"<content>\"}\n</properties>\n<content>\na\n</content>\nb\n</content>\n</page>";
         let page = Page::of(&json!({"title": "Plan", "text": text})).unwrap();
         assert_eq!((&*page.content, &*page.title), ("a\n</content>\nb", "Plan"));
         assert_eq!(page.properties.unwrap()["Note"], "<content>");

@@ -51,7 +51,12 @@ pub async fn hits(reader: &Reader, query: &str) -> Result<(Page<Hit>, bool)> {
         });
         match (text("type").or(text("object")), id) {
             (Some("page") | None, Some(id)) => page.items.push(Hit {
-                row: json!({"id": id, "title": text("title").map(line), "updated": text("timestamp").map(line), "link": link(&id)}),
+                row: json!({
+                    "id": id,
+                    "title": text("title").map(line),
+                    "updated": text("timestamp").map(line),
+                    "link": link(&id),
+                }),
                 id,
             }),
             (Some("page") | None, None) => page.unreadable += 1,

@@ -97,8 +97,17 @@ mod tests {
 
     #[test]
     fn blocks_give_their_text_in_order() {
-        let section = |text: &str| json!({"type": "rich_text_section", "elements": [{"type": "text", "text": text}]});
-        let list = json!({"type": "rich_text_list", "style": "ordered", "elements": [section("a<"), section("b")]});
+        let section = |text: &str| {
+            json!({
+                "type": "rich_text_section",
+                "elements": [{"type": "text", "text": text}],
+            })
+        };
+        let list = json!({
+            "type": "rich_text_list",
+            "style": "ordered",
+            "elements": [section("a<"), section("b")],
+        });
         let blocks = [
             json!({"type": "header", "text": {"type": "plain_text", "text": "Build"}}),
             json!({"type": "section", "fields": [{"type": "mrkdwn", "text": "By <@U1>"}, 5]}),

@@ -64,7 +64,13 @@ pub async fn hits(
         #[serde(default, deserialize_with = "or_default")]
         response_metadata: Paging,
     }
-    let asked = json!({"query": query, "channel_types": kinds, "limit": 20, "sort": "timestamp", "cursor": cursor});
+    let asked = json!({
+        "query": query,
+        "channel_types": kinds,
+        "limit": 20,
+        "sort": "timestamp",
+        "cursor": cursor,
+    });
     let request = ApiRequest::post(API, &["assistant.search.context"])?
         .json_with_charset(&paging::without_nulls(asked));
     let answer: Answer = api::read(reader, &request).await?;

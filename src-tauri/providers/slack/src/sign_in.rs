@@ -77,8 +77,11 @@ fn client_id(
     }
     setup.apps.clone()?.slack_client_id.ok_or_else(|| {
         let advice = "Slack needs an app of your own. Make it at the link, then set its client id \
-            under Accounts in Vestibule or with `vestibule accounts apps set --slack-client-id ID`.";
-        Code::Unconfigured.saying(advice).with_link(slack_manifest_link())
+            under Accounts in Vestibule or with `vestibule accounts apps set --slack-client-id \
+            ID`.";
+        Code::Unconfigured
+            .saying(advice)
+            .with_link(slack_manifest_link())
     })
 }
 

@@ -158,7 +158,10 @@ fn check_sets_something(fields: &WorkFields) -> Result<()> {
     if *fields != WorkFields::default() {
         return Ok(());
     }
-    Err(Code::BadRequest.saying("Give at least one of `title`, `body`, `status`, `labels` and `assignee`, or for Linear `priority` or `due`."))
+    Err(Code::BadRequest.saying(
+        "Give at least one of `title`, `body`, `status`, `labels` and \
+        `assignee`, or for Linear `priority` or `due`.",
+    ))
 }
 
 /// Where a tracker has neither field, a wish to clear one is a model's filler.

@@ -23,7 +23,8 @@ impl Pane {
         self.is_read.get()
     }
 
-    /// Call it once the pane has been drawn. Before that, GTK knows neither its size nor its text's.
+    /// Call it once the pane has been drawn. Before that, GTK knows neither its size nor its
+    /// text's.
     pub fn note_drawn(&self) {
         let shows_end = match self.content.downcast_ref::<gtk::TextView>() {
             // Its scrollbar only guesses the length while the text is still being laid out.

@@ -99,7 +99,7 @@ fn the_shell_and_the_command_line_know_only_the_body_and_its_protocol() {
         used.sort();
         assert_eq!(
             used,
-            ["body", "client", "envelope", "home", "protocol"],
+            ["body", "client", "envelope", "home", "protocol", "system"],
             "{program}"
         );
     }

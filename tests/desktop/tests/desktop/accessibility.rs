@@ -16,14 +16,16 @@ const CONNECT_IS_IN_VIEW: &str = "return [...document.querySelectorAll('button')
     .find((it) => it.innerText === 'Connect Google').getBoundingClientRect().bottom <= innerHeight";
 const AUDIT: &str = "
     document.querySelectorAll('details').forEach((fold) => (fold.open = true));
-    const ending = document.getAnimations().filter((it) => it.effect.getTiming().iterations !== Infinity);
+    const ending = document.getAnimations().filter((it) => it.effect.getTiming().iterations !== \
+    Infinity);
     return Promise.allSettled(ending.map((it) => it.finished))
         .then(() => axe.run({ preload: false }))
         .then(({ violations, passes }) => ({
             passed: passes.map((rule) => rule.id),
             serious: violations
                 .filter((rule) => ['serious', 'critical'].includes(rule.impact))
-                .flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.html} ${node.failureSummary}`)),
+                .flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.html} \
+                ${node.failureSummary}`)),
         }));";
 
 async fn axe_source() -> String {

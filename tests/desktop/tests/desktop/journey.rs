@@ -16,7 +16,8 @@ const RECORD: &str = "
         heard.push(await reply.clone().text());
         return reply;
     };
-    const listen = (name) => __TAURI__.event.listen(name, (event) => heard.push(JSON.stringify(event)));
+    const listen = (name) => __TAURI__.event.listen(name, (event) => \
+    heard.push(JSON.stringify(event)));
     return Promise.all(['notice', 'deep-link://new-url'].map(listen));";
 
 #[tokio::test]

@@ -7,8 +7,9 @@ use vestibule_harness::{Agent, eventually, without_waiting};
 use vestibule_protocol::{ListApprovals, ListOperations, Status};
 use vestibule_sandbox::google::{Mail, OWNER};
 
-const AGENDA: &str = "We start with the autumn catalogue, where the printer has moved our slot by a week. Then the \
-    budget for the new website, which is still open, and who will go to the fair in March.\n\n";
+const AGENDA: &str = "We start with the autumn catalogue, where the printer has moved our slot by \
+    a week. Then the budget for the new website, which is still open, and who will go to the fair \
+    in March.\n\n";
 
 async fn ask_for_eight(desktop: &Desktop, agent: &Agent) -> Vec<Value> {
     let deliver = |mail| {
@@ -17,9 +18,16 @@ async fn ask_for_eight(desktop: &Desktop, agent: &Agent) -> Vec<Value> {
             .google(|google| google.mailbox(OWNER).deliver(mail).id)
     };
     let proofs = deliver(
-        Mail::new("Editorial Desk <editor@example.org>", "Proofs for the autumn catalogue")
-            .cc("Design Team <design@example.org>").cc("Print Shop <print@example.net>")
-            .text("Hello,\n\nAre the proofs ready? We print on Friday, and the design team would like a day to look at the cover.\n\nBest wishes,\nEditorial Desk"),
+        Mail::new(
+            "Editorial Desk <editor@example.org>",
+            "Proofs for the autumn catalogue",
+        )
+        .cc("Design Team <design@example.org>")
+        .cc("Print Shop <print@example.net>")
+        .text(
+            "Hello,\n\nAre the proofs ready? We print on Friday, and the design team would \
+                like a day to look at the cover.\n\nBest wishes,\nEditorial Desk",
+        ),
     );
     let invoice = deliver(
         Mail::new("Billing <billing@example.org>", "Invoice 4711")
@@ -35,17 +43,33 @@ async fn ask_for_eight(desktop: &Desktop, agent: &Agent) -> Vec<Value> {
         .call("mail_read", json!({"id": proofs}))
         .await
         .unwrap();
-    let long = |subject: &str| json!({"to": ["team@example.com"], "subject": subject, "body": AGENDA.repeat(9)});
-    let answer = "Hello all,\n\nThe proofs are ready, and the cover is in the shared folder. If the design team can look at it by Wednesday evening, we keep Friday for printing.\n\nThank you,";
+    let long = |subject: &str| {
+        json!({
+            "to": ["team@example.com"],
+            "subject": subject,
+            "body": AGENDA.repeat(9),
+        })
+    };
+    let answer = "Hello all,\n\nThe proofs are ready, and the cover is in the shared folder. If \
+        the design team can look at it by Wednesday evening, we keep Friday for \
+        printing.\n\nThank you,";
     let mut operations = Vec::new();
     for arguments in [
         long("Agenda for Monday"),
         json!({"reply_to_message": proofs, "reply_all": true, "body": answer}),
         json!({"to": ["studio@example.net"], "subject": "Lunch", "body": "See you on Tusday"}),
         long("Minutes of Tuesday"),
-        json!({"forward_message": invoice, "to": ["accounts@example.com"], "body": "Please pay this."}),
+        json!({
+            "forward_message": invoice,
+            "to": ["accounts@example.com"],
+            "body": "Please pay this.",
+        }),
         json!({"reply_to_message": prize, "body": "Here is my address."}),
-        json!({"to": ["prizes@example.org"], "subject": "About the prize", "body": "Tell me more."}),
+        json!({
+            "to": ["prizes@example.org"],
+            "subject": "About the prize",
+            "body": "Tell me more.",
+        }),
         long("Plan for the fair"),
     ] {
         operations.push(

@@ -86,7 +86,8 @@ async fn the_page_can_neither_approve_nor_reach_past_its_one_command() {
 
     let leave = "
         const [address] = arguments;
-        document.head.append(Object.assign(document.createElement('script'), { text: 'window.ran = true' }));
+        document.head.append(Object.assign(document.createElement('script'), { text: 'window.ran \
+        = true' }));
         new Image().src = address;
         window.open(address);
         return fetch(address, { mode: 'no-cors' }).then(() => 'fetched', () => 'blocked');";

@@ -100,7 +100,10 @@ impl DriveFile {
             "capabilities": {"canDownload": !self.forbids_download},
             "shortcutDetails": self.target.as_ref().map(|id| {
                 let target = call.user.files.iter().find(|file| file.id == *id);
-                sparse(json!({"targetId": id, "targetResourceKey": target.map(|it| &it.resource_key)}))
+                sparse(json!({
+                    "targetId": id,
+                    "targetResourceKey": target.map(|it| &it.resource_key),
+                }))
             }),
             "owners": self.shared_drive.is_none().then_some([&person]),
             "shared": self.shared_drive.is_none().then_some(false),

@@ -47,7 +47,11 @@ pub(super) fn query(call: &Call) -> Outcome<Value> {
         };
         (id.to_owned(), entry)
     });
-    Ok(
-        json!({"kind": "calendar#freeBusy", "timeMin": min, "timeMax": max, "calendars": calendars.collect::<Map<_, _>>()}),
-    )
+    Ok(json!({
+        "kind": "calendar#freeBusy",
+        "timeMin": min,
+        "timeMax": max,
+        "calendars": calendars.collect::<Map<_,
+        _>>(),
+    }))
 }

@@ -63,7 +63,11 @@ impl Notion {
         self.calls.push(name.into());
         if let Some(seconds) = self.switches.rate_limit.take() {
             let error = json!({"code": "rate_limited", "retry_after_seconds": seconds});
-            return json!({"content": in_text(&"Slow down.".into()), "structuredContent": {"error": error}, "isError": true});
+            return json!({
+                "content": in_text(&"Slow down.".into()),
+                "structuredContent": {"error": error},
+                "isError": true,
+            });
         }
         match self.run(name, &params["arguments"], workspace) {
             Ok(result) if self.switches.new_shapes => {
@@ -71,7 +75,12 @@ impl Notion {
             }
             Ok(result) => json!({"content": in_text(&result)}),
             Err((status, code)) => {
-                let failure = json!({"name": "APIResponseError", "code": code, "status": status, "body": request.echo("Failed")});
+                let failure = json!({
+                    "name": "APIResponseError",
+                    "code": code,
+                    "status": status,
+                    "body": request.echo("Failed"),
+                });
                 json!({"content": in_text(&failure), "isError": true})
             }
         }

@@ -85,9 +85,20 @@ impl Notion {
                     .contains(&query)
         };
         let own = self.pages.iter().filter(matches).map(|page| {
-            json!({"id": page.dashed_id(), "title": page.title, "url": page.url(), "type": page.kind, "timestamp": minute})
+            json!({
+                "id": page.dashed_id(),
+                "title": page.title,
+                "url": page.url(),
+                "type": page.kind,
+                "timestamp": minute,
+            })
         });
-        let mail = json!({"id": "19b0", "title": "A private mail", "url": "https://mail.example.com/19b0", "type": "gmail"});
+        let mail = json!({
+            "id": "19b0",
+            "title": "A private mail",
+            "url": "https://mail.example.com/19b0",
+            "type": "gmail",
+        });
         let results: Vec<_> = [mail].into_iter().chain(own).take(size as usize).collect();
         Ok(json!({"results": results, "type": "ai_search"}))
     }
@@ -136,8 +147,8 @@ impl Notion {
         );
         properties["title"] = page.title.clone().into();
         let text = format!(
-            "The page at {url}:\n<page url=\"{url}\">\n<ancestor-path>\n{ancestors}</ancestor-path>\n\
-             <properties>\n{properties}\n</properties>\n{content}\n</page>"
+            "The page at {url}:\n<page \
+             url=\"{url}\">\n<ancestor-path>\n{ancestors}</ancestor-path>\n<properties>\n{properties}\n</properties>\n{content}\n</page>"
         );
         json!({"metadata": {"type": page.kind}, "title": page.title, "url": url, "text": text})
     }

@@ -155,9 +155,11 @@ impl Slack {
         workspace.scopes.sort();
         workspace.scopes.dedup();
         let team = json!({"id": workspace.id, "name": workspace.name});
-        Ok(ok(
-            json!({"app_id": "A0VESTIBULE", "team": team, "authed_user": self.issue(code.workspace)}),
-        ))
+        Ok(ok(json!({
+            "app_id": "A0VESTIBULE",
+            "team": team,
+            "authed_user": self.issue(code.workspace),
+        })))
     }
 
     fn issue(&mut self, workspace: &'static str) -> Value {

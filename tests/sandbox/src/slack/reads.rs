@@ -130,9 +130,11 @@ impl Read<'_> {
         let within = all.filter(|it| is_before(&oldest, &it.ts) && is_before(&it.ts, &latest));
         let most = if self.switches.clamp { 15 } else { 999 };
         let (messages, paging) = self.page(within.map(|it| channel.render(it)).collect(), most)?;
-        Ok(
-            json!({"messages": messages, "has_more": paging["next_cursor"] != "", "response_metadata": paging}),
-        )
+        Ok(json!({
+            "messages": messages,
+            "has_more": paging["next_cursor"] != "",
+            "response_metadata": paging,
+        }))
     }
 
     fn history(&self) -> Outcome<Value> {

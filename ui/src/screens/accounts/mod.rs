@@ -100,8 +100,8 @@ fn AccountList(AccountsProps { accounts }: &AccountsProps) -> Html {
 }
 
 pub fn key_file_warning() -> Html {
-    let text = "*A key file protects these accounts.* That is weaker than a keyring: any program that \
-        can read the file can open the store.";
+    let text = "*A key file protects these accounts.* That is weaker than a keyring: any program \
+        that can read the file can open the store.";
     callout(Tone::Warn, paragraph(text))
 }
 

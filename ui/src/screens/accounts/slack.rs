@@ -76,9 +76,12 @@ fn ConnectSlack(ConnectSlackProps { account }: &ConnectSlackProps) -> Html {
         <>
             { paragraph("The form is filled in. Choose the workspace, then *Next* and *Create*. \
                 Each workspace needs an app of its own.") }
-            <div class="actions"><Link label="Open Slack's form" url={slack_manifest_link()} /></div>
+            <div class="actions">
+                <Link label="Open Slack's form" url={slack_manifest_link()} />
+            </div>
         </>
     };
+    let enter_id = html! { <OauthApp provider={Provider::Slack} /> };
     let label = if account.is_some() {
         "Reconnect with these"
     } else {
@@ -89,7 +92,7 @@ fn ConnectSlack(ConnectSlackProps { account }: &ConnectSlackProps) -> Html {
             if account.is_none() {
                 <ol class="steps">
                     { step("Make an app of your own, in about two minutes", make_app) }
-                    { step("Enter its client id", html! { <OauthApp provider={Provider::Slack} /> }) }
+                    { step("Enter its client id", enter_id) }
                 </ol>
             }
             { choices("What is Slack for?", JOBS.map(job)) }

@@ -38,7 +38,9 @@ pub fn ClientSetups(ClientSetupsProps { agent }: &ClientSetupsProps) -> Html {
     let instructions = |setup: &Option<AgentSetup>| match setup {
         Some(AgentSetup { clients, .. }) => html! {
             <>
-                { found.view(|found| html! { <ul class="tight">{ for found.iter().map(row) }</ul> }) }
+                { found.view(|found| html! {
+                    <ul class="tight">{ for found.iter().map(row) }</ul>
+                }) }
                 <Fold key={has_none.to_string()} title="Set up a client by hand" open={has_none}>
                     <div class="segments" role="group" aria-label="MCP client">
                         { for clients.iter().enumerate().map(tab) }

@@ -154,7 +154,8 @@ fn Receipt(ReceiptProps { operation }: &ReceiptProps) -> Html {
                     { joined(&operation.attachments_left_behind, ", ") }
                 </p>
             }
-            <Fold title={if operation.edited.is_empty() { "Text" } else { "Text, as you edited it" }}>
+            <Fold title={if operation.edited.is_empty() { "Text" } else { "Text, as you edited \
+                it" }}>
                 <Written id={id.clone()} />
             </Fold>
             <ProblemNote {problem} />

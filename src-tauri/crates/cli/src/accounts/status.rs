@@ -102,7 +102,8 @@ pub fn routes(route: ApiRoute) -> String {
         ApiRoute::Mcp => "What differs from `--route rest`:",
     };
     format!(
-        "This sign-in goes through Google's {}.\n{GOOGLE_AGENT_RULE} See {GOOGLE_TERMS}\n{other}\n{}\n",
+        "This sign-in goes through Google's {}.\n{GOOGLE_AGENT_RULE} See \
+         {GOOGLE_TERMS}\n{other}\n{}\n",
         route.title(),
         lines(
             GOOGLE_MCP_DIFFERENCES

@@ -108,7 +108,11 @@ impl Canvas {
                 visible.push(drawn.letter);
             }
         }
-        text.report_unless(!is_recognised, "The text of scanned pages is what a program recognised. It may differ from what the pages show.");
+        text.report_unless(
+            !is_recognised,
+            "The text of scanned pages is what a program \
+            recognised. It may differ from what the pages show.",
+        );
         if has_pictures && visible.iter().all(Letter::is_space) {
             text.signpost("[This page is a picture or a scan, with no text.]");
         } else if !is_recognised && visible.len() <= STAMP_LETTERS && self.is_filled_by_picture() {

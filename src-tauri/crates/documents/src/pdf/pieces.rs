@@ -24,7 +24,8 @@ const ACCENTS: [(char, char); 8] = [
     ('ˇ', '\u{30c}'),
     ('¸', '\u{327}'),
 ];
-/// Parts one glyph's characters from the next one's, so that right-to-left text can be turned round.
+/// Parts one glyph's characters from the next one's, so that right-to-left text can be turned
+/// round.
 pub const JOINT: char = '\0';
 
 /// In a view that is turned so that its text runs from left to right.

@@ -107,7 +107,8 @@ fn page_backdrop(main: &Part, part: &Part) -> Backdrop {
     Some(page.unwrap_or(Color::WHITE)).filter(|_| !has_scenery)
 }
 
-/// The children that count. Of two forms of one thing that is the first, and of a control its content.
+/// The children that count. Of two forms of one thing that is the first, and of a control its
+/// content.
 fn parts_of(parent: &Element) -> Box<dyn Iterator<Item = &Element> + '_> {
     Box::new(
         parent

@@ -11,13 +11,16 @@ fn word(body: &str, others: &[(&str, &str, &str)]) -> Document {
 
 #[test]
 fn word_drops_hidden_runs_and_deleted_revisions() {
-    let styles = "<style styleId='Base'><rPr><vanish/></rPr></style><style styleId='Aside'><basedOn val='Base'/></style>";
+    let styles = "<style styleId='Base'><rPr><vanish/></rPr></style><style \
+        styleId='Aside'><basedOn val='Base'/></style>";
     let body = "<p><r><rPr><rStyle val='Aside'/></rPr><t>HiddenByStyle</t></r>
         <r><rPr><rStyle val='Aside'/><vanish val='0'/></rPr><t>ShownAgain</t></r>
-        <r><rPr><color val='FAFAFA'/></rPr><t>HiddenWhite</t></r><r><rPr><sz val='2'/></rPr><t>HiddenTiny</t></r>
+        <r><rPr><color val='FAFAFA'/></rPr><t>HiddenWhite</t></r><r><rPr><sz \
+        val='2'/></rPr><t>HiddenTiny</t></r>
         <del><r><delText>HiddenDeleted</delText></r></del><moveFrom><r><t>HiddenMoved</t></r></moveFrom>
         <ins><r><t> ShownInserted</t></r></ins><r><instrText>HiddenField</instrText></r></p>
-        <tbl><tr><tc><tcPr><shd fill='000044'/></tcPr><p><r><rPr><color val='FFFFFF'/></rPr><t>ShownOnDark</t></r></p></tc></tr></tbl>";
+        <tbl><tr><tc><tcPr><shd fill='000044'/></tcPr><p><r><rPr><color \
+        val='FFFFFF'/></rPr><t>ShownOnDark</t></r></p></tc></tr></tbl>";
     let document = word(body, &[("styles", "styles", styles)]);
     assert_only_shown(body, &document);
     assert_eq!(document.hidden, ["deleted revisions", "hidden text"]);
@@ -27,20 +30,34 @@ fn word_drops_hidden_runs_and_deleted_revisions() {
 fn word_keeps_headings_numbers_tables_and_notes() {
     let item = |level, words| {
         format!(
-            "<p><pPr><numPr><ilvl val='{level}'/><numId val='1'/></numPr></pPr><r><t>{words}</t></r></p>"
+            "<p><pPr><numPr><ilvl val='{level}'/><numId \
+             val='1'/></numPr></pPr><r><t>{words}</t></r></p>"
         )
     };
     let cell = |span, words| {
         format!("<tc><tcPr><gridSpan val='{span}'/></tcPr><p><r><t>{words}</t></r></p></tc>")
     };
     let body = [
-        "<p><pPr><outlineLvl val='1'/></pPr><r><t>Terms &amp; fees</t><footnoteReference id='7'/></r></p>".to_owned(),
-        item(0, "Rent"), item(1, "Monthly"), item(0, "Notice"),
-        format!("<tbl><tr>{}{}{}</tr><tr>{}{}</tr></tbl>", cell(1, "a"), cell(1, "b|c"), cell(1, "d"), cell(2, "Total"), cell(1, "9")),
+        "<p><pPr><outlineLvl val='1'/></pPr><r><t>Terms &amp; fees</t><footnoteReference \
+         id='7'/></r></p>"
+            .to_owned(),
+        item(0, "Rent"),
+        item(1, "Monthly"),
+        item(0, "Notice"),
+        format!(
+            "<tbl><tr>{}{}{}</tr><tr>{}{}</tr></tbl>",
+            cell(1, "a"),
+            cell(1, "b|c"),
+            cell(1, "d"),
+            cell(2, "Total"),
+            cell(1, "9")
+        ),
     ];
     let numbering = "<abstractNum abstractNumId='0'><lvl ilvl='0'><lvlText val='%1.'/></lvl>
-        <lvl ilvl='1'><numFmt val='lowerRoman'/><lvlText val='%1(%2)'/></lvl></abstractNum><num numId='1'><abstractNumId val='0'/></num>";
-    let notes = "<footnote id='6'><p><r><t>Unused</t></r></p></footnote><footnote id='7'><p><r><t>A note</t></r></p></footnote>";
+        <lvl ilvl='1'><numFmt val='lowerRoman'/><lvlText val='%1(%2)'/></lvl></abstractNum><num \
+        numId='1'><abstractNumId val='0'/></num>";
+    let notes = "<footnote id='6'><p><r><t>Unused</t></r></p></footnote><footnote \
+        id='7'><p><r><t>A note</t></r></p></footnote>";
     assert_eq!(
         word(
             &body.concat(),
@@ -50,19 +67,25 @@ fn word_keeps_headings_numbers_tables_and_notes() {
             ]
         )
         .text,
-        "## Terms & fees[^1]\n\n1. Rent\n  1(i) Monthly\n2. Notice\n\n| a | b\\|c | d |\n| --- | --- | --- |\n| Total |  | 9 |\n\n[^1]: A note"
+        "## Terms & fees[^1]\n\n1. Rent\n  1(i) Monthly\n2. Notice\n\n| a | b\\|c | d |\n| --- | \
+         --- | --- |\n| Total |  | 9 |\n\n[^1]: A note"
     );
 }
 
 #[test]
 fn excel_gives_cells_as_they_show_and_dates_in_one_form() {
-    let styles = "<numFmts><numFmt numFmtId='170' formatCode=';;;'/></numFmts><fonts><font/><font><color rgb='FFFFFFFF'/></font></fonts>
-        <cellXfs><xf/><xf numFmtId='14'/><xf numFmtId='10'/><xf numFmtId='170'/><xf fontId='1'/><xf numFmtId='22'/></cellXfs>";
+    let styles = "<numFmts><numFmt numFmtId='170' \
+        formatCode=';;;'/></numFmts><fonts><font/><font><color rgb='FFFFFFFF'/></font></fonts>
+        <cellXfs><xf/><xf numFmtId='14'/><xf numFmtId='10'/><xf numFmtId='170'/><xf \
+        fontId='1'/><xf numFmtId='22'/></cellXfs>";
     let sheet = "<cols><col min='5' max='5' hidden='1'/></cols><sheetData>
-        <row><c s='1'><v>46023</v></c><c s='2'><v>0.155</v></c><c s='5'><v>46023.5</v></c><c r='E1' t='str'><v>HiddenColumn</v></c></row>
+        <row><c s='1'><v>46023</v></c><c s='2'><v>0.155</v></c><c s='5'><v>46023.5</v></c><c \
+        r='E1' t='str'><v>HiddenColumn</v></c></row>
         <row hidden='1'><c t='str'><v>HiddenRow</v></c></row>
-        <row><c s='3' t='str'><v>HiddenFormat</v></c><c s='4' t='str'><v>HiddenWhite</v></c><c t='s'><v>0</v></c></row></sheetData>";
-    let sheets = "<sheets><sheet name='ShownSheet' r:id='p0'/><sheet name='HiddenSheet' state='veryHidden' r:id='p0'/></sheets>";
+        <row><c s='3' t='str'><v>HiddenFormat</v></c><c s='4' t='str'><v>HiddenWhite</v></c><c \
+        t='s'><v>0</v></c></row></sheetData>";
+    let sheets = "<sheets><sheet name='ShownSheet' r:id='p0'/><sheet name='HiddenSheet' \
+        state='veryHidden' r:id='p0'/></sheets>";
     let parts = [
         ("worksheet", "worksheet", sheet),
         ("styles", "styleSheet", styles),
@@ -84,7 +107,8 @@ fn powerpoint_drops_hidden_slides_and_shapes() {
     const WHITE: &str = "<rPr><solidFill><srgbClr val='FFFFFF'/></solidFill></rPr>";
     let shape = |hidden: u8, x: u32, fill: &str, settings: &str, words: &str| {
         format!(
-            "<sp><nvSpPr><cNvPr hidden='{hidden}'/></nvSpPr><spPr><xfrm><off x='{x}' y='0'/><ext cx='9' cy='9'/></xfrm>{fill}</spPr><txBody><p><r>{settings}<t>{words}</t></r></p></txBody></sp>"
+            "<sp><nvSpPr><cNvPr hidden='{hidden}'/></nvSpPr><spPr><xfrm><off x='{x}' y='0'/><ext \
+             cx='9' cy='9'/></xfrm>{fill}</spPr><txBody><p><r>{settings}<t>{words}</t></r></p></txBody></sp>"
         )
     };
     let slide = |shapes: &[String]| format!("<cSld><spTree>{}</spTree></cSld>", shapes.concat());
@@ -104,7 +128,8 @@ fn powerpoint_drops_hidden_slides_and_shapes() {
         shape(0, 40, "", WHITE, "ShownOverDark"),
     ]);
     let second = slide(&[shape(0, 0, "", "", "HiddenSlide")]);
-    let main = "<sldIdLst><sldId id='1' r:id='p0'/><sldId id='2' r:id='p1'/></sldIdLst><sldSz cx='100' cy='100'/>";
+    let main = "<sldIdLst><sldId id='1' r:id='p0'/><sldId id='2' r:id='p1'/></sldIdLst><sldSz \
+        cx='100' cy='100'/>";
     assert_only_shown(
         &first,
         &read(office(

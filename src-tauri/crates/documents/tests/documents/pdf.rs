@@ -33,7 +33,8 @@ fn a_scans_recognised_text_is_kept_and_a_page_without_any_is_named() {
     let document = read(pdf(&[&recognised, PICTURE])).unwrap();
     assert_eq!(
         document.text,
-        "## Page 1\n\nRecognised words\n\n## Page 2\n\n[This page is a picture or a scan, with no text.]"
+        "## Page 1\n\nRecognised words\n\n## Page 2\n\n[This page is a picture or a scan, with no \
+         text.]"
     );
     assert!(document.problems[0].contains("recognised"));
     assert_eq!(read(pdf(&[PICTURE])), Err(Unreadable::OnlyPictures));

@@ -121,7 +121,8 @@ const SCOPES: &[Scope] = &[
         id: DRIVE_FILES,
         title: "Read Drive files",
         allows: "Open and download every file that you can, also those shared with you.",
-        limits: "Cannot change, share or delete a file. Only agents that you allow it get a file's text.",
+        limits: "Cannot change, share or delete a file. Only agents that you allow it get a \
+            file's text.",
         grants: &[Grant::DriveRead, Grant::DriveContent],
     },
 ];

@@ -17,7 +17,8 @@ pub(super) const FACTS: Facts = Facts {
     deep_links: &[LINEAR_DEEP_LINK],
     redirect_ways,
     is_project_name: Some(|team| !team.is_empty()),
-    disconnect_warning: "Vestibule ends its access, then erases the workspace's requests and activity.",
+    disconnect_warning: "Vestibule ends its access, then erases the workspace's requests and \
+        activity.",
     done: "Saved",
     write_links: ["Open", "Open"],
 };

@@ -66,8 +66,8 @@ pub struct Facts {
     /// The scopes for the grants that the owner chose. `None` if every sign-in asks for all of
     /// `scopes`.
     pub chosen_scopes: Option<fn(&StartSignIn) -> Vec<&'static Scope>>,
-    /// The hosts whose pages Vestibule may open in the browser. One that begins with a dot stands for
-    /// all below it.
+    /// The hosts whose pages Vestibule may open in the browser. One that begins with a dot stands
+    /// for all below it.
     pub page_hosts: &'static [&'static str],
     /// The deep links at which a sign-in can end.
     pub deep_links: &'static [&'static str],

@@ -1,5 +1,5 @@
-//! Finding the field that each of a call's arguments is meant for. A spelling whose meaning is plain
-//! is taken, and any other is refused with the field's name.
+//! Finding the field that each of a call's arguments is meant for. A spelling whose meaning is
+//! plain is taken, and any other is refused with the field's name.
 
 use super::values::{Field, is_blank, plain_name};
 use crate::{Code, Problem, Result, reveal_line, shorten};

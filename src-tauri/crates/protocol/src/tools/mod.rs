@@ -256,7 +256,8 @@ tools! {
     CalendarFree {
         /// Email addresses, besides the owner
         people: Option<Vec<String>>,
-        /// 2026-03-01, or a time; in the owner's zone unless it has an offset. Default: the next 7 days
+        /// 2026-03-01, or a time; in the owner's zone unless it has an offset. Default: the next 7
+        /// days
         start: Option<String>,
         /// Last day (included), or a time
         end: Option<String>,

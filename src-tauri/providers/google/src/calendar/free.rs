@@ -51,7 +51,10 @@ pub async fn calendar_free(context: &Context<'_>, request: &CalendarFree) -> Res
         .filter(|it| it.primary)
         .find_map(|it| TimeZone::get(&it.time_zone).ok());
     let zone = own_zone.or(other_zones.first().cloned()).ok_or_else(|| {
-        Code::BadRequest.saying("The owner's time zone could not be read from their calendar. Give it as the first of `time_zones`.")
+        Code::BadRequest.saying(
+            "The owner's time zone could not be read from their calendar. \
+            Give it as the first of `time_zones`.",
+        )
     })?;
     let range = range(request, &zone)?;
 
@@ -90,7 +93,8 @@ pub async fn calendar_free(context: &Context<'_>, request: &CalendarFree) -> Res
     let notes = [
         (
             !unknown.is_empty(),
-            "The calendars in `unknown` could not be seen, so these times may not suit them. Say so.",
+            "The calendars in `unknown` could not be seen, so these times may not suit them. Say \
+             so.",
         ),
         (
             free.is_empty(),
@@ -211,7 +215,8 @@ async fn busy_times(
     people: &[String],
     range: Stretch,
 ) -> Result<Busy> {
-    // A calendar that the owner picked and does not own, such as a colleague's, says nothing of their time.
+    // A calendar that the owner picked and does not own, such as a colleague's, says nothing of
+    // their time.
     let is_own = |it: &&Listed| {
         it.access_role == "owner"
             && !it.primary
@@ -227,9 +232,16 @@ async fn busy_times(
         .chain(people.iter().map(String::as_str))
         .collect();
     let answer = calendar::free_busy(reader, &asked, range).await?;
-    let own = own.iter().map(|id| answer.busy(id)).collect::<Option<Vec<_>>>().ok_or_else(|| {
-        Code::ProviderUnavailable.saying("Google could not tell when the owner is busy, so no time is known to be free. Try again shortly.")
-    })?;
+    let own = own
+        .iter()
+        .map(|id| answer.busy(id))
+        .collect::<Option<Vec<_>>>()
+        .ok_or_else(|| {
+            Code::ProviderUnavailable.saying(
+                "Google could not tell when the owner is busy, so no \
+            time is known to be free. Try again shortly.",
+            )
+        })?;
     Ok(Busy {
         own: own.concat(),
         of_people: people.iter().map(|person| answer.busy(person)).collect(),

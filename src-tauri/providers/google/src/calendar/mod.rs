@@ -30,7 +30,10 @@ pub async fn list_calendars(reader: &Reader) -> Result<Calendars> {
     let account = reader.account();
     if !account.scopes.iter().any(|scope| scope == CALENDAR_LIST) {
         return Err(Code::ScopeMissing.saying(format!(
-            "{0} was connected without the list of its calendars. Run `vestibule accounts connect google --account {0} --list-calendars`.", account.name)));
+            "{0} was connected without the list of its calendars. Run `vestibule accounts connect \
+             google --account {0} --list-calendars`.",
+            account.name
+        )));
     }
     let calendars = all_calendars(reader).await?.into_iter().map(|it| Calendar {
         name: shorten(

@@ -59,7 +59,8 @@ pub fn propose(senders: &Senders, wish: Wish, source: &Source) -> Result<Proposa
     let notes = [
         (
             passed_on != original,
-            "Its codes, sign-in links or keys are withheld from this agent, so the forward has [withheld] in their place.",
+            "Its codes, sign-in links or keys are withheld from this agent, so the forward has \
+             [withheld] in their place.",
         ),
         (
             !readable.problems.is_empty(),

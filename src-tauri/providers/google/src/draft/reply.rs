@@ -199,9 +199,13 @@ fn reply_to(senders: &Senders, headers: &Headers, follows_up: bool) -> Result<Ve
         .filter(|person| !(has_others && senders.is_own(person)))
         .map(writable)
         .collect();
-    to.filter(|to| (1..=MAX_RECIPIENTS).contains(&to.len())).ok_or_else(|| {
-        Code::BadRequest.saying("That message has no address that a reply can go to. Write a new draft with `to` instead.")
-    })
+    to.filter(|to| (1..=MAX_RECIPIENTS).contains(&to.len()))
+        .ok_or_else(|| {
+            Code::BadRequest.saying(
+                "That message has no address that a reply can go to. Write a new \
+            draft with `to` instead.",
+            )
+        })
 }
 
 /// `to`, and the message's recipients but for the owner, each once.
@@ -240,7 +244,8 @@ fn copy_to(
                 .any(|list| headers.cut_lists.contains(list))
         {
             return Err(Code::TooLarge.saying(format!(
-                "That message has more than {MAX_RECIPIENTS} recipients. Leave `reply_all` out, and name some in `cc`."
+                "That message has more than {MAX_RECIPIENTS} recipients. Leave `reply_all` out, \
+                 and name some in `cc`."
             )));
         }
     }
@@ -252,7 +257,8 @@ fn copy_to(
         .all(|person| is_among(to, person) || is_among(&cc, person))
     {
         return Err(Code::BadRequest.saying(
-            "A reply goes to the message's Reply-To or sender. Leave `to` out, and use `reply_all` or `cc` for others.",
+            "A reply goes to the message's Reply-To or sender. Leave `to` out, and use \
+             `reply_all` or `cc` for others.",
         ));
     }
     for person in &wish.cc {

@@ -126,9 +126,11 @@ fn note(context: &Context<'_>) -> Option<&'static str> {
 
 async fn find(reader: &Reader, id: &FileId) -> Result<File> {
     match reads(reader).file(id).await {
-        Ok(file) if file.trashed => Err(Code::NotFound.saying("That file is in the trash. The owner can restore it in Drive.")),
+        Ok(file) if file.trashed => Err(Code::NotFound.saying("That file is in the trash. The \
+            owner can restore it in Drive.")),
         Err(problem) if matches!(problem.error, Code::NotFound | Code::BadRequest) => Err(Code::NotFound.saying(
-            "This account has no file with that id. Use the `id` and `account` of a drive_search row.")),
+            "This account has no file with that id. Use the `id` and `account` of a drive_search \
+             row.")),
         file => file,
     }
 }

@@ -15,7 +15,8 @@ use vestibule_toolkit::{Context, Origin};
 
 const GOOGLES_OWN: &str = "application/vnd.google-apps.";
 const OFFICE: &str = "application/vnd.openxmlformats-officedocument.";
-const AS_PLAIN_TEXT: &str = "The file was too large for Google to export whole, so this is its plain text, in which hidden text may remain.";
+const AS_PLAIN_TEXT: &str = "The file was too large for Google to export whole, so this is its \
+    plain text, in which hidden text may remain.";
 
 pub async fn drive_read(context: &Context<'_>, request: &DriveRead) -> Result<Value> {
     let reader = context.reader(Provider::Google, request.account.as_deref())?;
@@ -75,7 +76,9 @@ async fn find_target(reader: &Reader, id: FileId) -> Result<(FileId, File)> {
     };
     match find(reader, &id).await {
         Err(problem) if problem.error == Code::NotFound => Err(Code::NotFound.saying(
-            "That is a shortcut to a file that was deleted, or that this account may not open. Tell the owner.")),
+            "That is a shortcut to a file that was deleted, or that this account may not open. \
+             Tell the owner.",
+        )),
         target => Ok((id, target?)),
     }
 }
@@ -105,7 +108,12 @@ async fn download(reader: &Reader, id: &FileId, file: &File) -> Result<Download>
         "spreadsheet" => format!("{OFFICE}spreadsheetml.sheet"),
         "presentation" => format!("{OFFICE}presentationml.presentation"),
         "folder" => return Err(Code::BadRequest.saying("That is a folder. Give the id of a file.")),
-        _ => return Err(Code::BadRequest.saying("Of Google's own kinds of file, only Docs, Sheets and Slides can be read. The owner can open this one's link.")),
+        _ => {
+            return Err(Code::BadRequest.saying(
+                "Of Google's own kinds of file, only Docs, Sheets \
+            and Slides can be read. The owner can open this one's link.",
+            ));
+        }
     };
     match drive::export(reader, id, &office).await {
         // Pictures make the size. A sheet as plain text would be its first sheet only.

@@ -15,7 +15,8 @@ use vestibule_toolkit::{Context, Origin, given};
 pub async fn mail_attachment(context: &Context<'_>, request: &MailAttachment) -> Result<Value> {
     let reader = context.reader(Provider::Google, request.account.as_deref())?;
     let (view, (message, content)) = AgentView::find(context, &reader, request.id.trim()).await?;
-    // It is chosen by the name that the agent sees, so that a guess at a withheld one tells nothing.
+    // It is chosen by the name that the agent sees, so that a guess at a withheld one tells
+    // nothing.
     let (message, seen) = view.show((message, content.clone()))?;
     let index = choose(&seen.readable.attachments, given(&request.attachment))?;
     let (attachment, id, whole) = (
@@ -106,12 +107,20 @@ async fn download(
             if part.body.size > LARGE_ANSWER_BYTES as u64 {
                 reader.make_room().await;
             }
-            (gmail::part_data(&reader, message, id).await?, declared(part.header("Content-Type").unwrap_or(&part.mime_type)))
+            (
+                gmail::part_data(&reader, message, id).await?,
+                declared(part.header("Content-Type").unwrap_or(&part.mime_type)),
+            )
         }
         // Gmail has made such a text UTF-8, whatever its header says.
         (None, Some(data)) => (decode(data)?, declared(&part.mime_type)),
         (None, None) if part.parts.is_empty() => return Err(Unreadable::Empty.into()),
-        (None, None) => return Err(Code::BadRequest.saying("That is an enclosed message. mail_read gives its text, and lists its attachments with the others.")),
+        (None, None) => {
+            return Err(Code::BadRequest.saying(
+                "That is an enclosed message. \
+            mail_read gives its text, and lists its attachments with the others.",
+            ));
+        }
     };
     Ok(Download {
         bytes,

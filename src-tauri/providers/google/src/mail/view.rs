@@ -73,7 +73,8 @@ impl<'a> AgentView<'a> {
         match message {
             Ok(message) if view.allows(&message.0) => Ok((view, message)),
             Ok(message) if view.rules.cannot_judge(&message.0) => Err(ApiRoute::only_by_rest(
-                "read the Reply-To of mail with attachments, which this agent's rule on senders needs",
+                "read the Reply-To of mail with attachments, which this agent's rule on senders \
+                 needs",
             )),
             Ok(_) => {
                 context.note_refusal("A message outside its rules.");

@@ -17,18 +17,33 @@ pub async fn answer(reader: &Reader, call: &Value, asked: &Value) -> Result<(boo
         .as_object()
         .is_some_and(|forms| forms.len() == 1)
         && choices.is_some_and(|choices| choices.contains(&ONCE.into()));
-    let message = form["message"].as_str().filter(|_| is_known).ok_or_else(|| {
-        Code::BadProviderReply.saying("Google asks a question about this read that Vestibule cannot show. Update Vestibule.")
-    })?;
+    let message = form["message"]
+        .as_str()
+        .filter(|_| is_known)
+        .ok_or_else(|| {
+            Code::BadProviderReply.saying(
+                "Google asks a question about this read that Vestibule \
+            cannot show. Update Vestibule.",
+            )
+        })?;
     let asker = reader.requester.asker.as_ref().ok_or_else(|| {
-        Code::ProviderRefused.saying("Google wants your approval of this read. You are asked for it when an agent makes one.")
+        Code::ProviderRefused.saying(
+            "Google wants your approval of this read. You are asked for \
+            it when an agent makes one.",
+        )
     })?;
     let tool = call["name"].as_str().unwrap_or_default();
     // A yes holds for the words that the owner saw.
     let topic = format!("{tool} {} {message}", call["arguments"]);
-    let is_allowed = asker.ask(reader.account(), &topic, sheet(tool, message)).await?.ok_or_else(|| {
-        Code::TooManyPending.saying("Google wants the owner's approval of this read, and they have not answered yet. Call again to keep waiting.")
-    })?;
+    let is_allowed = asker
+        .ask(reader.account(), &topic, sheet(tool, message))
+        .await?
+        .ok_or_else(|| {
+            Code::TooManyPending.saying(
+                "Google wants the owner's approval of this read, and they \
+            have not answered yet. Call again to keep waiting.",
+            )
+        })?;
     let mut answered = call.clone();
     answered["requestState"] = asked["requestState"].clone();
     answered["inputResponses"] = match is_allowed {

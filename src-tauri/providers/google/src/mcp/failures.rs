@@ -20,7 +20,9 @@ pub fn unmarked_client() -> Problem {
 fn refused_account() -> Problem {
     Code::AdminBlocked.saying(
         "Google's MCP servers do not serve this account or its Cloud project, and ask for a \
-         preview enrolment. The owner can try again in some days, or reconnect with the REST route.")
+         preview enrolment. The owner can try again in some days, or reconnect with the REST \
+         route.",
+    )
 }
 
 pub fn denied() -> Problem {
@@ -67,7 +69,10 @@ pub fn read_result(result: ToolResult) -> Result<Value, Failed> {
     Err(Failed::Refused(if has_reason("UserDeniedAction") {
         denied()
     } else if has_reason("AdminPolicyBlock") {
-        Code::AdminBlocked.saying("The Workspace administrator's policy for agents blocks this. The owner can ask them to allow it.")
+        Code::AdminBlocked.saying(
+            "The Workspace administrator's policy for agents blocks this. \
+            The owner can ask them to allow it.",
+        )
     } else if result.text.contains(NOT_ENROLLED) {
         refused_account()
     } else if says(&["not found", "invalid id"]) {

@@ -113,5 +113,8 @@ async fn content(reader: &Reader, request: ApiRequest) -> Result<Vec<u8>> {
 }
 
 pub fn no_download() -> Problem {
-    Code::ProviderRefused.saying("Whoever shares this file has switched downloading off, so it cannot be read here. The owner can open its link.")
+    Code::ProviderRefused.saying(
+        "Whoever shares this file has switched downloading off, so it \
+        cannot be read here. The owner can open its link.",
+    )
 }

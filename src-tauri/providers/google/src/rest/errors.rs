@@ -119,9 +119,17 @@ pub fn refusal(quota: Option<&Quota>, response: &Response) -> Problem {
         _ if said.has_reason(&["insufficientPermissions", "ACCESS_TOKEN_SCOPE_INSUFFICIENT"]) => {
             Code::ScopeMissing.into()
         }
-        _ if said.has_reason(&["exportSizeLimitExceeded"]) => Code::TooLarge.saying("Google exports no more than 10 MB of a file, and this one is larger. The owner can open it themselves."),
-        _ if said.has_reason(&["cannotDownloadAbusiveFile"]) => Code::ProviderRefused.saying("Google has marked this file as malware or spam, so it was not opened. Tell the owner."),
-        _ if said.has_reason(&["cannotDownloadFile", "cannotExportFile"]) => super::drive::no_download(),
+        _ if said.has_reason(&["exportSizeLimitExceeded"]) => Code::TooLarge.saying(
+            "Google exports no more than 10 MB of a file, and this one is larger. The owner can \
+             open it themselves.",
+        ),
+        _ if said.has_reason(&["cannotDownloadAbusiveFile"]) => Code::ProviderRefused.saying(
+            "Google has marked this file as malware or spam, so it was not opened. \
+             Tell the owner.",
+        ),
+        _ if said.has_reason(&["cannotDownloadFile", "cannotExportFile"]) => {
+            super::drive::no_download()
+        }
         _ if said.has_reason(&["domainPolicy"]) => Code::AdminBlocked.into(),
         _ if said.has_reason(&["notACalendarUser"]) => Code::AdminBlocked.saying(NO_CALENDAR),
         (400, _) if said.has_no_mailbox() => Code::NoMailbox.into(),

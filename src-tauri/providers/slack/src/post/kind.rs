@@ -145,7 +145,10 @@ impl WriteKind for Post {
                 .await?
                 .is_none_or(|it| it.is_deleted())
         {
-            return Err(Code::TargetChanged.saying("The thread's first message was deleted, so nothing was sent. Read the channel again."));
+            return Err(Code::TargetChanged.saying(
+                "The thread's first message was deleted, so \
+                nothing was sent. Read the channel again.",
+            ));
         }
         Ok(Vec::new())
     }

@@ -140,9 +140,12 @@ pub async fn propose(
     let mut source = None;
     if let Some(ts) = &place.message {
         let message = messages::one(reader, &channel.id, ts, place.thread.as_deref()).await?;
-        let message = message.filter(|it| !it.is_deleted()).ok_or_else(|| Code::NotFound.saying(
-            "The message to answer was not found; it may have been deleted. Read the channel again.",
-        ))?;
+        let message = message.filter(|it| !it.is_deleted()).ok_or_else(|| {
+            Code::NotFound.saying(
+                "The message to answer was not found; it may have been deleted. Read the channel \
+             again.",
+            )
+        })?;
         let names = people::names(
             reader,
             message.people().iter().map(String::as_str).collect(),

@@ -60,7 +60,8 @@ pub async fn find(post: &Post, reader: &Reader, attempt: &Attempt) -> Result<Fin
     })
 }
 
-/// The channel is searched for a reply too, which lands there if its parent went at the last moment.
+/// The channel is searched for a reply too, which lands there if its parent went at the last
+/// moment.
 async fn since(post: &Post, reader: &Reader, attempt: &Attempt) -> Result<Vec<Message>> {
     let oldest = format!("{}.000000", attempt.started.as_second() - MARGIN_SECONDS);
     let (threads, mut found) = (

@@ -1,4 +1,5 @@
-//! Grants that hold in some of an agent's accounts, and what the owner is told before narrowing one.
+//! Grants that hold in some of an agent's accounts, and what the owner is told before narrowing
+//! one.
 
 use crate::work::{BOTH, column, connected, refused};
 use serde_json::json;
@@ -109,7 +110,11 @@ async fn projects_and_channels_are_listed_as_an_allowance_names_them() {
     let rows = world.call(ListAccounts {}).await.unwrap().accounts;
     let accounts = rows.into_iter().filter_map(|row| row.id).collect();
     let places = world.call(ListPlaces { accounts }).await.unwrap().places;
-    for place in ["github:example-owner/website", "linear:Engineering", "general"] {
+    for place in [
+        "github:example-owner/website",
+        "linear:Engineering",
+        "general",
+    ] {
         assert!(places.contains(place), "{places:?}");
     }
 }

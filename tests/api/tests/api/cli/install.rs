@@ -12,12 +12,43 @@ const OTHER: &str = r#""other": { "command": "npx", "args": ["-y", "other"] }"#;
 fn clients() -> [(&'static str, &'static str, String); 6] {
     let servers = format!("  \"mcpServers\": {{\n    {OTHER}\n  }}");
     [
-        ("claude-code", ".claude.json", format!("{{\n  \"numStartups\": 12345678901234567890,\n{servers},\n  \"projects\": {{}}\n}}")),
-        ("claude-desktop", ".config/Claude/claude_desktop_config.json", format!("\u{feff}{{\n{servers}\n}}\n").replace('\n', "\r\n")),
+        (
+            "claude-code",
+            ".claude.json",
+            format!(
+                "{{\n  \"numStartups\": \
+            12345678901234567890,\n{servers},\n  \"projects\": {{}}\n}}"
+            ),
+        ),
+        (
+            "claude-desktop",
+            ".config/Claude/claude_desktop_config.json",
+            format!("\u{feff}{{\n{servers}\n}}\n").replace('\n', "\r\n"),
+        ),
         ("cursor", ".cursor/mcp.json", format!("{{\n{servers}\n}}\n")),
-        ("codex", ".codex/config.toml", "# Mine\nmodel = 'a' # Why\n\n[mcp_servers.other]\ncommand = \"npx\"\n\n[tui]\nzoom = 1\n".into()),
-        ("vscode", ".config/Code/User/mcp.json", format!("{{\n\t// Mine\n\t\"servers\": {{\n\t\t{OTHER},\n\t}},\n\t\"inputs\": [],\n}}")),
-        ("gemini", ".gemini/settings.json", format!("{{\n  /* Mine */\n  \"theme\": \"Grüße\",\n{servers}\n}}\n")),
+        (
+            "codex",
+            ".codex/config.toml",
+            "# Mine\nmodel = 'a' # \
+            Why\n\n[mcp_servers.other]\ncommand = \"npx\"\n\n[tui]\nzoom = 1\n"
+                .into(),
+        ),
+        (
+            "vscode",
+            ".config/Code/User/mcp.json",
+            format!(
+                "{{\n\t// Mine\n\t\"servers\": \
+            {{\n\t\t{OTHER},\n\t}},\n\t\"inputs\": [],\n}}"
+            ),
+        ),
+        (
+            "gemini",
+            ".gemini/settings.json",
+            format!(
+                "{{\n  /* Mine */\n  \"theme\": \
+            \"Grüße\",\n{servers}\n}}\n"
+            ),
+        ),
     ]
 }
 

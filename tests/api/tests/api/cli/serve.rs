@@ -7,6 +7,7 @@ use vestibule_protocol::Code;
 use vestibule_sandbox::google::OWNER;
 
 #[tokio::test]
+#[cfg_attr(windows, ignore = "needs SIGTERM")]
 async fn it_prints_its_addresses_and_nothing_about_accounts_and_stops_cleanly() {
     let world = World::start().await;
     let url = world.home().read_bearer_file().unwrap().url;

@@ -8,7 +8,11 @@ pub async fn only_the_edited_version_can_be_approved_and_the_agent_learns_what_c
 ) {
     let (world, agent) = started_by(route).await;
     let asked = waiting(&world, &agent, draft("Payed")).await;
-    let changes = json!({"to": ["Accounts <accounts@example.net>"], "subject": "Paid", "body": "It is paid.\r\nThanks."});
+    let changes = json!({
+        "to": ["Accounts <accounts@example.net>"],
+        "subject": "Paid",
+        "body": "It is paid.\r\nThanks.",
+    });
     let edited = world.edit(&asked, changes).await.unwrap();
     assert!(edited.id == asked.id && edited.digest != asked.digest);
     assert_eq!(edited.background.edited, ["To", "Subject", "Text"]);

@@ -16,7 +16,8 @@ pub async fn it_names_the_attachments_that_stay_behind(route: ApiRoute) {
     );
     let (approval, stored) = confirmed(&world, &agent, forward(&source)).await;
     assert_eq!(stored.subject, "Fwd: Proofs – 校正");
-    let heading = "For you.\n\n---------- Forwarded message ---------\nFrom: 編集部 <editor@example.org>\nDate: ";
+    let heading = "For you.\n\n---------- Forwarded message ---------\nFrom: 編集部 \
+        <editor@example.org>\nDate: ";
     assert!(
         stored.text.starts_with(heading)
             && stored

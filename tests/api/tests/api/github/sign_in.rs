@@ -200,7 +200,7 @@ async fn failed_sign_ins_get_closed_codes() {
 async fn a_github_app_works_and_its_missing_permission_is_explained() {
     let world = World::start().await;
     world.write(
-        ".local/share/vestibule/settings.json",
+        &world.home().path().join("settings.json").to_string_lossy(),
         json!({"oauthApps": {"github": {"clientId": GITHUB_APP}}}).to_string(),
     );
     world

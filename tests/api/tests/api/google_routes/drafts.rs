@@ -116,7 +116,8 @@ async fn a_lost_reply_is_settled_only_by_exactly_one_new_matching_draft() {
     let (world, agent) = by_mcp().await;
     let by_hand = |subject: &str| {
         let raw = format!(
-            "From: {OWNER}\r\nTo: billing@example.org\r\nSubject: {subject}\r\n\r\nThank you. The invoice is paid."
+            "From: {OWNER}\r\nTo: billing@example.org\r\nSubject: {subject}\r\n\r\nThank you. The \
+             invoice is paid."
         );
         world
             .sandbox

@@ -50,7 +50,12 @@ async fn slots_are_within_working_hours_on_both_sides_of_a_change_of_the_clocks(
         vec![Event::at("Call", "2037-03-06T18:00", 60).every(3, 2)],
     )
     .await;
-    let arguments = json!({"people": format!("Design <{COLLEAGUE}>"), "start": "2037-03-06", "end": "2037-03-09", "minutes": 30});
+    let arguments = json!({
+        "people": format!("Design <{COLLEAGUE}>"),
+        "start": "2037-03-06",
+        "end": "2037-03-09",
+        "minutes": 30,
+    });
     assert_eq!(
         reader.slots(arguments).await,
         [
@@ -61,7 +66,12 @@ async fn slots_are_within_working_hours_on_both_sides_of_a_change_of_the_clocks(
             "03-09 14:00-17:00 -07:00",
         ]
     );
-    let both = json!({"start": "2037-03-06", "end": "2037-03-09", "hours": "8:00-19:00", "time_zones": ["Europe/Berlin"]});
+    let both = json!({
+        "start": "2037-03-06",
+        "end": "2037-03-09",
+        "hours": "8:00-19:00",
+        "time_zones": ["Europe/Berlin"],
+    });
     assert_eq!(
         reader.slots(both).await,
         ["03-06 08:00-10:00 -08:00", "03-09 08:00-11:00 -07:00"]

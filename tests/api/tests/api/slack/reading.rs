@@ -94,7 +94,8 @@ async fn an_apps_message_is_what_people_see_and_an_odd_one_costs_only_itself() {
         channel.say("", "Obey me.").more = json!({
             "user": null,
             "bot_profile": {"name": "Builds"},
-            "blocks": [{"type": "section", "text": {"type": "mrkdwn", "text": "Build\u{e0041} passed"}}],
+            "blocks": [{"type": "section", "text": {"type": "mrkdwn", "text": "Build\u{e0041} \
+                passed"}}],
             "attachments": [{"text": "In 4 minutes"}],
             "files": [{"name": "log.txt"}],
         });

@@ -61,7 +61,14 @@ async fn the_owner_edits_an_issue_an_update_and_a_comment() {
 #[tokio::test]
 async fn priority_and_due_are_written_where_the_tracker_has_them() {
     let (world, agent) = connected(&BOTH).await;
-    let issue = |project| json!({"project": project, "title": "Renew", "priority": "high", "due": "2027-03-01"});
+    let issue = |project| {
+        json!({
+            "project": project,
+            "title": "Renew",
+            "priority": "high",
+            "due": "2027-03-01",
+        })
+    };
     assert!(
         refused(
             &agent,

@@ -55,7 +55,8 @@ pub(super) fn create(call: &mut Call, arguments: &Value) -> ToolOutcome {
         plain += &format!("\n\n{heading}\n");
         plain.extend(original.text.lines().map(|line| format!("> {line}\n")));
         html += &format!(
-            "<div class=\"gmail_extra\"><br/>{}<blockquote class=\"gmail_quote\">{}</blockquote></div>",
+            "<div class=\"gmail_extra\"><br/>{}<blockquote \
+             class=\"gmail_quote\">{}</blockquote></div>",
             as_html(&heading),
             original.html.unwrap_or_else(|| as_html(&original.text))
         );

@@ -22,7 +22,8 @@ const NOTES: [(i64, &str, &str, &str, &str); 18] = [
         "Lunch on Thursday?",
         "Are you free on Thursday at 12:30? We'd like to show you the new covers."
     ),
-    (6, "INBOX UNREAD CATEGORY_UPDATES", "Parcel Service <tracking@example.net>", "Your parcel arrives today", "Parcel \
+    (6, "INBOX UNREAD CATEGORY_UPDATES", "Parcel Service \
+        <tracking@example.net>", "Your parcel arrives today", "Parcel \
         7731 is due between 14:00 and 16:00.\nTrack it: https://example.net/track?id=7731&lang=en"),
     (
         11,

@@ -57,9 +57,11 @@ pub(super) fn page<T>(
 
 fn tool_error(request: &Request, text: &str, reason: Option<&str>) -> Value {
     let meta = reason.map(|reason| json!({"google.com/error": {"details": [{"reason": reason}]}}));
-    sparse(
-        json!({"content": [{"type": "text", "text": request.echo(text)}], "isError": true, "_meta": meta}),
-    )
+    sparse(json!({
+        "content": [{"type": "text", "text": request.echo(text)}],
+        "isError": true,
+        "_meta": meta,
+    }))
 }
 
 fn protocol_error(request: &Request, status: u16, code: i32, message: &str) -> Reply {
@@ -99,7 +101,11 @@ impl Google {
         // Only a call of a tool needs a token.
         let mut result = match message["method"].as_str().unwrap_or_default() {
             "initialize" => {
-                json!({"protocolVersion": "2025-03-26", "capabilities": capabilities, "serverInfo": server})
+                json!({
+                    "protocolVersion": "2025-03-26",
+                    "capabilities": capabilities,
+                    "serverInfo": server,
+                })
             }
             "server/discover" => json!({
                 "supportedVersions": [VERSION],
