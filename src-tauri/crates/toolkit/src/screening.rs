@@ -3,7 +3,6 @@
 use crate::withheld::{Origin, Withholder};
 use serde_json::{Map, Value};
 use vestibule_custody::ConnectedAccounts;
-use vestibule_guard::Secrets;
 use vestibule_protocol::Result;
 
 /// Fields that hold no free text. Most of them the agent must be able to repeat.
@@ -43,13 +42,9 @@ impl Screening<'_> {
                 .try_for_each(|item| self.screen(item, around)),
             Value::Object(fields) => {
                 let origin = self.origin_of(fields, around);
-                let secrets = Secrets::find(
-                    &origin.subject,
-                    fields
-                        .iter()
-                        .filter(|(name, _)| is_content(name))
-                        .flat_map(|(_, value)| texts(value)),
-                );
+                let content = fields.iter().filter(|(name, _)| is_content(name));
+                let content: Vec<_> = content.flat_map(|(_, value)| texts(value)).collect();
+                let secrets = self.withholder.secrets_in(&origin.subject, &content);
                 if !secrets.is_empty() {
                     let mask = self.withholder.mask_for(origin.clone(), &secrets)?;
                     // A link can repeat the words of a title.

@@ -2,7 +2,8 @@
 //! in memory only.
 
 use parking_lot::Mutex;
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::hash::BuildHasher;
 use std::sync::Arc;
 use vestibule_guard::{Secrets, marker};
 use vestibule_protocol::{Entered, Result, WithheldKind, shorten};
@@ -11,6 +12,7 @@ use vestibule_support::ids;
 /// For each agent. Beyond it the oldest are forgotten, and reading their message again gives new
 /// references.
 const MAX_BYTES: usize = 1024 * 1024;
+const MAX_KNOWN_CLEAN: usize = 2048;
 const REFERENCE_CHARS: usize = 8;
 /// What an item takes beside its value.
 const ITEM_BYTES: usize = 512;
@@ -41,6 +43,8 @@ struct Kept {
     references: HashMap<(String, String), String>,
     oldest_first: VecDeque<String>,
     bytes: usize,
+    /// Hashes of texts that held no secret. The hash's key is random, so nobody can aim at one.
+    known_clean: HashSet<u64>,
 }
 
 /// Puts markers in place of secrets, for one agent.
@@ -53,6 +57,28 @@ pub fn blank(secrets: &Secrets, text: &str) -> String {
 }
 
 impl Withholder {
+    /// Like [`Secrets::find`]. An agent sees the same rows again and again, so clean ones are
+    /// judged once.
+    pub(crate) fn secrets_in(&self, subject: &str, texts: &[&str]) -> Secrets {
+        let hash = {
+            let clean = &self.0.lock().known_clean;
+            let hash = clean.hasher().hash_one((subject, texts));
+            if clean.contains(&hash) {
+                return Secrets::default();
+            }
+            hash
+        };
+        let secrets = Secrets::find(subject, texts.iter().copied());
+        if secrets.is_empty() {
+            let clean = &mut self.0.lock().known_clean;
+            if clean.len() >= MAX_KNOWN_CLEAN {
+                clean.clear();
+            }
+            clean.insert(hash);
+        }
+        secrets
+    }
+
     /// Gives what masks any part of the message in which these secrets were found.
     pub fn mask_for<'a>(
         &self,
