@@ -40,6 +40,14 @@ fn debian(cargo: &Cargo, programs: &Path, release: bool) -> Result<()> {
         .arg(&tools))?;
     let mut packager = Command::new(tools.join("bin/cargo-deb"));
     packager.args(["--package", "vestibule-desktop", "--no-build", "--no-strip"]);
+    let libraries = output(
+        Command::new("objdump")
+            .arg("-p")
+            .arg(programs.join("vestibule")),
+    )?;
+    if libraries.contains("GLIBC_ABI_DT_RELR") {
+        packager.args(["--variant", "packed"]);
+    }
     if !release {
         packager.args(["--profile", "dev", "--fast"]);
     }
