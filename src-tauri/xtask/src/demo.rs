@@ -56,11 +56,12 @@ fn play(programs: &Path, folder: &Path) -> Result<()> {
     println!(
         "\nThe demo uses fake providers, and a home that is thrown away when you quit.\n\n\
          1. Drop this file on the window, or pick it with Choose file:\n   {client_file}\n\
-         2. Tick Read Drive files, click Connect Google, and allow access in the browser.\n\
+         2. Under Choose access and route, tick Read Drive files. Click Connect Google, and allow \
+         access in the browser.\n\
          3. A scripted agent asks to be added, reads mail and two files, and asks for a draft. \
          Answer its dialogs.\n\n\
          The fake mailbox shows its drafts at {url}/\n\
-         GitHub, Linear, Slack and Notion can be connected too, under Accounts. Tick Ask to \
+         GitHub, Linear, Slack and Notion can be connected too, with Add account. Tick Ask to \
          send messages for Slack, and the agent goes on there and in Notion.\n"
     );
 
