@@ -10,7 +10,12 @@ use tauri::tray::{TrayIcon, TrayIconBuilder};
 use vestibule_protocol::{PauseAgents, Request, ResumeAgents, WhichAgents};
 
 const ID: &str = "vestibule";
-const QUIET: Image = tauri::include_image!("../icons/tray.png");
+/// macOS gives a template the menu bar's own colour. The icon that calls for the owner keeps ours.
+const QUIET: Image = if cfg!(target_os = "macos") {
+    tauri::include_image!("../icons/tray-template.png")
+} else {
+    tauri::include_image!("../icons/tray.png")
+};
 const WAITING: Image = tauri::include_image!("../icons/tray-waiting.png");
 
 /// Whether the owner can see the icon now. A Linux desktop may have no tray, or start it after the
@@ -48,7 +53,7 @@ fn menu(shell: &Shell, standing: &Standing) -> tauri::Result<Menu<Wry>> {
 
 fn build(shell: &'static Shell) -> tauri::Result<TrayIcon> {
     let icon = TrayIconBuilder::with_id(ID)
-        .icon(QUIET)
+        .icon_templated(QUIET)
         .tooltip("Vestibule")
         .menu(&menu(shell, &Standing::default())?);
     let icon = icon.on_menu_event(move |_, event| match event.id().as_ref() {
@@ -96,11 +101,10 @@ async fn follow_state(shell: &'static Shell, icon: TrayIcon) -> tauri::Result<()
         let standing = Standing::of(&changes.borrow_and_update());
         if standing != shown {
             icon.set_menu(Some(menu(shell, &standing)?))?;
-            icon.set_icon(Some(if standing.needs_owner() {
-                WAITING
-            } else {
-                QUIET
-            }))?;
+            match standing.needs_owner() {
+                true => icon.set_icon(Some(WAITING))?,
+                false => icon.set_icon_templated(Some(QUIET))?,
+            }
             icon.set_title(Some(match standing.waiting {
                 0 => String::new(),
                 waiting => waiting.to_string(),
