@@ -102,6 +102,19 @@ pub enum Finding {
     },
 }
 
+impl Finding {
+    /// The write was found. Each check is a field's name, and whether that field is as approved.
+    pub fn checked(id: &str, link: String, checks: &[(&str, bool)]) -> Self {
+        let failed = checks.iter().filter(|(_, holds)| !holds);
+        Self::Found {
+            id: id.to_owned(),
+            link: Some(link),
+            differences: failed.map(|(name, _)| (*name).to_owned()).collect(),
+            allowed_for: Vec::new(),
+        }
+    }
+}
+
 impl Ledger {
     pub fn kind<'a>(&self, record: &'a Record) -> Result<Box<dyn WriteKind + 'a>> {
         self.kind_of(record.receipt.provider, &record.proposal)

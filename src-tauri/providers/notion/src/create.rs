@@ -204,16 +204,7 @@ impl WriteKind for NewPage {
                 visible_words(&page.content) == visible_words(&without_tags(&self.body)),
             ),
         ];
-        Ok(Finding::Found {
-            id: id.clone(),
-            link: Some(link(id)),
-            differences: checks
-                .iter()
-                .filter(|(_, holds)| !holds)
-                .map(|(name, _)| (*name).to_owned())
-                .collect(),
-            allowed_for: Vec::new(),
-        })
+        Ok(Finding::checked(id, link(id), &checks))
     }
 
     fn where_to_look(&self, _: &ConnectedAccount) -> String {

@@ -48,16 +48,7 @@ pub async fn find(post: &Post, reader: &Reader, attempt: &Attempt) -> Result<Fin
         ("thread", message.parent() == post.thread.as_deref()),
         ("text", has_text(message, &post.text)),
     ];
-    Ok(Finding::Found {
-        id: message.ts.clone(),
-        link: Some(link(message)),
-        differences: checks
-            .iter()
-            .filter(|(_, holds)| !holds)
-            .map(|(name, _)| (*name).to_owned())
-            .collect(),
-        allowed_for: Vec::new(),
-    })
+    Ok(Finding::checked(&message.ts, link(message), &checks))
 }
 
 /// The channel is searched for a reply too, which lands there if its parent went at the last
