@@ -8,6 +8,7 @@ use vestibule_envelope::Client;
 use vestibule_protocol::window::ShellState;
 use vestibule_protocol::{
     Concern, ListAccounts, ListAgents, ListOperations, Result, Timestamp, reveal_line, shorten,
+    waiting_in_words,
 };
 
 /// A sign-in nears its end without any event.
@@ -45,11 +46,7 @@ impl Standing {
 
     /// The first says what waits.
     pub fn lines(&self) -> Vec<String> {
-        let waiting = match self.waiting {
-            0 => "Nothing is waiting".to_owned(),
-            1 => "1 request is waiting".to_owned(),
-            many => format!("{many} requests are waiting"),
-        };
+        let waiting = waiting_in_words(self.waiting);
         let concerns = match self.concerns.as_slice() {
             [] => None,
             [only] => Some(reveal_line(&shorten(only, 70))),

@@ -72,6 +72,7 @@ pub fn entry(kind: ActivityKind, actor: &str, action: &str, summary: &str) -> Ac
         link: None,
         operation: None,
         status: None,
+        done: None,
         disclosed: Vec::new(),
         withheld: Vec::new(),
     }

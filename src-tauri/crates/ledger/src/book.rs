@@ -199,6 +199,7 @@ impl Ledger {
                 link: receipt.link.clone(),
                 operation: Some(receipt.operation.clone()),
                 status: Some(receipt.status),
+                done: Some(receipt.provider.facts().done.to_owned()),
                 ..vestibule_activity::entry(
                     ActivityKind::Write,
                     &receipt.agent,

@@ -27,6 +27,9 @@ pub struct ActivityEntry {
     pub link: Option<String>,
     pub operation: Option<String>,
     pub status: Option<Status>,
+    /// Its provider's word for a write that was made, such as "Sent". Older entries have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub done: Option<String>,
     /// Subject and sender of each message in a search's or a thread's result.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub disclosed: Vec<String>,

@@ -30,6 +30,15 @@ pub fn to_owner(text: &str) -> String {
         })
 }
 
+/// For Today and the tray.
+pub fn waiting_in_words(requests: usize) -> String {
+    match requests {
+        0 => "Nothing is waiting".to_owned(),
+        1 => "1 request is waiting".to_owned(),
+        many => format!("{many} requests are waiting"),
+    }
+}
+
 impl Provider {
     /// Advice about one of its accounts, which then names it.
     pub fn named_in(self, advice: &str) -> String {
@@ -62,12 +71,7 @@ impl ActivityEntry {
         if status == Status::Confirmed && self.link.is_none() {
             return "Allowed".to_owned();
         }
-        // A write's action is the label of the button that approved it.
-        status.title(match self.action.split(' ').next() {
-            Some("Send") => "Sent",
-            Some("Create") => "Created",
-            _ => "Saved",
-        })
+        status.title(self.done.as_deref().unwrap_or("Saved"))
     }
 }
 

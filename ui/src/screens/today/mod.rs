@@ -9,7 +9,9 @@ use crate::app::*;
 use crate::browser::{self, Timer};
 use crate::hooks::*;
 use crate::parts::*;
-use vestibule_protocol::{Agent, Approval, Concern, ListApprovals, ShowToday, Topic};
+use vestibule_protocol::{
+    Agent, Approval, Concern, ListApprovals, ShowToday, Topic, waiting_in_words,
+};
 use yew::prelude::*;
 
 const DAYS: i32 = 14;
@@ -77,15 +79,11 @@ pub fn TodayScreen() -> Html {
 }
 
 fn waiting(app: &App, pending: &[Approval]) -> Html {
-    let (tone, icon, title) = match pending.len() {
-        0 => (Tone::Good, Icon::Check, "Nothing is waiting".to_owned()),
-        1 => (Tone::Info, Icon::Inbox, "1 request is waiting".to_owned()),
-        many => (
-            Tone::Info,
-            Icon::Inbox,
-            format!("{many} requests are waiting"),
-        ),
+    let (tone, icon) = match pending.is_empty() {
+        true => (Tone::Good, Icon::Check),
+        false => (Tone::Info, Icon::Inbox),
     };
+    let title = waiting_in_words(pending.len());
     let quiet = app.shell.quiet_hours.filter(|_| app.shell.is_quiet);
     let detail = match quiet {
         Some(hours) => format!(
