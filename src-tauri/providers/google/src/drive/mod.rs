@@ -57,7 +57,7 @@ pub async fn drive_search(context: &Context<'_>, request: &DriveSearch) -> Resul
         read,
     )
     .await?;
-    result["note"] = note(context).into();
+    result["note"] = note(context, &readers).into();
     result["incomplete"] = incomplete
         .into_inner()
         .then_some("Google did not search every shared drive, so files may be missing.")
@@ -108,7 +108,7 @@ pub async fn drive_file(context: &Context<'_>, request: &DriveFile) -> Result<Va
     let (id, resource_key) = links::file_id(request.id.trim());
     let file = find(&reader, &FileId { id, resource_key }).await?;
     let mut value = shown(reader.account(), &file);
-    value["note"] = note(context).into();
+    value["note"] = note(context, std::slice::from_ref(&reader)).into();
     context.note_read(
         reader.account(),
         &format!("Drive file “{}”", file.name),
@@ -117,11 +117,9 @@ pub async fn drive_file(context: &Context<'_>, request: &DriveFile) -> Result<Va
     Ok(value)
 }
 
-fn note(context: &Context<'_>) -> Option<&'static str> {
-    context
-        .require(Grant::DriveContent)
-        .is_err()
-        .then_some(METADATA_ONLY)
+fn note(context: &Context<'_>, readers: &[Reader]) -> Option<&'static str> {
+    let may_open = |reader| context.require_in(reader, Grant::DriveContent).is_ok();
+    (!readers.iter().any(may_open)).then_some(METADATA_ONLY)
 }
 
 async fn find(reader: &Reader, id: &FileId) -> Result<File> {

@@ -81,6 +81,24 @@ async fn a_grant_can_be_kept_from_one_account_and_only_a_yes_gives_it_back() {
 }
 
 #[tokio::test]
+async fn drive_says_so_where_its_files_cannot_be_opened() {
+    let (world, grants) = (
+        World::start().await,
+        [Grant::DriveRead, Grant::DriveContent],
+    );
+    world.connect_google(OWNER, &grants).await;
+    let except = format!("drive-content:{OWNER}");
+    for (name, flags, has_note) in [
+        ("all", &[][..], false),
+        ("kept", &["--except", &except], true),
+    ] {
+        let agent = world.add_agent_with(name, &grants, flags).await;
+        let found = agent.call("drive_search", json!({})).await.unwrap();
+        assert_eq!(found["note"].is_string(), has_note, "{name}");
+    }
+}
+
+#[tokio::test]
 async fn narrowing_an_agent_names_what_it_withdraws() {
     let world = World::start().await;
     world.connect_google(OWNER, MAIL).await;
