@@ -1,10 +1,14 @@
 //! Listing and searching the log.
 
 use crate::ActivityLog;
+use std::collections::HashSet;
 use vestibule_protocol::{Activity, ActivityEntry, ListActivity, RETENTION_DAYS, Result, Status};
 
 /// A search lets go of the database after this many rows, so that it holds up no tool call.
 const SEARCH_BATCH: u32 = 500;
+/// A page ends early at this size. It is large, because a desktop app asks its owner before each
+/// page that the command line wants.
+const PAGE_BYTES: usize = 8 * 1024 * 1024;
 
 impl ActivityLog {
     /// `status_of` tells how a write stands now. Blocks.
@@ -15,7 +19,8 @@ impl ActivityLog {
     ) -> Result<Activity> {
         let query = request.query.as_deref().unwrap_or_default().to_lowercase();
         let words: Vec<_> = query.split_whitespace().take(16).collect();
-        let limit = request.limit.unwrap_or(50).clamp(1, 500) as usize;
+        let limit = request.limit.unwrap_or(50).max(1) as usize;
+        let (mut bytes, mut listed_writes) = (0, HashSet::new());
         let mut activity = Activity {
             entries: Vec::new(),
             next: None,
@@ -42,15 +47,16 @@ impl ActivityLog {
                 let entry = self.open(at, &sealed);
                 if fits(&entry, request)
                     && mentions(&entry, &words)
-                    && !(request.one_per_write
-                        && is_outdated(&entry, &activity.entries, &status_of))
+                    && !(request.one_per_write && is_outdated(&entry, &listed_writes, &status_of))
                 {
-                    if activity.entries.len() == limit {
+                    if activity.entries.len() == limit || bytes >= PAGE_BYTES {
                         return Ok(Activity {
                             next: Some(before),
                             ..activity
                         });
                     }
+                    bytes += sealed.len();
+                    listed_writes.extend(entry.operation.clone());
                     activity.entries.push(entry);
                 }
                 before = id;
@@ -73,7 +79,7 @@ fn fits(entry: &ActivityEntry, request: &ListActivity) -> bool {
 /// Whether a later entry tells of the same write. That one may be on an earlier page.
 fn is_outdated(
     entry: &ActivityEntry,
-    later: &[ActivityEntry],
+    listed_writes: &HashSet<String>,
     status_of: impl Fn(&str) -> Option<Status>,
 ) -> bool {
     let Some((operation, status)) = entry.operation.as_deref().zip(entry.status) else {
@@ -82,7 +88,7 @@ fn is_outdated(
     // A running write has no entry of its own.
     let has_moved_on =
         || status_of(operation).is_some_and(|now| now != status && now != Status::Running);
-    later.iter().any(|it| it.operation == entry.operation) || status.is_open() && has_moved_on()
+    listed_writes.contains(operation) || status.is_open() && has_moved_on()
 }
 
 fn mentions(entry: &ActivityEntry, words: &[&str]) -> bool {

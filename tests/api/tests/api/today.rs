@@ -149,3 +149,22 @@ async fn the_log_is_filtered_has_one_row_for_a_write_and_exports_as_text() {
             .contains("AddAgent")
     );
 }
+
+#[tokio::test]
+async fn a_long_log_comes_in_one_page_so_that_an_export_asks_once() {
+    let world = World::start().await;
+    world.sandbox.lift_limits();
+    world.connect_google(OWNER, &[Grant::DriveRead]).await;
+    let agent = world.add_agent("reader", &[Grant::DriveRead]).await;
+    for _ in 0..501 {
+        let nothing = json!({"name": "no such file"});
+        agent.call("drive_search", nothing).await.unwrap();
+    }
+    let all = ListActivity {
+        kind: Some(ActivityKind::Read),
+        limit: Some(u32::MAX),
+        ..ListActivity::default()
+    };
+    let page = world.call(all).await.unwrap();
+    assert_eq!((page.entries.len(), page.next), (501, None));
+}
