@@ -11,6 +11,7 @@ use std::process::Command;
 const CARGO_DEB: &str = "cargo-deb@3.8.0";
 const TAURI_CLI: &str = "@tauri-apps/cli@2.13.1";
 const BUNDLE: &str = include_str!("../../packaging/bundle.json");
+const PACKED_RELOCATIONS: &str = "GLIBC_ABI_DT_RELR";
 
 pub fn build(cargo: &Cargo, release: bool) -> Result<()> {
     let programs = cargo.build(&PROGRAMS, release)?;
@@ -40,12 +41,7 @@ fn debian(cargo: &Cargo, programs: &Path, release: bool) -> Result<()> {
         .arg(&tools))?;
     let mut packager = Command::new(tools.join("bin/cargo-deb"));
     packager.args(["--package", "vestibule-desktop", "--no-build", "--no-strip"]);
-    let libraries = output(
-        Command::new("objdump")
-            .arg("-p")
-            .arg(programs.join("vestibule")),
-    )?;
-    if libraries.contains("GLIBC_ABI_DT_RELR") {
+    if has_packed_relocations(programs)? {
         packager.args(["--variant", "packed"]);
     }
     if !release {
@@ -55,6 +51,13 @@ fn debian(cargo: &Cargo, programs: &Path, release: bool) -> Result<()> {
         .arg("--output")
         .arg(programs)
         .current_dir(&cargo.root))
+}
+
+/// Such programs need glibc 2.36, which neither packager finds out by itself.
+fn has_packed_relocations(programs: &Path) -> Result<bool> {
+    let mut objdump = Command::new("objdump");
+    let libraries = output(objdump.arg("-p").arg(programs.join("vestibule")))?;
+    Ok(libraries.contains(PACKED_RELOCATIONS))
 }
 
 /// Packs the programs as they are. The settings are kept out of `tauri.conf.json`, where every
@@ -67,7 +70,12 @@ fn bundle(cargo: &Cargo, programs: &Path, release: bool, kinds: &str) -> Result<
         programs.join(format!("vestibule{EXE_SUFFIX}")),
         folder.join(format!("vestibule-{host}{EXE_SUFFIX}")),
     )?;
-    let settings = settings(&folder.join("vestibule"), |name| env::var(name).ok())?;
+    let mut settings = settings(&folder.join("vestibule"), |name| env::var(name).ok())?;
+    if kinds == "rpm" && has_packed_relocations(programs)? {
+        let needs = settings["bundle"]["linux"]["rpm"]["depends"].as_array_mut();
+        let needs = needs.context("bundle.json lists nothing that the RPM depends on")?;
+        needs.push(format!("libc.so.6({PACKED_RELOCATIONS})(64bit)").into());
+    }
     let file = folder.join("bundle.json");
     fs::write(&file, settings.to_string())?;
 
