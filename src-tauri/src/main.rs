@@ -8,7 +8,7 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    vestibule_body::convert_instead_if_asked();
+    vestibule_converter::convert_instead_if_asked(vestibule_documents::convert);
     match vestibule_shell::run(tauri::generate_context!()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -35,7 +35,6 @@ mod upkeep;
 mod waiting;
 
 pub use options::Options;
-pub use vestibule_converter::convert_instead_if_asked;
 
 use assembly::Assembled;
 use roster::Roster;

@@ -2,12 +2,15 @@
 
 use crate::FLAG;
 use std::io::{self, BufRead, Read, Write};
-use vestibule_documents::limits::MAX_FILE_BYTES;
+use vestibule_protocol::files::{Declared, Document, MAX_FILE_BYTES, Unreadable};
+
+/// Only a program's `main` names the parsers, so no part of the body can run one in its process.
+type Parse = fn(Vec<u8>, &Declared) -> Result<Document, Unreadable>;
 
 /// A program that hosts a body calls this before anything else. In a child it does not return.
-pub fn convert_instead_if_asked() {
+pub fn convert_instead_if_asked(parse: Parse) {
     if std::env::args_os().skip(1).eq([FLAG]) {
-        std::process::exit(confine().and_then(|()| convert()).is_err().into());
+        std::process::exit(confine().and_then(|()| convert(parse)).is_err().into());
     }
 }
 
@@ -38,13 +41,13 @@ fn confine() -> io::Result<()> {
     Ok(())
 }
 
-fn convert() -> io::Result<()> {
+fn convert(parse: Parse) -> io::Result<()> {
     let (mut input, mut heading, mut file) = (io::stdin().lock(), String::new(), Vec::new());
     input.read_line(&mut heading)?;
     input
         .take(MAX_FILE_BYTES as u64 + 1)
         .read_to_end(&mut file)?;
-    let outcome = vestibule_documents::convert(file, &serde_json::from_str(&heading)?);
+    let outcome = parse(file, &serde_json::from_str(&heading)?);
     let mut output = io::stdout();
     output.write_all(&serde_json::to_vec(&outcome)?)?;
     output.flush()

@@ -5,8 +5,6 @@
 mod child;
 
 pub use child::convert_instead_if_asked;
-pub use vestibule_documents::limits::MAX_FILE_BYTES;
-pub use vestibule_documents::{Declared, Document, Unreadable};
 
 use std::io;
 use std::path::PathBuf;
@@ -14,7 +12,7 @@ use std::process::Stdio;
 use std::time::Duration;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
-use vestibule_documents::limits::MAX_TEXT_BYTES;
+use vestibule_protocol::files::{Declared, Document, MAX_TEXT_BYTES, Unreadable};
 use vestibule_protocol::{Code, Result};
 
 /// The child's only argument.

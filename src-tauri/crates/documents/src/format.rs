@@ -1,24 +1,15 @@
 //! Telling a file's format. Its content decides, because senders' programs often declare nothing
 //! better than `application/octet-stream`.
 
-use crate::Unreadable;
 use crate::limits::MAX_FILE_BYTES;
+use crate::{Declared, Unreadable};
 use office_oxide::DocumentFormat;
 use office_oxide::cfb::CfbReader;
-use serde::{Deserialize, Serialize};
 use std::io::Cursor;
 
 /// The container of Office files from before 2007, and of every locked one.
 const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
 const PICTURES: [&[u8]; 5] = [b"\xFF\xD8\xFF", b"\x89PNG", b"GIF8", b"II*\0", b"MM\0*"];
-
-/// What the sender says of a file.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Declared {
-    pub name: String,
-    /// With its parameters.
-    pub media_type: String,
-}
 
 pub enum Format {
     Pdf,

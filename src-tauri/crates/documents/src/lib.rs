@@ -8,7 +8,6 @@ mod format;
 mod legacy;
 pub mod limits;
 mod open_document;
-mod outcome;
 mod package;
 mod pdf;
 mod plain;
@@ -19,8 +18,7 @@ mod theme;
 mod word;
 mod xml;
 
-pub use format::Declared;
-pub use outcome::{Document, Unreadable};
+pub use vestibule_protocol::files::{Declared, Document, Unreadable};
 
 use format::Format;
 use package::Package;

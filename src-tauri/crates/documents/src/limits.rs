@@ -1,11 +1,9 @@
 //! Caps on one file.
 
+pub use vestibule_protocol::files::{MAX_FILE_BYTES, MAX_TEXT_BYTES};
+
 const MIB: usize = 1024 * 1024;
 
-/// Gmail takes attachments of 25 MB.
-pub const MAX_FILE_BYTES: usize = 32 * MIB;
-/// Bytes of text that are given. A note says that there was more.
-pub const MAX_TEXT_BYTES: usize = 4 * MIB;
 /// Bytes that are unpacked from an Office file, for all its parts together.
 pub const MAX_UNPACKED_BYTES: u64 = 256 * MIB as u64;
 /// Elements, attributes and texts that are read of one XML part.

@@ -10,6 +10,7 @@ mod calls;
 mod diagnostics;
 mod edits;
 mod events;
+pub mod files;
 mod guards;
 mod identifiers;
 mod landing_page;

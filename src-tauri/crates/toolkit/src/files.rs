@@ -1,15 +1,15 @@
 //! A file's text in pages. It is downloaded and converted once, and kept in memory only.
 
-pub use vestibule_converter::{Declared, MAX_FILE_BYTES, Unreadable};
+pub use vestibule_protocol::files::{Declared, MAX_FILE_BYTES, Unreadable};
 
 use crate::{Context, Origin, RESULT_CHARS, paging};
 use lru::LruCache;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use std::sync::{Arc, LazyLock, OnceLock};
-use vestibule_converter::Document;
 use vestibule_custody::Reader;
 use vestibule_guard::Secrets;
+use vestibule_protocol::files::Document;
 use vestibule_protocol::{Code, Problem, Result};
 use vestibule_support::{Shared, Turns, blocking};
 

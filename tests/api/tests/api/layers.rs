@@ -8,8 +8,12 @@ use vestibule_protocol::Provider;
 const LAYERS: &[&[&str]] = &[
     &["crates/protocol", "crates/system"],
     &["crates/envelope", "crates/guard", "crates/mail"],
-    &["crates/home", "crates/support", "crates/documents"],
-    &["crates/converter"],
+    &[
+        "crates/home",
+        "crates/support",
+        "crates/documents",
+        "crates/converter",
+    ],
     &["crates/store", "crates/client"],
     &["crates/custody"],
     &["crates/activity"],
@@ -93,13 +97,22 @@ fn a_layer_depends_only_on_those_below_it() {
 }
 
 #[test]
-fn the_shell_and_the_command_line_know_only_the_body_and_its_protocol() {
+fn the_shell_and_the_command_line_know_no_layer_inside_the_body() {
     for program in [".", "crates/cli"] {
         let mut used = dependencies(program);
         used.sort();
         assert_eq!(
             used,
-            ["body", "client", "envelope", "home", "protocol", "system"],
+            [
+                "body",
+                "client",
+                "converter",
+                "documents",
+                "envelope",
+                "home",
+                "protocol",
+                "system"
+            ],
             "{program}"
         );
     }
@@ -124,5 +137,13 @@ fn the_layers_below_the_providers_name_none() {
                 file.display()
             );
         }
+    }
+}
+
+#[test]
+fn only_the_programs_can_name_the_parsers_of_strangers_files() {
+    for name in LAYERS.concat() {
+        let has_parsers = dependencies(name).contains(&"documents".to_owned());
+        assert_eq!(has_parsers, name == "crates/cli", "{name}");
     }
 }

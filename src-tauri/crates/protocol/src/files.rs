@@ -1,8 +1,20 @@
-//! A file's text, or why it has none to give.
+//! What the body and its converter say to each other: a file, and its text or why it has none.
 
-use crate::limits::MAX_FILE_BYTES;
+use crate::{Code, Problem};
 use serde::{Deserialize, Serialize};
-use vestibule_protocol::{Code, Problem};
+
+/// Gmail takes attachments of 25 MB.
+pub const MAX_FILE_BYTES: usize = 32 * 1024 * 1024;
+/// Bytes of text that are given. A note says that there was more.
+pub const MAX_TEXT_BYTES: usize = 4 * 1024 * 1024;
+
+/// What the sender says of a file.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Declared {
+    pub name: String,
+    /// With its parameters.
+    pub media_type: String,
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Document {
