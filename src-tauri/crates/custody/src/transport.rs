@@ -131,8 +131,13 @@ impl Transport {
                     "The provider's answer is too large to read. Open it at the provider instead.",
                 )));
             }
-            if body.len() + chunk.len() > LARGE_ANSWER_BYTES && !has_room() {
-                return Err(Failure::NoRoom);
+            if body.len() + chunk.len() > LARGE_ANSWER_BYTES {
+                if !has_room() {
+                    return Err(Failure::NoRoom);
+                }
+                // Pages that stay unused cost nothing. A buffer that grows in steps leaves each
+                // smaller one with the allocator.
+                body.reserve_exact(request.response_limit - body.len());
             }
             body.extend_from_slice(&chunk);
         }

@@ -419,7 +419,7 @@ pub fn within(values: impl ExactSizeIterator<Item = Value>, room: usize) -> Vec<
 
 /// The characters that a value takes in a result.
 pub fn size_of(value: &Value) -> usize {
-    value.to_string().chars().count() + 1
+    serde_json::to_string(value).map_or(0, |json| json.chars().count()) + 1
 }
 
 /// As much of `text`, from the byte `offset`, as takes `room` characters in JSON, and where the

@@ -160,10 +160,8 @@ impl Content {
             .take(MAX_FETCHED_PARTS)
             .filter(|_| raw.is_none())
         {
-            let bytes = unless_unreadable(gmail::part_data(reader, &message.id, id).await)?;
-            fetched.extend(
-                bytes.map(|bytes| (id.to_owned(), String::from_utf8_lossy(&bytes).into_owned())),
-            );
+            let text = unless_unreadable(gmail::part_text(reader, &message.id, id).await)?;
+            fetched.extend(text.map(|text| (id.to_owned(), text)));
         }
         let payload = message.payload;
         let delivered_to = payload

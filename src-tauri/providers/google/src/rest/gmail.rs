@@ -7,15 +7,20 @@ use crate::api::{
 };
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_PAD_INDIFFERENT as BASE64;
+use serde::{Deserialize, Deserializer};
 use serde_json::json;
+use std::borrow::Cow;
 use vestibule_custody::json::Rows;
 use vestibule_custody::{ApiRequest, Reader, Response};
+use vestibule_mail::limits::MAX_TEXT_BYTES;
 use vestibule_protocol::{Code, Result};
 use vestibule_toolkit::paging::Page;
 
 const BASE: &str = "https://gmail.googleapis.com/gmail/v1/users/me";
 /// Holds a raw message with 25 MB of attachments, which are in base64 twice over.
 const MAX_CONTENT_BYTES: usize = 48 * 1024 * 1024;
+/// In base64. It is a little more than is read, so that the reader sees the cut and says so.
+const MAX_ENCODED_TEXT_BYTES: usize = (MAX_TEXT_BYTES / 3 + 4) * 4;
 const ROW_HEADERS: [&str; 5] = ["From", "To", "Cc", "Bcc", "Subject"];
 
 impl Format {
@@ -94,17 +99,35 @@ pub async fn thread(reader: &Reader, id: &str, format: Format) -> Result<Vec<Mes
         .collect()
 }
 
-/// A text part that was too large to come with its message.
+fn part(message: &str, attachment: &str) -> Result<ApiRequest> {
+    Ok(at(&["messages", message, "attachments", attachment])?.allow_response_of(MAX_CONTENT_BYTES))
+}
+
 pub async fn part_data(reader: &Reader, message: &str, attachment: &str) -> Result<Vec<u8>> {
-    let request =
-        at(&["messages", message, "attachments", attachment])?.allow_response_of(MAX_CONTENT_BYTES);
-    decode(
-        &Api::Gmail
-            .get::<PartBody>(reader, request, 20)
-            .await?
-            .data
-            .ok_or(Code::BadProviderReply)?,
-    )
+    let body: PartBody = Api::Gmail
+        .get(reader, part(message, attachment)?, 20)
+        .await?;
+    decode(&body.data.ok_or(Code::BadProviderReply)?)
+}
+
+/// A text part that was too large to come with its message. Only as much is copied as will be read.
+pub async fn part_text(reader: &Reader, message: &str, attachment: &str) -> Result<String> {
+    #[derive(Deserialize)]
+    struct TextPart {
+        #[serde(deserialize_with = "start_of_text")]
+        data: String,
+    }
+    let text: TextPart = Api::Gmail
+        .get(reader, part(message, attachment)?, 20)
+        .await?;
+    Ok(String::from_utf8_lossy(&decode(&text.data)?).into_owned())
+}
+
+fn start_of_text<'de, D: Deserializer<'de>>(field: D) -> Result<String, D::Error> {
+    #[derive(Deserialize)]
+    struct Borrowed<'a>(#[serde(borrow)] Cow<'a, str>);
+    let Borrowed(data) = Borrowed::deserialize(field)?;
+    Ok(data[..data.floor_char_boundary(MAX_ENCODED_TEXT_BYTES)].to_owned())
 }
 
 pub async fn labels(reader: &Reader) -> Result<Vec<Label>> {
