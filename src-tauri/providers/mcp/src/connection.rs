@@ -2,6 +2,7 @@
 
 use crate::carrier::{Carrier, Failure, Sender};
 use crate::{Failed, Server, ToolResult};
+use futures::future::BoxFuture;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ClientConfig, ErrorCode,
     Implementation, ProtocolVersion, Tool,
@@ -45,7 +46,15 @@ impl Reply {
 }
 
 impl Connection {
-    pub(crate) async fn open(server: &'static Server, sender: Sender) -> Result<Self> {
+    /// Boxed, or all of `rmcp`'s client would be compiled again in each provider's crate.
+    pub(crate) fn open(
+        server: &'static Server,
+        sender: Sender,
+    ) -> BoxFuture<'static, Result<Self>> {
+        Box::pin(Self::shake_hands(server, sender))
+    }
+
+    async fn shake_hands(server: &'static Server, sender: Sender) -> Result<Self> {
         let config = StreamableHttpClientTransportConfig::with_uri(server.url)
             .reinit_on_expired_session(false);
         let config = config.max_concurrent_requests(MAX_CALLS_AT_ONCE);
@@ -77,7 +86,7 @@ impl Connection {
                 tools,
             })
         };
-        tokio::time::timeout(WAIT_LIMIT, Box::pin(opening))
+        tokio::time::timeout(WAIT_LIMIT, opening)
             .await
             .map_err(|_| Code::ProviderUnavailable)?
     }
@@ -120,7 +129,11 @@ impl Connection {
     }
 
     /// `params` are those of `tools/call`.
-    pub(crate) async fn send(&self, params: &Value) -> Result<Reply, Failed> {
+    pub(crate) fn send<'a>(&'a self, params: &'a Value) -> BoxFuture<'a, Result<Reply, Failed>> {
+        Box::pin(self.check_and_send(params))
+    }
+
+    async fn check_and_send(&self, params: &Value) -> Result<Reply, Failed> {
         self.check(
             params["name"].as_str().unwrap_or_default(),
             &params["arguments"],
@@ -130,7 +143,7 @@ impl Connection {
             .map_err(|_| Failed::Refused(Code::Internal.into()))?;
         // This is one request. `call_tool` could go on for as long as the server asks for more.
         let calling = self.client.peer().call_tool_once(params);
-        let waited = tokio::time::timeout(WAIT_LIMIT, Box::pin(calling)).await;
+        let waited = tokio::time::timeout(WAIT_LIMIT, calling).await;
         let answer = waited.map_err(|_| Failed::Unclear(Code::ProviderUnavailable.into()))?;
         match answer.map_err(failed)? {
             CallToolResponse::Complete(result) => read_result(self.server, result).map(Reply::Done),

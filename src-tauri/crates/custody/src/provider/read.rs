@@ -4,6 +4,7 @@ use crate::token::Token;
 use crate::transport::Failure;
 use crate::waits::SHORT_SECONDS;
 use crate::{ApiRequest, Purpose, Reader, Response};
+use futures::future::BoxFuture;
 use http::{Method, StatusCode};
 use std::sync::Arc;
 use std::time::Duration;
@@ -27,7 +28,12 @@ struct Tries {
 impl Reader {
     /// The provider's answer, whatever its status. Agents' equal reads at the same time share one
     /// request.
-    pub async fn read(&self, request: &ApiRequest) -> Result<Response> {
+    // Boxed, because an `async fn` is compiled again in every crate that awaits it.
+    pub fn read<'a>(&'a self, request: &'a ApiRequest) -> BoxFuture<'a, Result<Response>> {
+        Box::pin(self.read_or_join(request))
+    }
+
+    async fn read_or_join(&self, request: &ApiRequest) -> Result<Response> {
         let turn = || async { Ok::<_, Problem>(self.requester.turn(&self.traffic.turns).await) };
         let reading = async {
             // The owner's reads check a write, so they must be sent after it. One that holds room
@@ -62,8 +68,8 @@ impl Reader {
     }
 
     /// A read within [`Self::in_turn`].
-    pub async fn carry(&self, request: &ApiRequest) -> Result<Response> {
-        self.read_in_turn(request, None).await
+    pub fn carry<'a>(&'a self, request: &'a ApiRequest) -> BoxFuture<'a, Result<Response>> {
+        Box::pin(self.read_in_turn(request, None))
     }
 
     /// Takes room for an answer that is known to be large, so that it is not fetched twice.
