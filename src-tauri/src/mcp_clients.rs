@@ -1,6 +1,7 @@
 //! Connecting an MCP client on this machine to an agent, and removing it.
 
 use crate::{dialogs, program, shell::Shell};
+use std::path::Path;
 use vestibule_client::{AgentServer, find_clients};
 use vestibule_protocol::{McpClient, Question, Result, check_agent_name};
 
@@ -25,19 +26,7 @@ pub async fn install_after_yes(
         },
     )
     .await?;
-    install(shell, agent, client).await
-}
-
-/// Says whether the client has a link and it was opened. Such a client asks for itself.
-fn open_link(shell: &Shell, agent: &str, client: McpClient) -> Result<bool> {
-    let (program, home) = (&program::locate()?, &shell.home);
-    let link = AgentServer {
-        program,
-        home,
-        agent,
-    }
-    .link(client)?;
-    Ok(link.is_some_and(|link| shell.open_browser(&link).is_ok()))
+    add_entry(shell, agent, client).await
 }
 
 /// The owner has said yes.
@@ -45,27 +34,33 @@ pub async fn install(shell: &Shell, agent: &str, client: McpClient) -> Result<()
     if open_link(shell, agent, client)? {
         return Ok(());
     }
-    let (program, home) = (&program::locate()?, &shell.home);
-    AgentServer {
-        program,
-        home,
-        agent,
-    }
-    .install(client)
-    .await
-    .map(drop)
+    add_entry(shell, agent, client).await
+}
+
+/// Says whether the client has a link and it was opened. Such a client asks for itself.
+fn open_link(shell: &Shell, agent: &str, client: McpClient) -> Result<bool> {
+    let link = server(shell, &program::locate()?, agent).link(client)?;
+    Ok(link.is_some_and(|link| shell.open_browser(&link).is_ok()))
+}
+
+async fn add_entry(shell: &Shell, agent: &str, client: McpClient) -> Result<()> {
+    let program = program::locate()?;
+    server(shell, &program, agent).install(client).await?;
+    Ok(())
 }
 
 pub async fn uninstall(shell: &Shell, agent: &str, client: McpClient) -> Result<()> {
-    let (program, home) = (&program::locate()?, &shell.home);
+    let program = program::locate()?;
+    server(shell, &program, agent).uninstall(client).await?;
+    Ok(())
+}
+
+fn server<'a>(shell: &'a Shell, program: &'a Path, agent: &'a str) -> AgentServer<'a> {
     AgentServer {
         program,
-        home,
+        home: &shell.home,
         agent,
     }
-    .uninstall(client)
-    .await
-    .map(drop)
 }
 
 /// A client would keep trying to start an agent that is gone.

@@ -4,6 +4,7 @@ mod accessibility;
 mod accounts;
 mod approvals;
 mod chat_and_pages;
+mod clients;
 mod command_line;
 mod guards;
 mod journey;

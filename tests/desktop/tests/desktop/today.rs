@@ -1,4 +1,4 @@
-//! The hundredth day: Today, quiet hours, narrowing an agent, its clients, and Activity.
+//! The hundredth day: Today, quiet hours, narrowing an agent, and Activity.
 
 use crate::{drafts, receipt, with_agent};
 use serde_json::json;
@@ -145,43 +145,4 @@ async fn narrowing_names_what_it_withdraws_and_a_wider_grant_leads_to_its_consen
     dialog.press(&yes).await;
     app.sees("Saved.").await;
     agent.call("calendar_events", json!({})).await.unwrap();
-}
-
-#[tokio::test]
-async fn a_client_is_connected_after_a_yes_and_loses_an_agent_that_is_removed() {
-    let desktop = Desktop::start("clients").await;
-    let file = desktop.write(".codex/config.toml", "# Mine\nmodel = \"large\"\n");
-    desktop.write(".cursor/mcp.json", "{ broken");
-    let has_entry = || {
-        std::fs::read_to_string(&file)
-            .unwrap()
-            .contains("claude-code")
-    };
-    let (app, _agent) = with_agent(&desktop).await;
-    app.sees("is not valid JSON").await;
-
-    app.click("Connect Codex").await;
-    desktop.dialog().await.key("Escape").await;
-    app.sees("Nothing was changed.").await;
-    assert!(!has_entry());
-    app.click("Connect Codex").await;
-    desktop
-        .dialog()
-        .await
-        .says(&["Codex", "claude-code"])
-        .press("Connect")
-        .await;
-    app.sees("Remove from Codex").await;
-    app.screenshot("connected").await;
-    assert!(has_entry());
-
-    app.click("Remove").await;
-    app.click("Yes, remove").await;
-    app.sees("Removed claude-code.").await;
-    assert!(!has_entry());
-    assert!(
-        std::fs::read_to_string(&file)
-            .unwrap()
-            .starts_with("# Mine\n")
-    );
 }
