@@ -1,7 +1,7 @@
 //! Driving a sign-in at any provider: starting it on a body, and watching for its end.
 
 use crate::loopback::Catcher;
-use crate::{BodyConnection, browser_address, older_bodies};
+use crate::{BodyConnection, browser_address, sign_in_aliases};
 use futures::FutureExt;
 use futures::future::{BoxFuture, Fuse};
 use std::time::Duration;
@@ -87,7 +87,7 @@ impl SignIn {
             .or(request.redirect_uri);
         let mut sign_in = Self {
             provider: request.provider,
-            started: older_bodies::start(body, request).await?,
+            started: sign_in_aliases::start(body, request).await?,
             own_page: None,
         };
         match (way, sign_in.parameter("redirect_uri")) {
@@ -176,7 +176,7 @@ impl Watcher {
             }
             let flow = self.flow.clone();
             if self.poll_seconds.is_some() {
-                match older_bodies::poll(body, flow).await? {
+                match sign_in_aliases::poll(body, flow).await? {
                     Polled::Connected { account } => return Ok(Step::Connected(account)),
                     Polled::Pending { interval } => self.poll_seconds = Some(interval),
                 }
