@@ -7,6 +7,9 @@ use std::env;
 use std::path::PathBuf;
 use std::process::Command;
 
+/// Read by the app's build script.
+pub const WASM_TOOLCHAIN: &str = "VESTIBULE_WASM_TOOLCHAIN";
+
 pub struct Cargo {
     pub root: PathBuf,
     pub target: PathBuf,
@@ -40,7 +43,7 @@ impl Cargo {
         command.envs(
             self.wasm_toolchain
                 .iter()
-                .map(|folder| (crate::prerequisites::WASM_TOOLCHAIN, folder)),
+                .map(|folder| (WASM_TOOLCHAIN, folder)),
         );
         command
     }

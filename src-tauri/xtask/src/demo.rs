@@ -1,22 +1,13 @@
 //! The real app, with fake providers and a scripted agent.
 
+use crate::running::Running;
 use crate::{Cargo, PROGRAMS, run as run_command, scripted_agent};
 use anyhow::{Context, Result};
 use serde_json::Value;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
-
-/// Killed when it is dropped.
-pub struct Running(pub Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
+use std::process::{Command, Stdio};
 
 pub fn run(cargo: &Cargo) -> Result<()> {
     let programs = cargo.build(&[&PROGRAMS[..], &["vestibule-sandbox"]].concat(), false)?;

@@ -6,6 +6,7 @@ mod demo;
 mod mcp_client;
 mod package;
 mod prerequisites;
+mod running;
 mod scripted_agent;
 
 use anyhow::{Context, Result, ensure};

@@ -1,6 +1,6 @@
 //! Just enough of an MCP client for the demo's agent.
 
-use crate::demo::Running;
+use crate::running::Running;
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Lines, Write};

@@ -1,13 +1,12 @@
 //! System packages and Rust's other targets.
 
+use crate::cargo::WASM_TOOLCHAIN;
 use crate::{Cargo, output, run};
 use anyhow::{Context, Result, bail};
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// Read by the app's build script.
-pub const WASM_TOOLCHAIN: &str = "VESTIBULE_WASM_TOOLCHAIN";
 const WASM: &str = "wasm32-unknown-unknown";
 /// The oldest Rust, new enough for us, whose other targets conda-forge has.
 const CONDA_RUST: &str = "1.96.0";

@@ -64,10 +64,3 @@ fn library() -> PathBuf {
         .find(|path| path.is_file())
         .expect("libfaketime to be installed")
 }
-
-/// libfaketime keeps these for child processes, and a killed program would leave them behind.
-pub(crate) fn remove_shared_memory(pid: u32) {
-    for name in ["sem.faketime_sem", "faketime_shm"] {
-        let _ = std::fs::remove_file(format!("/dev/shm/{name}_{pid}"));
-    }
-}

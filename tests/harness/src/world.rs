@@ -139,7 +139,7 @@ impl World {
             server.finish().await.failure();
             return Err(problem);
         }
-        crate::clock::remove_shared_memory(server.id());
+        remove_shared_memory(server.id());
         *self.server.lock() = Some(server);
         Ok(())
     }
@@ -210,5 +210,12 @@ impl Drop for World {
         {
             eprintln!("The body's stderr:\n{}", server.stderr());
         }
+    }
+}
+
+/// libfaketime keeps these for child processes, and a killed program would leave them behind.
+fn remove_shared_memory(pid: u32) {
+    for name in ["sem.faketime_sem", "faketime_shm"] {
+        let _ = std::fs::remove_file(format!("/dev/shm/{name}_{pid}"));
     }
 }

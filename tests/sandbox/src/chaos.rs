@@ -5,8 +5,8 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use crate::{
+    fake::Fake,
     faults::{Effect, server_error},
-    server::Fake,
     wire::Request,
 };
 

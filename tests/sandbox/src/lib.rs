@@ -4,6 +4,7 @@
 
 mod browser;
 mod chaos;
+mod fake;
 mod faults;
 pub mod files;
 pub mod github;

@@ -19,6 +19,7 @@ use tokio::runtime::Runtime;
 
 use crate::{
     chaos::Chaos,
+    fake::Fake,
     faults::{Effect, Faults},
     github::Github,
     google::Google,
@@ -27,21 +28,8 @@ use crate::{
     page,
     secrets::Secrets,
     slack::Slack,
-    wire::{Outcome, Reply, Request, now, timestamp},
+    wire::{Reply, Request, now, timestamp},
 };
-
-pub(crate) trait Fake: Send {
-    fn handle(&mut self, request: &Request) -> Outcome;
-    /// The provider's answer when it wants a short pause.
-    fn too_many_requests(&self, request: &Request) -> Reply;
-    fn expire_tokens(&mut self);
-    /// Takes one of the user's places for concurrent requests. Each `true` is followed by one
-    /// `leave`.
-    fn enter(&mut self, _request: &Request) -> bool {
-        true
-    }
-    fn leave(&mut self, _request: &Request) {}
-}
 
 #[derive(Default)]
 pub(crate) struct Conditions {

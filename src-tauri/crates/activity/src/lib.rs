@@ -19,7 +19,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use tokio::sync::Notify;
 use vestibule_custody::{ConnectedAccount, Custody};
-use vestibule_protocol::{ActivityEntry, ActivityKind, Result, Timestamp, Topic, shorten};
+use vestibule_protocol::{ActivityEntry, ActivityKind, Privacy, Result, Timestamp, Topic, shorten};
 use vestibule_store::Store;
 use vestibule_support::{Announcer, clock};
 
@@ -51,14 +51,6 @@ pub struct ActivityLog {
 pub struct ReadBy<'a> {
     pub agent: &'a str,
     pub privacy: Privacy,
-}
-
-/// What a read gave. The numbers are stored, in the column `mail`.
-#[derive(Clone, Copy)]
-pub enum Privacy {
-    Ordinary = 0,
-    Mail = 1,
-    ChatOrNotes = 2,
 }
 
 pub fn entry(kind: ActivityKind, actor: &str, action: &str, summary: &str) -> ActivityEntry {

@@ -21,6 +21,7 @@ mod request;
 mod response;
 mod rules;
 mod shapes;
+mod standing;
 mod token;
 mod traffic;
 mod transport;
@@ -30,7 +31,7 @@ mod writer;
 
 pub use accounts::{ConnectedAccount, ConnectedAccounts, Issuer, choose};
 pub use clients::Clients;
-pub use oauth::code_for;
+pub use oauth::{TokenAnswer, code_for};
 pub use provider::*;
 pub use request::ApiRequest;
 pub use response::Response;

@@ -2,7 +2,7 @@
 
 use crate::token::{Token, Tokens};
 use crate::transport::Transport;
-use crate::{ApiRequest, Custody, Issuer, Response, Service, TokenAnswer};
+use crate::{ApiRequest, Custody, Issuer, Response, Rule};
 use futures::future::BoxFuture;
 use oauth2::basic::{
     BasicErrorResponse, BasicRevocationErrorResponse, BasicTokenIntrospectionResponse,
@@ -49,6 +49,16 @@ type Library = oauth2::Client<
     EndpointSet,
 >;
 
+/// How a token endpoint's answers depart from the standard. A provider describes that and does not
+/// mend it, because the answers hold tokens.
+#[derive(Clone, Copy, Default)]
+pub struct TokenAnswer {
+    /// The field within which the standard ones may stand.
+    pub nested_in: Option<&'static str>,
+    /// Further fields that are no secret, for [`Issued::details`].
+    pub details: &'static [&'static str],
+}
+
 /// What a token endpoint gave.
 pub struct Issued {
     pub tokens: Tokens,
@@ -74,7 +84,8 @@ pub struct Proof {
 
 pub struct Client<'a> {
     pub transport: &'a Transport,
-    pub service: &'static dyn Service,
+    pub rules: &'static [Rule],
+    pub answers: TokenAnswer,
     pub issuer: &'a Issuer,
     pub secret: Option<Token>,
 }
@@ -87,9 +98,11 @@ impl Custody {
             .iter()
             .find(|client| client.public["id"] == issuer.client_id);
         let secret = imported.and_then(|client| client.secret.clone());
+        let service = self.service(provider);
         Client {
             transport: &self.transport,
-            service: self.service(provider),
+            rules: service.rules(),
+            answers: service.token_answer(),
             issuer,
             secret,
         }
@@ -176,7 +189,7 @@ impl<'c> AsyncHttpClient<'c> for Client<'_> {
     type Future = BoxFuture<'c, Result<HttpResponse>>;
 
     fn call(&'c self, formed: HttpRequest) -> Self::Future {
-        let (transport, service) = (self.transport, self.service);
+        let (transport, rules, answers) = (self.transport, self.rules, self.answers);
         let url = self.issuer.token_url.clone();
         Box::pin(async move {
             let (parts, body) = formed.into_parts();
@@ -187,8 +200,8 @@ impl<'c> AsyncHttpClient<'c> for Client<'_> {
             for (name, value) in &parts.headers {
                 request = request.header(name.clone(), value.to_str().map_err(|_| Code::Internal)?);
             }
-            let response = transport.sign_in(service.rules(), request).await?;
-            let answer = standardised(&response, service.token_answer())?;
+            let response = transport.sign_in(rules, request).await?;
+            let answer = standardised(&response, answers)?;
             let status = if answer.get("error").is_some() {
                 400
             } else {

@@ -60,7 +60,7 @@ pub enum Credential {
         tokens: Tokens,
     },
     ApiKey(#[serde(with = "stored")] Token),
-    /// Nothing is held: another program is asked each time.
+    /// Nothing is held: another program is asked each time. Format 1 stores it by this name.
     #[serde(rename = "gh_login")]
     Borrowed,
 }

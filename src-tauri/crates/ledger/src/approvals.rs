@@ -5,10 +5,11 @@ use crate::execute::still_waits;
 use crate::{Ledger, Record};
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
-use vestibule_activity::{Privacy, Reads, told_by_receipts};
+use vestibule_activity::{Reads, told_by_receipts};
 use vestibule_custody::ConnectedAccounts;
 use vestibule_protocol::{
-    ActivityEntry, Approval, Approvals, Background, Code, Decide, Operation, Result, Sheet, Status,
+    ActivityEntry, Approval, Approvals, Background, Code, Decide, Operation, Privacy, Result,
+    Sheet, Status,
 };
 
 const RECEIPTS_SHOWN: usize = 3;

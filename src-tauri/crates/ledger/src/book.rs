@@ -7,7 +7,7 @@ use std::time::Duration;
 use vestibule_protocol::{
     ActivityEntry, ActivityKind, Code, Operation, Operations, Result, Status, Topic,
 };
-use vestibule_support::blocking;
+use vestibule_support::lock_aside;
 
 const RECENT: u32 = 30;
 
@@ -25,9 +25,7 @@ impl Ledger {
     /// A change holds this lock while it waits for the disk, so others must not wait for it on a
     /// worker.
     pub(crate) fn live(&self) -> MutexGuard<'_, Vec<Arc<Record>>> {
-        self.live
-            .try_lock()
-            .unwrap_or_else(|| blocking(|| self.live.lock()))
+        lock_aside(&self.live)
     }
 
     pub fn find(&self, id: &str) -> Result<Arc<Record>> {

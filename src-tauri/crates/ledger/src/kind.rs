@@ -4,9 +4,7 @@ use crate::{Attempt, Ledger, Proposal, Record};
 use async_trait::async_trait;
 use serde_json::Value;
 use vestibule_custody::{ApiRequest, ConnectedAccount, Reader, Response, WriteError};
-use vestibule_protocol::{
-    Allowed, Changes, Code, Grant, Operation, Provider, Result, Sheet, Warning,
-};
+use vestibule_protocol::{Allowed, Changes, Code, Grant, Provider, Result, Sheet, Warning};
 
 /// Finds the kind of a provider's write. `None` if this build does not know it.
 pub type Kinds = for<'a> fn(Provider, &'a Proposal) -> Option<Box<dyn WriteKind + 'a>>;
@@ -145,18 +143,7 @@ impl Ledger {
         }
     }
 
-    /// The agent's waiting requests that `allowed` does not cover.
-    pub fn waiting_beyond(&self, agent: &str, allowed: &Allowed) -> Vec<Operation> {
-        let is_beyond = |it: &Record| {
-            it.is_waiting() && it.agent.as_deref() == Some(agent) && !self.is_within(it, allowed)
-        };
-        self.matching(is_beyond)
-            .iter()
-            .map(|record| record.receipt.clone())
-            .collect()
-    }
-
-    fn is_within(&self, record: &Record, allowed: &Allowed) -> bool {
+    pub(crate) fn is_within(&self, record: &Record, allowed: &Allowed) -> bool {
         self.kind(record).is_ok_and(|kind| {
             let Needs {
                 to_write,

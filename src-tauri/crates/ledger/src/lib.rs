@@ -16,6 +16,7 @@ mod edit;
 mod execute;
 mod fingerprints;
 mod kind;
+mod lapses;
 mod record;
 mod repeats;
 mod rows;

@@ -1,6 +1,5 @@
 //! Taking a request for a write, or recognising it as one already taken.
 
-use crate::book::Unsaved;
 use crate::compare::compare;
 use crate::record::MAY_BE_UNSETTLED;
 use crate::{Ledger, Proposal, Record, Requested, rows};
@@ -82,21 +81,6 @@ impl Ledger {
             .iter()
             .for_each(|record| self.announce(record, true));
         Ok(operation)
-    }
-
-    /// Withdraws the waiting requests that their agents could no longer make. Call it after an
-    /// agent was removed or allowed less.
-    pub fn withdraw_disallowed(&self) {
-        // A request of a kind that only a newer build knows is left for that build to judge.
-        let is_disallowed = |record: &Record| self.kind(record).is_ok() && !self.is_allowed(record);
-        for record in
-            self.matching(|record| record.status() == Status::Pending && is_disallowed(record))
-        {
-            // If this fails, the owner has answered the request meanwhile.
-            let _ = self.change(record.id(), Unsaved::Keep, |record| {
-                record.move_to(Status::Withdrawn)
-            });
-        }
     }
 
     pub(crate) fn new_record(&self, requested: &Requested, proposal: Proposal) -> Result<Record> {
@@ -188,7 +172,7 @@ impl Ledger {
                 >= MAX_WITHDRAWN
         {
             return Err(Code::Busy.saying(
-                "This agent has revised too many drafts. Wait ten minutes, or for the owner's \
+                "This agent has revised too many requests. Wait ten minutes, or for the owner's \
                  answer.",
             ));
         }

@@ -74,19 +74,6 @@ impl Ledger {
         )
     }
 
-    /// Also done before each look at what waits, so that what once seemed expired stays so if the
-    /// clock goes back.
-    pub(crate) fn expire(&self) {
-        for record in
-            self.matching(|record| record.status() == Status::Pending && !record.is_waiting())
-        {
-            // Failing means that it was withdrawn meanwhile.
-            let _ = self.change(record.id(), Unsaved::Keep, |record| {
-                record.move_to(Status::Expired)
-            });
-        }
-    }
-
     async fn keep_expiring(&self) {
         let mut changes = self.changes.subscribe();
         loop {

@@ -1,6 +1,6 @@
-//! Agents, devices, and what each may use.
+//! Agents, and what each may use.
 
-use crate::{Grant, Guards, Timestamp, names};
+use crate::{Grant, Guards, Provider, Timestamp};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -72,13 +72,6 @@ pub struct Allowed {
 }
 
 impl Allowed {
-    /// Whether a read under this grant can give private chat or notes.
-    pub fn opens_private_writing(&self, account: &str, grant: Grant) -> bool {
-        let private_chat = [Grant::SlackPrivate, Grant::SlackDirect];
-        grant == Grant::NotionRead
-            || (grant == Grant::SlackRead && private_chat.iter().any(|it| self.may(account, *it)))
-    }
-
     /// `account` is its key.
     pub fn may(&self, account: &str, grant: Grant) -> bool {
         self.grants.contains(&grant)
@@ -95,6 +88,14 @@ impl Allowed {
                 .projects
                 .iter()
                 .any(|own| own.eq_ignore_ascii_case(project))
+    }
+}
+
+impl Provider {
+    /// Whether an agent that is limited to these projects can still use this provider.
+    pub fn is_open_under(self, projects: &BTreeSet<String>) -> bool {
+        let is_own = |project: &String| project.starts_with(self.as_str());
+        self.facts().is_project_name.is_none() || projects.is_empty() || projects.iter().any(is_own)
     }
 }
 
@@ -179,92 +180,4 @@ pub struct Places {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RemoveAgent {
     pub name: String,
-}
-
-/// How to tell an MCP client about an agent. Holds no secret.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct AgentSetup {
-    pub name: String,
-    pub command: String,
-    pub args: Vec<String>,
-    pub clients: Vec<ClientSetup>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ClientSetup {
-    pub client: String,
-    pub instruction: String,
-    pub text: String,
-}
-
-names! {
-    McpClient {
-        ClaudeCode = "claude-code",
-        ClaudeDesktop = "claude-desktop",
-        Cursor = "cursor",
-        Codex = "codex",
-        VsCode = "vscode",
-        Gemini = "gemini",
-    }
-}
-
-impl McpClient {
-    pub const fn title(self) -> &'static str {
-        match self {
-            Self::ClaudeCode => "Claude Code",
-            Self::ClaudeDesktop => "Claude Desktop",
-            Self::Cursor => "Cursor",
-            Self::Codex => "Codex",
-            Self::VsCode => "VS Code",
-            Self::Gemini => "Gemini CLI",
-        }
-    }
-}
-
-/// A client that is installed on this machine.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FoundClient {
-    pub client: McpClient,
-    /// The agents that its configuration starts.
-    pub agents: Vec<String>,
-    /// Why that cannot be read.
-    pub problem: Option<crate::Problem>,
-}
-
-/// Asks for a pairing link: for an agent if one is described, or else for a device that can do all
-/// an owner can.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Pair {
-    /// Where the other machine reaches this body.
-    pub url: String,
-    #[serde(default)]
-    pub agent: Option<UpdateAgent>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Pairing {
-    pub link: String,
-    pub fingerprint: String,
-    pub expires: Timestamp,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Device {
-    pub id: String,
-    pub name: String,
-    /// False for a device with Take Control.
-    pub agent: bool,
-    pub fingerprint: String,
-    pub added: Timestamp,
-    pub online: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Devices {
-    pub devices: Vec<Device>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct RevokeDevice {
-    pub id: String,
 }

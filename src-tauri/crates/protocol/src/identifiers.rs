@@ -32,6 +32,14 @@ names! {
     }
 }
 
+/// What a read gave. The activity log stores the numbers, in its column `mail`.
+#[derive(Clone, Copy)]
+pub enum Privacy {
+    Ordinary = 0,
+    Mail = 1,
+    ChatOrNotes = 2,
+}
+
 /// Grows with each release that adds a grant or a provider. A program cannot read a name that it
 /// does not know, so the body leaves newer ones out of what it tells an older app.
 pub const NAMES_REVISION: u32 = 1;
@@ -74,6 +82,27 @@ impl Grant {
         match self {
             Self::MailAttachments => Self::MailRead,
             other => other,
+        }
+    }
+
+    /// What a read under it can give, for the warning on a later write. `has` tells the agent's
+    /// other grants in that account.
+    pub fn privacy(self, has: impl Fn(Self) -> bool) -> Privacy {
+        match self {
+            Self::MailRead | Self::MailDraft | Self::MailAttachments => Privacy::Mail,
+            Self::SlackRead if has(Self::SlackPrivate) || has(Self::SlackDirect) => {
+                Privacy::ChatOrNotes
+            }
+            Self::SlackPrivate | Self::SlackDirect | Self::NotionRead => Privacy::ChatOrNotes,
+            Self::CalendarRead
+            | Self::CalendarFree
+            | Self::DriveRead
+            | Self::DriveContent
+            | Self::WorkRead
+            | Self::WorkWrite
+            | Self::SlackRead
+            | Self::SlackPost
+            | Self::NotionWrite => Privacy::Ordinary,
         }
     }
 

@@ -1,7 +1,6 @@
 //! What the owner sees of a write. The dialog, the window and the command line draw this, and know
 //! no kind of write.
 
-use crate::EditableField;
 use serde::{Deserialize, Serialize};
 
 /// Everything that would be written, and nothing of it cut.
@@ -140,5 +139,52 @@ impl Sheet {
             .iter()
             .map(|field| (field.label.as_str(), text(field)))
             .collect()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum FieldValue {
+    Text(String),
+    List(Vec<String>),
+}
+
+impl FieldValue {
+    /// A list has one item on each line.
+    pub fn to_text(&self) -> String {
+        match self {
+            Self::Text(text) => text.clone(),
+            Self::List(items) => items.join("\n"),
+        }
+    }
+}
+
+/// Something of a write that the owner can change before they approve it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EditableField {
+    /// As the tool's argument is called.
+    pub name: String,
+    pub label: String,
+    pub value: FieldValue,
+    /// It is the write's long text, without what Vestibule adds to that.
+    #[serde(default)]
+    pub is_long: bool,
+}
+
+impl EditableField {
+    pub fn new(name: &str, label: &str, value: FieldValue) -> Self {
+        Self {
+            name: name.to_owned(),
+            label: label.to_owned(),
+            value,
+            is_long: false,
+        }
+    }
+
+    pub fn long_text(text: &str) -> Self {
+        Self {
+            is_long: true,
+            ..Self::new("body", "Text", FieldValue::Text(text.to_owned()))
+        }
     }
 }

@@ -15,5 +15,5 @@ mod turns;
 
 pub use announcer::Announcer;
 pub use shared::Shared;
-pub use tasks::{Tasks, blocking};
+pub use tasks::{Tasks, blocking, lock_aside};
 pub use turns::{Party, Turn, Turns};

@@ -1,5 +1,6 @@
 //! Work that runs beside the requests, and how it ends when the body stops.
 
+use parking_lot::{Mutex, MutexGuard};
 use std::sync::Arc;
 use tokio::runtime::{Handle, RuntimeFlavor};
 use tokio::sync::Notify;
@@ -34,6 +35,11 @@ pub fn blocking<T>(work: impl FnOnce() -> T) -> T {
         Ok(RuntimeFlavor::MultiThread) => tokio::task::block_in_place(work),
         _ => work(),
     }
+}
+
+/// Takes a lock whose holder may be waiting for the disk.
+pub fn lock_aside<T>(lock: &Mutex<T>) -> MutexGuard<'_, T> {
+    lock.try_lock().unwrap_or_else(|| blocking(|| lock.lock()))
 }
 
 #[cfg(test)]

@@ -11,8 +11,10 @@ use vestibule_custody::{ConnectedAccount, ConnectedAccounts};
 use vestibule_protocol::{
     ActivityKind, Approval, Code, Decide, Operation, Result, Sheet, Status, Topic, Write, shorten,
 };
-use vestibule_support::{Announcer, clock, ids};
+use vestibule_support::{Announcer, clock, ids, lock_aside};
 
+/// Of the ask to read on. Every other topic names a secret.
+pub(crate) const PACE_TOPIC: &str = "pace";
 const WAITS_SECONDS: i64 = 3600;
 /// For this long an equal request gets the same answer, so that an agent can neither miss a yes nor
 /// nag after a no.
@@ -54,8 +56,9 @@ impl Asks {
         }
     }
 
+    /// A yes holds this lock while it goes on record, so others must not wait for it on a worker.
     fn current(&self) -> parking_lot::MutexGuard<'_, Vec<Ask>> {
-        let (mut all, now) = (self.all.lock(), clock::now());
+        let (mut all, now) = (lock_aside(&self.all), clock::now());
         all.retain(|ask| ask.approval.expires > now);
         all
     }
@@ -68,6 +71,15 @@ impl Asks {
             .iter()
             .filter(waits)
             .map(|ask| ask.approval.clone())
+            .collect()
+    }
+
+    pub(crate) fn waiting_of(&self, agent: &str, is_meant: fn(&str) -> bool) -> Vec<Operation> {
+        let all = self.current();
+        all.iter()
+            .filter(|ask| ask.agent == agent && is_meant(&ask.topic))
+            .filter(|ask| ask.receipt.status == Status::Pending)
+            .map(|ask| ask.receipt.clone())
             .collect()
     }
 

@@ -1,8 +1,9 @@
 //! One tool call by one agent.
 
 use crate::agent_memory::AgentMemory;
-use crate::asks::{Asking, Asks};
+use crate::asks::Asking;
 use crate::call_log::{CallLog, LoadedMessage};
+use crate::guarding::Guarding;
 use crate::provider_questions::AskerForAgent;
 use crate::withheld::{Withholder, blank};
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
@@ -10,16 +11,16 @@ use parking_lot::Mutex;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use serde_json::value::RawValue;
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-use vestibule_activity::{ActivityLog, Privacy, ReadBy, told_by_receipts};
+use vestibule_activity::{ActivityLog, ReadBy, told_by_receipts};
 use vestibule_custody::{ConnectedAccount, ConnectedAccounts, Custody, Reader, Requester, choose};
 use vestibule_guard::Secrets;
 use vestibule_ledger::Ledger;
 use vestibule_protocol::tools::{Effect, Tool};
 use vestibule_protocol::{
-    ActivityEntry, ActivityKind, Allowed, Code, Grant, Operation, Problem, Provider, Result, Sheet,
+    ActivityEntry, ActivityKind, Allowed, Code, Grant, Operation, Privacy, Problem, Provider,
+    Result, Sheet,
 };
 use vestibule_store::Store;
 use vestibule_support::Party;
@@ -45,39 +46,6 @@ pub struct Toolkit {
     pub activity: Arc<ActivityLog>,
     pub ledger: Arc<Ledger>,
     pub guarding: Arc<Guarding>,
-}
-
-/// What the guards keep between calls.
-pub struct Guarding {
-    pub asks: Arc<Asks>,
-    memories: Mutex<HashMap<String, Arc<AgentMemory>>>,
-}
-
-impl Guarding {
-    pub fn new(asks: Asks) -> Self {
-        Self {
-            asks: Arc::new(asks),
-            memories: Mutex::default(),
-        }
-    }
-
-    /// For an agent that was changed: what it could ask for before may be outside its rules now.
-    /// Its pace goes on.
-    pub fn forget_secrets(&self, agent: &str) {
-        self.memories
-            .lock()
-            .get(agent)
-            .iter()
-            .for_each(|memory| memory.withholder.forget());
-        self.asks
-            .withdraw_of(agent, |topic| topic != crate::pace::TOPIC);
-    }
-
-    /// For an agent that was removed.
-    pub fn forget(&self, agent: &str) {
-        self.memories.lock().remove(agent);
-        self.asks.withdraw_of(agent, |_| true);
-    }
 }
 
 /// The calling agent, as it was when the call came.
@@ -116,13 +84,7 @@ impl<'a> Context<'a> {
         let connected = toolkit.custody.connected();
         let memory = match agent.is_preview {
             true => Arc::default(),
-            false => toolkit
-                .guarding
-                .memories
-                .lock()
-                .entry(agent.id.clone())
-                .or_default()
-                .clone(),
+            false => toolkit.guarding.memory_of(&agent.id),
         };
         Self {
             tool,
@@ -311,13 +273,9 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn record(&self, account: &ConnectedAccount, entry: ActivityEntry) -> Result<()> {
-        let privacy = match self.tool.grant() {
-            Some(Grant::MailRead | Grant::MailDraft | Grant::MailAttachments) => Privacy::Mail,
-            Some(grant) if self.allowed.opens_private_writing(&account.key, grant) => {
-                Privacy::ChatOrNotes
-            }
-            _ => Privacy::Ordinary,
-        };
+        let privacy = self.tool.grant().map_or(Privacy::Ordinary, |grant| {
+            grant.privacy(|other| self.allowed.may(&account.key, other))
+        });
         if !entry.withheld.is_empty() {
             self.toolkit
                 .activity

@@ -13,6 +13,7 @@ mod call_log;
 mod context;
 mod exit;
 pub mod files;
+mod guarding;
 mod history;
 mod integration;
 mod own_tools;
@@ -28,7 +29,8 @@ mod writes;
 
 pub use asks::Asks;
 pub use assumptions::Assumptions;
-pub use context::{Agent, Context, Guarding, OnWaiting, RESULT_CHARS, Toolkit, WAIT_LIMIT};
+pub use context::{Agent, Context, OnWaiting, RESULT_CHARS, Toolkit, WAIT_LIMIT};
+pub use guarding::Guarding;
 pub use integration::{Integration, Setup};
 pub use toolset::Toolset;
 pub use withheld::{Origin, Withholder};

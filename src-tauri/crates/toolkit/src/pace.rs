@@ -1,10 +1,9 @@
 //! How many distinct messages an agent gets in an hour before the owner is asked.
 
 use crate::Context;
+use crate::asks::PACE_TOPIC;
 use vestibule_custody::ConnectedAccount;
 use vestibule_protocol::{Code, Result, Sheet, SheetField, Status};
-
-pub const TOPIC: &str = "pace";
 
 /// Returns once the agent may have these messages, which then count. They are named by account and
 /// id.
@@ -37,7 +36,7 @@ pub async fn wait_for_turn(
             ],
             ..Sheet::default()
         };
-        let receipt = context.ask_owner(TOPIC, account, sheet).await?;
+        let receipt = context.ask_owner(PACE_TOPIC, account, sheet).await?;
         let limit_text =
             format!("This agent may read {limit} messages an hour without the owner's Continue");
         match receipt.status {

@@ -31,7 +31,7 @@ const LAYERS: &[&[&str]] = &[
     &["crates/cli"],
 ];
 
-fn folder(of: &str) -> PathBuf {
+pub fn folder(of: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("../../src-tauri")
         .join(of)
@@ -55,7 +55,7 @@ fn dependencies(of: &str) -> Vec<String> {
         .collect()
 }
 
-fn sources(folder: &Path) -> Vec<PathBuf> {
+pub fn sources(folder: &Path) -> Vec<PathBuf> {
     let entries = folder
         .read_dir()
         .unwrap()
@@ -69,6 +69,10 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
             }
         })
         .collect()
+}
+
+pub fn all_crates() -> impl Iterator<Item = &'static str> {
+    LAYERS.concat().into_iter().chain([".", "xtask", "../ui"])
 }
 
 #[test]

@@ -19,6 +19,7 @@ mod linear;
 mod live_check;
 mod load;
 mod mcp;
+mod module_cycles;
 mod notion;
 mod old_homes;
 mod old_programs;

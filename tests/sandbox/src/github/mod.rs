@@ -15,9 +15,9 @@ pub use repos::{PRIVATE_REPO, PUBLIC_REPO, READ_ONLY_REPO, Repo};
 pub use tokens::Token;
 
 use crate::{
+    fake::Fake,
     page,
     secrets::{SecretKind, Secrets},
-    server::Fake,
     wire::{Outcome, Reply, Request, strings},
 };
 

@@ -31,9 +31,9 @@ pub use tokens::Grant;
 pub use users::{ALIAS, OWNER, UNVERIFIED_ALIAS, User, WORK};
 
 use crate::{
+    fake::Fake,
     page,
     secrets::Secrets,
-    server::Fake,
     wire::{Outcome, Reply, Request},
 };
 

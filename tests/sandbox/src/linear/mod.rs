@@ -20,10 +20,10 @@ pub use tokens::Grant;
 pub use workspace::{Comment, Issue, LABS, Label, Member, STUDIO, State, Team, Workspace};
 
 use crate::{
+    fake::Fake,
     oauth,
     page::{self, article},
     secrets::Secrets,
-    server::Fake,
     wire::{Outcome, Reply, Request},
 };
 

@@ -11,9 +11,9 @@ pub use oauth::Grant;
 pub use pages::*;
 
 use crate::{
+    fake::Fake,
     page::{self, article},
     secrets::Secrets,
-    server::Fake,
     wire::{Outcome, Reply, Request},
 };
 

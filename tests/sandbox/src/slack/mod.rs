@@ -13,9 +13,9 @@ pub use oauth::Token;
 pub use workspace::*;
 
 use crate::{
+    fake::Fake,
     page::{self, article},
     secrets::Secrets,
-    server::Fake,
     wire::{Outcome, Reply, Request},
 };
 

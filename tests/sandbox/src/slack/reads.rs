@@ -82,7 +82,8 @@ impl Read<'_> {
         };
         let handle = name.to_lowercase().replace(' ', ".");
         Ok(
-            json!({"user": {"id": id, "team_id": team, "name": handle, "real_name": name, "profile": {"real_name": name}}}),
+            json!({"user": {"id": id, "team_id": team, "name": handle, "real_name": name,
+                "profile": {"real_name": name}}}),
         )
     }
 

@@ -9,5 +9,5 @@ mod sign_in;
 
 pub use disconnect::Revoker;
 pub use reader::{OwnerAsker, Reader, Requester};
-pub use service::{Granted, Identified, Service, TokenAnswer};
+pub use service::{Granted, Identified, Service};
 pub use sign_in::*;

@@ -1,6 +1,7 @@
 //! What custody needs to know of a provider.
 
-use crate::{Candidate, ConnectedAccount, Reader, Response, Revoker, Rule, SignInSender, code_for};
+use crate::oauth::{TokenAnswer, code_for};
+use crate::{Candidate, ConnectedAccount, Reader, Response, Revoker, Rule, SignInSender};
 use async_trait::async_trait;
 use http::StatusCode;
 use std::collections::{BTreeMap, BTreeSet};
@@ -78,16 +79,6 @@ pub trait Service: Send + Sync {
 
     /// One cheap read of each API that the account may use.
     async fn probe(&self, reader: &Reader) -> Vec<Check>;
-}
-
-/// How a token endpoint's answers depart from the standard. A provider describes that and does not
-/// mend it, because the answers hold tokens.
-#[derive(Clone, Copy, Default)]
-pub struct TokenAnswer {
-    /// The field within which the standard ones may stand.
-    pub nested_in: Option<&'static str>,
-    /// Further fields that are no secret, for [`Granted::details`].
-    pub details: &'static [&'static str],
 }
 
 /// What a token endpoint said besides the tokens, and what it was asked.

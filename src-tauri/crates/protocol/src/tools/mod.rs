@@ -80,6 +80,11 @@ macro_rules! tools {
                 match self { $(Self::$tool(_) => Effect::$effect,)* }
             }
 
+            #[cfg(test)]
+            fn each_without_arguments() -> Vec<Self> {
+                vec![$(Self::$tool($tool::default()),)*]
+            }
+
             /// Reads a model's call, with an error from which it can correct itself.
             pub fn parse(name: &str, arguments: serde_json::Value) -> Result<Self> {
                 match name {
@@ -489,5 +494,18 @@ tools! {
         /// false: answer at once
         #[serde(default, skip_serializing_if = "Option::is_none")]
         wait: Option<bool>,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_write_can_be_told_not_to_wait() {
+        for mut tool in Tool::each_without_arguments() {
+            let (name, writes) = (tool.name(), tool.effect().writes());
+            assert!(!writes || tool.wait_mut().is_some(), "{name}");
+        }
     }
 }

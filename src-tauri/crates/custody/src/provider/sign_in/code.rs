@@ -90,8 +90,8 @@ impl AwaitedRedirect {
     pub async fn exchange(self, redirect: &Redirect) -> Result<Consent> {
         let refused = |error: &str| match error {
             "invalid_scope" => Code::SignInFailed.saying(
-                "The provider refused a scope. If you chose an optional one, such as draft-only, \
-                 connect again without it.",
+                "The provider refused a scope. If you chose an optional one, connect again \
+                 without it.",
             ),
             _ => oauth::code_for(error, Code::SignInFailed).into(),
         };
