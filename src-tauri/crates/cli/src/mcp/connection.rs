@@ -4,6 +4,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 use std::time::{Duration, Instant};
 use tokio::sync::Mutex;
+use tokio::task::spawn_blocking;
 use vestibule_envelope::{Client, OperationSlot};
 use vestibule_home::Home;
 use vestibule_protocol::tools::{OperationStatus, Tool};
@@ -78,7 +79,8 @@ impl Connection {
             return Ok(());
         }
         self.client().await?;
-        vestibule_home::write_private(&mark, &[])
+        let writing = spawn_blocking(move || vestibule_home::write_private(&mark, &[]));
+        writing.await.map_err(|_| Code::Internal)?
     }
 
     pub async fn call(&self, tool: Tool) -> Result<Value> {
@@ -161,18 +163,22 @@ impl Connection {
         let (client, mut events) =
             vestibule_client::connect(&self.home.load_agent(&self.agent)?, &self.home).await?;
         let (home, agent) = (self.home.clone(), self.agent.clone());
-        client
-            .welcome()
-            .grants
-            .iter()
-            .for_each(|grants| home.note_grants(&agent, grants));
+        if let Some(grants) = &client.welcome().grants {
+            note_grants(&home, &agent, grants.clone()).await;
+        }
         tokio::spawn(async move {
             while let Some(event) = events.recv().await {
                 if let Event::Grants { grants } = event {
-                    home.note_grants(&agent, grants);
+                    note_grants(&home, &agent, grants).await;
                 }
             }
         });
         Ok(client)
     }
+}
+
+/// Waits for the disk on another thread, because this program has only one for all its calls.
+async fn note_grants(home: &Home, agent: &str, grants: Vec<String>) {
+    let (home, agent) = (home.clone(), agent.to_owned());
+    let _ = spawn_blocking(move || home.note_grants(&agent, grants)).await;
 }

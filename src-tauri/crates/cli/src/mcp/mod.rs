@@ -100,8 +100,9 @@ impl ServerHandler for Server {
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let tell = || async { context.sink().notify_tool_list_changed().await.is_ok() };
         tokio::select! {
-            () = self.list.follow(|| async { context.sink().notify_tool_list_changed().await.is_ok() }) => {}
+            () = self.list.follow(tell) => {}
             () = context.cancelled() => {}
         }
         Ok(())

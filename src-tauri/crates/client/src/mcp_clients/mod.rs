@@ -14,6 +14,7 @@ use serde_json::json;
 use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
+use tokio::task::spawn_blocking;
 use vestibule_home::Home;
 use vestibule_protocol::{Code, FoundClient, McpClient, Result};
 
@@ -133,6 +134,7 @@ impl AgentServer<'_> {
         let places = Places::here()?;
         let config = Config::open(client, places.file(client))?;
         let (entry, own) = (self.new_entry(&config), self.own_entries(&config));
+        let name = entry.name.clone();
         // A client's command would drop the options that the owner has added to an entry.
         match places
             .program(client)
@@ -141,9 +143,9 @@ impl AgentServer<'_> {
         {
             _ if own.contains(&entry) => {}
             Some((program, words)) => run(client, &program, &words).await?,
-            None => config.set(&entry)?,
+            None => edit_aside(move || config.set(&entry)).await?,
         }
-        Ok(entry.name)
+        Ok(name)
     }
 
     /// Says whether the client had it.
@@ -154,11 +156,19 @@ impl AgentServer<'_> {
         for Entry { name, .. } in &own {
             match places.program(client).zip(removing(client, name)) {
                 Some((program, words)) => run(client, &program, &words).await?,
-                None => open()?.remove(name)?,
+                None => {
+                    let (config, name) = (open()?, name.clone());
+                    edit_aside(move || config.remove(&name)).await?
+                }
             }
         }
         Ok(!own.is_empty())
     }
+}
+
+/// An edit waits for the disk, which no async worker may.
+async fn edit_aside(edit: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
+    spawn_blocking(edit).await.map_err(|_| Code::Internal)?
 }
 
 fn adding(
