@@ -78,18 +78,19 @@ async fn a_provider_that_keeps_failing_is_a_concern_until_it_answers() {
         );
         Concern::all(&accounts.unwrap(), &operations.unwrap(), Timestamp::now())
     };
-    world.sandbox.on("GET", "gmail").always().fail(503);
-    for _ in 0..3 {
+    for (method, failing) in [("GET", "gmail"), ("POST", "oauth2.googleapis.com/token")] {
+        world.sandbox.google(|google| google.expire_access_tokens());
+        world.sandbox.on(method, failing).always().fail(503);
+        for _ in 0..3 {
+            assert_eq!(concerns().await, []);
+            let read = agent.call("mail_read", json!({"id": "19b0"})).await;
+            assert_eq!(read.unwrap_err().error, Code::ProviderUnavailable);
+        }
+        assert!(matches!(concerns().await[..], [Concern::KeepsFailing(_)]));
+        world.sandbox.clear_faults();
+        world.call(RunChecks {}).await.unwrap();
         assert_eq!(concerns().await, []);
-        agent
-            .call("mail_read", json!({"id": "19b0"}))
-            .await
-            .unwrap_err();
     }
-    assert!(matches!(concerns().await[..], [Concern::KeepsFailing(_)]));
-    world.sandbox.clear_faults();
-    world.call(RunChecks {}).await.unwrap();
-    assert_eq!(concerns().await, []);
 }
 
 #[tokio::test]
@@ -148,6 +149,13 @@ async fn the_log_is_filtered_has_one_row_for_a_write_and_exports_as_text() {
             .stdout
             .contains("AddAgent")
     );
+    let table = world.cli(&["activity", "--agent", "other"]).await.stdout;
+    assert!(
+        table.lines().count() == 4 && !table.contains("mail_read"),
+        "{table}"
+    );
+    let saved = world.cli(&["activity", "Saved", "--agent", "other"]).await;
+    assert_eq!(saved.stdout.lines().count(), 2, "{saved:?}");
 }
 
 #[tokio::test]

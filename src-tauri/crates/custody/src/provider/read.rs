@@ -92,7 +92,10 @@ impl Reader {
         let (mut tries, mut room, takes_turns) =
             (Tries::default(), self.kept_room(), turn.is_some());
         loop {
-            let token = self.token().await?;
+            let token = self
+                .token()
+                .await
+                .inspect_err(|it| self.note_no_token(it))?;
             self.traffic.waits.sit_out(request.place()).await?;
             let sent = self
                 .send_read(request.clone().bearer(&token), &mut room)
@@ -132,6 +135,13 @@ impl Reader {
             if takes_turns {
                 turn = Some(self.requester.turn(&self.traffic.turns).await);
             }
+        }
+    }
+
+    /// In an outage that outlasts the token, every read ends at its refresh.
+    fn note_no_token(&self, problem: &Problem) {
+        if problem.is_passing() {
+            self.custody.note_read(&self.traffic, true);
         }
     }
 
@@ -214,6 +224,7 @@ impl Reader {
                 .custody
                 .token(&account.key, Some(token))
                 .await
+                .inspect_err(|it| self.note_no_token(it))
                 .map(|_| Duration::ZERO),
             (true, true) => Err(self.service().fresh_token_rejected(account)),
             (false, false) => Ok(RETRY_PAUSE),
