@@ -37,7 +37,7 @@ pub fn PlacePicker(
         .filter(|it| it.to_lowercase().contains(&wanted))
         .cloned()
         .collect();
-    // The list can lack one, and a pattern is never in it.
+    // The list can lack one.
     if found.is_empty() && !wanted.is_empty() {
         found.push(typed.trim().to_owned());
     }

@@ -12,7 +12,7 @@ pub(super) const FACTS: Facts = Facts {
     page_hosts: &["github.com"],
     deep_links: &[],
     redirect_ways: |_, _, _| Ok(vec![RedirectWay::ChosenByBody]),
-    is_project_name: Some(|name| name.split('/').map(str::is_empty).eq([false, false])),
+    is_project_name: Some(is_repository),
     disconnect_warning: "If Vestibule holds the app's secret, GitHub signs this account out on \
         every machine that uses the app. Vestibule then erases the account's requests and \
         activity.",
@@ -28,3 +28,8 @@ const SCOPES: &[Scope] = &[Scope {
     limits: "Vestibule only reads and writes issues, and each write needs your yes.",
     grants: &[Grant::WorkRead, Grant::WorkWrite],
 }];
+
+/// A pattern would match no repository, and so close them all.
+fn is_repository(name: &str) -> bool {
+    name.split('/').map(str::is_empty).eq([false, false]) && !name.contains('*')
+}

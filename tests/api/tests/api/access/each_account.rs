@@ -136,3 +136,13 @@ async fn projects_and_channels_are_listed_as_an_allowance_names_them() {
         assert!(places.contains(place), "{places:?}");
     }
 }
+
+#[tokio::test]
+async fn a_pattern_is_refused_as_a_project_because_it_would_match_nothing() {
+    let world = World::start().await;
+    world.connect_github(vestibule_sandbox::github::OWNER).await;
+    let add = ["agents", "add", "coder", "--allow", "work-read"];
+    let pattern = ["--project", "github:example-owner/*"];
+    let refused = world.cli_json(&[&add[..], &pattern].concat()).await;
+    assert_eq!(refused.unwrap_err().error, Code::BadRequest);
+}
