@@ -188,3 +188,21 @@ async fn a_clients_own_command_is_used_where_it_is_installed() {
         Code::BadSettings
     );
 }
+
+#[tokio::test]
+async fn without_a_client_the_installed_ones_are_listed_and_nothing_changes() {
+    let world = with_agents().await;
+    let none = world.cli(&["agents", "install", "second"]).await;
+    assert!(none.success().contains("No client was found"), "{none:?}");
+    let early = ["agents", "install", "second", "--client", "cursor"];
+    assert!(world.cli(&early).await.stderr.contains("was not found"));
+    world.install("codex", "exit 1");
+    let listed = world.cli_json(&["agents", "install", "second"]).await;
+    assert_eq!(
+        listed.unwrap()["clients"],
+        serde_json::json!([
+            {"client": "cursor", "agents": ["second"], "problem": null},
+            {"client": "codex", "agents": [], "problem": null},
+        ])
+    );
+}
