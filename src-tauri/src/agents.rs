@@ -1,6 +1,7 @@
 //! The keys of agents on this machine. Each is a file in the local home, whichever body it opens.
 
 use crate::{dialogs, links, mcp_clients, program, shell::Shell};
+use tokio::task::block_in_place;
 use vestibule_client::agent_setup;
 use vestibule_envelope::{Client, Identity, KeyPair, PublicKey};
 use vestibule_protocol::{
@@ -36,17 +37,18 @@ pub async fn add(
         body_key,
         keys,
     });
-    let save = |identity| tokio::task::block_in_place(|| shell.home.save_agent(&name, &identity));
+    let save = |identity| block_in_place(|| shell.home.save_agent(&name, &identity));
     if let Err(problem) = identity.and_then(save) {
         // Without its key the agent would only hold the name.
         let _ = client.call(RemoveAgent { name }).await;
         return Err(problem);
     }
-    shell.home.note_grants(&name, &added.agent.allowance.grants);
+    let grants = &added.agent.allowance.grants;
+    block_in_place(|| shell.home.note_grants(&name, grants));
     // The agent is added, whatever becomes of its client.
     if let Some(mcp_client) = mcp_client {
         shell.report(match mcp_clients::install(shell, &name, mcp_client).await {
-            Ok(()) => Ok(format!("Added {name}. Now restart {}.", mcp_client.title())),
+            Ok(next_step) => Ok(format!("Added {name}. {next_step}")),
             Err(it) => Err(it.error.saying(format!(
                 "Added {name}, but not to its client. {}",
                 it.message

@@ -11,10 +11,10 @@ pub async fn install_after_yes(
     body: &str,
     agent: &str,
     client: McpClient,
-) -> Result<()> {
+) -> Result<String> {
     check_agent_name(agent)?;
     if open_link(shell, agent, client)? {
-        return Ok(());
+        return Ok(agree_there(client));
     }
     let text = format!("Let {} work as the agent {agent}.", client.title());
     dialogs::confirm(
@@ -29,10 +29,10 @@ pub async fn install_after_yes(
     add_entry(shell, agent, client).await
 }
 
-/// The owner has said yes.
-pub async fn install(shell: &Shell, agent: &str, client: McpClient) -> Result<()> {
+/// The owner has said yes. Gives their next step.
+pub async fn install(shell: &Shell, agent: &str, client: McpClient) -> Result<String> {
     if open_link(shell, agent, client)? {
-        return Ok(());
+        return Ok(agree_there(client));
     }
     add_entry(shell, agent, client).await
 }
@@ -43,10 +43,17 @@ fn open_link(shell: &Shell, agent: &str, client: McpClient) -> Result<bool> {
     Ok(link.is_some_and(|link| shell.open_browser(&link).is_ok()))
 }
 
-async fn add_entry(shell: &Shell, agent: &str, client: McpClient) -> Result<()> {
+fn agree_there(client: McpClient) -> String {
+    format!(
+        "Now agree in {}, which asks before it adds the agent.",
+        client.title()
+    )
+}
+
+async fn add_entry(shell: &Shell, agent: &str, client: McpClient) -> Result<String> {
     let program = program::locate()?;
     server(shell, &program, agent).install(client).await?;
-    Ok(())
+    Ok(format!("Now restart {}.", client.title()))
 }
 
 pub async fn uninstall(shell: &Shell, agent: &str, client: McpClient) -> Result<()> {

@@ -12,7 +12,7 @@ use vestibule_protocol::{
     AddAgent, Agent, AgentAdded, Agents, Allowance, Allowed, Code, Device, Devices, MailLabels,
     Operations, Result, ShareAccount, Topic, UpdateAgent, WhichAgents, check_agent_name,
 };
-use vestibule_support::Announcer;
+use vestibule_support::{Announcer, blocking};
 use vestibule_toolkit::Guarding;
 
 pub struct Access {
@@ -117,8 +117,10 @@ impl Access {
         let mut allowed =
             allowances::resolve_change(&self.custody.connected(), &request.allowance, now)?;
         guards::tidy_channels(&mut allowed.guards)?;
+        let mut operations = self.ledger.waiting_beyond(&peer.id, &allowed);
+        operations.extend(self.guarding.waiting_for_secrets(&peer.id));
         Ok(Operations {
-            operations: self.ledger.waiting_beyond(&peer.id, &allowed),
+            operations,
             set_aside: 0,
         })
     }
@@ -208,13 +210,13 @@ impl Access {
                 .load_agent(&peer.name)
                 .is_ok_and(|held| held.keys.public == peer.key)
             {
-                self.home.note_grants(&peer.name, &allowed.grants);
+                blocking(|| self.home.note_grants(&peer.name, &allowed.grants));
             }
         }
     }
 
     fn announce_change(&self) {
-        vestibule_support::blocking(|| self.copy_grants());
+        self.copy_grants();
         self.ledger.withdraw_disallowed();
         self.announcer.changed(Topic::Agents);
     }

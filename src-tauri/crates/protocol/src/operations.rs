@@ -107,22 +107,20 @@ pub struct Operations {
 impl Operations {
     /// To be said before a change that would withdraw these.
     pub fn withdrawal_warning(&self) -> Option<String> {
-        const NAMED: usize = 3;
-        let mut names: Vec<_> = self
-            .operations
-            .iter()
-            .take(NAMED)
-            .map(|it| reveal_line(&shorten(&it.summary, 70)))
-            .collect();
-        names.extend(
-            self.operations
-                .get(NAMED..)
-                .filter(|rest| !rest.is_empty())
-                .map(|rest| format!("and {} more", rest.len())),
-        );
-        (!names.is_empty())
-            .then(|| format!("This withdraws what waits for you: {}.", names.join("; ")))
+        let summaries = self.operations.iter().map(|it| it.summary.clone());
+        withdrawal_warning(summaries.collect())
     }
+}
+
+/// Names the waiting requests that a change to their agent would withdraw.
+pub fn withdrawal_warning(summaries: Vec<String>) -> Option<String> {
+    const NAMED: usize = 3;
+    let named = summaries.iter().take(NAMED);
+    let mut names: Vec<_> = named.map(|it| reveal_line(&shorten(it, 70))).collect();
+    if summaries.len() > NAMED {
+        names.push(format!("and {} more", summaries.len() - NAMED));
+    }
+    (!names.is_empty()).then(|| format!("This withdraws what waits for you: {}.", names.join("; ")))
 }
 
 /// What to tell the owner of [`Operations::set_aside`].

@@ -38,16 +38,9 @@ pub async fn work_list(context: &WorkContext<'_>, request: &WorkList) -> Result<
             ));
         }
         let mut readers = locate::readers(context, &context.providers(), &request.account)?;
-        readers.retain(|reader| has_projects_at(context, reader));
-        return list(
-            context,
-            request,
-            &readers,
-            &filter,
-            limit,
-            "the owner's issues",
-        )
-        .await;
+        let projects = &context.allowed.projects;
+        readers.retain(|reader| reader.account().provider.is_open_under(projects));
+        return list(context, request, &readers, &filter, limit, "your issues").await;
     };
 
     let readers = locate::readers(context, &[name.provider], &request.account)?;
@@ -78,14 +71,6 @@ pub async fn work_list(context: &WorkContext<'_>, request: &WorkList) -> Result<
         &what,
     )
     .await
-}
-
-fn has_projects_at(context: &WorkContext, reader: &Reader) -> bool {
-    let own = &context.allowed.projects;
-    own.is_empty()
-        || own
-            .iter()
-            .any(|project| project.starts_with(reader.account().provider.as_str()))
 }
 
 async fn list(

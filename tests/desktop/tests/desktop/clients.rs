@@ -82,7 +82,7 @@ async fn cursor_and_vs_code_get_a_link_and_ask_for_themselves() {
         serde_json::from_str::<Value>(&query_of(&link)[0].0).unwrap(),
         json!({"name": "vestibule", "command": command, "args": args})
     );
-    app.sees("Now restart VS Code").await;
+    app.sees("Now agree in VS Code").await;
     assert_eq!(desktop.count_dialogs().await, 0);
     for file in [".cursor/mcp.json", ".config/Code/User/mcp.json"] {
         assert!(!desktop.folder().join(file).exists(), "{file}");

@@ -124,7 +124,10 @@ async fn narrowing_names_what_it_withdraws_and_a_wider_grant_leads_to_its_consen
     let (app, agent) = with_agent(&desktop).await;
     let asked = agent.start("mail_draft", draft("Waiting one"));
     desktop.dialog().await.press("Later").await;
-    for control in ["Edit", "Ask to save drafts"] {
+    app.click("Remove").await;
+    app.sees("This withdraws what waits for you").await;
+    app.screenshot("removing").await;
+    for control in ["Keep", "Edit", "Ask to save drafts"] {
         app.click(control).await;
     }
     app.sees("This withdraws what waits for you").await;

@@ -9,9 +9,9 @@ use crate::hooks::*;
 use crate::parts::*;
 use std::rc::Rc;
 use vestibule_protocol::{
-    Account, Accounts, Agent, Allowance, Grant, Guards, ListWithdrawals, Operations, PauseAgents,
-    RemoveAgent, RestrictAgent, ResumeAgents, Status, Timestamp, Topic, UpdateAgent, WhichAgents,
-    reveal_line,
+    Account, Accounts, Agent, AgentToday, Allowance, Grant, Guards, ListApprovals, ListWithdrawals,
+    PauseAgents, RemoveAgent, RestrictAgent, ResumeAgents, Topic, UpdateAgent, WhichAgents,
+    reveal_line, withdrawal_warning,
 };
 use yew::prelude::*;
 
@@ -20,7 +20,7 @@ pub struct AgentProps {
     pub agent: Agent,
     pub accounts: Rc<Accounts>,
     #[prop_or_default]
-    pub last_active: Option<Timestamp>,
+    pub today: Option<AgentToday>,
     #[prop_or_default]
     pub focus: bool,
     #[prop_or_default]
@@ -32,7 +32,7 @@ pub fn AgentCard(
     AgentProps {
         agent,
         accounts,
-        last_active,
+        today,
         focus,
         ..
     }: &AgentProps,
@@ -41,24 +41,14 @@ pub fn AgentCard(
     // `None` until the owner first opens the form, so that Edit takes the focus only when that
     // closes.
     let editing = use_state(|| None);
-    let (overview, is_removing) = (use_overview(), use_state(|| false));
-    let operations = overview
-        .operations
-        .data
-        .iter()
-        .flat_map(|list| &list.operations);
-    let own: Vec<_> = operations.filter(|it| it.agent == agent.name).collect();
-    let pending = own.iter().filter(|it| it.status == Status::Pending);
-    let withdrawn = Operations {
-        operations: pending.map(|it| (*it).clone()).collect(),
-        set_aside: 0,
-    };
-    let state = match (agent.online, agent.first_connected) {
+    let is_removing = use_state(|| false);
+    // A client reaches the body only when it calls a tool, so being offline tells nothing.
+    let state = match agent.first_connected {
         _ if agent.paused => badge(Tone::Warn, "Paused"),
-        (true, _) => badge(Tone::Good, "Connected"),
-        (false, Some(_)) => badge(Tone::Plain, "Not running"),
-        (false, None) => badge(Tone::Warn, "Not connected yet"),
+        Some(_) => badge(Tone::Good, "Connected"),
+        None => badge(Tone::Warn, "Not connected yet"),
     };
+    let last_active = today.as_ref().and_then(|today| today.last_active);
     let last = last_active.map(|at| format!("Last active {}", moment(at)));
     let detail = joined(
         [format!("Added {}", day(agent.added))]
@@ -107,9 +97,9 @@ pub fn AgentCard(
                 { item(tile(Tone::Info, Icon::Agent), title, detail, buttons) }{ action.view() }
                 { offer_withholding(agent, &action) }
                 if *is_removing {
-                    { withdrawal_warning(&withdrawn) }
+                    <RemovalWarning agent={agent.name.clone()} />
                 }
-                if agent.first_connected.is_some() && last_active.is_none() {
+                if agent.first_connected.is_some() && today.is_some() && last_active.is_none() {
                     <div class="tight">
                         { hint("It works. Give it this prompt to try:") }
                         <Copyable text={first_prompt(&agent.allowance)} label="Copy prompt" />
@@ -171,8 +161,22 @@ fn offer_withholding(agent: &Agent, action: &Action) -> Html {
     callout(Tone::Warn, content)
 }
 
-fn withdrawal_warning(withdrawn: &Operations) -> Html {
-    let warning = withdrawn.withdrawal_warning();
+#[derive(PartialEq, Properties)]
+struct RemovalProps {
+    agent: String,
+}
+
+#[component]
+fn RemovalWarning(RemovalProps { agent }: &RemovalProps) -> Html {
+    let waiting = use_call(ListApprovals {}, &[Topic::Approvals]);
+    let approvals = waiting.data.iter().flat_map(|list| &list.approvals);
+    let own = approvals.filter(|it| it.agent == *agent);
+    alert(withdrawal_warning(
+        own.map(|it| it.sheet().summary.clone()).collect(),
+    ))
+}
+
+fn alert(warning: Option<String>) -> Html {
     html! {
         if let Some(warning) = warning {
             { callout(Tone::Warn, html! { <p role="alert">{ warning }</p> }) }
@@ -205,7 +209,11 @@ fn allowed(allowance: &Allowance, all: &Accounts) -> Html {
                 ),
             });
         let label = account.account.as_deref().unwrap_or_default();
-        let row = html! { <><strong>{ line(label) }</strong>{ ": " }{ joined(titles, ", ") }</> };
+        let may = match account.provider.is_open_under(&allowance.projects) {
+            true => joined(titles, ", "),
+            false => "Nothing, until you tick one of its projects".into(),
+        };
+        let row = html! { <><strong>{ line(label) }</strong>{ ": " }{ may }</> };
         (!grants.is_empty()).then_some((account.provider.title(), row))
     };
     let mut rows: Vec<_> = connected(all).filter_map(in_account).collect();
@@ -241,6 +249,10 @@ fn Edit(
         allowance: fields.value(accounts),
     };
     let withdrawn = use_call(ListWithdrawals(update.clone()), &[Topic::Approvals]);
+    let warning = withdrawn
+        .data
+        .as_ref()
+        .and_then(|it| it.withdrawal_warning());
     let is_empty = update.allowance.grants.is_empty();
     let saved = callback!([app, onclose] move |agent: Agent| {
         app.show(
@@ -256,7 +268,7 @@ fn Edit(
     let content = html! {
         <>
             { fields.view(accounts) }
-            <>{ withdrawn.data.as_deref().filter(|_| !is_empty).map(withdrawal_warning) }</>
+            { alert(warning.filter(|_| !is_empty)) }
             { action.view() }
             <div class="actions">
                 <Button label="Save" look={Look::Primary} disabled={is_empty}

@@ -23,21 +23,24 @@ pub fn ClientRow(ClientRowProps { agent, found }: &ClientRowProps) -> Html {
     let (app, action) = (use_app(), use_action());
     let (client, name, title) = (found.client, agent.clone(), found.client.title());
     let has_it = found.agents.iter().any(|it| it.eq_ignore_ascii_case(agent));
-    let (label, command, outcome) = match has_it {
+    let (label, onpress) = match has_it {
         true => (
             format!("Remove from {title}"),
-            Command::UninstallClient { name, client },
-            format!("Removed from {title}."),
+            action.ask::<()>(
+                Command::UninstallClient { name, client },
+                app.say(format!("Removed from {title}.")),
+            ),
         ),
-        false => (
-            format!("Connect {title}"),
-            Command::InstallClient {
-                body: app.body_id(),
-                name,
-                client,
-            },
-            format!("Now restart {title}, and agree there if it asks."),
-        ),
+        false => {
+            let body = app.body_id();
+            let tell = callback!([app] move |next_step: String| {
+                app.show(Message::new(Tone::Good, next_step))
+            });
+            (
+                format!("Connect {title}"),
+                action.ask(Command::InstallClient { body, name, client }, tell),
+            )
+        }
     };
     html! {
         <li class="tight">
@@ -45,7 +48,7 @@ pub fn ClientRow(ClientRowProps { agent, found }: &ClientRowProps) -> Html {
                 <strong>{ title }</strong>
                 <span class="grow">if has_it { { badge(Tone::Good, "Set up") } }</span>
                 <Button {label} busy={action.busy()} disabled={found.problem.is_some()}
-                    onpress={action.ask::<()>(command, app.say(outcome))} />
+                    {onpress} />
             </div>
             <ProblemNote problem={action.problem().or(found.problem.as_ref()).cloned()} />
         </li>

@@ -26,11 +26,11 @@ pub fn AgentsScreen() -> Html {
         ShowToday {
             days: vec![day_start(0)],
         },
-        &[Topic::Activity],
+        &[Topic::Activity, Topic::Agents],
     );
-    let last_active = |name: &str| {
+    let today_of = |name: &str| {
         let mut agents = today.data.iter().flat_map(|today| &today.agents);
-        agents.find(|it| it.name == name)?.last_active
+        agents.find(|it| it.name == name).cloned()
     };
     let adding = use_state(|| false);
     let just_added = use_state(|| None);
@@ -88,7 +88,7 @@ pub fn AgentsScreen() -> Html {
                     <div class="stack">
                         { for list.agents.iter().map(|agent| html! {
                             <card::AgentCard key={agent.id.clone()} agent={agent.clone()} {accounts}
-                                last_active={last_active(&agent.name)}
+                                today={today_of(&agent.name)}
                                 focus={just_added.as_ref() == Some(&agent.name)} />
                         }) }
                     </div>

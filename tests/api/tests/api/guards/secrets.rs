@@ -1,6 +1,8 @@
 use super::*;
 use vestibule_harness::draft;
-use vestibule_protocol::{Code, ListApprovals, Status, WithheldKind};
+use vestibule_protocol::{
+    Code, ListAgents, ListApprovals, ListWithdrawals, Status, UpdateAgent, WithheldKind,
+};
 
 #[tokio::test]
 async fn without_the_flag_an_agent_reads_as_before_and_the_owner_is_told_how_to_change_that() {
@@ -110,6 +112,13 @@ pub async fn the_owner_releases_one_value_to_one_agent_on_record(route: ApiRoute
     );
 
     let asked = world.ask(&agent, "secret_request", first).await;
+    let reader = world.call(ListAgents {}).await.unwrap().agents.remove(0);
+    let unchanged = ListWithdrawals(UpdateAgent {
+        name: reader.name,
+        allowance: reader.allowance,
+    });
+    let withdrawn = world.call(unchanged).await.unwrap().operations;
+    assert_eq!(withdrawn[0].operation, asked.approval.id);
     let shown = world.cli(&["approvals"]).await;
     for part in [
         "reader",
