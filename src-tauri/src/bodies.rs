@@ -169,9 +169,7 @@ fn on_event(shell: &Shell, body: &str, event: Event) {
             let account = reveal_line(&account);
             shell.notify(
                 &format!("Reconnect {} in Vestibule", provider.title()),
-                &format!(
-                    "Agents cannot use {account}{place} until you choose Reconnect under Today."
-                ),
+                &format!("Agents cannot use {account}{place} until you reconnect it, under Today."),
             );
         }
     }

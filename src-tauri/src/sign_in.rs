@@ -105,7 +105,7 @@ async fn follow(shell: &'static Shell, flow: &Flow, mut watcher: Watcher) -> Res
                 shell.show_window();
                 complete(shell, flow, redirect)
                     .await
-                    .unwrap_or_else(|problem| shell.report(Err(problem)));
+                    .unwrap_or_else(|problem| report(shell, flow.sign_in.provider, Err(problem)));
             }
             Ok(Step::Held(held)) => hold(shell, held.account),
             Ok(Step::Connected(account)) => return style_drafts(flow, *account).await,
@@ -141,7 +141,7 @@ pub async fn linked(shell: &'static Shell, provider: Provider, redirect: Redirec
     match flow {
         Some(flow) => complete(shell, &flow, redirect)
             .await
-            .unwrap_or_else(|problem| shell.report(Err(problem))),
+            .unwrap_or_else(|problem| report(shell, provider, Err(problem))),
         None if was_caught => {}
         // The command chosen may have started it. A stranger's code is not sent to other machines.
         None => {
@@ -149,12 +149,8 @@ pub async fn linked(shell: &'static Shell, provider: Provider, redirect: Redirec
                 shell,
                 id: BUILT_IN.to_owned(),
             };
-            shell.report(
-                built_in
-                    .call(CompleteSignIn { provider, redirect })
-                    .await
-                    .map(|account| connected(&account)),
-            );
+            let outcome = built_in.call(CompleteSignIn { provider, redirect }).await;
+            report(shell, provider, outcome);
         }
     }
 }
@@ -271,8 +267,16 @@ fn is_passing(problem: &Problem) -> bool {
 
 fn end(shell: &Shell, flow: &Flow, outcome: Result<Account>) {
     if close(shell, flow) {
-        shell.report(outcome.map(|account| connected(&account)));
+        report(shell, flow.sign_in.provider, outcome);
     }
+}
+
+fn report(shell: &Shell, provider: Provider, outcome: Result<Account>) {
+    let named = |problem: Problem| Problem {
+        message: provider.named_in(&problem.message),
+        ..problem
+    };
+    shell.report(outcome.map(|account| connected(&account)).map_err(named));
 }
 
 /// False if it was over already.

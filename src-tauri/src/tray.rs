@@ -7,7 +7,7 @@ use tauri::async_runtime::spawn;
 use tauri::image::Image;
 use tauri::menu::{Menu, MenuBuilder};
 use tauri::tray::{TrayIcon, TrayIconBuilder};
-use vestibule_protocol::{PauseAgents, Request, ResumeAgents, WhichAgents};
+use vestibule_protocol::{PauseAgents, Request, ResumeAgents, WhichAgents, to_owner};
 
 const ID: &str = "vestibule";
 /// macOS gives a template the menu bar's own colour. The icon that calls for the owner keeps ours.
@@ -86,7 +86,7 @@ async fn tell_all(shell: &'static Shell, request: Request, done: &str) {
         }
         .await
         {
-            missed.push(format!("{}: {}", body.name, problem.message));
+            missed.push(format!("{}: {}", body.name, to_owner(&problem.message)));
         }
     }
     match missed.is_empty() {

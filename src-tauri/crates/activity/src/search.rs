@@ -103,7 +103,9 @@ fn mentions(entry: &ActivityEntry, words: &[&str]) -> bool {
         entry.account.as_deref().unwrap_or_default(),
         entry.operation.as_deref().unwrap_or_default(),
     );
-    let status = entry.status.map_or("", |status| status.as_str());
+    let status = entry.status.map_or_else(String::new, |status| {
+        format!("{status} {}", entry.status_title(status))
+    });
     let (disclosed, withheld) = (
         entry.disclosed.join(" "),
         entry.withheld_in_words().unwrap_or_default(),

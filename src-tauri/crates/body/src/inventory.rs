@@ -45,12 +45,12 @@ impl Secrets {
         };
         held("Device key".into(), "Encrypts the store", &keeper);
         held(
-            "Body key".into(),
+            "Vestibule's own key".into(),
             "Proves this Vestibule to its devices and agents",
             SEALED,
         );
         held(
-            "Operator bearer".into(),
+            "The command line's key".into(),
             "Lets the command line call Vestibule until it stops",
             PRIVATE_FILE,
         );
@@ -62,7 +62,7 @@ impl Secrets {
             };
             held(
                 format!("{} {kind}: {}", account.provider.title(), account.name),
-                "Acts as the account at its provider",
+                "Acts as that account",
                 SEALED,
             );
         }
@@ -121,7 +121,7 @@ impl Secrets {
         let mut files = vec![
             file(
                 home.path().join(DATABASE_FILE),
-                "Tokens, keys, the ledger and activity, all encrypted",
+                "Tokens, keys, requests and activity, all encrypted",
                 true,
                 true,
             ),
@@ -139,7 +139,7 @@ impl Secrets {
             ),
             file(
                 home.bearer_file(),
-                "The operator bearer, new at each start",
+                "The command line's key, new at each start",
                 true,
                 false,
             ),

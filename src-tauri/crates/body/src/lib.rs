@@ -29,6 +29,7 @@ mod roster;
 mod routes;
 mod server;
 mod settings;
+mod setup_log;
 mod sign_in;
 mod tool_calls;
 mod upkeep;

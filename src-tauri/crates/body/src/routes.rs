@@ -10,6 +10,7 @@ use crate::presence::Presence;
 use crate::questions::Questions;
 use crate::roster::{Caller, Roster};
 use crate::settings::Settings;
+use crate::setup_log;
 use crate::sign_in::SignIns;
 use crate::tool_calls::ToolCalls;
 use crate::waiting::Waiting;
@@ -85,7 +86,8 @@ impl Routes {
         // Once it has passed the gate it runs to its end, even if the caller hangs up.
         let serving = tokio::spawn(async move {
             let _turn = turn;
-            let (change, action) = (describe_change(&request), request.route().call);
+            let change = setup_log::describe(&request, &self.roster.get());
+            let action = request.route().call;
             let reply = self.serve(&caller, request, &on_waiting).await?;
             change.iter().for_each(|summary| {
                 self.activity
@@ -268,36 +270,4 @@ impl Routes {
 
 fn reply<C: Call>(reply: C::Reply) -> Result<Value> {
     serde_json::to_value(reply).map_err(|_| Code::Internal.into())
-}
-
-/// The activity log's words for a change of setup. They name no account, so they can outlive one.
-fn describe_change(request: &Request) -> Option<String> {
-    let grants = |allowance: &protocol::Allowance| {
-        allowance
-            .grants
-            .iter()
-            .map(|grant| grant.as_str())
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
-    Some(match request {
-        Request::ImportGoogleClient(_) => "Imported a Google client.".to_owned(),
-        Request::RemoveGoogleClient(_) => "Removed a Google client.".to_owned(),
-        Request::Disconnect(it) => format!("Disconnected a {} account.", it.provider.title()),
-        Request::SetAccountOptions(_) => "Changed an account's settings.".to_owned(),
-        Request::ShareAccount(it) if !it.agents.is_empty() => {
-            format!("Let {} use another account.", it.agents.join(", "))
-        }
-        Request::SetApps(_) => "Changed the OAuth app settings.".to_owned(),
-        Request::AddAgent(it) => format!("Added the agent {}: {}.", it.name, grants(&it.allowance)),
-        Request::UpdateAgent(it) | Request::RestrictAgent(protocol::RestrictAgent(it)) => {
-            format!("Changed the agent {}: {}.", it.name, grants(&it.allowance))
-        }
-        Request::PauseAgents(it) => format!("Paused {}.", it.0.in_words()),
-        Request::ResumeAgents(it) => format!("Resumed {}.", it.0.in_words()),
-        Request::RemoveAgent(it) => format!("Removed the agent {}.", it.name),
-        Request::Pair(_) => "Made a pairing link.".to_owned(),
-        Request::RevokeDevice(it) => format!("Removed the device {}.", it.id),
-        _ => return None,
-    })
 }

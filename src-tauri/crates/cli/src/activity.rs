@@ -53,7 +53,8 @@ pub async fn run(args: Args, Context { home, output }: &Context) -> Exit {
         kind: args.kind,
         since: args.day.and_then(start_of),
         until: args.day.and_then(|day| start_of(day.tomorrow().ok()?)),
-        one_per_write: args.csv,
+        // Scripts get every entry.
+        one_per_write: args.csv || !output.json,
     };
     let operator = Operator::open(home)?;
     if !args.csv {

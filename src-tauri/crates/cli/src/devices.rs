@@ -75,7 +75,7 @@ pub async fn run(action: Option<Action>, Context { home, output }: &Context) -> 
         }
         Action::List => output.show(&operator.call(ListDevices {}).await?, describe),
         Action::Revoke { id } => output.show(&operator.call(RevokeDevice { id }).await?, |_| {
-            "Revoked.".to_owned()
+            "Removed.".to_owned()
         }),
     }
 }

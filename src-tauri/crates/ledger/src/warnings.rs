@@ -3,7 +3,7 @@
 use crate::{Ledger, Record};
 use std::sync::Arc;
 use vestibule_custody::ConnectedAccount;
-use vestibule_protocol::{AccountStatus, Problem, Result, Status, Warning};
+use vestibule_protocol::{AccountStatus, Problem, Result, Status, Warning, to_owner};
 
 impl Ledger {
     /// Why the write is known not to work at present.
@@ -65,7 +65,7 @@ impl Ledger {
                 severe: true,
                 text: format!(
                     "This cannot be written yet, and a yes leaves it waiting. {}",
-                    problem.message
+                    to_owner(&account.provider.named_in(&problem.message))
                 ),
             });
         Ok([earlier, twin, obstacle].into_iter().flatten().collect())

@@ -39,12 +39,13 @@ pub struct ActivityEntry {
 }
 
 impl ActivityEntry {
-    /// A change of set-up is told by its summary, and its request's name means nothing to the
-    /// owner.
+    /// The name of a tool or a request means nothing to the owner. A write's action is the label of
+    /// the button that approved it.
     pub fn action_in_words(&self) -> &str {
         match self.kind {
             ActivityKind::Setup => "Change",
-            ActivityKind::Read | ActivityKind::Write => &self.action,
+            ActivityKind::Read => "Read",
+            ActivityKind::Write => &self.action,
         }
     }
 

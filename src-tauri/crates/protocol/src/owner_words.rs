@@ -4,12 +4,22 @@ use crate::{ActivityEntry, Operation, Provider, Status};
 
 /// Advice that was written for agents and scripts too.
 pub fn to_owner(text: &str) -> String {
-    const PHRASES: [(&str, &str); 17] = [
+    const PHRASES: &[(&str, &str)] = &[
         ("A body has ", "Vestibule takes "),
         ("The owner said ", "You said "),
         ("The owner stopped ", "You stopped "),
         ("The owner must ", "You must "),
         ("The owner can ", "You can "),
+        ("The owner can,", "You can,"),
+        ("The owner should ", "You should "),
+        ("The owner did not ", "You did not "),
+        ("while they are at", "while you are at"),
+        ("the owner must ", "you must "),
+        ("let the owner ", "let you "),
+        ("Ask the owner to allow ", "Allow "),
+        ("kind of body", "kind of Vestibule"),
+        ("been revoked", "been removed"),
+        ("forget it anyway", "disconnect anyway"),
         ("The owner is ", "You are "),
         ("Ask the owner to start ", "Start "),
         ("Ask the owner to add ", "Add "),
@@ -17,6 +27,7 @@ pub fn to_owner(text: &str) -> String {
         ("The provider", "The service"),
         ("the provider", "the service"),
         ("This provider", "This service"),
+        ("this provider", "this service"),
         ("The body ", "The server "),
         ("the body ", "the server "),
         ("That body ", "That server "),
@@ -110,19 +121,11 @@ mod tests {
     #[test]
     fn advice_that_the_window_shows_has_none_of_our_own_terms() {
         use Code::*;
-        for code in [
-            Reconnect,
-            ApiDisabled,
-            NotConnected,
-            NotRunning,
-            Refused,
-            Unreachable,
-            ProviderUnavailable,
-            StoreDamaged,
-        ] {
+        let only_for_agents = [IssuesDisabled, TooManyPending];
+        for code in Code::ALL.iter().filter(|it| !only_for_agents.contains(it)) {
             let text = to_owner(code.advice());
             assert!(
-                ["owner", "body", "provider", "seal"]
+                ["owner", "body ", "body:", "provider", "seal"]
                     .iter()
                     .all(|term| !text.contains(term)),
                 "{text}"

@@ -85,6 +85,17 @@ impl Concern {
     }
 
     /// It holds outside text.
+    /// Tells it from the others in the list.
+    pub fn key(&self) -> String {
+        match self {
+            Self::SignedOut(it)
+            | Self::Hindered(it)
+            | Self::EndsSoon(it)
+            | Self::KeepsFailing(it) => format!("{}:{:?}", it.provider, it.id),
+            Self::Unconfirmed(it) => it.operation.clone(),
+        }
+    }
+
     pub fn headline(&self) -> String {
         let name = |account: &Account| account.account.clone().unwrap_or_default();
         match self {

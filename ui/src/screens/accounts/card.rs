@@ -94,7 +94,11 @@ pub fn AccountCard(
         <article class="card" aria-label={reveal_line(&label)}>
             <div class="stack">
                 { item(tile(Tone::Info, Guide::of(provider).icon), title, detail, buttons) }
-                <ProblemNote {problem} />
+                if needs_reconnect && account.method == Some(SignInMethod::ApiKey) {
+                    { new_key(provider) }
+                } else {
+                    <ProblemNote {problem} />
+                }
                 { action.view() }
                 if action.problem().is_some_and(|problem| problem.error == Code::RevokeFailed) {
                     <div class="actions">
@@ -120,6 +124,18 @@ pub fn AccountCard(
             }
         </article>
     }
+}
+
+/// A key never passes through the window, so no button can renew one.
+fn new_key(provider: Provider) -> Html {
+    let advice = format!(
+        "{} no longer accepts this key. Make a new one there, and run this on the machine that \
+         keeps your accounts:",
+        provider.title()
+    );
+    let command = format!("vestibule accounts connect {provider} --api-key");
+    let content = html! { <><p>{ advice }</p><Copyable text={command} label="Copy command" /></> };
+    callout(Tone::Warn, content)
 }
 
 /// Google tells of it only by giving the sign-in an end.

@@ -17,7 +17,7 @@ pub fn renewal(account: &Account, more: &BTreeSet<Grant>) -> StartSignIn {
     let plain = StartSignIn::new(account.provider, account.id.clone());
     match account.provider {
         Provider::Google => google::widened_plan(account, &more),
-        Provider::Slack => StartSignIn {
+        other if other.facts().chosen_scopes.is_some() => StartSignIn {
             capabilities: &account.capabilities | &more,
             ..plain
         },

@@ -143,13 +143,12 @@ fn entry(entry: &ActivityEntry) -> Html {
         ActivityKind::Setup => (Tone::Plain, Icon::Sliders),
     };
     let time = time_of_day(entry.at);
-    // A change of set-up is told in full by its summary, and its request's name means nothing to
-    // the owner.
-    let action = (entry.kind != ActivityKind::Setup).then_some(&entry.action);
+    // A change of set-up is told in full by its summary.
+    let action = (entry.kind != ActivityKind::Setup).then(|| entry.action_in_words().to_owned());
     let detail = joined(
         [&time, &entry.actor]
             .into_iter()
-            .chain(action)
+            .chain(&action)
             .chain(&entry.account)
             .chain(&entry.withheld_in_words()),
         " · ",

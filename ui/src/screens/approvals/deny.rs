@@ -3,7 +3,7 @@
 use crate::app::*;
 use crate::hooks::*;
 use crate::parts::*;
-use vestibule_protocol::{Approval, Decide, DenyMany, Operations, reveal_line};
+use vestibule_protocol::{Approval, Decide, DenyMany, Operation, Operations, reveal_line};
 use yew::prelude::*;
 
 #[derive(PartialEq, Properties)]
@@ -26,9 +26,13 @@ pub fn Deny(
     let (app, action) = (use_app(), use_action());
     let typed = use_state(String::new);
     let note = Some(typed.trim().to_owned()).filter(|note| !note.is_empty());
-    let denied = callback!([app, onend] move |count: usize| {
-        let count = if count == 1 { String::new() } else { format!(" {count} requests") };
-        app.show(Message::new(Tone::Plain, format!("Denied{count}. Nothing was written.")));
+    // The next request is on the screen by then, so this must say which it means.
+    let denied = callback!([app, onend] move |denied: Vec<Operation>| {
+        let text = match denied.as_slice() {
+            [only] => only.outcome_for_owner(),
+            many => format!("Denied {} requests. Nothing was written.", many.len()),
+        };
+        app.show(Message::new(Tone::Plain, text));
         onend.emit(());
     });
     // By their ids, so that one which arrives meanwhile is not denied unseen.
@@ -40,7 +44,7 @@ pub fn Deny(
         };
         action.call(
             request,
-            denied.reform(|denied: Operations| denied.operations.len()),
+            denied.reform(|denied: Operations| denied.operations),
         )
     };
     let (label, submit) = if ticked.is_empty() {
@@ -52,7 +56,7 @@ pub fn Deny(
         };
         (
             "Deny this one".to_owned(),
-            action.call(denial, denied.reform(|_| 1)),
+            action.call(denial, denied.reform(|only| vec![only])),
         )
     } else {
         (format!("Deny these {}", ticked.len()), deny_many(ticked))

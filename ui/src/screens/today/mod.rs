@@ -41,7 +41,7 @@ pub fn TodayScreen() -> Html {
         lists.map(|(accounts, operations)| Concern::all(accounts, operations, browser::now()));
     let concerns = concerns.unwrap_or_default();
     let concern = |concern: &Concern| {
-        html! { <concern::ConcernRow concern={concern.clone()} /> }
+        html! { <concern::ConcernRow key={concern.key()} concern={concern.clone()} /> }
     };
     let row = |agent: &Agent| {
         let mut days = today.data.iter().flat_map(|today| &today.agents);

@@ -110,9 +110,9 @@ pub async fn calendar_free(context: &Context<'_>, request: &CalendarFree) -> Res
         .filter_map(|(applies, note)| applies.then_some(note))
         .collect();
     let summary = format!(
-        "Free time from {} of {}",
+        "Free time from {} for {}",
         shown(&range.0),
-        ["the owner"]
+        ["you"]
             .into_iter()
             .chain(people.iter().map(String::as_str))
             .collect::<Vec<_>>()
@@ -121,8 +121,10 @@ pub async fn calendar_free(context: &Context<'_>, request: &CalendarFree) -> Res
     readers
         .iter()
         .try_for_each(|reader| context.note_read(reader.account(), &summary, None))?;
+    let slots = free.iter().take(MAX_SLOTS);
+    let slots = slots.map(|(start, end)| json!({"start": shown(start), "end": shown(end)}));
     Ok(json!({
-        "free": free.iter().take(MAX_SLOTS).map(|(start, end)| json!({"start": shown(start), "end": shown(end)})).collect::<Value>(),
+        "free": slots.collect::<Value>(),
         "unknown": unknown, "note": (!notes.is_empty()).then(|| notes.join(" ")),
         "time_zone": zone.iana_name(), "hours": hours.in_words(),
         "start": shown(&range.0), "end": shown(&range.1),

@@ -124,11 +124,16 @@ fn note(context: &Context<'_>, readers: &[Reader]) -> Option<&'static str> {
 
 async fn find(reader: &Reader, id: &FileId) -> Result<File> {
     match reads(reader).file(id).await {
-        Ok(file) if file.trashed => Err(Code::NotFound.saying("That file is in the trash. The \
-            owner can restore it in Drive.")),
-        Err(problem) if matches!(problem.error, Code::NotFound | Code::BadRequest) => Err(Code::NotFound.saying(
-            "This account has no file with that id. Use the `id` and `account` of a drive_search \
-             row.")),
+        Ok(file) if file.trashed => Err(Code::NotFound.saying(
+            "That file is in the trash. The \
+            owner can restore it in Drive.",
+        )),
+        Err(problem) if matches!(problem.error, Code::NotFound | Code::BadRequest) => {
+            Err(Code::NotFound.saying(
+                "This account has no file with that id. Use the `id` and `account` of a \
+                 drive_search row.",
+            ))
+        }
         file => file,
     }
 }

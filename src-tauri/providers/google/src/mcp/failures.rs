@@ -38,12 +38,16 @@ pub fn refusal(response: &Response) -> Problem {
         403 => match rest::refusal(None, response) {
             problem if problem.error == Code::ProviderRefused => Code::ProviderRefused.saying(
                 "Google's MCP server refused. The owner should check that the product's API and \
-                 its MCP API are both enabled, and reconnect the account."),
+                 its MCP API are both enabled, and reconnect the account.",
+            ),
             problem => problem,
         },
-        429 => Code::RateLimited.saying(
-            "Google's MCP server asks for a pause. If that lasts, the project's 5,000 requests for \
-             the day are spent, and return at midnight, Pacific time.").with_retry_after(response.retry_after().unwrap_or(60)),
+        429 => Code::RateLimited
+            .saying(
+                "Google's MCP server asks for a pause. If that lasts, the project's 5,000 \
+                 requests for the day are spent, and return at midnight, Pacific time.",
+            )
+            .with_retry_after(response.retry_after().unwrap_or(60)),
         _ => vestibule_mcp::refusal(response),
     }
 }
