@@ -160,7 +160,8 @@ async fn the_search_would_find_a_token() {
         .id;
     agent.call("mail_read", json!({"id": id})).await.unwrap();
     std::fs::write(world.home().agents_folder().join("planted"), &token).unwrap();
-    world.cli(&["accounts", "import", &token]).await.failure();
+    let missing_file = world.cli(&["accounts", "import", &token]).await;
+    assert!(missing_file.failure().contains(&token));
     let leaks = world.evidence().find(&world.sandbox.secrets());
     for source in [
         "tool results",

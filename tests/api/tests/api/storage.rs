@@ -77,7 +77,9 @@ async fn on_a_full_disk_doctor_fails_and_an_agent_can_still_be_removed_for_good(
         checks.iter().any(|check| check.name == "Disk" && !check.ok),
         "{checks:?}"
     );
-    world.cli(&["doctor"]).await.failure();
+    let doctor = world.cli(&["doctor"]).await;
+    doctor.failure();
+    assert!(doctor.stdout.contains("Disk"), "{doctor:?}");
 
     world
         .call(RemoveAgent {

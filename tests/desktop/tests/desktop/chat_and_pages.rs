@@ -3,6 +3,7 @@
 use crate::receipt;
 use serde_json::json;
 use vestibule_desktop_tests::Desktop;
+use vestibule_protocol::Code;
 use vestibule_sandbox::{notion, slack};
 
 #[tokio::test]
@@ -42,7 +43,8 @@ async fn an_agent_sends_to_one_channel_and_creates_a_page() {
     app.screenshot("grants").await;
     let agent = app.add_agent("writer").await;
     let elsewhere = json!({"channel": "printer"});
-    assert!(agent.call("slack_read", elsewhere).await.is_err());
+    let refused = agent.call("slack_read", elsewhere).await.unwrap_err();
+    assert_eq!(refused.error, Code::NotFound);
 
     let post = agent.start(
         "slack_post",

@@ -62,7 +62,8 @@ async fn a_program_that_keeps_asking_can_be_silenced() {
     for button in ["Deny", "Deny", "Deny", "Deny all for a minute"] {
         let refused = desktop.spawn(&ADD);
         desktop.dialog().await.press_at_once(button).await;
-        refused.finish().await.failure();
+        let problem = refused.finish().await.json().unwrap_err();
+        assert_eq!(problem.error, Code::NotConfirmed);
     }
     assert_eq!(
         desktop.cli(&ADD).await.json().unwrap_err().error,

@@ -125,6 +125,7 @@ async fn a_link_that_has_to_start_the_app_only_says_that_it_matches_nothing() {
         .await
         .key("Return")
         .await;
-    started.finish().await.failure();
+    let ended = started.finish().await;
+    assert!(ended.failure().contains("matches no sign-in"), "{ended:?}");
     assert!(!desktop.home().path().exists());
 }

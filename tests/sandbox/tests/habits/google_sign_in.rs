@@ -32,7 +32,8 @@ async fn sign_in(sandbox: &Sandbox, client: &str, redirect: &str, consent: Conse
         sandbox.google(|google| google.client(client).secret().map(String::from)),
     );
     let form = serde_json::json!({
-        "grant_type": "authorization_code", "code": code, "client_id": client, "client_secret": secret.unwrap_or_default(),
+        "grant_type": "authorization_code", "code": code, "client_id": client,
+        "client_secret": secret.unwrap_or_default(),
         "redirect_uri": redirect, "code_verifier": VERIFIER,
     });
     let (status, tokens) = send(post(sandbox, TOKEN).form(&form)).await;

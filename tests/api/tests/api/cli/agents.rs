@@ -220,7 +220,8 @@ async fn no_command_overwrites_the_key_for_another_body() {
     );
     assert!(reaches_far("writer-2").await && !reaches_far("writer").await);
 
-    near.cli(&["agents", "forget", "writer"]).await.failure();
+    let own = near.cli(&["agents", "forget", "writer"]).await;
+    assert!(own.failure().contains("agents remove"), "{own:?}");
     near.cli(&["agents", "forget", "coder"]).await.success();
     assert_eq!(
         accounts_of(&near, "coder").await.unwrap_err().error,

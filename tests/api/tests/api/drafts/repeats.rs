@@ -21,6 +21,7 @@ async fn a_silent_retry_is_the_same_operation_also_from_a_new_process_and_after_
             .await;
     let (first, second) = tokio::join!(world.approve(&approval), world.approve(&approval));
     assert!(first.is_ok() != second.is_ok(), "{first:?} {second:?}");
+    assert_eq!(first.and(second).unwrap_err().error, Code::StaleApproval);
     for call in twice {
         assert_eq!(call.await.unwrap().unwrap()["operation"], approval.id);
     }

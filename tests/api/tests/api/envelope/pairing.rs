@@ -29,6 +29,9 @@ async fn a_link_names_its_body_lasts_five_minutes_and_works_once() {
 
     let attempts = futures::future::join_all((0..4).map(|_| Identity::pair(&link, "laptop"))).await;
     assert_eq!(attempts.iter().filter(|attempt| attempt.is_ok()).count(), 1);
+    for late in attempts.into_iter().filter_map(Result::err) {
+        assert_eq!(late.error, Code::Refused);
+    }
     assert_eq!(refusal(&link).await, Code::Refused.into());
     assert_eq!(world.call(ListDevices {}).await.unwrap().devices.len(), 1);
 

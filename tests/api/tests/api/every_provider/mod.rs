@@ -130,7 +130,18 @@ async fn no_token_is_anywhere_even_when_errors_echo_it(case: Case) {
     let echo = r#"{"ok": false, "error": "{secrets}", "message": "{secrets}"}"#;
     for status in [400, 403, 500] {
         world.sandbox.on("*", "").always().answer(status, echo);
-        assert_ne!(case.read().await.unwrap_err().error, Code::Internal);
+        let error = case.read().await.unwrap_err().error;
+        let expected: &[Code] = match status {
+            500 => &[Code::ProviderUnavailable],
+            // To an MCP server, 400 means that the session is over.
+            400 => &[
+                Code::BadRequest,
+                Code::BadProviderReply,
+                Code::ProviderRefused,
+            ],
+            _ => &[Code::ProviderRefused],
+        };
+        assert!(expected.contains(&error), "{status} gave {error}");
         world.sandbox.clear_faults();
     }
     let (tool, arguments) = case.write("Refused");

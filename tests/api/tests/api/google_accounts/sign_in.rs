@@ -267,6 +267,7 @@ async fn a_forged_redirect_spends_nothing_and_a_true_one_works_once() {
         world.call(CompleteGoogle(real.clone()))
     );
     assert!(first.is_ok() != second.is_ok(), "{first:?} {second:?}");
+    assert_eq!(first.and(second).unwrap_err().error, Code::UnknownFlow);
     assert_eq!(
         code(world.call(CompleteGoogle(real)).await),
         Code::UnknownFlow

@@ -64,8 +64,10 @@ pub async fn an_event_has_its_times_people_place_and_link(route: ApiRoute) {
     assert_has(
         &events[1],
         json!({
-            "start": "2021-03-13T10:00:00-08:00", "end": "2021-03-13T10:45:00-08:00", "time_zone": "America/Los_Angeles",
-            "planned_in_time_zone": "Europe/Berlin", "my_response": "declined", "location": "Room 2",
+            "start": "2021-03-13T10:00:00-08:00", "end": "2021-03-13T10:45:00-08:00",
+            "time_zone": "America/Los_Angeles",
+            "planned_in_time_zone": "Europe/Berlin", "my_response": "declined",
+            "location": "Room 2",
             "meeting_link": "https://meet.google.com/aaa-bbbb-ccc",
             "attendees": [
                 {"email": OWNER, "response": "declined"},

@@ -12,7 +12,8 @@ async fn a_message_with_25_mb_of_attachments_reads() {
     );
     let mail = reader
         .mailbox(|mailbox| mailbox.deliver_raw(raw_mail("multipart/mixed; boundary=b", body)));
-    let attachments = json!([{"number": 1, "name": "scans.zip", "media_type": "application/zip", "size": 25_000_000}]);
+    let attachments = json!([{"number": 1, "name": "scans.zip", "media_type": "application/zip",
+        "size": 25_000_000}]);
     assert_has(
         &reader.read(&mail).await,
         json!({"text": "The scans.", "attachments": attachments}),

@@ -15,7 +15,8 @@ async fn a_body_is_found_however_it_is_nested_and_files_are_only_listed() {
     assert_has(
         &reader.read(&mail).await,
         json!({
-            "from": SENDER, "to": [OWNER], "subject": "Handmade", "text": "Café: pay <https://example.org/pay?a=1&b=2>",
+            "from": SENDER, "to": [OWNER], "subject": "Handmade",
+            "text": "Café: pay <https://example.org/pay?a=1&b=2>",
             "attachments": [
                 {"number": 1, "name": "über.csv", "media_type": "text/csv", "size": 3}
             ], "problems": null,

@@ -16,7 +16,8 @@ pub async fn one_call_gives_all_that_triage_needs(route: ApiRoute) {
             "cc": [
                 "Design <design@example.org>"
             ], "subject": "Tea & cake", "snippet": "It's <really> \"free\".",
-            "unread": true, "labels": ["INBOX", "UNREAD", if route == ApiRoute::Rest { "Receipts" } else { "Label_1" }],
+            "unread": true,
+            "labels": ["INBOX", "UNREAD", if route == ApiRoute::Rest { "Receipts" } else { "Label_1" }],
             "link": format!(
                 "https://mail.google.com/mail/?authuser=owner%40example.com#all/{}", mail.thread
             ),
