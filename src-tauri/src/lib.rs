@@ -89,9 +89,11 @@ pub fn run(context: Context) -> Result<(), Failure> {
             quiet_hours::start(shell);
             spawn(built_in::start(shell));
             spawn(dialogs::serve(shell));
-            spawn(schemes::are_registered(shell));
+            spawn(schemes::register_soon(shell));
             spawn(quit_on_signal(shell));
-            greet(shell, &shell.launch);
+            if !shell.launch.hidden {
+                shell.page.show_at_once(&shell.app);
+            }
             tray::show(shell);
             Ok(())
         })
@@ -114,7 +116,7 @@ pub fn report(failure: &Failure) {
         .show();
 }
 
-/// Does what a launch asks of the running app.
+/// Does what a later launch asks of the running app.
 fn greet(shell: &'static Shell, launch: &Launch) {
     match &launch.link {
         Some(link) => deep_links::receive(shell, link.clone()),

@@ -1,12 +1,21 @@
 //! Registering the app's link schemes with the system.
 
 use crate::{launch::SCHEMES, shell::Shell};
+use std::time::Duration;
 use tauri::async_runtime::spawn_blocking;
 use tauri_plugin_deep_link::DeepLinkExt;
 use tokio::sync::OnceCell;
 
 /// The menu entries of the Debian and the RPM package.
 const PACKAGED: [&[u8]; 2] = [b"vestibule-desktop.desktop", b"Vestibule.desktop"];
+
+/// Registering runs several of the system's scripts, which would slow the window's start.
+const AFTER_START: Duration = Duration::from_secs(2);
+
+pub async fn register_soon(shell: &'static Shell) {
+    tokio::time::sleep(AFTER_START).await;
+    are_registered(shell).await;
+}
 
 /// Whether links reach this program. The first call registers the schemes, unless an installer has.
 pub async fn are_registered(shell: &'static Shell) -> bool {

@@ -53,22 +53,39 @@ impl Page {
         }
     }
 
+    /// For the app's set-up. The web view's process then starts while the rest is set up.
+    pub fn show_at_once(&self, app: &AppHandle) {
+        if self.begin_loading() {
+            self.open(app);
+        }
+    }
+
     pub fn show(&'static self, app: &'static AppHandle) {
+        let is_closed = self.begin_loading();
+        // Making a window inside an event handler deadlocks on Windows.
+        spawn_blocking(move || {
+            if is_closed {
+                return self.open(app);
+            }
+            let _ = get(app).map(|window| window.unminimize().and_then(|()| window.set_focus()));
+        });
+    }
+
+    /// False if the window is there already, or on its way.
+    fn begin_loading(&self) -> bool {
         let mut stage = self.0.lock();
         let is_closed = matches!(*stage, Stage::Closed);
         if is_closed {
             *stage = Stage::Loading(Vec::new());
         }
-        // Making a window inside an event handler deadlocks on Windows.
-        spawn_blocking(move || {
-            if !is_closed {
-                let _ =
-                    get(app).map(|window| window.unminimize().and_then(|()| window.set_focus()));
-            } else if let Err(error) = create(app) {
-                eprintln!("The window could not be opened: {error}");
-                self.note_closed();
-            }
-        });
+        is_closed
+    }
+
+    fn open(&self, app: &AppHandle) {
+        if let Err(error) = create(app) {
+            eprintln!("The window could not be opened: {error}");
+            self.note_closed();
+        }
     }
 
     pub fn note_closed(&self) {
@@ -80,8 +97,8 @@ pub fn get(app: &AppHandle) -> Option<WebviewWindow> {
     app.get_webview_window(LABEL)
 }
 
-fn create(app: &AppHandle) -> tauri::Result<WebviewWindow> {
-    WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
+fn create(app: &AppHandle) -> tauri::Result<()> {
+    let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
         .title("Vestibule")
         .inner_size(1040.0, 720.0)
         .min_inner_size(720.0, 480.0)
@@ -89,7 +106,25 @@ fn create(app: &AppHandle) -> tauri::Result<WebviewWindow> {
         .center()
         .on_navigation(is_own_page)
         .on_new_window(|_, _| NewWindowResponse::Deny)
-        .build()
+        .build()?;
+    draw_without_gpu(&window)
+}
+
+/// The screens are text and boxes. For those, WebKitGTK's shaders cost more time and memory than
+/// they save.
+#[cfg(target_os = "linux")]
+fn draw_without_gpu(window: &WebviewWindow) -> tauri::Result<()> {
+    use webkit2gtk::{HardwareAccelerationPolicy, SettingsExt, WebViewExt};
+    window.with_webview(|view| {
+        if let Some(settings) = view.inner().settings() {
+            settings.set_hardware_acceleration_policy(HardwareAccelerationPolicy::Never);
+        }
+    })
+}
+
+#[cfg(not(target_os = "linux"))]
+fn draw_without_gpu(_: &WebviewWindow) -> tauri::Result<()> {
+    Ok(())
 }
 
 fn is_own_page(url: &Url) -> bool {
