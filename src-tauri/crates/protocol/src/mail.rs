@@ -16,9 +16,15 @@ impl Mailbox {
 
 impl std::fmt::Display for Mailbox {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let is_special = |byte| {
+            matches!(
+                byte,
+                b',' | b';' | b'<' | b'>' | b'@' | b'"' | b'\\' | b'(' | b')' | b':'
+            )
+        };
         match &self.name {
             // Quoted, so that a name cannot pass for an address or for a second person.
-            Some(name) if name.contains([',', ';', '<', '>', '@', '"', '\\', '(', ')', ':']) => {
+            Some(name) if name.bytes().any(is_special) => {
                 write!(
                     f,
                     "\"{}\" <{}>",

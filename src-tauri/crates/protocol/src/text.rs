@@ -52,7 +52,7 @@ fn is_concealed(c: char, previous: char) -> bool {
 
 /// At most `limit` characters, the last an ellipsis if any were cut.
 pub fn shorten(text: &str, limit: usize) -> String {
-    if text.chars().nth(limit).is_none() {
+    if text.len() <= limit || text.chars().nth(limit).is_none() {
         return text.to_owned();
     }
     text.chars()

@@ -158,7 +158,16 @@ impl<'a> MessageLoader<'a> {
         let cached = self.memory.mail.lock().get(id);
         match cached {
             Some(entry) => Ok(entry),
-            None => download::message(self.reader, &self.memory, id, on_low_quota).await,
+            // Boxed, or each cached row of a search would carry a download's large state.
+            None => {
+                Box::pin(download::message(
+                    self.reader,
+                    &self.memory,
+                    id,
+                    on_low_quota,
+                ))
+                .await
+            }
         }
     }
 
