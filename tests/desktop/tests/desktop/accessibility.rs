@@ -14,6 +14,7 @@ const FITS: &str = "return [...document.querySelectorAll('html, main, .page')] \
     .every((it) => it.scrollWidth <= it.clientWidth)";
 const CONNECT_IS_IN_VIEW: &str = "return [...document.querySelectorAll('button')] \
     .find((it) => it.innerText === 'Connect Google').getBoundingClientRect().bottom <= innerHeight";
+const OPEN_GUIDE: &str = "document.querySelector('button.first-run').click()";
 const AUDIT: &str = "
     document.querySelectorAll('details').forEach((fold) => (fold.open = true));
     const ending = document.getAnimations().filter((it) => it.effect.getTiming().iterations !== \
@@ -113,10 +114,23 @@ async fn every_screen(name: &str, theme: &str) {
     desktop.visit_loopback(&desktop.consent().await).await;
     app.sees_connected(OWNER).await;
     audit(&app, "connected", "Since").await;
+    app.click("Details").await;
+    audit(&app, "account-details", "Disconnect").await;
+    app.run(OPEN_GUIDE).await;
+    audit(&app, "guide-agent", "Connected: ").await;
     desktop
         .sandbox
         .github(|github| github.switches.interval = 1);
+    app.click("Accounts").await;
     app.click("Add account").await;
+    for (provider, words) in [
+        ("Linear", "Connect Linear"),
+        ("Slack", "Open Slack's form"),
+        ("Notion", "Connect Notion"),
+    ] {
+        app.click(provider).await;
+        audit(&app, &format!("add-{provider}"), words).await;
+    }
     app.click("GitHub").await;
     app.fill("GitHub client id", github::OAUTH_APP).await;
     app.click("Save GitHub app").await;
@@ -142,6 +156,12 @@ async fn every_screen(name: &str, theme: &str) {
     audit(&app, "new-agent", "Add your first agent").await;
     let agent = app.add_agent("claude-code").await;
     audit(&app, "Agents", "Connect Cursor").await;
+    app.click("Edit").await;
+    audit(&app, "agent-edit", "Limit it to some projects").await;
+    app.run(OPEN_GUIDE).await;
+    audit(&app, "guide-client", "Waiting for claude-code").await;
+    agent.tools().await;
+    audit(&app, "guide-draft", "Give your agent this prompt").await;
 
     let found = agent
         .call("mail_search", json!({"query": "in:inbox"}))
