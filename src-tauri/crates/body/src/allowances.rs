@@ -2,11 +2,18 @@
 
 use std::collections::BTreeSet;
 use vestibule_custody::{ConnectedAccounts, choose};
-use vestibule_protocol::{Allowance, Allowed, Code, Exceptions, Provider, Result};
+use vestibule_protocol::{
+    Allowance, Allowed, Code, Exceptions, Provider, Result, reveal_line, shorten,
+};
 
 const MAX_PROJECTS: usize = 100;
 
-pub fn resolve(connected: &ConnectedAccounts, allowance: &Allowance) -> Result<Allowed> {
+/// The projects that an agent `has` are not checked again, since an earlier release took more.
+fn resolve(
+    connected: &ConnectedAccounts,
+    allowance: &Allowance,
+    has: &BTreeSet<String>,
+) -> Result<Allowed> {
     let accounts = allowance
         .accounts
         .iter()
@@ -16,9 +23,13 @@ pub fn resolve(connected: &ConnectedAccounts, allowance: &Allowance) -> Result<A
         .iter()
         .map(|project| project.trim().to_owned())
         .collect();
-    if projects.len() > MAX_PROJECTS || !projects.iter().all(|project| is_project(project)) {
+    if projects.len() > MAX_PROJECTS {
+        return Err(Code::BadRequest.saying(format!("Name at most {MAX_PROJECTS} projects.")));
+    }
+    if let Some(odd) = projects.difference(has).find(|it| !is_project(it)) {
         return Err(Code::BadRequest.saying(format!(
-            "Name at most {MAX_PROJECTS} projects, each as github:OWNER/REPO or linear:TEAM."
+            "“{}” is no project. Name each in full, as github:OWNER/REPO or linear:TEAM.",
+            reveal_line(&shorten(odd, 150))
         )));
     }
     let exceptions = allowance
@@ -47,7 +58,7 @@ pub fn resolve_change(
     allowance: &Allowance,
     now: &Allowed,
 ) -> Result<Allowed> {
-    let mut allowed = resolve(connected, allowance)?;
+    let mut allowed = resolve(connected, allowance, &now.projects)?;
     if allowance.guards.is_none() {
         allowed.guards = now.guards.clone();
     }
@@ -59,7 +70,7 @@ pub fn resolve_change(
 
 /// For a new agent, where naming no account means each provider's only one.
 pub fn resolve_new(connected: &ConnectedAccounts, allowance: &Allowance) -> Result<Allowed> {
-    let mut allowed = resolve(connected, allowance)?;
+    let mut allowed = resolve(connected, allowance, &BTreeSet::new())?;
     if allowed.grants.is_empty() {
         return Err(
             Code::BadRequest.saying("Allow the agent at least one thing, such as mail-read.")
@@ -116,4 +127,23 @@ fn is_project(project: &str) -> bool {
     project.len() <= 150
         && !project.contains(char::is_control)
         && project.split_once(':').and_then(is_named) == Some(true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_that_was_stored_does_not_block_other_changes() {
+        let connected = ConnectedAccounts::default();
+        let allowance = Allowance {
+            projects: ["github:example/*".to_owned()].into(),
+            ..Allowance::default()
+        };
+        let stored = resolve(&connected, &allowance, &allowance.projects).unwrap();
+        let changed = resolve_change(&connected, &allowance, &stored).unwrap();
+        assert_eq!(changed.projects, allowance.projects);
+        let refused = resolve_new(&connected, &allowance).err().unwrap();
+        assert!(refused.message.contains("github:example/*"), "{refused}");
+    }
 }
