@@ -4,6 +4,8 @@ use crate::{Status, Timestamp, WithheldKind, names};
 use serde::{Deserialize, Serialize};
 
 pub const RETENTION_DAYS: i64 = 90;
+/// Begins the summary of a call that was refused.
+pub const REFUSED: &str = "Refused: ";
 
 names! {
     ActivityKind {
@@ -44,8 +46,9 @@ impl ActivityEntry {
     pub fn action_in_words(&self) -> &str {
         match self.kind {
             ActivityKind::Setup => "Change",
-            ActivityKind::Read => "Read",
-            ActivityKind::Write => &self.action,
+            // Of a refused call, only the tool's name says what was tried.
+            ActivityKind::Read if !self.summary.starts_with(REFUSED) => "Read",
+            ActivityKind::Read | ActivityKind::Write => &self.action,
         }
     }
 

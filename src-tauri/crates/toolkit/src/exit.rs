@@ -11,7 +11,7 @@ use std::time::Duration;
 use vestibule_custody::Requester;
 use vestibule_guard::{Secrets, markers};
 use vestibule_protocol::tools::{Effect, Tool};
-use vestibule_protocol::{ActivityKind, Code, Problem, Result};
+use vestibule_protocol::{ActivityKind, Code, Problem, REFUSED, Result};
 
 /// Beyond the call's deadline, for putting together what has been read by then.
 const FINISH_LIMIT: Duration = Duration::from_secs(2);
@@ -215,7 +215,7 @@ fn log_refusal(context: &Context<'_>, what: &str) {
             ActivityKind::Read,
             &agent.name,
             tool,
-            &format!("Refused: {what}"),
+            &format!("{REFUSED}{what}"),
         );
         context.toolkit.activity.note_refusal(entry, &agent.id);
     }
