@@ -45,12 +45,12 @@ impl Secrets {
         };
         held("Device key".into(), "Encrypts the store", &keeper);
         held(
-            "Vestibule's own key".into(),
+            "Body key".into(),
             "Proves this Vestibule to its devices and agents",
             SEALED,
         );
         held(
-            "The command line's key".into(),
+            "Operator bearer".into(),
             "Lets the command line call Vestibule until it stops",
             PRIVATE_FILE,
         );
@@ -139,7 +139,7 @@ impl Secrets {
             ),
             file(
                 home.bearer_file(),
-                "The command line's key, new at each start",
+                "The operator bearer, new at each start",
                 true,
                 false,
             ),

@@ -38,9 +38,11 @@ fn list_clients(agent: &str, Context { home, output }: &Context) -> Exit {
             };
             [it.client.to_string(), it.client.title().to_owned(), state]
         });
-        let none = "No client was found on this machine. `vestibule agents setup` shows the entry \
-            to add by hand.";
-        let table = table_or(none, ["CLIENT", "NAME", "HAS THE AGENT"], rows);
+        let none = format!(
+            "No client was found on this machine. `vestibule agents setup \"{agent}\"` shows the \
+             entry to add by hand."
+        );
+        let table = table_or(&none, ["CLIENT", "NAME", "HAS THE AGENT"], rows);
         let next_step = found
             .first()
             .map(|it| format!("Choose one with --client, such as --client {}", it.client));

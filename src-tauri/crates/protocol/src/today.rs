@@ -84,7 +84,6 @@ impl Concern {
             .collect()
     }
 
-    /// It holds outside text.
     /// Tells it from the others in the list.
     pub fn key(&self) -> String {
         match self {
@@ -96,6 +95,7 @@ impl Concern {
         }
     }
 
+    /// It holds outside text.
     pub fn headline(&self) -> String {
         let name = |account: &Account| account.account.clone().unwrap_or_default();
         match self {

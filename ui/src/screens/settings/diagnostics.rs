@@ -46,7 +46,8 @@ fn secret(
     }: &HeldSecret,
 ) -> Html {
     let detail = html! { <>{ line(purpose) }<br />{ "Protected by: " }{ line(protected_by) }</> };
-    html! { <li>{ item(tile(Tone::Plain, Icon::Key), line(name), detail, Html::default()) }</li> }
+    let name = line(&to_owner(name));
+    html! { <li>{ item(tile(Tone::Plain, Icon::Key), name, detail, Html::default()) }</li> }
 }
 
 fn file(
@@ -63,9 +64,10 @@ fn file(
             { back_up.then(|| badge(Tone::Info, "Back up")) }
         </>
     };
+    let holds = line(&to_owner(holds));
     html! {
         <li>
-            { item(Html::default(), html! { <code>{ line(path) }</code> }, line(holds), marks) }
+            { item(Html::default(), html! { <code>{ line(path) }</code> }, holds, marks) }
         </li>
     }
 }
