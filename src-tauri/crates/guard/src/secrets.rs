@@ -136,12 +136,18 @@ fn origin(spelling: &str, kind: WithheldKind) -> &str {
     else {
         return "";
     };
-    match rest
+    let origin = match rest
         .find(['/', '?', '#'])
         // What comes before the path could be a password, also one with a `?` in it.
         .filter(|end| !rest.split('/').next().unwrap_or_default().contains('@') && *end > 0)
     {
         Some(end) => &spelling[..=scheme.len() + "://".len() + end],
         None => "",
+    };
+    // An app's own link can have its token where the host would be.
+    let tokens = Address::read(spelling).tokens;
+    match origin == spelling || tokens.iter().any(|token| origin.contains(token)) {
+        true => "",
+        false => origin,
     }
 }

@@ -204,6 +204,18 @@ proptest! {
 }
 
 #[test]
+fn a_token_in_the_place_of_a_links_host_is_withheld() {
+    for link in [
+        "https://k7Qw2Zr9Xp4Lm8Tn3B/",
+        "app://k7Qw2Zr9Xp4Lm8Tn3B/verify",
+    ] {
+        let text = format!("Verify your address: {link}");
+        let shown = Secrets::find("", [&*text]).mask(&text, |_| "█".to_owned());
+        assert!(!shown.contains("k7Qw"), "{shown}");
+    }
+}
+
+#[test]
 fn a_links_marker_does_not_begin_with_a_password_that_is_in_its_address() {
     let text = "-----BEGIN PRIVATE KEY-----END -----BEGIN PRIVATE KEY验证码\
         https://[withheld:aa00aaAA0aA0a0Aa0A?@";
