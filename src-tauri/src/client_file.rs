@@ -12,7 +12,9 @@ use vestibule_protocol::{reveal_line, shorten};
 
 pub async fn dropped(shell: &'static Shell, paths: Vec<PathBuf>) {
     let body = shell.state.borrow().selected.clone();
-    let imported = import(shell, &body, paths).await;
+    let imported = import(shell, &body, paths)
+        .await
+        .map_err(Problem::for_owner);
     shell.report(imported.map(|_| "The Google client is imported.".to_owned()));
 }
 

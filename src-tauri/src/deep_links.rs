@@ -9,7 +9,7 @@ pub fn receive(shell: &'static Shell, link: String) {
     spawn(async move {
         match read(&link) {
             Ok((provider, redirect)) => sign_in::linked(shell, provider, redirect).await,
-            Err(problem) => shell.report(Err(problem)),
+            Err(problem) => shell.report(Err(problem.for_owner())),
         }
     });
 }

@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use vestibule_body::Body;
 use vestibule_home::Home;
 use vestibule_protocol::window::{BUILT_IN, Notice, Phase, ShellState};
-use vestibule_protocol::{Code, Result, to_owner};
+use vestibule_protocol::{Code, Result};
 
 pub struct Shell {
     pub app: AppHandle,
@@ -118,8 +118,7 @@ impl Shell {
             Ok(message) => {
                 self.page.tell(&self.app, Notice::Succeeded { message });
             }
-            Err(mut problem) => {
-                problem.message = to_owner(&problem.message);
+            Err(problem) => {
                 if !self.page.tell(
                     &self.app,
                     Notice::Failed {

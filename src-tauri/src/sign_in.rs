@@ -276,7 +276,12 @@ fn report(shell: &Shell, provider: Provider, outcome: Result<Account>) {
         message: provider.named_in(&problem.message),
         ..problem
     };
-    shell.report(outcome.map(|account| connected(&account)).map_err(named));
+    shell.report(
+        outcome
+            .map(|account| connected(&account))
+            .map_err(named)
+            .map_err(Problem::for_owner),
+    );
 }
 
 /// False if it was over already.

@@ -228,7 +228,7 @@ fn outcome(decided: Result<Operation>) -> Result<String> {
             "That request had been answered or changed meanwhile, so this answer did nothing."
                 .to_owned(),
         ),
-        Err(problem) => Err(problem),
+        Err(problem) => Err(problem.for_owner()),
     }
 }
 

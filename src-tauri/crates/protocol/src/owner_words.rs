@@ -1,6 +1,6 @@
 //! The words that the owner reads. Agents and scripts get the protocol's, which do not change.
 
-use crate::{ActivityEntry, Operation, Provider, Status};
+use crate::{ActivityEntry, Operation, Problem, Provider, Status};
 
 /// Advice that was written for agents and scripts too.
 pub fn to_owner(text: &str) -> String {
@@ -42,6 +42,16 @@ pub fn to_owner(text: &str) -> String {
         .fold(text.to_owned(), |text, (theirs, yours)| {
             text.replace(theirs, yours)
         })
+}
+
+impl Problem {
+    /// Only for one that holds nobody's own text, such as a subject.
+    pub fn for_owner(self) -> Self {
+        Self {
+            message: to_owner(&self.message),
+            ..self
+        }
+    }
 }
 
 /// For Today and the tray.
