@@ -23,6 +23,8 @@ mod session_bus;
 mod shell;
 mod sign_in;
 mod tray;
+#[cfg(target_os = "linux")]
+mod webkit;
 mod window;
 
 use clap::Parser;

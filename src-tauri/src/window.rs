@@ -97,7 +97,7 @@ pub fn get(app: &AppHandle) -> Option<WebviewWindow> {
     app.get_webview_window(LABEL)
 }
 
-fn create(app: &AppHandle) -> tauri::Result<()> {
+fn create(app: &AppHandle) -> tauri::Result<WebviewWindow> {
     let window = WebviewWindowBuilder::new(app, LABEL, WebviewUrl::default())
         .title("Vestibule")
         .inner_size(1040.0, 720.0)
@@ -107,24 +107,12 @@ fn create(app: &AppHandle) -> tauri::Result<()> {
         .on_navigation(is_own_page)
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .build()?;
-    draw_without_gpu(&window)
-}
-
-/// The screens are text and boxes. For those, WebKitGTK's shaders cost more time and memory than
-/// they save.
-#[cfg(target_os = "linux")]
-fn draw_without_gpu(window: &WebviewWindow) -> tauri::Result<()> {
-    use webkit2gtk::{HardwareAccelerationPolicy, SettingsExt, WebViewExt};
+    #[cfg(target_os = "linux")]
     window.with_webview(|view| {
-        if let Some(settings) = view.inner().settings() {
-            settings.set_hardware_acceleration_policy(HardwareAccelerationPolicy::Never);
-        }
-    })
-}
-
-#[cfg(not(target_os = "linux"))]
-fn draw_without_gpu(_: &WebviewWindow) -> tauri::Result<()> {
-    Ok(())
+        crate::webkit::draw_without_gpu(&view.inner());
+        crate::webkit::reload_after_crash(&view.inner());
+    })?;
+    Ok(window)
 }
 
 fn is_own_page(url: &Url) -> bool {
