@@ -136,9 +136,10 @@ mod tests {
         use Code::*;
         let only_for_agents = [IssuesDisabled, TooManyPending];
         for code in Code::ALL.iter().filter(|it| !only_for_agents.contains(it)) {
-            let text = to_owner(code.advice());
+            // A file keeps its name.
+            let text = to_owner(code.advice()).replace("body.json", "");
             assert!(
-                ["owner", "body ", "body:", "provider", "seal"]
+                ["owner", "body", "provider", "seal"]
                     .iter()
                     .all(|term| !text.contains(term)),
                 "{text}"
